@@ -1,0 +1,1 @@
+"""Settings, paths, errors and the other things that every layer needs."""

@@ -1,0 +1,47 @@
+"""Reading, writing and locking files."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import TessError
+
+
+def read_text(file: Path) -> str:
+    """A file that a person saved, without its byte-order mark and with plain line ends."""
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise TessError(f"{file} is not UTF-8 text; save it as UTF-8") from None
+
+
+def write_text(file: Path, text: str, mode: int | None = None) -> None:
+    """Replace a file whole or not at all. A link is followed, and permissions stay unless `mode` is given."""
+    file = file.resolve()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if mode is None and file.exists():
+        mode = file.stat().st_mode & 0o777
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666), "wb") as out:
+            out.write(text.encode("utf-8", "surrogateescape"))
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(file: Path, *, wait: bool = True) -> Iterator[bool]:
+    """Hold a lock that ends with the process. Without `wait`, yields False when another holds it."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with file.open("a") as handle:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held = True
+        except BlockingIOError:
+            held = False
+        yield held

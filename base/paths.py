@@ -1,0 +1,30 @@
+"""Where tess keeps things. They hang on HOME alone, so that a hook or cron job finds the same ones."""
+
+from pathlib import Path
+
+from . import settings
+from .settings import config_dir as config_dir
+
+
+def state_dir() -> Path:
+    """The store, and whatever else cannot be made again."""
+    return Path.home() / ".local/state/tess"
+
+
+def cache_dir() -> Path:
+    """Indexes that tess can rebuild."""
+    return Path.home() / ".cache/tess"
+
+
+def model_dir() -> Path:
+    return settings.path("MODEL_DIR") or Path.home() / ".local/share/tess/models"
+
+
+def worktree_root() -> Path:
+    return settings.path("WORKTREE_ROOT") or Path.home() / "worktrees"
+
+
+def private(folder: Path) -> Path:
+    """Make a folder that only its owner can read."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,112 @@
+"""`TESS_*` settings: the environment, then `~/.config/tess/config`, which is read and never run."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from .errors import TessError
+from .files import read_text, write_text
+
+PREFIX = "TESS_"
+_PIECE = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\{[^}]*\}|[^\s'"\\;]"""
+_ASSIGNMENT = rf"(?:export[ \t]+)?(\w+)[ \t]*=(?:[ \t]+(?=[^#\s]))?((?:{_PIECE})*+);?"
+_STATEMENT = rf"[ \t]*(?:{_ASSIGNMENT})?[ \t]*(?:#[^\n]*)?(?:\n|\Z)"
+_EXPANSION = r"""\\([$"\\`\n])|\$(\w+)|\$\{(\w+)(?::?-([^}]*))?\}"""
+
+
+def config_dir() -> Path:
+    return Path.home() / ".config/tess"
+
+
+def get(key: str, default: str = "") -> str:
+    """The value of `TESS_<key>`."""
+    name = PREFIX + key
+    return os.environ.get(name, assignments(config_dir() / "config").get(name)) or default
+
+
+def path(key: str) -> Path | None:
+    value = get(key)
+    return Path(os.path.abspath(os.path.expanduser(value))) if value else None
+
+
+def number(key: str, default: float) -> float:
+    value = get(key, str(default))
+    try:
+        if 0 <= float(value) < math.inf:
+            return float(value)
+    except ValueError:
+        pass
+    raise TessError(f'{PREFIX}{key} is "{value}"; set it to a number such as {default:g}')
+
+
+def everything() -> dict[str, str]:
+    """The settings by their full names, as a custom command gets them."""
+    sources = (assignments(config_dir() / "config"), os.environ)
+    return {name: source[name] for source in sources for name in source if name.startswith(PREFIX)}
+
+
+def save(key: str, value: str) -> None:
+    """Set one key in the config file and keep its other lines."""
+    import shlex
+
+    assign(config_dir() / "config", PREFIX + key, shlex.quote(value))
+
+
+def assign(file: Path, name: str, quoted: str) -> None:
+    """Replace the assignments to `name` in a file of shell assignments, or add one."""
+    line = f"{name}={quoted}\n"
+    statements = _statements(read_text(file), file) if file.exists() else []
+    lines = [line if (found[1] or "").upper() == name.upper() else found[0] for found in statements]
+    kept = "".join(text.removesuffix("\n") + "\n" for text in lines)
+    write_text(file, kept if line in lines else kept + line)
+
+
+def assignments(file: Path) -> Mapping[str, str]:
+    """A file of shell assignments, with its names in upper case. A missing file is empty."""
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return {}
+    return _read(file, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=8)
+def _read(file: Path, *_version: int) -> Mapping[str, str]:
+    values: dict[str, str] = {}
+    for found in _statements(read_text(file), file):
+        if found[1]:
+            values[found[1]] = _value(found[2], values)
+    return {name.upper(): value for name, value in values.items()}
+
+
+def _statements(text: str, file: Path) -> list[re.Match[str]]:
+    found, at = [], 0
+    while at < len(text):
+        statement = re.compile(_STATEMENT, re.DOTALL).match(text, at)
+        if not statement or re.search(r"\$\(|`", re.sub(r"'[^']*'|\\.", "", statement[2] or "")):
+            line = text.count("\n", 0, at) + 1
+            raise TessError(f"{file} line {line} is not a plain KEY=value; put a value with spaces in quotes")
+        found.append(statement)
+        at = statement.end()
+    return found
+
+
+def _value(raw: str, earlier: Mapping[str, str]) -> str:
+    def expand(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[1].strip("\n")
+        name = found[2] or found[3]
+        return os.environ.get(name) or earlier.get(name) or re.sub(_EXPANSION, expand, found[4] or "")
+
+    def unquote(found: re.Match[str]) -> str:
+        piece = found[0]
+        if piece[0] == "'":
+            return piece[1:-1]
+        if piece[0] == "\\":
+            return piece[1:].strip("\n")
+        return re.sub(_EXPANSION, expand, piece[1:-1] if piece[0] == '"' else piece)
+
+    return re.sub(rf"\$\w+|{_PIECE}", unquote, raw, flags=re.DOTALL)

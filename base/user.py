@@ -1,0 +1,48 @@
+"""The person or program that tess is working for, as the layers below the shell see it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from .display import Line
+
+
+class Choice(NamedTuple):
+    """One row of a picker."""
+
+    key: str
+    line: Line
+    detail: Line = ""
+    spoken: str = ""
+
+
+class User(Protocol):
+    """Each way in has its own. Where nobody can answer, a question raises a TessError that names the flag to pass."""
+
+    agreed: bool
+    """The user has already said yes to the step being run, so it need not ask whether to go ahead."""
+
+    @property
+    def interactive(self) -> bool:
+        """Somebody is there to answer."""
+
+    def show(self, *lines: Line) -> None:
+        """Show what is going on, before the result."""
+
+    def stream(self, text: str) -> None:
+        """Show text as it comes, with no line end added."""
+
+    def confirm(self, question: str, flag: str = "--yes") -> bool:
+        """Ask for a yes. `flag`, `--yes` or `--trust`, answers in advance; neither stands for the other."""
+
+    def choose(self, question: str, options: Sequence[str]) -> int | None:
+        """The index of the chosen option, or None for none of them."""
+
+    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
+        """Let the user refine a search and take one row."""
+
+    def piped(self) -> str:
+        """What came on standard input, or nothing when that is a terminal or is not the user's."""
+
+    def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
+        """Give the terminal to a program, and return its exit status."""

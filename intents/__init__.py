@@ -1,0 +1,1 @@
+"""The verb table, and the path from words to a plan."""

@@ -1,0 +1,104 @@
+"""The verb table. The command line, help, completion, parsers and MCP tools all derive from it."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
+from functools import cache, cached_property
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeVar
+
+from . import verbs as verb_modules
+from .result import Result
+from .slots import Slot, slots_of
+
+Handler = Callable[..., Result[Any]]
+Claims = Callable[[str], Mapping[str, Any] | None]
+H = TypeVar("H", bound=Handler)
+
+
+class Risk(Enum):
+    """What a verb needs before it runs from words."""
+
+    READ = auto()  # nothing
+    CHANGE = auto()  # tess must be sure
+    APPROVAL = auto()  # a yes, unless that very dialog was shown
+    HIGH = auto()  # always a yes
+
+
+class Reach(Flag):
+    """Where a verb is offered besides the command line."""
+
+    COMMAND_LINE = 0
+    REPL = auto()  # as an exact command
+    WORDS = auto()
+    MCP = auto()
+    USER = REPL | WORDS
+    ALL = USER | MCP
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    help: str
+    risk: Risk
+    group: str
+    examples: Sequence[str]
+    reach: Reach
+    aliases: Sequence[str]
+    claims: Claims | None
+    handler: Handler
+
+    @property
+    def command(self) -> str:
+        """The words that run it: `todo add` for `todo_add`."""
+        return self.name.replace("_", " ")
+
+    @cached_property
+    def slots(self) -> Mapping[str, Slot]:
+        return slots_of(self.handler)
+
+
+_table: dict[str, Verb] = {}
+
+
+def verb(
+    name: str,
+    summary: str,
+    risk: Risk,
+    group: str,
+    examples: Sequence[str] = (),
+    reach: Reach = Reach.USER,
+    aliases: Sequence[str] = (),
+    claims: Claims | None = None,
+) -> Callable[[H], H]:
+    """Declare a verb. Its handler takes the User, then its slots (see `slots`).
+
+    An example is a way to say it, with `{slot}` where a slot's words go. `claims` lets a first word that is no
+    command run this verb, by returning the slots that it stands for: `claude` is `spawn` with that agent.
+    """
+
+    def declare(handler: H) -> H:
+        _table[name] = Verb(name, summary, risk, group, examples, reach, aliases, claims, handler)
+        return handler
+
+    return declare
+
+
+@cache
+def load(package: ModuleType) -> None:
+    """Add the verbs of every module in a package."""
+    for file in sorted(os.listdir(package.__path__[0])):
+        if file.endswith(".py") and not file.startswith(("_", ".")):
+            import_module(f"{package.__name__}.{file.removesuffix('.py')}")
+
+
+def verbs(reach: Reach = Reach.COMMAND_LINE) -> dict[str, Verb]:
+    load(verb_modules)
+    return {name: entry for name, entry in _table.items() if reach in entry.reach}
+
+
+def commands(reach: Reach = Reach.COMMAND_LINE) -> dict[str, Verb]:
+    """The verbs by each spelling that runs them."""
+    return {spelling: entry for entry in verbs(reach).values() for spelling in (entry.command, *entry.aliases)}

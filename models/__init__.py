@@ -1,0 +1,1 @@
+"""Local models, and how they are fetched."""

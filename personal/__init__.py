@@ -1,0 +1,1 @@
+"""The optional notes vault and macOS data."""

@@ -1,0 +1,1 @@
+"""The engine: sessions, their worktrees, their agents and their history."""

@@ -1,0 +1,5 @@
+"""`python -I -m tess.shell`, which is how tess starts itself."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Verbs that open a way in or look after tess itself."""
