@@ -70,7 +70,7 @@ def assignments(file: Path) -> Mapping[str, str]:
         status = file.stat()
     except FileNotFoundError:
         return {}
-    return _read(file, status.st_mtime_ns, status.st_size)
+    return _read(file, status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=8)

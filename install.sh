@@ -1,0 +1,140 @@
+#!/bin/sh
+# Install tess for this user, then open it. Running it again is safe.
+set -eu
+
+usage() {
+  cat <<'END'
+usage: ./install.sh [--yes] [--minimal] [-- TESS ARGS]
+
+  --yes       answer yes to every question
+  --minimal   only tmux and tess: no models, voice, gh or ollama (tess setup fetches the models later)
+  -- ARGS     run tess with these arguments at the end, instead of opening its prompt
+END
+}
+
+yes='' minimal=''
+while [ $# -gt 0 ]; do
+  case $1 in
+    --yes | -y) yes=1 ;;
+    --minimal) minimal=1 ;;
+    --help | -h) usage; exit 0 ;;
+    --) shift; break ;;
+    *) echo "install.sh: there is no option $1; see ./install.sh --help" >&2; exit 2 ;;
+  esac
+  shift
+done
+
+source=$(cd "$(dirname "$0")" && pwd)
+share=$HOME/.local/share/tess
+venv=$share/venv
+link=$HOME/.local/bin/tess
+system=$(uname -s)
+
+say() { printf '%s\n' "$*" >&2; }
+fail() { say "install.sh: $*"; exit 1; }
+pip() { "$venv/bin/python" -m pip --quiet --disable-pip-version-check "$@" >&2; }
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# agree QUESTION [DEFAULT]: without a terminal the answer is no, unless --yes was given.
+agree() {
+  [ -z "$yes" ] || return 0
+  [ -t 0 ] || { say "$1 Skipped: there is no terminal to ask on; pass --yes."; return 1; }
+  if [ "${2:-y}" = y ]; then hint='[Y/n]'; else hint='[y/N]'; fi
+  printf '%s %s ' "$1" "$hint" >&2
+  read -r answer || return 1
+  case ${answer:-${2:-y}} in [Yy]*) return 0 ;; *) return 1 ;; esac
+}
+
+# package PURPOSE DEBIAN-PACKAGE BREW-PACKAGE: show the command, ask, and run it.
+package() {
+  if have apt-get; then
+    sudo=''
+    [ "$(id -u)" = 0 ] || sudo='sudo '
+    command="${sudo}apt-get update -qq && ${sudo}apt-get install -y -qq $2"
+  elif have brew; then
+    command="brew install $3"
+  else
+    say "Install $2 with your package manager ($1)."
+    return 1
+  fi
+  say "$2 is missing ($1). This installs it:" && say "    $command"
+  agree "Run it?" && sh -c "$command" >&2
+}
+
+find_python() {
+  for python in python3 python3.13 python3.12 python3.11 python3.14; do
+    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then return; fi
+  done
+  fail "tess needs Python 3.11 or later; install it and run this again"
+}
+
+install_needed() {
+  have git || fail "tess needs git; install it and run this again"
+  have tmux || package "agents run in it" tmux tmux || fail "tess needs tmux; install it and run this again"
+  "$python" -c 'import ensurepip' 2>/dev/null || package "tess gets its own environment" python3-venv python ||
+    fail "tess needs Python's venv module; install it and run this again"
+}
+
+install_tess() {
+  say "Installing tess into $venv"
+  pip --version 2>/dev/null || "$python" -m venv --clear "$venv"
+  # Built from a copy, because setuptools writes into its source and would reuse files that it left there.
+  copy=$(mktemp -d)
+  trap 'rm -rf "$copy"' EXIT
+  (cd "$source" && cp -R pyproject.toml README.md LICENSE base intents models personal sessions shell "$copy")
+  chmod -R u+w "$copy"
+  pip install --compile --constraint "$source/constraints.txt" "$copy" || {
+    say "The tested versions did not install on this system; trying the newest that fit it."
+    pip install --compile "$copy" || fail "pip could not install tess; its reason is above"
+  }
+  rm -rf "$copy"
+  # setuptools' start-up file would add to the time of every command.
+  pip uninstall --yes setuptools 2>/dev/null || true
+  printf '%s\n' "$source" >"$share/source" # for tess update
+}
+
+link_tess() {
+  mkdir -p "$(dirname "$link")"
+  if { [ -e "$link" ] || [ -L "$link" ]; } && [ "$(readlink "$link")" != "$venv/bin/tess" ]; then
+    kept=$link.before-$(date +%Y%m%d%H%M%S)
+    mv "$link" "$kept"
+    say "Another tess was at $link; it is now $kept"
+  fi
+  ln -sf "$venv/bin/tess" "$link"
+  case :$PATH: in
+    *:"$(dirname "$link")":*) ;;
+    *) say "Add this line to your shell's profile:  export PATH=\"\$HOME/.local/bin:\$PATH\"" ;;
+  esac
+}
+
+install_ollama() {
+  if [ "$system" = Darwin ]; then
+    package "it answers questions and reads unusual phrasings" ollama ollama
+  else
+    command='curl -fsSL https://ollama.com/install.sh | sh'
+    say "ollama is missing (it answers questions and reads unusual phrasings). Its installer uses sudo:"
+    say "    $command"
+    agree "Run it?" n && sh -c "$command" >&2 && have ollama
+  fi
+}
+
+install_optional() {
+  # On macOS, PortAudio comes inside sounddevice and `say` speaks.
+  if [ "$system" != Darwin ]; then
+    "$venv/bin/python" -c 'import ctypes.util, sys; sys.exit(not ctypes.util.find_library("portaudio"))' ||
+      package "for the microphone" libportaudio2 portaudio || say "Going on without the microphone."
+    have espeak-ng || package "for spoken replies" espeak-ng espeak-ng || say "Going on without spoken replies."
+  fi
+  have gh || package "it opens pull requests" gh gh || say "Going on without gh."
+  have ollama || install_ollama || say "Going on without ollama."
+  if agree "Fetch the small models that tess understands you with?"; then
+    "$link" setup --yes >&2 || say "The models are not all there; tess setup tries again."
+  fi
+}
+
+find_python
+install_needed
+install_tess
+link_tess
+[ -n "$minimal" ] || install_optional
+exec "$link" "$@"
