@@ -1,16 +1,8 @@
 """A session as everything above the engine sees it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
-
-class State(StrEnum):
-    """In the order that a fleet is listed."""
-
-    BLOCKED = "blocked"
-    DIED = "died"
-    IDLE = "idle"
-    WORKING = "working"
+from .state import State as State
 
 
 @dataclass(frozen=True)
@@ -32,3 +24,19 @@ class Row:
     project: str = ""
     """The main checkout of its repository."""
     host: str = ""
+    options: tuple[str, ...] = ()
+    """The open dialog's choices."""
+    id: str = ""
+    """Stays the same when the session is renamed or reopened."""
+    tag: str = ""
+    owner: str = ""
+    changes: str = ""
+    """What it changed and how far its base has moved: "3 files +40 −2 · base +5"."""
+    overlaps: tuple[str, ...] = ()
+    """The other sessions that touch one of its files."""
+    queued: int = 0
+    """Messages that it has yet to read."""
+    turns: int = 0
+    """Prompts that it has taken, where its agent reports them."""
+    stopped: bool = False
+    """It died because tess was asked to stop it."""
