@@ -1,0 +1,1 @@
+"""Past conversations of every agent: their readers, the index, ranking and answers."""

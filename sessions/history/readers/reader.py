@@ -1,0 +1,168 @@
+"""What the readers of all agents' transcripts share."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+from zlib import crc32
+
+import orjson
+
+Record = dict[str, Any]
+Role = Literal["user", "assistant"]
+
+MAX_LINE_BYTES = 32 << 20
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError)
+"""What a record raises when it is not what its agent usually writes."""
+_INJECTED_TAGS = (
+    "system|system[-_]reminder|system_instruction|local-command-\\w+|bash-std\\w+|task-notification|teammate-message"
+    "|ide_\\w+|user-prompt-submit-hook|environment_context|user_instructions|user_shell_command|user_action|skill"
+    "|turn_aborted|subagent_notification|hook_prompt|hook_context|session_context|state_snapshot|scratchpad|image"
+)
+_INJECTED = re.compile(
+    rf"(?:\A\s*|^)<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?(?:</\1>|\Z)|\A</image>|\A\[Request interrupted by user.*"
+    r"|\A# AGENTS\.md instructions.*|\AThis session is being continued from a previous conversation.*"
+    r"|\n--- Content from referenced files ---.*",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+class Turn(NamedTuple):
+    role: Role
+    text: str
+
+
+class Source(NamedTuple):
+    """Where one conversation is kept. It has changed when `modified` or `size` has."""
+
+    path: str
+    modified: float
+    size: int
+
+
+@dataclass
+class Reading:
+    """What has been learnt about a conversation, and how far its file has been read."""
+
+    key: str = ""
+    """The agent's own session id."""
+    dir: str = ""
+    title: str = ""
+    named: bool = False
+    """The user chose the title."""
+    hidden: bool = False
+    """It is a sub-agent's."""
+    spoke_at: float = 0
+    offset: int = 0
+    last_turn: int = 0
+    """A checksum, since agents write a turn more than once."""
+
+
+class Reader(ABC):
+    """One agent's transcripts. Those that are a file of JSON lines need only `sources` and `turn`."""
+
+    @abstractmethod
+    def sources(self) -> Iterator[Source]:
+        """Every conversation there is."""
+
+    @abstractmethod
+    def turn(self, record: Record, reading: Reading) -> Turn | None:
+        """What was said in a record, if anything. Facts that it holds go into `reading`."""
+
+    def find(self, key: str) -> Source | None:
+        """The conversation with this id."""
+        return max((source for source in self.sources() if key in source.path), key=lambda s: s.modified, default=None)
+
+    def titles(self) -> dict[str, str]:
+        """Titles that are kept apart from the transcripts, by id."""
+        return {}
+
+    def appends(self, source: Source) -> bool:
+        """Whether reading can go on from an offset."""
+        return source.path.endswith(".jsonl")
+
+    def records(self, source: Source, reading: Reading) -> Iterator[Record]:
+        return json_lines(source.path, reading)
+
+    def turns(self, source: Source, reading: Reading) -> Iterator[Turn]:
+        """The turns after `reading.offset`. A record that makes no sense is passed over."""
+        for record in self.records(source, reading):
+            try:
+                turn = self.turn(record, reading)
+            except MISSHAPEN:
+                continue
+            if turn and turn.text and (checksum := crc32(":".join(turn).encode())) != reading.last_turn:
+                reading.last_turn = checksum
+                reading.spoke_at = moment(record.get("timestamp") or record.get("time")) or reading.spoke_at
+                yield turn
+
+
+def json_lines(path: str, reading: Reading) -> Iterator[Record]:
+    """The records from `reading.offset` on. The offset stays before a last line that is half written."""
+    with open(path, "rb", buffering=1 << 16) as file:
+        file.seek(reading.offset)
+        while line := file.readline(MAX_LINE_BYTES):
+            try:
+                record = orjson.loads(line if reading.offset else line.removeprefix(BOM_UTF8))
+            except orjson.JSONDecodeError:
+                if not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES:
+                    return
+                record = None
+            reading.offset += len(line)
+            if isinstance(record, dict):
+                yield record
+
+
+def json_file(path: Path) -> Record:
+    """A small JSON object; empty when it is missing or broken."""
+    try:
+        record = orjson.loads(path.read_bytes().removeprefix(BOM_UTF8))
+    except (OSError, orjson.JSONDecodeError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def files(root: Path, pattern: str) -> Iterator[Source]:
+    from glob import escape, iglob
+
+    for path in iglob(os.path.join(escape(str(root)), pattern)):
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        if path.isprintable():
+            yield Source(path, status.st_mtime, status.st_size)
+
+
+def home(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def moment(value: object) -> float:
+    """An ISO time or milliseconds as seconds since 1970; 0 for anything else."""
+    try:
+        return value / 1000 if isinstance(value, int | float) else datetime.fromisoformat(string(value)).timestamp()
+    except ValueError:
+        return 0
+
+
+def said(role: Role, content: str | list[Record]) -> Turn:
+    """A turn from a message's text or blocks, without thoughts and without what the agent put in the user's mouth."""
+    blocks: list[Record] = [{"text": content}] if isinstance(content, str) else content
+    texts = [block["text"] for block in blocks if "text" in block and not is_aside(block)]
+    if role == "user":
+        texts = [_INJECTED.sub("", text) for text in texts]
+    return Turn(role, "\n".join(texts).strip())
+
+
+def is_aside(block: Record) -> bool:
+    return bool(block.get("thought") or block.get("synthetic")) or block.get("type") in ("tool_result", "reasoning")
