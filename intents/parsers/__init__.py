@@ -1,0 +1,1 @@
+"""The parsers around the embedded model: typed commands, example phrasings and ollama."""

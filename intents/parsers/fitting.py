@@ -1,0 +1,116 @@
+"""Fitting a sentence to a phrasing word for word, and turning the words in its holes into slots."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...base.errors import UsageError
+from .. import exact, mentions, replies, table
+from ..clause import Clause
+from ..numbers import with_digits
+from ..plan import session_slot
+from ..replies import Word
+from ..scene import Scene
+from ..slots import Slot
+from ..step import Step
+from ..table import Reach, Verb
+from .phrasings import HOLE, Phrasing
+
+MAX_TRIES = 2000
+LONGEST_VALUE = 4  # words, for a slot that is not free text
+MAX_COURTESIES = 4
+NAMING_GROUPS = ("sessions", "shipping", "worktrees", "fleet")  # their names have hyphens where speech has spaces
+
+
+def literal(text: str, phrasings: Sequence[Phrasing], scene: Scene) -> tuple[Clause, Phrasing] | None:
+    """The reading by the phrasing that accounts for the most words."""
+    found = replies.split(text)
+    said = {word.plain for word in found}
+    possible = [phrasing for phrasing in phrasings if all(w in said or w[0] == "{" for w in phrasing.words)]
+    for phrasing in sorted(possible, key=lambda phrasing: len(phrasing.holes) - len(phrasing.words)):
+        for words in _without_courtesies(found):
+            for places, _ in zip(_alignments(phrasing.words, words), range(MAX_TRIES), strict=False):
+                spans = {hole: span(text, words[start:end]) for hole, (start, end) in places.items()}
+                if clause := filled(phrasing, spans, scene):
+                    return clause, phrasing
+    return None
+
+
+def filled(phrasing: Phrasing, spans: Mapping[str, str], scene: Scene) -> Clause | None:
+    """The clause, or None when some words cannot be what their hole takes."""
+    verb = table.verbs()[phrasing.verb]
+    if not all(mentions.is_mention(words, scene) for hole, words in spans.items() if phrasing.takes_session(hole)):
+        return None
+    try:
+        values = {hole: value(verb, verb.slots.get(hole), words) for hole, words in spans.items()}
+        if not phrasing.command:
+            return clause_of(Step(verb.name, values))
+        command = exact.read([word for part in phrasing.command for word in _spelt(part, values)], Reach.WORDS)
+    except UsageError:
+        return None
+    return clause_of(command.step) if command else None
+
+
+def clause_of(step: Step) -> Clause:
+    """A step whose session is still the user's words for it."""
+    slots = dict(step.slots)
+    mention = slots.pop(session_slot(table.verbs()[step.verb]), None)
+    return Clause(step.verb, (mention,) if mention else (), slots, host=step.host)
+
+
+def span(text: str, words: Sequence[Word]) -> str:
+    """The text of some words, with the brackets and quotes that cling to them."""
+    start, end = words[0].start, words[-1].end
+    before, after = re.search(r"[\"'“‘(\[<`#@$~/.]*\Z", text[max(start - 4, 0) : start]), re.match(r"\W*", text[end:])
+    assert before and after
+    return before[0] + text[start:end] + "".join(after[0].split(" ")[:1]).rstrip(".,;:!?\n")
+
+
+def bare(words: Sequence[Word]) -> Sequence[Word]:
+    """The words without "could you" and "please"."""
+    return _without_courtesies(words)[0]
+
+
+def _without_courtesies(words: Sequence[Word]) -> list[Sequence[Word]]:
+    """The barest reading first. The others are for phrasings that hold such words themselves."""
+    said, starts, ends = [word.plain for word in words], [0], [len(words)]
+    for _ in range(MAX_COURTESIES):
+        starts += [starts[-1] + n for n in [replies.leading(said[starts[-1] :], "openers")] if n]
+        closing = (n for n in (2, 1) if tuple(said[max(ends[-1] - n, 0) : ends[-1]]) in replies.forms("closers"))
+        ends += [ends[-1] - n for n in [next(closing, 0)] if n]
+    return [words[start:end] for end in reversed(ends) for start in reversed(starts) if start < end] or [words]
+
+
+def _alignments(pattern: Sequence[str], words: Sequence[Word], at: int = 0) -> Iterator[dict[str, tuple[int, int]]]:
+    if not pattern or at == len(words):
+        if not pattern and at == len(words):
+            yield {}
+    elif pattern[0][0] != "{":
+        if pattern[0] == words[at].plain:
+            yield from _alignments(pattern[1:], words, at + 1)
+    else:
+        for end in range(at + 1, len(words) + 1) if pattern[1:] else [len(words)]:
+            for places in _alignments(pattern[1:], words, end):
+                yield {pattern[0][1:-1]: (at, end), **places}
+
+
+def value(verb: Verb, slot: Slot | None, words: str) -> Any:
+    if slot is None or slot.arg.kind in ("text", "session", "sessions"):
+        return words
+    if slot.type is bool:
+        return True
+    said = replies.words(words)
+    if slot.type is list:
+        return [word for word in words.replace(",", " ").split() if word != "and"]
+    if slot.type in (int, float):
+        return slot.value("".join(with_digits(said)))
+    if len(said) > LONGEST_VALUE or said[:1] in replies.forms("prose"):
+        raise UsageError(f"{slot.name} takes a name")
+    return slot.value("-".join(said) if verb.group in NAMING_GROUPS and len(said) > 1 else words)
+
+
+def _spelt(part: str, values: Mapping[str, Any]) -> list[str]:
+    whole = re.fullmatch(HOLE, part)
+    if whole and isinstance(items := values[whole[1]], list):
+        return items
+    return [re.sub(HOLE, lambda hole: str(values[hole[1]]), part)]

@@ -1,0 +1,92 @@
+"""The safety rules: which steps just run, which wait for a yes, and which need a question first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..base.errors import TessError
+from ..sessions.session import Row, State
+from . import exact, questions
+from .plan import ALL, Draft, Gap, Outcome, Plan, session_slot
+from .scene import Scene
+from .step import Step
+from .table import Risk
+
+NOT_BLOCKED = 2  # the exit status of approve and deny
+
+
+def decide(drafts: Sequence[Draft], scene: Scene, by: str, flags: frozenset[str] = frozenset()) -> Plan:
+    drafts = tuple(replace(draft, gap=draft.gap or _gap(draft, by), sure=_sure(draft, scene, by)) for draft in drafts)
+    sure = all(draft.sure and not draft.gap for draft in drafts)
+    plan = Plan(Outcome.RUN, by, drafts, sure=sure, flags=flags)
+    if open_draft := next((draft for draft in drafts if draft.gap), None):
+        return replace(plan, outcome=Outcome.CLARIFY, question=questions.clarifying(open_draft, scene))
+    if not any(_needs_yes(draft, scene) for draft in drafts):
+        return plan
+    if "--yes" in flags:
+        return replace(plan, agreed=True)
+    return replace(plan, outcome=Outcome.CONFIRM, question=questions.confirming(drafts, scene))
+
+
+def check(plan: Plan, scene: Scene) -> None:
+    """Refuse a plan that has nobody to act on, rather than ask about it."""
+    for draft in plan.drafts if plan.outcome is not Outcome.RUN or ALL in (d.session for d in plan.drafts) else ():
+        if draft.step.host or not (draft.session or (draft.gap and draft.gap.slot == session_slot(draft.verb))):
+            continue
+        if not scene.rows and draft.session in (None, ALL) and draft.verb.name != "status":
+            raise TessError('there are no sessions; start one with, for example, "get claude to fix the build"')
+        rows = concerned(draft, scene) if draft.session else scene.rows
+        if "dialog" in draft.verb.slots and not any(row.state is State.BLOCKED for row in rows):
+            who = "nobody is" if draft.session in (None, ALL) else f"{draft.session} is not"
+            raise TessError(f"{who} waiting for an approval", NOT_BLOCKED)
+
+
+def pinned(drafts: Sequence[Draft], scene: Scene) -> list[Step]:
+    """The steps to run: each answer is tied to the dialog that is open now, and `all` is spelt out where need be."""
+    steps = []
+    for draft in drafts:
+        step, slot = draft.step, session_slot(draft.verb)
+        if "dialog" in draft.verb.slots and (rows := concerned(draft, scene)):
+            steps += [_at(step, row, {slot: row.name, "dialog": row.dialog}) for row in rows]
+        elif draft.session == ALL and draft.verb.slots[slot].arg.kind == "session":
+            steps += [_at(step, row, {slot: row.name}) for row in scene.rows]
+        else:
+            steps.append(step)
+    return steps
+
+
+def concerned(draft: Draft, scene: Scene) -> list[Row]:
+    """The sessions that a step acts on."""
+    if draft.session == ALL:
+        return [row for row in scene.rows if row.state is State.BLOCKED or "dialog" not in draft.verb.slots]
+    return [row for row in scene.rows if draft.session in (row.name, row.feature)] if draft.session else []
+
+
+def _at(step: Step, row: Row, slots: dict[str, str]) -> Step:
+    return Step(step.verb, {**step.slots, **slots}, row.host or step.host)
+
+
+def _sure(draft: Draft, scene: Scene, by: str) -> bool:
+    return draft.sure and not scene.doubtful and by != "ollama"
+
+
+def _needs_yes(draft: Draft, scene: Scene) -> bool:
+    if draft.verb.risk is Risk.READ or draft.step.slots.get("dry_run"):
+        return False
+    if draft.verb.risk is Risk.HIGH or not draft.sure or draft.session == ALL:
+        return True
+    if draft.verb.risk is Risk.APPROVAL:
+        row = scene.row(draft.session)
+        return not (row and row.dialog and scene.shown.get(row.name) == row.dialog)
+    return False
+
+
+def _gap(draft: Draft, by: str) -> Gap | None:
+    if lacking := exact.missing(draft.step):
+        return Gap(lacking[0].name)
+    verb, slots = draft.verb, draft.step.slots
+    text = next((slot.name for slot in verb.slots.values() if slot.arg.kind == "text"), "")
+    if not text or verb.risk is Risk.READ or slots.keys() & {text, "name", "file"} or slots.get("agent") == "terminal":
+        return None
+    # A command line may leave the text to standard input. Words cannot, if that is how the verb is usually said.
+    usual = 2 * sum(f"{{{text}}}" in example for example in verb.examples) > len(verb.examples)
+    return Gap(text) if usual and (by != "exact" or draft.session) else None

@@ -1,0 +1,65 @@
+"""How tess words a step, and the questions that it asks about one."""
+
+from collections.abc import Sequence
+
+from ..base.text import count, listed, shorten
+from ..sessions.session import State
+from .plan import ALL, Draft, session_slot
+from .scene import Scene
+from .slots import Slot
+
+MOST_OFFERED = 5
+
+
+def describe(draft: Draft) -> str:
+    """`spawn (codex, budget 5) "fix the login test"`: every slot that was given."""
+    given = [(slot, draft.step.slots[slot.name]) for slot in draft.verb.slots.values() if slot.name in draft.step.slots]
+    arguments = [_value(value) for slot, value in given if not slot.flag and slot.arg.kind != "text"]
+    options = [_option(slot, value) for slot, value in given if slot.flag and slot.name != "dialog"]
+    texts = [f'"{value}"' for slot, value in given if not slot.flag and slot.arg.kind == "text"]
+    host = f"on {draft.step.host}" if draft.step.host else ""
+    pieces = [draft.verb.command, *arguments, f"({', '.join(options)})" if options else "", *texts, host]
+    return " ".join(filter(None, pieces))
+
+
+def confirming(drafts: Sequence[Draft], scene: Scene) -> str:
+    """It holds each dialog that a yes would answer, so asking it shows them."""
+    answered = {draft.session for draft in drafts if "dialog" in draft.verb.slots}
+    facts = [
+        f"{row.name} {row.detail.rstrip('.') or 'is blocked'}."
+        for row in (scene.rows if answered else ())
+        if row.state is State.BLOCKED and answered & {row.name, row.feature, ALL}
+    ]
+    if any(draft.session == ALL and "dialog" not in draft.verb.slots for draft in drafts):
+        facts.append(f"All means {count(len(scene.rows), 'session')}.")
+    return " ".join([*facts, _capital(", then ".join(map(describe, drafts))) + "?"])
+
+
+def clarifying(draft: Draft, scene: Scene) -> str:
+    assert draft.gap
+    gap, slot = draft.gap, draft.verb.slots[draft.gap.slot]
+    if slot.name != session_slot(draft.verb):
+        wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help
+        return f"{_capital(describe(draft))}: what is {wanted}?"
+    lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""
+    choices = offered(draft, scene)
+    return f"{lead}{_capital(draft.verb.command)} which" + (f": {listed(choices, 'or')}?" if choices else " session?")
+
+
+def offered(draft: Draft, scene: Scene) -> Sequence[str]:
+    """The sessions that a question names, in its order."""
+    names = (draft.gap and draft.gap.candidates) or [row.name for row in scene.rows]
+    return names if len(names) <= MOST_OFFERED else ()
+
+
+def _option(slot: Slot, value: object) -> str:
+    name = slot.flag.removeprefix("--").replace("-", " ")
+    return name if value is True else _value(value) if slot.arg.kind == "agent" else f"{name} {_value(value)}"
+
+
+def _value(value: object) -> str:
+    return " ".join(value) if isinstance(value, list) else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
