@@ -1,0 +1,56 @@
+"""How alike two spellings are, by eye and by ear."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import jellyfish
+from rapidfuzz.distance import OSA, Indel
+
+from .numbers import with_digits
+
+_CONFUSED = str.maketrans("0BJXEIOUMHWY", "FPSSAAAAN   ")  # metaphone's letters that recognition mixes up
+
+
+def plain_words(text: str) -> list[str]:
+    """Lower-case words without accents or marks; `OAuth2` gives `oauth` and `2`."""
+    bare = re.sub(r"[\u0300-\u036f]|['’]s\b|['’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return re.findall(r"[^\W\d_]+|\d+", bare)
+
+
+@lru_cache(maxsize=4096)
+def parts(name: str) -> tuple[str, ...]:
+    """A name's words, with its numbers in digits."""
+    return tuple(with_digits(plain_words(name)))
+
+
+@lru_cache(maxsize=65536)
+def key(letters: str) -> str:
+    """A coarse phonetic key, with the digits kept."""
+    sounds = jellyfish.metaphone(re.sub(r"\d", "", letters)).translate(_CONFUSED).replace(" ", "")
+    return re.sub(r"(.)\1+", r"\1", sounds) + re.sub(r"\D", "", letters)
+
+
+def likeness(said: str, known: str) -> float:
+    """From 0 to 1, for two runs of letters. Only equal ones reach 1."""
+    if said == known:
+        return 1.0
+    if min(len(said), len(known)) < 3:
+        return 0.0
+    by_eye = max(OSA.normalized_similarity(said, known), Indel.normalized_similarity(said, known) - 0.04)
+    by_ear = Indel.normalized_similarity(key(said), key(known))
+    trust = min(0.4 + 0.07 * len(key(known)), 0.7)  # a short key fits too many words
+    return min(max(by_eye - 0.1 * (1 - by_ear), trust * by_ear + (1 - trust) * by_eye), 0.97)
+
+
+def runs(words: Sequence[str], longest: int) -> list[tuple[int, int]]:
+    """The start and end of each stretch of up to `longest` words."""
+    return [(at, end) for at in range(len(words)) for end in range(at + 1, min(at + longest, len(words)) + 1)]
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """The same for `retry`, `retries` and `retrying`."""
+    short = re.sub(r"(?<=\w{3})(?:ations?|ions?|ings?|ers?|ies|ied|e[sd]|(?<!s)s|[ey])$", "", word)
+    return re.sub(r"(?<=\w{3})(?:at|y)$|(?<=\w(\w))\1$", "", short)
