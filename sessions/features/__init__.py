@@ -1,0 +1,1 @@
+"""Features: one worktree in each of their repositories, from making to keeping."""

@@ -1,0 +1,74 @@
+"""`reopen`: a feature as it was when it was removed, and its sessions with their conversations."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...base.errors import TessError, unknown
+from ...base.user import User
+from .. import fleet, records, relaunch
+from ..records import Record
+from ..session import Row, State
+from . import feature as features
+from . import keeping, kept, locking, making
+from .kept import Kept
+
+
+@dataclass(frozen=True)
+class Reopened:
+    name: str
+    dir: str
+    restored: list[str] | None
+    """What the worktree came back with; None when it was there all along."""
+    sessions: list[Row]
+
+
+def reopen(user: User, name: str) -> Reopened:
+    sessions, entry = _wanted(records.storable(name))
+    feature = entry.feature if entry else sessions[0].feature if sessions else name
+    if entry:
+        if clash := next((record.name for record in sessions if _name_is_reused(record)), None):
+            raise TessError(f"another session is now called {clash}; rename it, then reopen {entry.id}")
+        with locking.exclusive(user, feature) as journal_entry:
+            keeping.restore(user, journal_entry, entry)
+    folder = _ensure_folder(user, feature, sessions)
+    rows = [relaunch.reopen(user, record) for record in sessions]
+    return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows)
+
+
+def dead() -> list[str]:
+    """The sessions that ended without being asked to, as in a reboot."""
+    return [row.name for row in fleet.snapshot() if row.state is State.DIED and not row.stopped]
+
+
+def _wanted(name: str) -> tuple[list[Record], Kept | None]:
+    if present := records.answering_to(name):
+        return present, None
+    closed = records.closed_sessions()
+    entries = kept.called(name)
+    last = next((record for record in closed if record.name == name), None)
+    live = features.find(name)
+    if entries and not live and (not last or entries[0].closed >= last.closed):
+        return [record for record in closed if record.id in entries[0].sessions], entries[0]
+    if last:
+        later = [entry for entry in kept.called(last.feature) if entry.closed >= last.closed]
+        return [last], later[-1] if later else None
+    if live:
+        if entries:
+            raise TessError(f"{name} is in use again; remove it with tess rm {name}, then reopen {entries[0].id}")
+        return [], None
+    known = [record.name for record in (*records.open_sessions(), *closed)]
+    raise unknown("session", name, [*known, *(entry.feature for entry in kept.everything())], "see tess clean")
+
+
+def _name_is_reused(record: Record) -> bool:
+    return any(other.name == record.name for other in records.answering_to(record.name))
+
+
+def _ensure_folder(user: User, name: str, sessions: list[Record]) -> str:
+    """A worktree that was deleted by hand is made again from its branch."""
+    if feature := features.find(name) if name else None:
+        sources = [str(tree.source) for tree in feature.worktrees]
+        return str(making.ensure(user, name, sources, "", feature.project)[0].dir)
+    if not Path(sessions[0].dir).is_dir():
+        raise TessError(f"{sessions[0].dir} is gone, and nothing of it is kept; tess resume finds its conversation")
+    return sessions[0].dir

@@ -1,0 +1,1 @@
+"""The doorways to git and gh, and what tess asks of a repository."""

@@ -1,0 +1,70 @@
+"""Where a checkout keeps its git data, read from the files that gitrepository-layout(5) describes. No git runs."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+
+
+class Checkout(NamedTuple):
+    top: Path
+    git_dir: Path
+    common: Path
+
+    @property
+    def linked(self) -> bool:
+        return self.git_dir != self.common
+
+    @property
+    def project(self) -> Path:
+        """The main checkout, or the repository itself when it is bare."""
+        if git_dir_of(self.common.parent) == self.common:
+            return self.common.parent
+        return self.common if self.linked else self.top
+
+    @property
+    def unfinished(self) -> str:
+        """The operation that is in progress, such as "rebase"."""
+        return next((name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists()), "")
+
+
+def at(folder: Path) -> Checkout | None:
+    """The checkout or bare repository whose top is this very folder."""
+    git_dir = git_dir_of(folder) or folder
+    if not (git_dir / "HEAD").is_file():
+        return None
+    common = _followed(git_dir / "commondir") or git_dir
+    return Checkout(folder, git_dir, common) if (common / "objects").is_dir() else None
+
+
+def around(path: Path) -> Checkout | None:
+    path = path.resolve()
+    return next(filter(None, map(at, (path, *path.parents))), None)
+
+
+def git_dir_of(folder: Path) -> Path | None:
+    """Where the folder's `.git` leads, whether or not that still exists."""
+    marker = folder / ".git"
+    return marker.resolve() if os.path.isdir(marker) else _followed(marker, "gitdir: ")
+
+
+def linked_checkouts(common: Path) -> list[Checkout]:
+    """The worktrees that a repository has registered, also those whose folder is gone."""
+    links = ((link, _followed(link)) for link in sorted(common.glob("worktrees/*/gitdir")))
+    return [Checkout(marker.parent, link.parent, common) for link, marker in links if marker]
+
+
+def _followed(file: Path, prefix: str = "") -> Path | None:
+    try:
+        target = os.fsdecode(file.read_bytes()).rstrip("\r\n")
+    except OSError:
+        return None
+    return (file.parent / target.removeprefix(prefix)).resolve() if target and target.startswith(prefix) else None

@@ -1,0 +1,1 @@
+"""Getting finished work out: pull requests and local merges."""

@@ -1,0 +1,191 @@
+"""`merge`: a local merge, made and tested away from the target, which then only has to fast-forward."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...base.display import Span, done
+from ...base.errors import TessError
+from ...base.user import User
+from .. import lifecycle
+from ..features import diff, teardown, views
+from ..features.feature import Worktree
+from ..features.target import Target
+from ..features.teardown import Teardown
+from ..git import layout, refs, work
+from ..git.command import git
+from . import checks, committing, wording
+
+
+@dataclass(frozen=True)
+class Landing:
+    """One repository's part of a merge."""
+
+    repo: str
+    branch: str
+    into: str
+    conflicts: list[str]
+    commit: str = ""
+    tests: str = ""
+
+
+@dataclass(frozen=True)
+class Merge:
+    name: str
+    repos: list[Landing]
+    merged: bool = False
+    handed_to: str = ""
+    torn_down: Teardown | None = None
+
+
+@dataclass(frozen=True)
+class _Forecast:
+    tree: Worktree
+    branch: str
+    into: str
+    old: str
+    """The target's tip."""
+    head: str
+    result: str
+    conflicts: list[str]
+    checkout: Path | None
+    """Where the target is checked out."""
+
+    def landing(self, commit: str = "", tests: str = "") -> Landing:
+        return Landing(self.tree.repo, self.branch, self.into, self.conflicts, commit, tests)
+
+
+def merge(user: User, what: Target, into: str, resolve: bool, tear_down: bool, dry_run: bool) -> Merge | None:
+    """None when the user said no. No target moves until every repository has merged cleanly and passed its tests."""
+    if dry_run:
+        return Merge(what.name, [each.landing() for each in _show(user, what, into)])
+    with teardown.finishing(user, what) as entry:
+        shown = _show(user, what, into)
+        if any(each.conflicts for each in shown):
+            return _conflict(user, what, shown, resolve)
+        if not user.agreed and not user.confirm(
+            f"Merge {what.name} into {shown[0].into}{', then tear it down' * tear_down}?"
+        ):
+            return None
+        entry.write("merge", name=what.name)
+        for tree in what.worktrees():
+            lifecycle.settle_trust(user, tree.source)
+        for each in shown:
+            _commit(user, what, each)
+        forecasts = [each for each in (_forecast(what, each.tree, into) for each in shown) if _is_new(each)]
+        if any(each.conflicts for each in forecasts):
+            return _conflict(user, what, forecasts, resolve)
+        if not forecasts and not tear_down:
+            raise TessError(f"{what.name} has no commit that {shown[0].into} lacks")
+        landings = _land(user, what, forecasts)
+        return Merge(what.name, landings, bool(landings), "", teardown.run(user, entry, what) if tear_down else None)
+
+
+def _show(user: User, what: Target, into: str) -> list[_Forecast]:
+    forecasts = [_forecast(what, tree, into) for tree in what.worktrees()]
+    wanted = [each for each in forecasts if _is_new(each) or diff.leftovers(work.status(each.tree.path)).paths]
+    if not wanted:
+        raise TessError(f"{what.name} has nothing that {forecasts[0].into} lacks; tess done {what.name} tears it down")
+    for each in wanted:
+        user.show(*views.diff(what.label(each.tree), diff.of(each.tree)))
+        _spare_the_target(each)
+    return wanted
+
+
+def _forecast(what: Target, tree: Worktree, into: str) -> _Forecast:
+    branches = refs.branches(tree.source)
+    base = branches.base(into) if into else branches.base_or_default(tree.base)
+    if not base.local:
+        raise TessError(f"{tree.repo} has no local branch {base.name}; run git branch {base.name} {base.upstream[:7]}")
+    branch, head = committing.branch_of(what, tree, base.name), refs.commit_of(tree.path, "HEAD")
+    result, conflicts = refs.merge_tree(tree.path, base.local, head)
+    return _Forecast(tree, branch, base.name, base.local, head, result, conflicts, branches.checked_out.get(base.name))
+
+
+def _is_new(each: _Forecast) -> bool:
+    return not refs.merged(each.tree.path, each.head, each.old)
+
+
+def _spare_the_target(each: _Forecast) -> None:
+    """Uncommitted work in the target is fine, as long as the merge has no business with those files."""
+    if not each.checkout:
+        return
+    checkout = layout.at(each.checkout)
+    if not checkout or checkout.unfinished:
+        state = f"in the middle of a {checkout.unfinished}" if checkout else "gone; run git worktree prune"
+        raise TessError(f"{each.into} is checked out at {each.checkout}, which is {state}")
+    status = work.status(each.checkout, ignored=True)
+    incoming = {path for file in work.files(each.tree.path, each.old, each.result) for path in (file.path, file.was)}
+    if both := sorted(incoming.intersection([*status.changed, *status.untracked, *status.ignored])):
+        step = "commit or stash that, then merge again"
+        raise TessError(f"the merge would overwrite uncommitted {committing.named(both)} in {each.checkout}; {step}")
+
+
+def _commit(user: User, what: Target, each: _Forecast) -> None:
+    def write(paths: list[str]) -> str:
+        path = each.tree.path
+        status = work.status(path)
+        with work.including(path, diff.leftovers(status).new, diff.leftovers(status).withheld) as env:
+            patch = work.patch(path, "HEAD", env=env)
+        return wording.model_message(patch) or wording.plain_message(what, paths, not _is_new(each))
+
+    committing.offer(user, what, each.tree, write)
+
+
+def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: bool) -> Merge:
+    stuck = [each for each in forecasts if each.conflicts]
+    agent = next((record for record in what.sessions if record.agent != "terminal" and not record.readonly), None)
+    for each in stuck:
+        files = committing.named(each.conflicts)
+        user.show(Span(f"{what.label(each.tree)} conflicts with {each.into} in {files}", "warn"))
+    landings = [each.landing() for each in forecasts]
+    if resolve and not agent:
+        raise TessError(f"{what.name} has no agent to hand the conflict to; resolve it in {what.feature.dir}")
+    if not agent or not (resolve or (user.interactive and user.confirm(f"Ask {agent.name} to resolve that?"))):
+        return Merge(what.name, landings)
+    from .. import delivery
+
+    tasks = (
+        f"In {each.tree.path}, commit your work, merge the local branch {each.into} into {each.branch}, "
+        f"and resolve the conflicts in {committing.named(each.conflicts)}."
+        for each in stuck
+    )
+    receipt = delivery.tell(agent, " ".join([*tasks, "Keep what both sides meant, run the tests, and commit."]))
+    if receipt.outcome == "refused":
+        raise TessError(f"{agent.name} did not get the conflict: {receipt.reason}")
+    return Merge(what.name, landings, handed_to=agent.name)
+
+
+def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]:
+    for each in forecasts:
+        _spare_the_target(each)
+        committing.refuse_env_files(what, each.tree, each.head, each.old)
+    commits = [_merged(each) for each in forecasts]
+    pairs = list(zip(forecasts, commits, strict=True))
+    landings = [each.landing(commit, checks.run(user, what, each.tree, commit)) for each, commit in pairs]
+    for each in forecasts:
+        lifecycle.run(user, "before_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
+    for each in forecasts:
+        now = _forecast(what, each.tree, each.into)
+        if (now.old, now.checkout) != (each.old, each.checkout):
+            raise TessError(f"{each.into} of {each.tree.repo} moved while the tests ran; merge again")
+        _spare_the_target(each)
+    for each, commit in pairs:
+        if each.checkout:
+            careful = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
+            git(each.checkout, "merge", "--quiet", *careful, commit)
+        else:
+            git(each.tree.path, "update-ref", "-m", f"merge {each.branch}", f"refs/heads/{each.into}", commit, each.old)
+        user.show(done(f"merge {what.label(each.tree)}", f"{each.into} is now at {commit[:7]}"))
+        lifecycle.run(user, "after_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
+    return landings
+
+
+def _merged(each: _Forecast) -> str:
+    """The commit that the target should move to."""
+    if refs.contains(each.tree.path, each.head, each.old):
+        return each.head
+    signed = git(each.tree.path, "config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
+    message = f"Merge branch '{each.branch}' into {each.into}\n"
+    return git(
+        each.tree.path, "commit-tree", *["-S"] * signed, "-p", each.old, "-p", each.head, each.result, stdin=message
+    )
