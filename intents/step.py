@@ -8,6 +8,8 @@ from ..base.user import User
 from . import table
 from .result import Result
 
+_ON_SESSIONS = ("sessions", "shipping", "worktrees")
+
 
 @dataclass(frozen=True)
 class Step:
@@ -18,4 +20,17 @@ class Step:
     host: str | None = None
 
     def run(self, user: User) -> Result[Any]:
-        return table.verbs()[self.verb].handler(user, **self.slots)
+        verb = table.verbs()[self.verb]
+        if verb.group in _ON_SESSIONS and verb.name != "recover" and not self.slots.get("dry_run"):
+            _catch_up(user)
+        return verb.handler(user, **self.slots)
+
+
+def _catch_up(user: User) -> None:
+    """Finish or undo whatever a killed tess left half done."""
+    from ..sessions import journal
+
+    if journal.pending():
+        from ..sessions import recovery
+
+        recovery.catch_up(user)

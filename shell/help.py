@@ -83,7 +83,7 @@ def meaning(slot: Slot) -> str:
 
 
 def sayings(verb: Verb) -> list[str]:
-    return [example.replace("{", "<").replace("}", ">") for example in verb.examples[:3]]
+    return [example.partition(" = ")[0].replace("{", "<").replace("}", ">") for example in verb.examples[:3]]
 
 
 def _family(verb: Verb) -> str:

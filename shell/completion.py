@@ -1,0 +1,87 @@
+"""What can come next in a command: verbs, flags, choices and live names."""
+
+from collections.abc import Sequence
+
+from ..intents import exact, table
+from ..intents.slots import Slot
+from ..intents.table import Reach, Verb
+from .help import shown_slots
+
+Offers = dict[str, str]  # word: what it means
+
+
+def offers(before: Sequence[str], begun: str, reach: Reach = Reach.COMMAND_LINE) -> Offers:
+    """The words that start with `begun` and can follow the words `before`."""
+    found = _command_words(before, reach)
+    if command := exact.find(before, reach):
+        verb, implied, rest = command
+        open_slots = [slot for slot in shown_slots(verb) if slot.name not in implied]
+        found |= _flags(verb) if begun.startswith("-") else _next_value(open_slots, rest, begun)
+    elif before and begun and not found:
+        found = _sessions()  # a name in a sentence
+    return {word: meaning for word, meaning in found.items() if word.startswith(begun)}
+
+
+def _command_words(before: Sequence[str], reach: Reach) -> Offers:
+    if list(before) == ["help"]:
+        before = []
+    lead = "".join(f"{word} " for word in before)
+    spellings = {spelling: verb.help for spelling, verb in sorted(table.commands(reach).items(), reverse=True)}
+    found = {words[len(lead) :].split()[0]: help for words, help in spellings.items() if words.startswith(lead)}
+    return dict(sorted((found if before else _agents() | found).items()))
+
+
+def _flags(verb: Verb) -> Offers:
+    return {slot.flag: slot.arg.help for slot in shown_slots(verb) if slot.flag} | exact.COMMON_FLAGS
+
+
+def _next_value(slots: list[Slot], words: list[str], begun: str) -> Offers:
+    if "--" in words:
+        return {}
+    valued = {
+        name: slot for slot in slots if slot.flag and slot.type is not bool for name in (slot.flag, slot.arg.short)
+    }
+    if words and words[-1] in valued:
+        return _values(valued[words[-1]])
+    given = sum(
+        not word.startswith("-") and ahead not in valued for ahead, word in zip([None, *words], words, strict=False)
+    )
+    arguments = [slot for slot in slots if not slot.flag][given:]
+    if arguments and arguments[0].arg.kind != "text":
+        return _values(arguments[0])
+    return _sessions() if begun else {}
+
+
+def _values(slot: Slot) -> Offers:
+    match slot.arg.kind:
+        case "session":
+            return dict.fromkeys(_features(), "worktree") | _sessions()
+        case "sessions":
+            return _sessions() | {"all": "every session"}
+        case "agent":
+            return _agents()
+        case "repo":
+            from ..sessions.features import repos
+
+            return dict.fromkeys(repos.names(), "repository")
+        case _:
+            return dict.fromkeys(slot.choices, "")
+
+
+def _sessions() -> Offers:
+    from ..base.text import shorten
+    from ..sessions import records
+
+    return {record.name: shorten(record.task or record.agent, 40) for record in records.open_sessions()}
+
+
+def _features() -> list[str]:
+    from ..sessions.features import feature
+
+    return feature.names()
+
+
+def _agents() -> Offers:
+    from ..sessions import agents
+
+    return {name: f"start a {name} session" for name in agents.installed()}
