@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 LONGEST_FORM = 5  # words
 LONGEST_REPLY = 24
-NEAR = 0.8
+NEAR = 0.75
 
 Words = tuple[str, ...]
 

@@ -51,13 +51,20 @@ def _listens(port):
 
 
 def main(model=MODEL):
-    if (STORE / "manifests/registry.ollama.ai" / model / "latest").exists():
-        return 0
+    from ollama import Client
+
+    ready = STORE / f"{model.replace('/', '--')}.ready"
+    if ready.exists():
+        return
     with World() as world:
         world.env = dict(os.environ) | world.env
-        with serving(world, model):
-            return world.start("tess", "setup", "--yes", "--no-voice", "--llm", model).wait()
+        with serving(world, model) as host:
+            if world.start("tess", "setup", "--yes", "--no-voice", "--llm", model).wait():
+                raise SystemExit(f"could not import {model}")
+            if model == MODEL:  # its threads spin while they wait for each other, which crawls beside other tests
+                Client(host, trust_env=False).create(model, from_=model, parameters={"num_thread": 1})
+    ready.touch()
 
 
 if __name__ == "__main__":
-    raise SystemExit(main(*sys.argv[1:]))
+    main(*sys.argv[1:])
