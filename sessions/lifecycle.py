@@ -1,6 +1,7 @@
 """Lifecycle hooks: executables named for an event, the user's and then the project's."""
 
 import os
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -32,28 +33,32 @@ _WHAT = f"its hooks in {PROJECT_HOOKS}"
 def run(user: User, event: Event, project: Path, **values: object) -> None:
     """Run the hooks of an event. A before-hook that fails is an error, and an after-hook only a warning."""
     before = event.startswith("before")
+    if event == "before_session_create":
+        settle_trust(user, project)
     hooks = [paths.config_dir() / "hooks" / event]
     if (own := project / PROJECT_HOOKS / event).is_file():
-        if settle_trust(user, project) if before else trust.is_trusted(project, _WHAT, _content(project)):
+        if trust.is_trusted(project, _WHAT, _content(project)):
             hooks.append(own)
         else:
             user.show(Span(f"{own} is not trusted, and was not run", "warn"))
     for hook in filter(Path.is_file, hooks):
-        if problem := _problem(user, hook, project, {"event": event, **dict.fromkeys(_VALUES, ""), **values}):
-            if before:
-                raise TessError(f"stopped, because the hook {hook} {problem}")
-            user.show(Span(f"the hook {hook} {problem}", "warn"))
+        # A session that is closed from its own pane has no screen left to show an after-hook's output on.
+        with nullcontext() if before else suppress(OSError):
+            if problem := _problem(user, hook, project, {"event": event, **dict.fromkeys(_VALUES, ""), **values}):
+                if before:
+                    raise TessError(f"stopped, because the hook {hook} {problem}")
+                user.show(Span(f"the hook {hook} {problem}", "warn"))
 
 
-def settle_trust(user: User, project: Path) -> bool:
+def settle_trust(user: User, project: Path) -> None:
     """Ask about the project's hooks before an action begins, since it is too late once an after-hook is due."""
     events = [event for event in get_args(Event) if (project / PROJECT_HOOKS / event).is_file()]
     if not events:
-        return False
+        return
     content = _content(project)
     if not trust.is_trusted(project, _WHAT, content):
         user.show(f"{project.name} comes with hooks that would run as you: {listed(events)}")
-    return trust.ask(user, project, _WHAT, content)
+        trust.ask(user, project, _WHAT, content)
 
 
 def _content(project: Path) -> bytes:

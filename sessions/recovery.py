@@ -43,9 +43,13 @@ def recover(user: User) -> list[Recovered]:
 def resume(user: User, entry: Entry) -> list[Recovered]:
     """Deal with the entry of a subject that this process holds. After an error it stays, to be tried again."""
     facts = entry.read()
-    outcome = _HANDLERS[facts["action"]](user, entry, facts) if facts else ""
+    if not facts:
+        entry.clear()
+        return []
+    entry.write(**facts)  # under this process's id, so that others leave it alone
+    outcome = _HANDLERS[facts["action"]](user, entry, facts)
     entry.clear()
-    return [Recovered(facts["action"], outcome)] if outcome else []
+    return [Recovered(facts["action"], outcome)]
 
 
 def shown(outcomes: Iterable[Recovered]) -> list[Line]:
@@ -54,8 +58,6 @@ def shown(outcomes: Iterable[Recovered]) -> list[Line]:
 
 def _attempt(user: User, entry: Entry) -> list[Recovered]:
     facts = entry.read()
-    if facts:
-        entry.write(**facts)  # under this process's id, so that others leave it alone
     try:
         return resume(user, entry)
     except (TessError, OSError) as error:
@@ -102,14 +104,17 @@ def _spawn(user: User, entry: Entry, facts: Facts) -> str:
     return f"undid the start of {facts['session']}"
 
 
-def _done(user: User, _entry: Entry, facts: Facts) -> str:
+def _done(user: User, entry: Entry, facts: Facts) -> str:
     from . import records
     from .features import feature, teardown
     from .features.target import Target
 
     sessions = tuple(filter(None, map(records.by_id, facts["sessions"])))
     place = feature.stored(facts["feature"]) or feature.in_place(Path(sessions[0].dir) if sessions else Path("/"))
-    teardown.finish(user, Target(facts["name"], sessions, place))
+    try:
+        teardown.finish(user, Target(facts["name"], sessions, place))
+    finally:
+        entry.clear()  # if it fails, the feature is whole and the user can try again
     return f"finished tearing down {facts['name']}"
 
 

@@ -79,7 +79,7 @@ def ship(
     done: ThenDone = False,
     dry_run: DryRun = False,
 ) -> "Result[Shipment | list[Shipment | None] | None]":
-    from ...sessions.features import views
+    from ...sessions.features import target, views
     from ...sessions.shipping import ship as shipping
 
     def one(what: "Target") -> "Result[Shipment | None]":
@@ -95,7 +95,12 @@ def ship(
             shipment, views.torn_down(shipment.torn_down) if shipment.torn_down else [], spoken, about=what.name
         )
 
-    return _for_each(user, session, one, shipping.has_work)
+    try:
+        return _for_each(user, session, one, shipping.has_work)
+    except target.TornDown as gone:
+        if gone.with_work or not done:
+            raise
+        return Result(None, [str(gone)], f"{session} is already torn down.")
 
 
 @verb(
@@ -162,16 +167,26 @@ def merge(
 def done(
     user: User, session: SessionOrAll, *, dry_run: DryRun = False
 ) -> "Result[Teardown | list[Teardown | None] | None]":
-    return _for_each(user, session, lambda what: tear_down(user, what, dry_run))
+    from ...sessions.features import target
+
+    asked = session == "all" and not dry_run and not user.agreed
+    if asked and not user.confirm(f"Tear down {listed(what.name for what in target.several(session))}?"):
+        return DECLINED
+    try:
+        return _for_each(user, session, lambda what: tear_down(user, what, dry_run, asked))
+    except target.TornDown as gone:
+        return Result(None, [str(gone)], f"{session} is already torn down.")
 
 
-def tear_down(user: User, what: "Target", dry_run: bool) -> "Result[Teardown | None]":
+def tear_down(user: User, what: "Target", dry_run: bool, asked: bool = False) -> "Result[Teardown | None]":
     from ...sessions.features import teardown, views
 
     if dry_run:
         planned = teardown.plan(what)
         return Result(planned, [f"would {teardown.steps(planned)}"], "Nothing was torn down.", about=what.name)
-    if not user.agreed and not user.confirm(f"Tear down {what.name} ({teardown.steps(teardown.plan(what))})?"):
+    if not (asked or user.agreed) and not user.confirm(
+        f"Tear down {what.name} ({teardown.steps(teardown.plan(what))})?"
+    ):
         return DECLINED
     with teardown.finishing(user, what) as entry:
         outcome = teardown.run(user, entry, what)

@@ -1,5 +1,6 @@
 """The AGENTS.md that explains a feature with several repositories to the agents that work in it."""
 
+import re
 from pathlib import Path
 
 from ...base.files import read_text, write_text
@@ -26,6 +27,8 @@ def write(feature: Feature) -> None:
 
 def is_untouched(path: Path) -> bool:
     """Whether a file holds only what `write` put there."""
+    if re.fullmatch(r"\.(AGENTS|CLAUDE|GEMINI)\.md\.[0-9a-f]{8}", path.name):
+        return True  # the draft of a write that was cut short
     if path.name not in ("AGENTS.md", *_POINTERS) or not path.is_file():
         return False
     text = path.read_text("utf-8", "replace")

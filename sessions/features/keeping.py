@@ -73,13 +73,7 @@ def restore(user: User, entry: Entry, record: Kept) -> None:
 
 def finish_restoring(user: User, entry: Entry, record: Kept) -> None:
     if record.attic.exists():
-        moves = {old: each.restored for each in record.shelves for old in (each.place, each.git_dir)}
-        shelf.repoint(record.attic, record.folder, moves)
-        for each in record.shelves:
-            _restore_branch(user, each)
-            thinning.fill(each, record.inside(each.top))
-        record.folder.parent.mkdir(parents=True, exist_ok=True)
-        record.attic.rename(record.folder)
+        _move_in(user, entry, record)
     for each in record.shelves:
         shelf.put_back(each, each.restored)
         attempt(each.top, "update-index", "-q", "--unmerged", "--refresh")
@@ -150,6 +144,20 @@ def _move_out(entry: Entry, record: Kept) -> None:
             shelf.put_back(each, each.git_dir)
             shelf.drop(each)
         entry.clear()
+        raise
+
+
+def _move_in(user: User, entry: Entry, record: Kept) -> None:
+    moves = {old: each.restored for each in record.shelves for old in (each.place, each.git_dir)}
+    try:
+        shelf.repoint(record.attic, record.folder, moves)
+        for each in record.shelves:
+            _restore_branch(user, each)
+            thinning.fill(each, record.inside(each.top))
+        record.folder.parent.mkdir(parents=True, exist_ok=True)
+        record.attic.rename(record.folder)
+    except (TessError, OSError):
+        entry.clear()  # it is still kept, whole
         raise
 
 

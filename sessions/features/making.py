@@ -10,10 +10,11 @@ from pathlib import Path
 
 from ...base.display import Span
 from ...base.errors import TessError
+from ...base.files import write_text
 from ...base.text import listed
 from ...base.user import User
-from .. import journal, lifecycle
-from ..git import layout, refs, shelf
+from .. import lifecycle
+from ..git import layout, refs, registry
 from ..git.command import git
 from ..journal import Entry
 from . import envfiles, guide, holdings, keeping, repos
@@ -57,8 +58,11 @@ def ensure(
     """
     features.check_name(name)
     with exclusive(user, name) as entry:
-        existing = _usable(user, entry, features.find(name))
+        existing = features.find(name)
         starts = [_start(name, existing, _cloned(user, source), base) for source in _lacking(existing, wanted, cwd)]
+        for tree in existing.worktrees if existing else ():
+            if not tree.present:
+                _mend(entry, name, tree)
         made = [start.tree.path for start in starts]
         announce(made)
         if existing and not starts:
@@ -94,17 +98,18 @@ def unmake(entry: Entry, name: str, made: Sequence[Path], unused: bool = False) 
     entry.clear()
 
 
-def _usable(user: User, entry: Entry, feature: Feature | None) -> Feature | None:
-    """A worktree that was deleted by hand is checked out again."""
-    if feature and not all(tree.path.exists() for tree in feature.worktrees):
-        record = keeping.put_away(entry, feature, holdings.of(feature))
-        if len(record.shelves) < len(feature.worktrees) and not any(record.attic.iterdir()):
-            return None
-        keeping.restore(user, entry, record)
-        feature = features.stored(feature.name)
-    if feature and (broken := next((tree for tree in feature.worktrees if not tree.present), None)):
-        raise TessError(f"{broken.path} is no longer a worktree; tess rm {feature.name} sets its files aside")
-    return feature
+def _mend(entry: Entry, name: str, tree: Worktree) -> None:
+    """Check out again a worktree that was deleted by hand, with what was staged if git still has that."""
+    if tree.path.exists() or not layout.at(tree.source):
+        raise TessError(f"{tree.path} is no longer a worktree; tess rm {name} sets it aside")
+    if known := registry.entry_for(tree.source, tree.path):
+        write_text(tree.path / ".git", f"gitdir: {known.git_dir}\n")
+        git(tree.path, "checkout-index", "--all", "--index")
+    else:
+        branches = refs.branches(tree.source)
+        start = "" if tree.branch in branches.local else refs.newest(tree.source, branches.base_or_default(tree.base))
+        _check_out(entry, _Start(tree, start))
+    envfiles.copy(tree, envfiles.originals(tree))
 
 
 def _lacking(existing: Feature | None, wanted: Sequence[str], cwd: Path) -> list[Source]:
@@ -132,8 +137,7 @@ def _start(name: str, existing: Feature | None, source: Source, wanted_base: str
     path = folder / source.name
     if os.path.lexists(path) or (not existing and folder.exists() and any(folder.iterdir())):
         raise TessError(f"{path if existing else folder} is in the way; move it, or choose another name")
-    with journal.hold(shelf.registry(_common(source.path))):
-        branches = refs.branches(source.path)
+    branches = refs.branches(source.path)
     base = branches.base(wanted_base)
     if where := branches.checked_out.get(name):
         step = "work there with . as the name" if where.exists() else "run tess clean or git worktree prune"
@@ -167,8 +171,8 @@ def _check_out(entry: Entry, start: _Start) -> None:
     """Only registering is done one at a time, so that many checkouts can be written side by side."""
     tree = start.tree
     where = ("--no-track", "-b", tree.branch, tree.path, start.commit) if start.commit else (tree.path, tree.branch)
-    with journal.hold(shelf.registry(_common(tree.source))) as registry:
-        git(tree.source, "worktree", "add", "--quiet", "--no-checkout", *where, holding=(entry.lock, registry.lock))
+    with registry.held(tree.source) as turn:
+        git(tree.source, "worktree", "add", "--quiet", "--no-checkout", *where, holding=(entry.lock, turn.lock))
     git(tree.path, "reset", "--quiet", "--hard", "--no-recurse-submodules", holding=(entry.lock,))
 
 
@@ -179,11 +183,9 @@ def _whole(tree: Worktree) -> bool:
 
 
 def _remove(tree: Worktree) -> None:
-    if source := layout.at(tree.source):
-        with journal.hold(shelf.registry(source.common)):
-            for checkout in layout.linked_checkouts(source.common):
-                if checkout.top == tree.path:
-                    shutil.rmtree(checkout.git_dir)
+    if known := registry.entry_for(tree.source, tree.path):
+        with registry.held(tree.source):
+            shutil.rmtree(known.git_dir)
     shutil.rmtree(tree.path, ignore_errors=True)
     keeping.delete_merged_branch(tree)
 
@@ -193,9 +195,3 @@ def _remove_folder(folder: Path) -> None:
         for file in filter(guide.is_untouched, list(folder.iterdir())):
             file.unlink()
         folder.rmdir()
-
-
-def _common(source: Path) -> Path:
-    if checkout := layout.at(source):
-        return checkout.common
-    raise TessError(f"{source} is not a git repository")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...base.errors import TessError, unknown
 from ...base.user import User
-from .. import fleet, records, relaunch
+from .. import records
 from ..records import Record
 from ..session import Row, State
 from . import feature as features
@@ -31,12 +31,14 @@ def reopen(user: User, name: str) -> Reopened:
         with locking.exclusive(user, feature) as journal_entry:
             keeping.restore(user, journal_entry, entry)
     folder = _ensure_folder(user, feature, sessions)
-    rows = [relaunch.reopen(user, record) for record in sessions]
+    rows = [_relaunch(user, record) for record in sessions]
     return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows)
 
 
 def dead() -> list[str]:
     """The sessions that ended without being asked to, as in a reboot."""
+    from .. import fleet
+
     return [row.name for row in fleet.snapshot() if row.state is State.DIED and not row.stopped]
 
 
@@ -58,6 +60,12 @@ def _wanted(name: str) -> tuple[list[Record], Kept | None]:
         return [], None
     known = [record.name for record in (*records.open_sessions(), *closed)]
     raise unknown("session", name, [*known, *(entry.feature for entry in kept.everything())], "see tess clean")
+
+
+def _relaunch(user: User, record: Record) -> Row:
+    from .. import relaunch
+
+    return relaunch.reopen(user, record)
 
 
 def _name_is_reused(record: Record) -> bool:

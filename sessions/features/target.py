@@ -10,6 +10,13 @@ from . import feature as features
 from .feature import Feature, Worktree
 
 
+class TornDown(TessError):
+    def __init__(self, name: str, with_work: bool) -> None:
+        work = "with its unmerged work" if with_work else "and had nothing unmerged"
+        super().__init__(f"{name} is already torn down, {work}; tess reopen {name} brings it back")
+        self.with_work = with_work
+
+
 @dataclass(frozen=True)
 class Target:
     name: str
@@ -57,8 +64,8 @@ def named(name: str) -> Target:
         return whole(feature)
     from . import kept
 
-    if kept.called(name):
-        raise TessError(f"{name} is already torn down; tess reopen {name} brings it back")
+    if entries := kept.called(name):
+        raise TornDown(name, bool(entries[0].holds))
     known = [*(record.name for record in records.open_sessions()), *features.names()]
     raise unknown("session", name, known, "tess status and tess ls list them")
 
@@ -68,7 +75,7 @@ def several(name: str) -> list[Target]:
     if name != "all":
         return [named(name)]
     targets: dict[str, Target] = {}
-    for record in records.open_sessions():
+    for record in sorted(records.open_sessions(), key=lambda record: bool(record.feature)):  # guests leave first
         if (key := f"/{record.feature}" if record.feature else record.name) not in targets:
             together = records.of_feature(record.feature) if record.feature else [record]
             targets[key] = Target(record.name, tuple(together), place_of(record))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ...base.errors import TessError
 from ...base.text import listed
 from ...base.user import User
-from .. import journal, lifecycle, records, stop
+from .. import journal, lifecycle, records
 from ..journal import Entry
 from . import changes, holdings, keeping, locking, target
 from . import feature as features
@@ -70,7 +70,10 @@ def run(user: User, entry: Entry, what: Target) -> Teardown:
 
 
 def finish(user: User, what: Target) -> Teardown:
-    stop.close(list(what.sessions))
+    if what.sessions:
+        from .. import stop
+
+        stop.close(list(what.sessions))
     outcome = Teardown(what.name, [record.name for record in what.sessions], "", [], [])
     for each in _one_by_one(what):
         lifecycle.run(user, "after_session_close", what.feature.project, **each.hook_values())

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base import paths, settings
 from ...base.errors import TessError
 from ...base.user import User
-from .. import records, stop
+from .. import records
 from ..git import layout, refs, work
 from ..git.command import git
 from . import diff, holdings, keeping, kept, locking, repos, target
@@ -62,7 +62,7 @@ def inspect(chosen: list[Feature]) -> list[Inspected]:
     pairs = [(feature.name, tree) for feature in chosen for tree in feature.worktrees]
     branches = {source: _branches(source) for source in {tree.source for _, tree in pairs}}
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda pair: _inspect(*pair, branches[pair[1].source]), pairs))
+        return list(pool.map(lambda pair: _inspect(pair[0], pair[1], branches[pair[1].source]), pairs))
 
 
 def prune(user: User, dry_run: bool) -> list[str]:
@@ -82,6 +82,8 @@ def drop(user: User, entry: Kept) -> None:
         keeping.drop(entry)
     for record in filter(None, map(records.by_id, entry.sessions)):
         if record.closed:
+            from .. import stop
+
             stop.forget(record)
 
 

@@ -1,10 +1,12 @@
 """Branches: which one is the base, where one is checked out, and whether it has been merged."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ...base import settings
 from ...base.errors import TessError, unknown
+from . import layout, registry
 from .command import attempt, fields, git
 
 USUAL_BASES = ("main", "master", "trunk", "develop")
@@ -34,7 +36,16 @@ class Branches:
     local: dict[str, str]
     upstream: dict[str, str]
     default: str
-    checked_out: dict[str, Path]
+
+    @cached_property
+    def checked_out(self) -> dict[str, Path]:
+        with registry.held(self.repo):
+            listed = git(self.repo, "for-each-ref", "--format=%(refname:lstrip=2) %(worktreepath)", "refs/heads/")
+        places = {
+            name: Path(folder) for name, _, folder in (line.partition(" ") for line in listed.splitlines()) if folder
+        }
+        # git also lists the branch that a bare repository's HEAD names.
+        return {name: path for name, path in places.items() if (path / ".git").exists() or not layout.at(path)}
 
     def base(self, wanted: str = "") -> Base:
         known = self.local.keys() | self.upstream.keys()
@@ -58,19 +69,17 @@ def branches(repo: Path) -> Branches:
     remotes = git(repo, "remote").split()
     remote = "origin" if "origin" in remotes else next(iter(remotes), "")
     theirs = f"refs/remotes/{remote or 'origin'}/"
-    local, upstream, checked_out, default = {}, {}, {}, ""
-    shape = "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)"
+    local, upstream, default = {}, {}, ""
+    shape = "--format=%(refname)%00%(objectname)%00%(symref)"
     for line in git(repo, "for-each-ref", shape, "refs/heads/", theirs).splitlines():
-        ref, commit, target, folder = line.split("\0")
+        ref, commit, target = line.split("\0")
         if ref == f"{theirs}HEAD":
             default = target.removeprefix(theirs)
         elif ref.startswith(theirs):
             upstream[ref.removeprefix(theirs)] = commit
         else:
             local[ref.removeprefix("refs/heads/")] = commit
-            if folder and (Path(folder, ".git").exists() or not Path(folder, "objects").exists()):  # not a bare HEAD
-                checked_out[ref.removeprefix("refs/heads/")] = Path(folder)
-    return Branches(repo, remote, local, upstream, default, checked_out)
+    return Branches(repo, remote, local, upstream, default)
 
 
 def current(checkout: Path) -> str:

@@ -3,6 +3,7 @@
 It moves by one rename within the repository, from `worktrees/` to `tess-kept/`, and is never rebuilt.
 """
 
+import fnmatch
 import os
 import re
 import shutil
@@ -10,8 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.files import write_text
-from .. import journal
-from . import refs, work
+from . import refs, registry, work
 from .command import attempt, fields, git, joined
 from .layout import Checkout
 
@@ -42,12 +42,6 @@ class Shelf:
         return f"refs/tess/kept/{self.id}"
 
 
-def registry(common: Path) -> str:
-    """The journal subject to hold while a worktree is registered or unregistered. git fails on half an entry."""
-    status = common.stat()
-    return f"repo-{status.st_dev}-{status.st_ino}"
-
-
 def plan(checkout: Checkout, name: str) -> Shelf:
     branch = refs.current(checkout.git_dir)
     for file in ("rebase-merge/head-name", "rebase-apply/head-name"):
@@ -62,14 +56,14 @@ def set_aside(shelf: Shelf) -> None:
         return
     _pin(shelf)
     shelf.place.parent.mkdir(exist_ok=True)
-    with journal.hold(registry(shelf.common)):
+    with registry.held(shelf.common):
         shelf.git_dir.rename(shelf.place)
 
 
 def put_back(shelf: Shelf, git_dir: Path) -> None:
     if shelf.place.exists():
         write_text(shelf.place / "gitdir", f"{shelf.top / '.git'}\n")
-        with journal.hold(registry(shelf.common)):
+        with registry.held(shelf.common):
             git_dir.parent.mkdir(exist_ok=True)
             shelf.place.rename(git_dir)
 
@@ -83,6 +77,8 @@ def drop(shelf: Shelf) -> None:
 def repoint(folder: Path, origin: Path, moves: dict[Path, Path]) -> None:
     """Mend the `.git` files under a folder, submodules' too, after their git data moved. It belongs at `origin`."""
     for parent, _, files in os.walk(folder):
+        for draft in fnmatch.filter(files, "..git." + "[0-9a-f]" * 8):  # left by write_text, if tess was killed here
+            Path(parent, draft).unlink()
         if ".git" in files:
             marker = Path(parent, ".git")
             written = os.fsdecode(marker.read_bytes()).rstrip("\r\n").removeprefix("gitdir: ")

@@ -11,7 +11,14 @@ from . import layout
 from .command import fields, git, joined
 
 _PLAIN_DIFF = (
-    *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "-l1000", "-O/dev/null"),
+    *(
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--no-relative",
+        "--find-renames",
+        "-l1000",
+    ),
     *("--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "--ignore-submodules=none", "--diff-algorithm=myers"),
 )
 _CONFLICTS = {"DD", "AU", "UD", "UA", "DU", "AA", "UU"}

@@ -3,9 +3,8 @@
 from itertools import count
 
 from ...base.errors import TessError
-from .. import journal
 from ..features.feature import Worktree
-from ..git import refs, shelf
+from ..git import refs, registry
 from ..git.command import attempt
 from ..git.refs import Base
 
@@ -14,8 +13,12 @@ def fetch(tree: Worktree, remote: str, branch: str) -> str:
     """The tip of a branch on the remote."""
     ref = f"refs/remotes/{remote}/{branch}"
     flags = ("--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
-    with journal.hold(f"fetch-{shelf.registry(tree.git_dirs()[0])}"):  # two at once fail on the ref that both move
-        outcome = attempt(tree.path, "fetch", *flags, "--", remote, f"+refs/heads/{branch}:{ref}")
+    command = ("fetch", *flags, "--", remote, f"+refs/heads/{branch}:{ref}")
+    with registry.held(tree.path, "fetch"):  # two at once fail on the ref that both move
+        outcome = attempt(tree.path, *command)
+        if outcome.code and "worktrees/" in outcome.err:  # it met one being made; the list is not held for a download
+            with registry.held(tree.path):
+                outcome = attempt(tree.path, *command)
     if outcome.code:
         raise TessError(f"cannot fetch {branch} from {remote}: {outcome.reason}")
     return refs.commit_of(tree.path, ref)

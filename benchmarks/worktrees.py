@@ -1,0 +1,62 @@
+"""The worktree verbs beside the plain git commands that they stand for, in a small and a 50,000-file repository.
+
+Each figure is the median wall time of a whole process, with tess and git taking turns. Before `diff` and `done`, one
+tracked file is edited and one is added. git's `worktree remove --force` deletes that work; `tess done` keeps it.
+
+    tests/sandbox python -m benchmarks.worktrees [FILES]
+"""
+
+import statistics
+import sys
+import time
+from collections import defaultdict
+
+from tests.support.world import World
+
+ROUNDS = 3
+STEPS = {"new": "worktree add", "diff": "status + diff", "done": "worktree remove"}
+
+
+def fill(world, files):
+    for number in range(files):
+        world.write(world.repo / f"pkg{number // 500}/mod{number // 25}/file{number}.py", f"value = {number}\n" * 20)
+    world.git("add", ".")
+    world.git("-c", "gc.auto=0", "commit", "-qm", "Fill")
+    world.git("repack", "-adq")
+
+
+def measure(files):
+    times = defaultdict(list)
+    with World() as world:
+
+        def timed(key, *command, **options):
+            began = time.perf_counter()
+            world.run(*command, **options)
+            times[key].append(time.perf_counter() - began)
+
+        fill(world, files)
+        for number in range(ROUNDS):
+            name, plain = f"f{number}", world.home / f"plain{number}"
+            timed(("new", "git"), "git", "worktree", "add", "-b", plain.name, plain)
+            timed(("new", "tess"), "tess", "new", name)
+            for folder in (plain, world.home / "worktrees" / name / "app"):
+                world.write(folder / "README.md", "edited\n")
+                world.write(folder / "added.txt", "added\n")
+            timed(("diff", "git"), "sh", "-c", "git status --short && git diff --stat main", cwd=plain)
+            timed(("diff", "tess"), "tess", "diff", name)
+            timed(("done", "git"), "git", "worktree", "remove", "--force", plain)
+            timed(("done", "tess"), "tess", "done", name, "--yes")
+    return {key: statistics.median(values) * 1000 for key, values in times.items()}
+
+
+def main():
+    print("| files | verb | tess, ms | git | git, ms | difference |\n| --- | --- | --- | --- | --- | --- |")
+    for files in (20, int(sys.argv[1]) if sys.argv[1:] else 50_000):
+        medians = measure(files)
+        for verb, command in STEPS.items():
+            ours, theirs = medians[verb, "tess"], medians[verb, "git"]
+            print(f"| {files:,} | {verb} | {ours:.0f} | {command} | {theirs:.0f} | {ours - theirs:+.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
