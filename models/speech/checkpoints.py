@@ -1,0 +1,110 @@
+"""Which Whisper model tess uses, and how it gets there."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from ...base import settings
+from ...base.errors import TessError
+from ...base.text import shorten
+from .. import downloads
+from ..downloads import Progress, unseen
+
+DEFAULT = "base"
+CONVERTED = "ggml-q8_0.bin"
+WEIGHTS = "model.safetensors"
+_SIZE = r"(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?"
+
+
+def usual() -> Path:
+    """The model that hears everything first."""
+    if own := settings.path("WHISPER_MODEL"):
+        if not own.is_file():
+            raise TessError(f"TESS_WHISPER_MODEL names {own}, which is not a file; set it to a ggml file or unset it")
+        return own
+    return downloads.require(_repo(_chosen()), CONVERTED)
+
+
+def larger() -> Path | None:
+    """The next larger model that has been set up, for a second opinion."""
+    size = usual().stat().st_size
+    converted = downloads.location(_repo(DEFAULT)).parent.glob(f"*/{CONVERTED}")
+    bigger = (file for file in converted if file.stat().st_size > size * 1.5)
+    return min(bigger, key=lambda file: file.stat().st_size, default=None)
+
+
+def prepare(progress: Progress = unseen, name: str | None = None) -> None:
+    """Fetch, convert and check a model. A `name` (a size, a hub checkpoint or a folder) becomes the usual one."""
+    if name is None and settings.path("WHISPER_MODEL"):
+        _check(usual())
+        return
+    if name is not None and Path(name).expanduser().is_dir() and not re.fullmatch(_SIZE, name):
+        name = str(Path(name).expanduser().resolve())
+    install(name or _chosen(), progress)
+    if name:
+        settings.save("WHISPER", name)
+        if settings.get("WHISPER_MODEL"):
+            raise TessError(f"{name} is ready, but TESS_WHISPER_MODEL names another model; unset it to use this one")
+
+
+def install(name: str, progress: Progress = unseen) -> Path:
+    """A model's ggml file, made again if it is missing or damaged."""
+    repo = _repo(name)
+    file = downloads.location(repo, CONVERTED)
+    try:
+        _check(downloads.require(repo, CONVERTED))
+    except TessError:
+        if Path(name).is_absolute():
+            _convert(name, Path(name).joinpath, file, progress)
+        else:
+            weights = _convert(repo, lambda part: downloads.fetch(repo, part, progress), file, progress)
+            downloads.discard(repo, *weights)
+    return file
+
+
+def _chosen() -> str:
+    return settings.get("WHISPER", DEFAULT)
+
+
+def _repo(name: str) -> str:
+    return f"openai/whisper-{name.lower()}" if re.fullmatch(_SIZE, name.lower()) else name.lstrip("/")
+
+
+def _convert(name: str, get: Callable[[str], Path], file: Path, progress: Progress) -> list[str]:
+    """Returns the names of the weight files, which are not needed afterwards."""
+    from safetensors import SafetensorError
+
+    from . import ggml
+
+    try:
+        if json.loads(get("config.json").read_bytes()).get("model_type") != "whisper":
+            raise TessError(f"{name} is not a Whisper checkpoint; try base, small or openai/whisper-large-v3-turbo")
+        weights = _weight_files(get)
+        sources = [get(part) for part in weights]
+        progress(f"converting {name}", 0, 0)
+        with downloads.making(file) as draft:
+            ggml.convert(get("config.json"), get("vocab.json"), sources, draft)
+            _check(draft)
+    except (SafetensorError, ValueError, KeyError) as error:
+        downloads.discard(_repo(name), "config.json", "vocab.json", WEIGHTS)
+        raise TessError(f"cannot convert {name} ({shorten(str(error), 80)}); run tess setup again") from error
+    return weights
+
+
+def _weight_files(get: Callable[[str], Path]) -> list[str]:
+    try:
+        get(WEIGHTS).stat()
+        return [WEIGHTS]
+    except (downloads.Missing, FileNotFoundError) as missing:
+        try:
+            return sorted(set(json.loads(get(f"{WEIGHTS}.index.json").read_bytes())["weight_map"].values()))
+        except (downloads.Missing, FileNotFoundError):
+            raise missing from None
+
+
+def _check(file: Path) -> None:
+    from .decoder import Decoder
+
+    with Decoder(file) as decoder:
+        decoder.ready()

@@ -1,0 +1,96 @@
+"""The doorway to whisper.cpp. It runs in a process of its own, because a bad model file crashes it."""
+
+import os
+import subprocess
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Pipe
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ...base.errors import TessError
+from ...base.program import module_command
+
+LOAD_SECONDS = 120
+DECODE_SECONDS = 300
+
+
+class Request(NamedTuple):
+    samples: bytes  # float32 at RATE, at most 30 seconds
+    prompt: str = ""
+    window: int = 1500  # Whisper's audio context: 50 to the second
+    beams: int = 1
+
+
+class Decoding(NamedTuple):
+    text: str
+    probabilities: tuple[float, ...]  # of each token
+    cut_off: bool  # it was still writing at the token limit
+
+
+class Decoder:
+    """One loaded model. Loading starts at once, in the background; a crashed process is replaced at the next call."""
+
+    def __init__(self, model: Path) -> None:
+        self.model = model
+        self._turn = threading.Lock()
+        self._start()
+
+    def ready(self) -> None:
+        """Wait until the model has loaded."""
+        with self._turn:
+            self._await_model()
+
+    def decode(self, request: Request) -> Decoding:
+        with self._turn:
+            self._await_model()
+            decoding = self._exchange(request, DECODE_SECONDS)
+        if not isinstance(decoding, Decoding):
+            raise TessError("the speech decoder crashed; say that again")
+        return decoding
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self) -> None:
+        self._pipe, theirs = Pipe()
+        self._loaded = False
+        # Spinning threads make decoding slower whenever an agent wants a core too.
+        env = os.environ | {"OMP_WAIT_POLICY": "passive", "OPENBLAS_NUM_THREADS": "1"}
+        with theirs:
+            self._process = subprocess.Popen(
+                [*module_command(f"{__package__}.whisper"), self.model],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=env,
+                start_new_session=True,  # Ctrl-C is for the shell
+            )
+
+    def _await_model(self) -> None:
+        if self._loaded and self._process.poll() is not None:
+            self._start()
+        if not self._loaded:
+            self._loaded = True
+            if self._exchange(None, LOAD_SECONDS) is None:
+                raise TessError(f"{self.model} is not a whole Whisper model in ggml form; run tess setup")
+
+    def _exchange(self, request: Request | None, seconds: float) -> object:
+        """The process's next message. Without one it is ended, so that no late answer meets another request."""
+        answer = None
+        try:
+            with suppress(EOFError, OSError):
+                if request:
+                    self._pipe.send(request)
+                answer = self._pipe.recv() if self._pipe.poll(seconds) else None
+        finally:
+            if answer is None:
+                self.close()
+        return answer

@@ -1,0 +1,33 @@
+import psutil
+import pytest
+
+from tess.base.errors import TessError
+from tess.models.speech import audio, checkpoints
+from tess.models.speech.decoder import Decoder, Request
+from tests.support.microphone import synthesize
+from tests.support.world import until
+
+
+def worker():
+    [process] = [child for child in psutil.Process().children() if "speech.whisper" in " ".join(child.cmdline())]
+    return process
+
+
+def test_a_crash_costs_one_phrase_at_most(world):
+    request = Request(audio.read(synthesize(world, "who is blocked")).tobytes(), window=512)
+    with Decoder(checkpoints.usual()) as decoder:
+        decoder.ready()
+        with pytest.raises(TessError, match="crashed; say that again"):
+            decoder.decode(request._replace(window=9000))
+        decoder.ready()
+        (crashed := worker()).kill()
+        until(lambda: crashed.status() == psutil.STATUS_ZOMBIE)
+        assert "blocked" in decoder.decode(request).text
+
+
+@pytest.mark.parametrize("size", [0, 100, 2_000_000, 60_000_000])
+def test_a_cut_model_file_is_never_trusted(world, monkeypatch, size):
+    with checkpoints.usual().open("rb") as whole:
+        monkeypatch.setenv("TESS_WHISPER_MODEL", str(world.write("cut.bin", whole.read(size))))
+    with pytest.raises(TessError, match=r"cut\.bin is not a whole Whisper model"):
+        checkpoints.prepare()
