@@ -1,0 +1,1 @@
+"""Talking to tess aloud, and its spoken replies."""

@@ -1,0 +1,186 @@
+"""The user of `tess listen`: a microphone, a loudspeaker, a few keys and a status line."""
+
+import math
+import queue
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from ...base.display import Line, Span, failed, spans
+from ...base.text import listed
+from ...base.user import Choice
+from ...intents import replies
+from ..terminal import Terminal
+from .ear import Ear
+from .heard import Heard
+from .hearing import Preview
+from .keys import END, ESCAPE, Keys
+from .listener import Listener
+from .mouth import Mouth
+from .status_line import TICK_SECONDS, StatusLine
+from .toggle import Rank, Toggle
+
+TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
+TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
+REPLY_SECONDS = 10  # a reply needs no wake word for this long after the question
+ASK_SECONDS = 60
+MAX_OFFERED = 3
+
+
+class Console(Terminal):
+    """A User. The questions that a verb asks on its way are spoken, and answered aloud or by a key."""
+
+    def __init__(self, mouth: Mouth) -> None:
+        super().__init__()
+        self.mouth = mouth
+        self.asked = math.inf
+        """When the open question was put."""
+        self.cut_off = False
+        """The talk key, pressed in another window, stopped tess before it had said the question."""
+        self._open_until = -math.inf
+        self._inbox: queue.SimpleQueue[Heard | Span | None] = queue.SimpleQueue()
+        self._keys = Keys(self._key)
+        self._status = StatusLine()
+        self._away = False
+
+    @property
+    def interactive(self) -> bool:
+        return True
+
+    @property
+    def quiet(self) -> bool:
+        """Nobody is speaking, and no answer is awaited."""
+        return not (self._ear.busy or self.mouth.busy or self.expecting(time.monotonic())) and self._inbox.empty()
+
+    @contextmanager
+    def listening(self, preview: Preview | None, device: str, *, hands_free: bool) -> Iterator[str]:
+        """Gives the microphone's name, once it is open and the model has loaded."""
+        self._ear = Ear(self._heard, lambda why: self._inbox.put(Span(why)), preview, hands_free, self.expecting)
+        with ExitStack() as stack:
+            self._listener = listener = stack.enter_context(closing(Listener(self._ear, device)))
+            self._keys.start()
+            stack.callback(self._keys.stop)
+            stack.callback(self._status.close)
+            opened = listener.await_ready()
+            stack.enter_context(closing(Toggle(Rank.LISTENING, self._toggled)))
+            yield opened.name
+
+    def expecting(self, began: float) -> bool:
+        return self.asked < began < self._open_until
+
+    def put(self, sentence: str, *, aloud_only: bool = False) -> None:
+        """Ask, and for a while take a reply without the wake word. `aloud_only`: unless the user cannot have heard."""
+        self.mouth.say(sentence)
+        self.asked, self.cut_off = time.monotonic(), False
+        self._open_until = -math.inf if aloud_only and self.mouth.silent else self.asked + REPLY_SECONDS
+
+    def stop_expecting(self) -> None:
+        self.asked, self._open_until = math.inf, -math.inf
+
+    def next(self) -> Heard | None:
+        """What was said or answered by a key within one tick. Raises EOFError when the user leaves."""
+        self._tick()
+        try:
+            item = self._inbox.get(timeout=TICK_SECONDS)
+        except queue.Empty:
+            return None
+        if item is None:
+            self._inbox.put(None)  # for the loop too, if a verb's question got it first
+            raise EOFError
+        if isinstance(item, Span):
+            self.show(failed(item.text))
+            return None
+        return item
+
+    def show(self, *lines: Line) -> None:
+        self._status.draw("")
+        super().show(*lines)
+
+    def stream(self, text: str) -> None:
+        self._status.draw("")
+        super().stream(text)
+
+    def ask(self, question: str, spoken: str = "") -> str:
+        self.show([Span("? ", "accent"), question])
+        self.put(spoken or question.removesuffix(" [y/N]"))
+        try:
+            while time.monotonic() < self.asked + ASK_SECONDS:
+                heard = self.next()
+                if not heard or heard.began < self.asked or not (heard.woken or is_short_reply(heard.text)):
+                    continue
+                self.show(echo(heard))
+                if heard.text and not heard.doubtful:
+                    return heard.text
+                self.put("Say that again?")
+        except EOFError:
+            pass
+        finally:
+            self.stop_expecting()
+        return ""
+
+    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
+        offered = search(query)[:MAX_OFFERED]
+        if not offered:
+            return None
+        self.show(*([Span(f"  {at}  ", "accent"), *spans(choice.line)] for at, choice in enumerate(offered, 1)))
+        names = [choice.spoken or "".join(span.text for span in spans(choice.line)) for choice in offered]
+        for at, name in enumerate(names, 1):
+            self.mouth.say(f"{at}: {name}.")
+        numbers = listed(map(str, range(1, len(offered) + 1)), "or")
+        reply = self.ask(f"Which one: {numbers}?" if offered[1:] else "That one?")
+        at = 0 if not offered[1:] and replies.is_yes(reply) else replies.chosen(reply, names)
+        return None if at is None else offered[at]
+
+    def piped(self) -> str:
+        return ""
+
+    def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
+        """What is said meanwhile is dropped; it would be acted on long afterwards."""
+        self._status.draw("")
+        self._keys.stop()
+        self._away = True
+        try:
+            return super().hand_over(command, env, cwd)
+        finally:
+            self._away = False
+            self._keys.start()
+
+    def _heard(self, heard: Heard) -> None:
+        if not self._away and (heard.woken or not self.mouth.echoed(heard.text, heard.began)):
+            self._inbox.put(heard)
+
+    def _toggled(self) -> None:
+        self.cut_off = self.cut_off or self.mouth.busy
+        self.mouth.hush()
+        self._ear.press()
+
+    def _key(self, key: str) -> None:
+        self.mouth.hush()
+        if key in TALK_KEYS:
+            self._ear.press()
+        elif key in ("q", END):
+            self._inbox.put(None)
+        elif key == ESCAPE and self._ear.busy:
+            self._ear.cancel()
+        elif key in TYPED_REPLIES and self.asked < math.inf:
+            self._inbox.put(Heard(TYPED_REPLIES[key], woken=True, keyed=True, began=time.monotonic()))
+
+    def _tick(self) -> None:
+        if self._listener.failure:
+            raise self._listener.failure
+        if self.mouth.busy and self._open_until > -math.inf:
+            self._open_until = time.monotonic() + REPLY_SECONDS
+        idle: Line = [Span("○ ", "dim"), self._listener.meter] if self._ear.hands_free else Span("○", "dim")
+        self._status.draw(self._listener.status or idle)
+
+
+def echo(heard: Heard) -> Line:
+    doubt = Span("   (not sure of that)" if heard.doubtful else "", "warn")
+    return ["you ", Span("▸ ", "accent"), heard.text, doubt] if heard.text else Span("nothing was heard", "dim")
+
+
+def is_short_reply(text: str) -> bool:
+    """A yes, a no or a number, with nothing more."""
+    kind, rest = replies.read(text)
+    return (kind not in (None, replies.Kind.FILLER) and not rest) or replies.ordinal(text, 9) is not None
