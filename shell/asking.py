@@ -10,11 +10,11 @@ from .conversation import Conversation, Turn, live_scene
 from .terminal import Terminal
 
 
-def ask(user: User, text: str, parser: Parser | None) -> Turn:
+def ask(user: User, text: str, parser: Parser | None, *, spoken: bool = False, doubtful: bool = False) -> Turn:
     if not text.strip():
         raise UsageError('ask needs WORDS, as in tess ask "who is blocked?"')
     conversation = Conversation(user, parser=parser)
-    plan, steps = conversation.understand(text, live_scene())
+    plan, steps = conversation.understand(text, live_scene(spoken=spoken, doubtful=doubtful))
     asked = bool(plan.question)
     while plan.question:
         plan, steps = conversation.understand(_reply(user, plan.question, plan.outcome), live_scene())

@@ -6,10 +6,10 @@ from functools import partial
 from ..base.display import Span, done, failed
 from ..base.errors import TessError, UsageError
 from ..base.user import User
-from ..intents.parsers import examples
+from ..intents.parsers import examples, llm_examples
 from ..models import encoder, llm_install, ollama, tagger
 from ..models.downloads import Progress
-from ..models.speech import checkpoints
+from ..models.speech import checkpoints, synthesis
 from .progress import Bar
 
 Prepare = Callable[[Progress], object]
@@ -21,7 +21,7 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
         raise UsageError("--whisper names a speech model and --no-voice leaves it out; give one of them")
     parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": _prepare_search}
     if not no_voice:
-        parts["speech"] = partial(checkpoints.prepare, name=whisper or None)
+        parts["speech"] = partial(_prepare_speech, whisper)
     if llm:
         parts[llm] = partial(_prepare_llm, llm)
     problems = {part: _attempt(user, part, prepare) for part, prepare in parts.items()}
@@ -47,8 +47,14 @@ def _prepare_search(progress: Progress) -> None:
     examples.warm()
 
 
+def _prepare_speech(name: str, progress: Progress) -> None:
+    checkpoints.prepare(progress, name or None)
+    synthesis.prepare(progress)
+
+
 def _prepare_llm(name: str, progress: Progress) -> None:
     llm_install.install(name, progress)
     progress(f"{name}: loading", 0, 0)
     ollama.check(name)
     llm_install.use(name)
+    llm_examples.warm()

@@ -42,7 +42,7 @@ def filled(phrasing: Phrasing, spans: Mapping[str, str], scene: Scene) -> Clause
     if not all(mentions.is_mention(words, scene) for hole, words in spans.items() if phrasing.takes_session(hole)):
         return None
     try:
-        values = {hole: value(verb, verb.slots.get(hole), words) for hole, words in spans.items()}
+        values = {hole: value(verb, verb.slots.get(hole), words, scene) for hole, words in spans.items()}
         if not phrasing.command:
             return clause_of(Step(verb.name, values))
         command = exact.read([word for part in phrasing.command for word in _spelt(part, values)], Reach.WORDS)
@@ -94,7 +94,8 @@ def _alignments(pattern: Sequence[str], words: Sequence[Word], at: int = 0) -> I
                 yield {pattern[0][1:-1]: (at, end), **places}
 
 
-def value(verb: Verb, slot: Slot | None, words: str) -> Any:
+def value(verb: Verb, slot: Slot | None, words: str, scene: Scene) -> Any:
+    """Some words as a slot's value. Raises UsageError when they cannot be one."""
     if slot is None or slot.arg.kind in ("text", "session", "sessions"):
         return words
     if slot.type is bool:
@@ -104,9 +105,15 @@ def value(verb: Verb, slot: Slot | None, words: str) -> Any:
         return [word for word in words.replace(",", " ").split() if word != "and"]
     if slot.type in (int, float):
         return slot.value("".join(with_digits(said)))
-    if len(said) > LONGEST_VALUE or said[:1] in replies.forms("prose"):
+    naming = verb.group in NAMING_GROUPS
+    if naming and slot.name == "name" and not slot.required and said in replies.forms("pronouns") and scene.last:
+        return scene.last  # a session that may be closed by now, as in "reopen it"
+    if naming and said[:1] == ("the",):
+        said = tuple(word for word in said if (word,) not in replies.forms("around_a_name"))
+        words = " ".join(said)
+    if not 0 < len(said) <= LONGEST_VALUE or said[:1] in replies.forms("prose"):
         raise UsageError(f"{slot.name} takes a name")
-    return slot.value("-".join(said) if verb.group in NAMING_GROUPS and len(said) > 1 else words)
+    return slot.value("-".join(said) if naming and len(said) > 1 else words)
 
 
 def _spelt(part: str, values: Mapping[str, Any]) -> list[str]:

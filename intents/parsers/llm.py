@@ -100,15 +100,15 @@ def _clause(step: Mapping[str, Any], text: str, scene: Scene) -> Clause:
     if session_slot(verb) and not mentions.is_mention(mention, scene):
         outside = text.replace(quotes["text"], ";") if "text" in quotes else text
         mention = outside[slice(*place)] if (place := mentions.find(outside, scene)) else mention
-    slots = {name: value for name, words in quotes.items() if (value := _value(verb, name, words)) is not None}
+    slots = {name: value for name, words in quotes.items() if (value := _value(verb, name, words, scene)) is not None}
     return Clause(verb.name, (mention,) if mention else (), slots)
 
 
-def _value(verb: Verb, slot: str, words: str) -> Any:
+def _value(verb: Verb, slot: str, words: str, scene: Scene) -> Any:
     if verb.name in VERBS and slot in OPTIONS:
         return options.value(slot, words)
     try:
-        return fitting.value(verb, verb.slots[slot], words)
+        return fitting.value(verb, verb.slots[slot], words, scene)
     except UsageError:
         return None
 
