@@ -1,0 +1,182 @@
+"""Starting, renaming and stopping sessions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from ...base.display import Line, Span, columns, done, failed
+from ...base.errors import TessError, UsageError
+from ...base.text import count, listed, shorten
+from ...base.user import User
+from .. import table
+from ..result import Result
+from ..slots import Arg, DryRun, Session, SessionOrAll
+from ..table import Reach, Risk, verb
+
+if TYPE_CHECKING:
+    from ...sessions.session import Row
+    from ...sessions.spec import Spec
+
+BLOCKED = 2  # the exit status, as of `wait`
+
+
+def _agent_named(word: str) -> dict[str, str] | None:
+    from ...sessions import agents
+
+    return {"agent": word.lower()} if set(word.lower().split(",")) <= set(agents.names()) else None
+
+
+@verb(
+    "spawn",
+    "start an agent on a task, in a worktree of its own (also: tess claude, tess codex, tess terminal)",
+    Risk.CHANGE,
+    "sessions",
+    reach=Reach.ALL,
+    claims=_agent_named,
+    examples=(
+        "get {agent} to {text}",
+        "have {agent} {text}",
+        "start a session to {text}",
+        "spin up an agent to {text}",
+        "start {agent} on {text} and call it {name}",
+        "new session called {name} to {text}",
+        "put an agent on {text}",
+    ),
+)
+def spawn(
+    user: User,
+    name: Annotated[str, Arg("its name; . runs it in this folder; left out, it is made from the task")] = "",
+    text: Annotated[str, Arg("the task; for a terminal, a command", "text", label="TASK")] = "",
+    *,
+    agent: Annotated[str, Arg("the agent; with a,b each gets the task and a worktree", "agent")] = "",
+    file: Annotated[str, Arg("read the task from a file, or - for standard input", "path", "-f")] = "",
+    model: Annotated[str, Arg("the agent's model")] = "",
+    effort: Annotated[str, Arg("how hard the model thinks, such as low or high")] = "",
+    tag: Annotated[str, Arg("a label that status shows")] = "",
+    budget: Annotated[float | None, Arg("stop it once it has spent this many dollars", label="USD")] = None,
+    auto: Annotated[bool, Arg("let it act without asking")] = False,
+    readonly: Annotated[bool, Arg("let it change nothing")] = False,
+    can_deploy: Annotated[bool, Arg("let it run deploy commands")] = False,
+    repo: Annotated[list[str] | None, Arg("the repositories to work in, as a,b", "repo")] = None,
+    base: Annotated[str, Arg("the branch to start from", label="BRANCH")] = "",
+    join: Annotated[str, Arg("work in this session's worktree", "session", label="NAME")] = "",
+    dry_run: DryRun = False,
+) -> "Result[list[Row]] | Result[list[dict[str, object]]]":
+    from ...sessions import launch, lineup
+    from ...sessions.spec import Spec
+
+    if name.lower() in table.commands() or _agent_named(name):
+        raise UsageError(f'"{name}" is a command of tess; choose another name')
+    task = "\n\n".join(filter(None, (text, _read(user, file) if file else "")))
+    wanted = Spec(
+        name, agent, task, join, repo or (), base, None, model, effort, tag, budget, auto, readonly, can_deploy
+    )
+    specs = lineup.of(wanted)
+    if dry_run:
+        return _plan(specs)
+    return _spawned(specs, launch.spawn_all(user, specs) if specs[1:] else [launch.spawn(user, specs[0])])
+
+
+@verb(
+    "kill",
+    "stop a session's agent, and keep its worktree",
+    Risk.HIGH,
+    "sessions",
+    reach=Reach.ALL,
+    examples=(
+        "kill {session}",
+        "stop {session}",
+        "shut down {session}",
+        "terminate {session} but keep its work",
+        "pull the plug on {session}",
+    ),
+)
+def kill(user: User, session: SessionOrAll, *, dry_run: DryRun = False) -> Result[list[str]]:
+    from ...sessions import naming, records, stop
+
+    fleet = records.open_sessions() if session == naming.ALL else records.matching(session)
+    names = [record.name for record in fleet]
+    if not names:
+        return Result([], ["no sessions"], "There are no sessions.")
+    if dry_run:
+        return Result(names, [f"would stop {name}" for name in names], f"That would stop {listed(names)}.")
+    stop.stop(fleet)
+    lines = [done(f"kill {name}", f"its work is kept; tess reopen {name} starts it again") for name in names]
+    spoken = f"Stopped {listed(names) if len(names) < 4 else count(len(names), 'session')}."
+    return Result(names, lines, spoken, about=None if names[1:] else names[0])
+
+
+@verb(
+    "rename",
+    "give a session another name",
+    Risk.CHANGE,
+    "sessions",
+    examples=(
+        "rename {session} to {name}",
+        "rename {session} as {name}",
+        "change the name of {session} to {name}",
+        "give {session} the name {name}",
+        "call {session} {name} from now on",
+    ),
+)
+def rename(user: User, session: Session, name: Annotated[str, Arg("its new name", label="NEW")]) -> Result[str]:
+    from ...sessions import records, stop
+
+    if name.lower() in table.commands() or _agent_named(name):
+        raise UsageError(f'"{name}" is a command of tess; choose another name')
+    record = records.get(session)
+    stop.rename(record, name)
+    return Result(name, [done(f"rename {record.name}", name)], f"It is now called {name}.", about=name)
+
+
+def _read(user: User, file: str) -> str:
+    from pathlib import Path
+
+    from ...base.files import read_text
+    from ...sessions.typist import MAX_MESSAGE_CHARACTERS
+
+    path = Path(file).expanduser()
+    if file != "-" and path.stat().st_size > 4 * MAX_MESSAGE_CHARACTERS:
+        raise TessError(f"{file} is over {MAX_MESSAGE_CHARACTERS:,} characters; name it in a short task instead")
+    if not (task := user.piped() if file == "-" else read_text(path)).strip():
+        raise TessError(f"{'standard input' if file == '-' else file} is empty; put the task in it")
+    return task
+
+
+def _plan(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
+    from ...sessions.features import opening
+
+    plans: list[dict[str, object]] = []
+    lines: list[Line] = []
+    for spec in specs:
+        place = opening.plan(spec.feature, spec.repos, spec.base, spec.cwd)
+        flags = ("model", "effort", "tag", "budget", "auto", "readonly", "can_deploy")
+        plan = {"dir": str(place.dir), "branch": place.branch} | {key: getattr(spec, key) for key in (*flags, "task")}
+        plans.append({"name": spec.name, "agent": spec.agent, **plan})
+        facts = ((Span(key, "dim"), "yes" if v is True else shorten(str(v), 200)) for key, v in plan.items() if v)
+        lines += [f"would spawn {spec.name} ({spec.agent})", *columns(facts, "  ")]
+    return Result(plans, lines, f"That would start {listed(spec.name for spec in specs)}.")
+
+
+def _spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "Result[list[Row]]":
+    from ...sessions import agents
+    from .watching import asking, whole_dialogs
+
+    rows = [row for row in outcomes if not isinstance(row, TessError)]
+    held = [row for row in rows if row.dialog and not row.turns]
+    lines: list[Line] = []
+    for spec, row in zip(specs, outcomes, strict=True):
+        if isinstance(row, TessError):
+            lines.append(failed(f"spawn {spec.name}: {row}"))
+        elif row in held:
+            lines += [[Span("● ", "warn"), f"{row.name} ({row.agent}) is blocked before its task"], *asking(row)]
+        else:
+            lines.append(done(f"spawn {row.name} ({row.agent})", shorten(row.task, 80) or row.dir))
+        adapter = agents.get(spec.agent)
+        if adapter.converses and "deploy" not in adapter.abilities and not spec.can_deploy:
+            lines.append(
+                Span(f"  tess stops {spec.agent}'s deploy commands only where they go through the PATH", "dim")
+            )
+    said = [f"{row.name} is blocked before its task." if row in held else f"Started {row.name}." for row in rows]
+    code = 1 if len(rows) < len(specs) else BLOCKED if held else 0
+    about = rows[0].name if len(rows) == 1 else None
+    return Result(rows, lines, " ".join(said) or "Nothing started.", code, about, whole_dialogs(held))

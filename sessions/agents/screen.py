@@ -1,0 +1,143 @@
+"""Reading an agent's screen by rules, which are data that its adapter holds."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ..state import State
+
+Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
+MENU_LINES = 14
+CURSORS = "❯›>●▶"
+_NUMBERED = rf"[\s│┃]*([{CURSORS}])?\s*(\d{{1,2}})[.)]\s+(.*?)[\s│]*"
+_STYLE = r"\x1b\[([0-9;:]*)m"
+
+
+class Rule(NamedTuple):
+    """Patterns see the screen without its blank lines, and `^` and `$` match at each line."""
+
+    shows: Shows
+    cue: str  # must be in the last `lines` lines
+    lines: int = 1
+    says: str = ""  # the detail; \1 is a group of `body`, or else of `cue`
+    top: str = ""  # a dialog runs from the last match of this to the line of the cue
+    body: str = ""  # must be in the dialog
+
+    @property
+    def state(self) -> State:
+        return State(self.shows) if self.shows in ("working", "idle") else State.BLOCKED
+
+
+class Dialog(NamedTuple):
+    kind: Shows
+    text: str
+    options: tuple[str, ...] = ()
+    selected: int | None = None
+
+
+class Match(NamedTuple):
+    rule: Rule
+    detail: str
+    dialog: Dialog | None
+
+
+# Menus that no adapter knows. They count only where no message box shows, so a reply's wording cannot match.
+ANY_MENU = (
+    Rule("menu", r"(?i)(?:\b(?:press )?enter (?:to )?(?:confirm|continue|select)|\besc to \w+|[(\[]y/n[)\]]).*\Z"),
+    Rule("menu", r"\Z", body=rf"^[\s│┃]*[{CURSORS}] *\d[.)] .+\n(?:.*\n?){{0,8}}\Z"),
+)
+
+
+def match(rules: Sequence[Rule], text: str) -> Match | None:
+    """The first rule that fits."""
+    lines = compact(text)
+    for rule in rules:
+        tail = "\n".join(lines[-rule.lines :])
+        if not (cue := re.search(rule.cue, tail, re.MULTILINE)):
+            continue
+        if rule.state is not State.BLOCKED:
+            return Match(rule, " ".join(cue.expand(rule.says).split()), None)
+        below = tail.count("\n", cue.start())
+        shown = _dialog_text(rule, lines[: len(lines) - below])
+        if found := re.search(rule.body, shown, re.MULTILINE) if rule.body else cue:
+            return Match(rule, " ".join(found.expand(rule.says).split()), dialog(rule.shows, shown))
+    return None
+
+
+def dialog(kind: Shows, text: str) -> Dialog:
+    lines = compact(text)
+    return Dialog(kind, text, *(_numbered(lines) or _unnumbered(lines)))
+
+
+def bottom(text: str) -> str:
+    return "\n".join(compact(text)[-MENU_LINES:])
+
+
+def compact(text: str) -> list[str]:
+    return [line for line in map(str.rstrip, text.split("\n")) if line]
+
+
+def gist(text: str) -> str:
+    """A piece of screen as one line, without its frames."""
+    return " ".join(re.sub(r"[─-▟]+", " ", text).split())
+
+
+def squeezed(text: str) -> str:
+    """What stays the same when text is wrapped or framed anew, or a menu's cursor moves."""
+    return re.sub(rf"[\s─-▟{CURSORS}]+", "", text)
+
+
+def unstyled(text: str) -> str:
+    return re.sub(rf"{_STYLE}|\x1b\][^\x1b\x07]*(?:\x07|\x1b\\)|[\x0e\x0f]", "", text)
+
+
+def box(pattern: str, styled: str) -> str | None:
+    """What is typed in a message box. Dim text there is a hint that the agent drew."""
+    found = re.search(pattern, "\n".join(compact(unstyled(_without_dim(styled)))), re.MULTILINE)
+    return found[1].strip() if found else None
+
+
+def _without_dim(styled: str) -> str:
+    # A drawn cursor shows the first letter of a hint in reverse video.
+    styled = re.sub(r"\x1b\[7m.(?=\x1b\[(?:0;|27m\x1b\[|0m\x1b\[)?2m)", " ", styled)
+    first, *rest = re.split(_STYLE, styled)
+    kept, dim = [first], False
+    for codes, text in zip(rest[::2], rest[1::2], strict=True):
+        for code in re.sub(r"\b[345]8;(?:5;\d+|2;\d+;\d+;\d+)", "colour", codes).split(";"):
+            dim = code == "2" or (dim and code not in ("", "0", "22"))
+        kept.append(re.sub(rf"[^\n─-▟{CURSORS}]", " ", text) if dim else text)
+    return "".join(kept)
+
+
+def _dialog_text(rule: Rule, lines: list[str]) -> str:
+    if not rule.top:
+        return "\n".join(lines[-MENU_LINES:])
+    start = max((at for at, line in enumerate(lines) if re.search(rule.top, line)), default=0)
+    return "\n".join(lines[start:-1])  # the cue's line holds hints, which change while the dialog stays
+
+
+def _numbered(lines: list[str]) -> tuple[tuple[str, ...], int | None] | None:
+    options: list[str] = []
+    selected = None
+    for found in filter(None, (re.fullmatch(_NUMBERED, line) for line in lines)):
+        if found[2] == "1":
+            options, selected = [], None
+        if int(found[2]) == len(options) + 1:
+            selected = len(options) if found[1] else selected
+            options.append(found[3])
+    return (tuple(options), selected) if len(options) > 1 else None
+
+
+def _unnumbered(lines: list[str]) -> tuple[tuple[str, ...], int | None]:
+    """The line with the cursor, and its neighbours that start in the same column."""
+    marked = [(at, found.end()) for at, line in enumerate(lines) if (found := re.match(rf" *[{CURSORS}] +", line))]
+    if not marked:
+        return (), None
+    at, column = marked[-1]
+    aligned = [len(line) - len(line.lstrip()) == column for line in lines]
+    first, last = at, at
+    while first > 0 and aligned[first - 1]:
+        first -= 1
+    while last + 1 < len(lines) and aligned[last + 1]:
+        last += 1
+    return tuple(line[column:] for line in lines[first : last + 1]), at - first

@@ -1,0 +1,45 @@
+"""The process that stays with a session until its queued messages are read: `python -m tess.sessions.courier ID`."""
+
+import subprocess
+import sys
+import time
+
+from ..base.files import locked
+from ..base.program import module_command
+from . import environment, messages, observe, records, typist
+from .records import Record
+from .state import State
+
+PAUSE_SECONDS = 0.3
+
+
+def send_for(record: Record) -> None:
+    """Start a courier if messages wait and none is there. Its process outlives this one, and any agent above it."""
+    if not messages.unread(record):
+        return
+    with locked(record.folder / "courier.lock", wait=False) as nobody_there:
+        if not nobody_there:
+            return
+    command = ["sh", "-c", '"$@" &', "sh", *module_command("tess.sessions.courier"), record.id]
+    quiet, env = subprocess.DEVNULL, environment.inherited()
+    subprocess.run(command, cwd="/", env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def main(session: str) -> None:
+    # Looking again after the lock is let go catches a message that came just before.
+    while (record := records.by_id(session)) and _has_work(record):
+        with locked(record.folder / "courier.lock", wait=False) as alone:
+            if not alone:
+                return
+            while _has_work(record):
+                typist.advance(record)
+                time.sleep(PAUSE_SECONDS)
+
+
+def _has_work(record: Record) -> bool:
+    """What waits for an agent that died is delivered when it is reopened."""
+    return bool(messages.unread(record)) and observe.one(record).state is not State.DIED
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
