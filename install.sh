@@ -118,12 +118,18 @@ install_ollama() {
   fi
 }
 
+install_piper() {
+  agree "Install piper, a more natural voice? It is GPL, and runs as a program of its own." n &&
+    "$python" -m venv "$share/piper" && "$share/piper/bin/python" -m pip install --quiet piper-tts >&2
+}
+
 install_optional() {
   # On macOS, PortAudio comes inside sounddevice and `say` speaks.
   if [ "$system" != Darwin ]; then
     "$venv/bin/python" -c 'import ctypes.util, sys; sys.exit(not ctypes.util.find_library("portaudio"))' ||
       package "for the microphone" libportaudio2 portaudio || say "Going on without the microphone."
     have espeak-ng || package "for spoken replies" espeak-ng espeak-ng || say "Going on without spoken replies."
+    have piper || [ -x "$share/piper/bin/piper" ] || install_piper || say "Going on without piper."
   fi
   have gh || package "it opens pull requests" gh gh || say "Going on without gh."
   have ollama || install_ollama || say "Going on without ollama."

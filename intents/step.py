@@ -9,6 +9,7 @@ from . import table
 from .result import Result
 
 _ON_SESSIONS = ("sessions", "shipping", "worktrees")
+_LEFT_ALONE = ("recover", "path")  # the one does it itself, and a shell reads the other's output
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Step:
 
     def run(self, user: User) -> Result[Any]:
         verb = table.verbs()[self.verb]
-        if verb.group in _ON_SESSIONS and verb.name != "recover" and not self.slots.get("dry_run"):
+        if verb.group in _ON_SESSIONS and verb.name not in _LEFT_ALONE and not self.slots.get("dry_run"):
             _catch_up(user)
         return verb.handler(user, **self.slots)
 

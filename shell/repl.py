@@ -98,6 +98,8 @@ class Repl:
             self._started = True
             self._news.start(self._redraw)
             self._conversation.warm()
+            if self._mouth:
+                self._dictation.open()
         while True:
             if self._notes or self._news.waiting:
                 await run_in_terminal(self._announce)

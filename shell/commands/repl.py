@@ -12,5 +12,5 @@ def open_prompt(user: User) -> Result[None]:
     if user.interactive:
         from .. import repl
 
-        repl.run()
+        repl.run(user)
     return Result(None, [], "")
