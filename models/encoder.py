@@ -40,6 +40,11 @@ def encode(texts: Sequence[str]) -> "Floats":
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def knows(word: str) -> bool:
+    """Whether a lower-case word is one of the 20,000 or so that the model has whole."""
+    return load().tokenizer.token_to_id(word) is not None
+
+
 @cache
 def load() -> "Network":
     from .network import Network

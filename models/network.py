@@ -28,6 +28,13 @@ class Network:
     def run(self, texts: Iterable[str]) -> Iterator[Floats]:
         """The output for each text. They go one by one: in 8 bits, a batch would let them change each other."""
         for text in texts:
-            ids = np.array([self.tokenizer.encode(printable(text[: self._max_characters])).ids], np.int64)
+            ids = np.array([self.tokenizer.encode(self._fitting(text)).ids], np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             yield self._session.run(None, feed)[0][0]
+
+    def pieces(self, text: str) -> list[str]:
+        """The tokens that `run` has an output for."""
+        return list(self.tokenizer.tokenize(self._fitting(text)))
+
+    def _fitting(self, text: str) -> str:
+        return printable(text[: self._max_characters])

@@ -31,6 +31,7 @@ class Claude(Reader):
             case "user" | "assistant" if any(map(record.get, _NOT_SAID)):
                 pass
             case "user":
+                reading.branch = string(record.get("gitBranch")) or reading.branch
                 return _prompt(record["message"]["content"])
             case "assistant" if record["message"].get("model") != "<synthetic>":
                 return said("assistant", record["message"]["content"])

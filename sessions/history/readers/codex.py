@@ -42,6 +42,7 @@ class Codex(Reader):
                 if not reading.key and record.get("type") in ("session_meta", None):
                     reading.key = string(payload.get("id") or payload.get("session_id"))
                     reading.hidden = isinstance(payload.get("source"), dict) and "subagent" in payload["source"]
+                    reading.branch = string(payload["git"]["branch"])
         return None
 
 

@@ -52,11 +52,13 @@ class Reading:
     key: str = ""
     """The agent's own session id."""
     dir: str = ""
+    branch: str = ""
     title: str = ""
     named: bool = False
     """The user chose the title."""
     hidden: bool = False
     """It is a sub-agent's."""
+    started: float = 0
     spoke_at: float = 0
     offset: int = 0
     last_turn: int = 0
@@ -99,6 +101,7 @@ class Reader(ABC):
             if turn and turn.text and (checksum := crc32(":".join(turn).encode())) != reading.last_turn:
                 reading.last_turn = checksum
                 reading.spoke_at = moment(record.get("timestamp") or record.get("time")) or reading.spoke_at
+                reading.started = reading.started or reading.spoke_at
                 yield turn
 
 

@@ -1,0 +1,111 @@
+"""Past conversations as rows to read, hear and pick from."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ...base.display import Cell, Line, Span, columns
+from ...base.text import age, count, shorten
+from ...base.user import Choice
+from . import filling, index
+from .index import Document, Hit
+from .readers import READERS
+from .search import Search
+
+PICKER_ROWS = 40
+FOLDER_WIDTH, SUMMARY_WIDTH, PASSAGE_WIDTH = 20, 170, 240
+LEAD_IN = 40  # characters of a passage before its first match
+
+
+@dataclass(frozen=True)
+class Past:
+    """A conversation in `--json`."""
+
+    id: str
+    agent: str
+    dir: str
+    summary: str
+    updated: str
+    passage: str
+
+
+class Choices(list[Choice]):
+    note = ""
+
+
+class Browser:
+    """The search behind the picker. It takes in what the background job adds meanwhile."""
+
+    def __init__(self, plain: bool) -> None:
+        self._plain = plain
+        self._search = Search(READERS, plain)
+        self._offered: dict[str, Document] = {}
+
+    def __call__(self, text: str) -> Choices:
+        if self._search.version != index.version():
+            self._search = Search(READERS, self._plain)
+        hits = self._search.find(text, PICKER_ROWS)
+        self._offered |= {str(hit.document.id): hit.document for hit in hits}
+        choices = Choices(map(_choice, hits, lines(hits)))
+        choices.note = filling.note()
+        return choices
+
+    def chosen(self, choice: Choice) -> Document:
+        return self._offered[choice.key]
+
+
+def past(hit: Hit) -> Past:
+    document = hit.document
+    updated = datetime.fromtimestamp(document.updated).astimezone().isoformat(timespec="seconds")
+    return Past(document.key, document.kind, document.dir, document.summary, updated, excerpt(hit))
+
+
+def lines(hits: Sequence[Hit]) -> list[Line]:
+    return columns(map(_cells, (hit.document for hit in hits)))
+
+
+def spoken(document: Document) -> str:
+    topic = shorten(document.summary.partition(" → ")[0], 90).rstrip("…")
+    return f"{topic}, with {document.kind}, {ago(document.updated)}"
+
+
+def ago(moment: float) -> str:
+    days = (datetime.now().date() - datetime.fromtimestamp(moment).date()).days
+    return "today" if days < 1 else "yesterday" if days == 1 else f"{count(days, 'day')} ago"
+
+
+def excerpt(hit: Hit, width: int = PASSAGE_WIDTH) -> str:
+    """The passage that matched, from a little before its first matching word."""
+    text = " ".join(index.text(hit.passage).split()) if hit.passage else ""
+    first = re.search(_matches(hit), text) if hit.words else None
+    start = text.rfind(" ", 0, max(min(first.start() - LEAD_IN, len(text) - width), 0)) + 1 if first else 0
+    return shorten(f"…{text[start:]}" if start else text, width)
+
+
+def marked(hit: Hit, width: int = PASSAGE_WIDTH) -> list[Cell]:
+    pieces = re.split(_matches(hit), excerpt(hit, width)) if hit.words else [excerpt(hit, width)]
+    return [Span(piece, "warn" if at % 2 else "plain") for at, piece in enumerate(pieces)]
+
+
+def _matches(hit: Hit) -> str:
+    return rf"(?i)\b((?:{'|'.join(map(re.escape, hit.words))})\w*)"
+
+
+def _cells(document: Document) -> list[Cell]:
+    return [
+        Span(age(time.time() - document.updated).rjust(4), "dim"),
+        Span(document.kind, "accent"),
+        Span(shorten(document.dir.rpartition("/")[2], FOLDER_WIDTH), "dim"),
+        shorten(document.summary, SUMMARY_WIDTH),
+    ]
+
+
+def _choice(hit: Hit, line: Line) -> Choice:
+    document = hit.document
+    folder = re.sub(f"^{re.escape(str(Path.home()))}(?=/|$)", "~", document.dir)
+    where = Span(shorten(" · ".join(filter(None, (folder, document.branch))), SUMMARY_WIDTH) + "\n", "dim")
+    detail = [Span(shorten(document.summary, SUMMARY_WIDTH) + "\n", "bold"), where, *marked(hit)]
+    return Choice(str(document.id), line, detail, spoken(document))

@@ -1,0 +1,173 @@
+"""Ranking documents by their words and their meaning.
+
+There are three rounds, each dearer and over fewer documents: keywords and a document's mean vector; the vectors of its
+passages; and a word-by-word comparison with its best passage and its first.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from ...models import encoder, reranker
+from ...models.words import COMMON
+from . import index, meanings, passages
+from .index import Document, Hit
+from .keywords import Keywords, Lexicon
+from .meanings import Floats, Ids
+from .passages import Speaker
+from .slots import Slots
+
+Signals = dict[str, Floats]
+
+CANDIDATES, FINALISTS = 100, 10
+RELATED = 0.25  # the cosine below which a document with none of the words is not shown
+WORDS_IN_PASSAGE, USER_IN_PASSAGE = 0.25, 0.05  # what they add to a cosine in choosing a document's best passage
+QUERY_DAMPING = 0.7  # at 1, a query's words would count the same however many and however rare they are
+COMMON_RARITY = 1.5
+# Fitted by listwise logistic regression, so a difference in score is a logarithm of odds.
+FIRST_ROUND = {
+    "words": 2.0,
+    "user_words": 1.5,
+    "spread": 1.5,
+    "phrases": 1.3,
+    "all_words": 1.5,
+    "size": -0.45,
+    "whole": 17,
+}
+SECOND_ROUND = {
+    "words": 0.5,
+    "user_words": 0.5,
+    "spread": 1.4,
+    "phrases": 1.3,
+    "all_words": 1.5,
+    "whole": 9,
+    "first": 5.3,
+    "user": 4.1,
+    "best": 6.0,
+    "prompts": -0.5,
+}
+WORD_BY_WORD = 12.0
+
+
+class _Found(NamedTuple):
+    """Where a query's words are, by slot."""
+
+    scores: Floats
+    ids: Ids
+
+
+class Ranker:
+    """`favour` is added to each document's score."""
+
+    def __init__(self, documents: Sequence[Document], favour: Sequence[float]) -> None:
+        self._documents, self._favour, self._slots = documents, np.array(favour, np.float32), Slots(documents)
+        self._meaning = encoder.ready()
+        self._lexicon = Lexicon(encoder.knows if self._meaning else lambda word: False)
+
+    def rank(self, text: str, allowed: Sequence[int], limit: int, thorough: bool) -> list[Hit]:
+        """The best of the documents at the positions `allowed`."""
+        keywords = self._lexicon.read(text)
+        signals, found = self._match(keywords)
+        vector = encoder.encode([keywords.meant])[0] if self._meaning else None
+        if vector is not None:
+            signals["whole"] = self._whole(vector)
+        order = self._order(np.array(allowed), _weigh(signals, FIRST_ROUND))[: max(limit, CANDIDATES)]
+        cosines, best = np.zeros(len(self._documents), np.float32), np.zeros(len(self._documents), np.int64)
+        if vector is not None:
+            signals |= self._compare(vector, order, found, cosines, best)
+        scores = _weigh(signals, FIRST_ROUND if vector is None else SECOND_ROUND)
+        order = self._order(order[(signals["words"][order] > 0) | (cosines[order] >= RELATED)], scores)
+        for position in order[: max(limit, FINALISTS)]:
+            best[position] = best[position] or self._by_words(position, found)
+        if thorough and vector is not None and len(finalists := order[:FINALISTS]) > 1:
+            scores[finalists] += WORD_BY_WORD * self._word_by_word(keywords.meant, best[finalists])
+            order[:FINALISTS] = self._order(finalists, scores)
+        starts = [term.text[: max(len(term.text) - 3, 4)] for term in keywords.words]
+        return [Hit(self._documents[at], int(best[at]), starts, float(cosines[at])) for at in order[:limit]]
+
+    def _order(self, positions: Ids, scores: Floats) -> Ids:
+        return positions[np.argsort(-(scores + self._favour)[positions], kind="stable")]
+
+    def _match(self, keywords: Keywords) -> tuple[Signals, _Found]:
+        slots = self._slots
+        words, phrases = np.zeros((2, slots.count), np.float32)
+        ids, spread, total = np.zeros(slots.count, np.int64), np.zeros(len(slots.ids), np.float32), 0.0
+        for terms, scores in ((keywords.words, words), (keywords.phrases, phrases)):
+            for term in terms:
+                placed = slots.place(term.ids)
+                counts = np.bincount(placed.positions, minlength=len(slots.ids))
+                in_documents = log(1 + (len(counts) + 1) / (np.count_nonzero(counts) + 0.5))
+                weight = term.trust * (in_documents + log((slots.count + 1) / (len(placed.ids) + 0.5))) / 2
+                scores[placed.slots] += weight
+                ids[placed.slots] = placed.ids
+                if scores is words:
+                    spread += weight * counts / (counts + 0.3 + 0.9 * slots.sizes / slots.sizes.mean())  # BM25
+                    total += weight
+        scale = max(total, 1) ** -QUERY_DAMPING
+        signals = {
+            "words": slots.best(words) * scale,
+            "user_words": slots.best(words * (ids & passages.SPEAKER_MASK != Speaker.AGENT)) * scale,
+            "spread": spread * scale,
+            "phrases": slots.best(phrases) * scale,
+            "all_words": (slots.best(words) / (total or 1)) ** 3,
+            "size": np.log(slots.sizes, dtype=np.float32),
+        }
+        return signals, _Found(words * scale, ids)
+
+    @cached_property
+    def _centres(self) -> tuple[Ids, Floats]:
+        documents, vectors = meanings.centres()
+        positions = self._slots.positions(documents)
+        return positions[positions >= 0], vectors[positions >= 0]
+
+    def _whole(self, vector: Floats) -> Floats:
+        positions, centres = self._centres
+        return self._filled(positions, np.einsum("ij,j->i", centres, vector), quantile=0.9)
+
+    def _compare(self, vector: Floats, candidates: Ids, found: _Found, cosines: Floats, best: Ids) -> Signals:
+        """Also notes each candidate's highest cosine and its best passage."""
+        ids, vectors = meanings.load(self._slots.ids[candidates].tolist())
+        _, positions, slots = self._slots.place(ids)
+        starts = np.flatnonzero(np.diff(positions, prepend=-1))
+        similar = np.einsum("ij,j->i", vectors.astype(np.float32), vector) / meanings.SCALE
+        speakers = ids & passages.SPEAKER_MASK
+        spoken = speakers != Speaker.AGENT
+        joint = similar + WORDS_IN_PASSAGE * found.scores[slots] + USER_IN_PASSAGE * spoken
+        rising = np.argsort(joint)
+        shown = rising[speakers[rising] != Speaker.HEADING]
+        best[positions[shown]] = ids[shown]
+        cosines[positions[starts]] = np.maximum.reduceat(similar, starts)
+        signals = {
+            "first": similar[starts],
+            "user": np.maximum.reduceat(similar * spoken, starts),
+            "best": np.maximum.reduceat(joint, starts),
+            "prompts": np.log1p(np.add.reduceat(spoken, starts, dtype=np.float32)),
+        }
+        return {name: self._filled(positions[starts], values, quantile=0.75) for name, values in signals.items()}
+
+    def _filled(self, positions: Ids, values: Floats, quantile: float) -> Floats:
+        """A document that has no vectors yet is given the benefit of the doubt, and left to its keywords."""
+        guess = np.sort(values)[int(len(values) * quantile)] if len(values) else 0
+        filled = np.full(len(self._documents), guess, np.float32)
+        filled[positions] = values
+        return filled
+
+    def _by_words(self, position: int, found: _Found) -> int:
+        own = self._slots.of(position)
+        return int(found.ids[own][found.scores[own].argmax()])
+
+    def _word_by_word(self, text: str, best: Ids) -> Floats:
+        def rarity(word: str) -> float:
+            if word in COMMON or not word.isalnum():
+                return COMMON_RARITY
+            return log((self._slots.count + 100) / (len(self._lexicon.holding(word)) + 3))
+
+        texts = [(index.text(id), index.opening(id >> passages.DOCUMENT_SHIFT)) for id in best.tolist()]
+        return reranker.scores(text, texts, rarity)
+
+
+def _weigh(signals: Signals, weights: Mapping[str, float]) -> Floats:
+    return np.sum([weight * signals[name] for name, weight in weights.items() if name in signals], axis=0)  # type: ignore[no-any-return]
