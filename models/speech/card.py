@@ -5,6 +5,7 @@ The first line of output is JSON, and 16-bit samples follow it.
 """
 
 import json
+import select
 import sys
 from typing import Any
 
@@ -61,7 +62,7 @@ def _play(sounddevice: Any, rate: int) -> None:
 
 def main(task: str, argument: str = "") -> None:
     if task == "play":
-        sys.stdin.buffer.peek()  # type: ignore[attr-defined]  # started ahead of time, and the devices may change
+        select.select([sys.stdin], [], [])  # it is started ahead of time, and the devices may change until then
     try:
         import sounddevice
     except OSError:

@@ -84,7 +84,8 @@ def _tokens(vocabulary: dict[str, int]) -> list[bytes]:
 
 def _tensors(weights: Sequence[Path]) -> Iterator[tuple[str, NDArray[np.float32]]]:
     for file in weights:
-        for name, stored in sorted(deserialize(file.read_bytes()), key=lambda pair: pair[0]):
+        tensors = dict(deserialize(file.read_bytes()))  # type: ignore[no-untyped-call]
+        for name, stored in sorted(tensors.items()):
             if name != "proj_out.weight":  # a copy of the token embedding
                 yield re.sub("|".join(map(re.escape, _NAMES)), lambda part: _NAMES[part[0]], name), _floats(stored)
 
@@ -94,7 +95,7 @@ def _floats(stored: dict[str, Any]) -> NDArray[np.float32]:
         values = (np.frombuffer(stored["data"], "<u2").astype("<u4") << 16).view("<f4")
     else:
         values = np.frombuffer(stored["data"], {"F32": "<f4", "F16": "<f2"}[stored["dtype"]])
-    return values.astype(np.float32, copy=False).reshape(stored["shape"])
+    return np.asarray(values, np.float32).reshape(stored["shape"])
 
 
 def _write_tensor(out: BinaryIO, name: str, tensor: NDArray[np.float32]) -> None:

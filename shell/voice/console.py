@@ -62,9 +62,9 @@ class Console(Terminal):
             self._keys.start()
             stack.callback(self._keys.stop)
             stack.callback(self._status.close)
-            opened = listener.await_ready()
+            self._device = listener.await_ready().name
             stack.enter_context(closing(Toggle(Rank.LISTENING, self._toggled)))
-            yield opened.name
+            yield self._device
 
     def expecting(self, began: float) -> bool:
         return self.asked < began < self._open_until
@@ -123,10 +123,10 @@ class Console(Terminal):
         offered = search(query)[:MAX_OFFERED]
         if not offered:
             return None
-        self.show(*([Span(f"  {at}  ", "accent"), *spans(choice.line)] for at, choice in enumerate(offered, 1)))
         names = [choice.spoken or "".join(span.text for span in spans(choice.line)) for choice in offered]
-        for at, name in enumerate(names, 1):
-            self.mouth.say(f"{at}: {name}.")
+        for number, (choice, name) in enumerate(zip(offered, names, strict=True), 1):
+            self.show([Span(f"  {number}  ", "accent"), *spans(choice.line)])
+            self.mouth.say(f"{number}: {name}.")
         numbers = listed(map(str, range(1, len(offered) + 1)), "or")
         reply = self.ask(f"Which one: {numbers}?" if offered[1:] else "That one?")
         at = 0 if not offered[1:] and replies.is_yes(reply) else replies.chosen(reply, names)
@@ -169,6 +169,9 @@ class Console(Terminal):
     def _tick(self) -> None:
         if self._listener.failure:
             raise self._listener.failure
+        if (device := self._listener.device) and device.name != self._device:
+            self._device = device.name
+            self.show(Span(f"now listening on {device.name}", "warn"))
         if self.mouth.busy and self._open_until > -math.inf:
             self._open_until = time.monotonic() + REPLY_SECONDS
         idle: Line = [Span("○ ", "dim"), self._listener.meter] if self._ear.hands_free else Span("○", "dim")

@@ -7,15 +7,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ...base.errors import TessError, explain
 from ...models.speech import FRAME_SECONDS, MAX_MINUTES
 from ...sessions.session import Row
 from . import pauses, turns
 from .heard import Heard
+from .take import Guess, Take
 from .talk_key import TalkKey
 
 if TYPE_CHECKING:
@@ -25,47 +26,16 @@ if TYPE_CHECKING:
 
 PRE_ROLL_FRAMES = 14  # people start to speak as they press, and the detector is a little late
 ONSET_FRAMES = 2
-LAST_WORD_SECONDS = 0.4  # after the key is let go, a word that is under way may end
 OVERHEARD_SECONDS = 1.5  # this much speech without the wake word is not for tess
-CHECK_SECONDS = 8  # speech without any pause is checked for the wake word then
 
 
-class Guess(NamedTuple):
-    voiced: int
-    """How many voiced frames it took in."""
-    heard: Heard
-    closing: float
-    """The seconds of silence that will end the phrase."""
+def live_rows() -> Sequence[Row]:
+    from ...sessions import fleet
 
-
-@dataclass(eq=False)
-class Take:
-    """One phrase, while it is being recorded."""
-
-    frames: list["Samples"]
-    marks: list[bool]
-    began: float
-    key: TalkKey | None = None
-    hands_off: bool = False
-    rows: Sequence[Row] = ()
-    voiced: int = 0
-    quiet: float = 0
-    guessed: int = 0
-    guess: Guess | None = None
-    overheard: bool = False
-    """It is not for tess, so nothing more of it is kept or decoded."""
-    broken: bool = False
-    """Some of its sound is missing."""
-    cancelled: bool = False
-
-    @property
-    def seconds(self) -> float:
-        return len(self.frames) * FRAME_SECONDS
-
-    @property
-    def current(self) -> Guess | None:
-        """The guess, unless more was said after it."""
-        return self.guess if self.guess and self.guess.voiced == self.voiced else None
+    try:
+        return fleet.snapshot()
+    except TessError:  # acting on the words meets the same fault, and reports it
+        return ()
 
 
 @dataclass
@@ -78,14 +48,15 @@ class Ear:
     hands_free: bool = False
     expecting: Callable[[float], bool] = lambda began: False
     """Whether a phrase that began then may do without the wake word."""
-    _take: Take | None = field(default=None, init=False)
-    _closing: list[Take] = field(default_factory=list, init=False)
+    rows: Callable[[], Sequence[Row]] = live_rows
+    jobs: Executor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     def __post_init__(self) -> None:
         self._lock = threading.RLock()
         self._recent: deque[tuple[Samples, bool]] = deque(maxlen=PRE_ROLL_FRAMES)
-        self._jobs = ThreadPoolExecutor(1)
-        self._hearing = self._jobs.submit(_hearing)
+        self._take: Take | None = None
+        self._closing: list[Take] = []
+        self._hearing = self.jobs.submit(_hearing)
 
     @property
     def recording(self) -> bool:
@@ -114,10 +85,7 @@ class Ear:
         with self._lock:
             self._recent.append((frame, voiced))
             if take := self._take:
-                take.voiced, take.quiet = (take.voiced + 1, 0) if voiced else (take.voiced, take.quiet + FRAME_SECONDS)
-                if not take.overheard:
-                    take.frames.append(frame)
-                    take.marks.append(voiced)
+                take.add(frame, voiced)
                 self._advance(take)
             elif self.hands_free and voiced and sum(mark for _, mark in self._recent) >= ONSET_FRAMES:
                 self._open()
@@ -142,23 +110,18 @@ class Ear:
     def await_model(self) -> None:
         self._hearing.result().ready()
 
-    def settle(self) -> None:
-        """Wait for the decoder, as sound from a file must."""
-        for _ in ("guess", "close"):
-            self._jobs.submit(self._hearing.result).result()
-
     def close(self) -> None:
         self.hands_free = False
         self.cancel()
         self._hearing.add_done_callback(lambda loaded: None if loaded.exception() else loaded.result().close())
-        self._jobs.shutdown(wait=False)
+        self.jobs.shutdown(wait=False)
 
     def _open(self, key: TalkKey | None = None, hands_off: bool = False) -> None:
         self._drop()
         frames, marks = [frame for frame, _ in self._recent], [mark for _, mark in self._recent]
         self._take = take = Take(frames, marks, time.monotonic(), key, hands_off, voiced=sum(marks))
         turns.user_talking.set()
-        self._submit(take, _prime)
+        self._submit(take, self._prime)
 
     def _drop(self) -> None:
         if self._take:
@@ -174,9 +137,9 @@ class Ear:
         elif take.overheard:
             if take.quiet >= pauses.CLOSING:
                 self._drop()
-        elif _over(take):
+        elif take.over:
             self._close(take)
-        elif take.guessed != take.voiced and _worth_a_guess(take):
+        elif take.worth_a_guess:
             take.guessed = take.voiced
             self._submit(take, self._guess)
 
@@ -200,7 +163,10 @@ class Ear:
                 if wanted:
                     self.complain(str(explain(error)))
 
-        return self._jobs.submit(attempt)
+        return self.jobs.submit(attempt)
+
+    def _prime(self, take: Take) -> None:
+        take.rows = self.rows()
 
     def _guess(self, take: Take) -> None:
         with self._lock:
@@ -236,23 +202,3 @@ def _hearing() -> "Hearing":
     from .hearing import Hearing
 
     return Hearing()
-
-
-def _prime(take: Take) -> None:
-    from ...sessions import fleet
-
-    try:
-        take.rows = fleet.snapshot()
-    except TessError:  # acting on the words meets the same fault, and reports it
-        take.rows = ()
-
-
-def _over(take: Take) -> bool:
-    if take.key:
-        return time.monotonic() >= take.key.released + (0 if take.quiet or not take.voiced else LAST_WORD_SECONDS)
-    return bool(take.current and take.quiet >= take.current.closing)
-
-
-def _worth_a_guess(take: Take) -> bool:
-    unchecked = not take.key and not take.guessed and take.seconds > CHECK_SECONDS
-    return unchecked or take.quiet >= pauses.before_a_guess(take.seconds)

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from ...base.display import Span
 from ...base.errors import TessError
 from ...intents.dialogue import REPLY
-from ...intents.plan import Plan, target
+from ...intents.plan import Outcome, Plan, target
 from ...sessions.events import Event
 from ...sessions.session import Row, State
 from .. import news
@@ -64,7 +64,10 @@ class Loop:
                 self._tell_news()
 
     def preview(self, text: str) -> Plan:
-        return self._conversation.preview(text, spoken=True, rows=self._news.rows)
+        try:
+            return self._conversation.preview(text, spoken=True, rows=self._news.rows)
+        except (TessError, OSError):  # the words are still shown, and acting on them reports the fault
+            return Plan(Outcome.ANSWER, "")
 
     def close(self) -> None:
         self._news.close()

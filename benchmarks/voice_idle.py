@@ -1,0 +1,67 @@
+"""What hands-free mode costs while it waits.
+
+    tests/sandbox python -m benchmarks.voice_idle NOISE_FILE
+
+CPU: `tess listen --wake` and its child processes, with three sessions live and the noise in a virtual microphone, over
+20 seconds. Memory: an hour of that noise, with a sentence of other talk each minute and a command every fifth, goes
+through the same detector, phrase cutting and decoder without a sound card.
+"""
+
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import voice_clips
+from benchmarks.voice_plain import NAMES
+from tess.models.speech import RATE, audio
+from tests.support.microphone import SoundCard, synthesize
+from tests.support.room import Room
+from tests.support.world import World
+
+SECONDS = 20
+
+
+def cpu_seconds(process):
+    return {one.pid: sum(one.cpu_times()[:4]) for one in (process, *process.children(recursive=True))}
+
+
+def cpu(world, noise):
+    card = SoundCard(world)
+    for name in NAMES:
+        world.tess("terminal", name, cwd=world.repo)
+    pane = world.terminal("tess", "listen", "--wake")
+    world.await_text(pane, "Listening", 60)
+    [process] = psutil.Process(int(world.tmux("display", "-p", "-t", pane, "#{pane_pid}"))).children()
+    world.start("paplay", "-s", card.address, "-d", "mic", voice_clips.write(world.home / "noise.wav", noise))
+    time.sleep(5)
+    before = cpu_seconds(process)
+    time.sleep(SECONDS)
+    used = [seconds - before.get(part, 0) for part, seconds in cpu_seconds(process).items()]
+    print(
+        f"CPU while waiting: {sum(used) / SECONDS:.1%} of a core, of which tess's main process {used[0] / SECONDS:.1%}"
+    )
+    process.terminate()
+
+
+def memory(world, noise):
+    talk, command = (audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, who is blocked"))
+    ours = psutil.Process()
+    with closing(Room()) as room:
+        [decoder] = [child for child in ours.children() if "speech.whisper" in " ".join(child.cmdline())]
+        for minute in range(1, 61):
+            room.play(talk if minute % 5 else command, noise)
+            if minute in (10, 30, 60):
+                listening, decoding = (process.memory_info().rss / 1e6 for process in (ours, decoder))
+                print(f"after {minute} min: listening {listening:.0f} MB, decoder {decoding:.0f} MB", flush=True)
+        print(f"commands heard: {len(room.heard)} of 12")
+
+
+if __name__ == "__main__":
+    minute_of_noise = np.resize(audio.read(Path(sys.argv[1])), 58 * RATE) * np.float32(0.3)
+    for measure in (cpu, memory):
+        with World() as world:
+            measure(world, minute_of_noise)

@@ -1,0 +1,168 @@
+"""How long tess takes to act on speech, beside the plain loop and a resident pywhispercpp in the same run.
+
+    tests/sandbox python -m benchmarks.voice_latency UTTERANCES_FOLDER [--llm MODEL]
+
+Ten commands in a synthetic voice go into a virtual microphone, with three sessions live. The last word ends when the
+microphone's own monitor last shows sound. The action is the first line that the loop prints after the transcript. The
+talk key is pressed a quarter of a second after the last word, about a person's reaction time, and also with no delay.
+"""
+
+import argparse
+import os
+import pty
+import queue
+import re
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from benchmarks.voice_plain import NAMES
+from tess.models.speech import RATE, audio, checkpoints
+from tests.support import ollama_server
+from tests.support.microphone import SoundCard, synthesize
+from tests.support.world import World
+
+COMMANDS = (
+    "who is blocked",
+    "what is the status of thumbnails",
+    "how much have we spent",
+    "show me what pdf export changed",
+    "give me the digest",
+    "ship thumbnails",
+    "what did kafka lag say last",
+    "tell thumbnails to add a test for large images",
+    "is anyone waiting on me",
+    "kill pdf export",
+)
+LOUD = 0.01
+REACTION_SECONDS = 0.25
+
+
+class Monitor:
+    """Notes when the microphone last carried sound."""
+
+    def __init__(self, card):
+        form = ["--rate=16000", "--channels=1", "--format=float32le", "--latency-msec=10"]
+        recorder = card.world.start("parec", "-d", "mic.monitor", *form, stdout=subprocess.PIPE, text=False)
+        self.last_sound = 0
+        threading.Thread(target=self._watch, args=(recorder.stdout,), daemon=True).start()
+
+    def _watch(self, stream):
+        while block := stream.read(4 * RATE // 100):
+            if np.abs(np.frombuffer(block, "f4")).max() > LOUD:
+                self.last_sound = time.monotonic()
+
+
+class Loop:
+    """A voice loop on a terminal of its own, with the time of each line that it prints."""
+
+    def __init__(self, world, *command):
+        self.keyboard, terminal = pty.openpty()
+        self.process = world.start(*command, stdin=terminal, stdout=terminal, stderr=terminal)
+        self.lines = queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
+        self.until("Listening")
+        time.sleep(2)
+
+    def _read(self):
+        for raw in open(self.keyboard, "rb", buffering=0, closefd=False):  # noqa: SIM115
+            line = re.sub(r"\x1b\[[\d;]*\w|\r", "", raw.decode(errors="ignore")).strip()
+            if line and line[0] not in "○●◌→":
+                self.lines.put((time.monotonic(), line))
+
+    def until(self, text):
+        while text not in (entry := self.lines.get(timeout=90))[1]:
+            pass
+        return entry[0]
+
+    def acted(self):
+        self.until("you ▸")
+        moment = self.until("")
+        time.sleep(0.5)
+        return moment
+
+    def press(self):
+        os.write(self.keyboard, b" ")
+        return time.monotonic()
+
+    def close(self):
+        self.process.terminate()
+        self.process.wait()
+
+
+def clip(world, sentence):
+    """Cut where the last word ends."""
+    file = synthesize(world, sentence)
+    samples = audio.read(file)
+    soundfile.write(file, samples[: np.flatnonzero(np.abs(samples) > LOUD)[-1] + 1], RATE)
+    return file
+
+
+def hands_free(card, monitor, clips, *command):
+    with closing(Loop(card.world, *command)) as loop:
+        for file in clips:
+            card.play(file)
+            yield loop.acted() - monitor.last_sound
+
+
+def push_to_talk(card, clips, reaction):
+    with closing(Loop(card.world, "tess", "listen", "--quiet")) as loop:
+        for file in clips:
+            loop.press()
+            card.play(file)
+            time.sleep(reaction)
+            released = loop.press()
+            yield loop.acted() - released
+
+
+def resident(clips):
+    from pywhispercpp.model import Model
+
+    model = Model(str(checkpoints.usual()), redirect_whispercpp_logs_to=None, print_progress=False, language="en")
+    for samples in map(audio.read, clips):
+        start = time.monotonic()
+        model.transcribe(samples)
+        yield time.monotonic() - start
+
+
+def row(label, seconds, baseline=None):
+    seconds = list(seconds)
+    median = statistics.median(seconds)
+    ratio = f"1/{baseline / median:.1f}" if baseline else ""
+    print(f"| {label} | {median:.2f} | {max(seconds):.2f} | {ratio} |", flush=True)
+    return median
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("utterances", type=Path, help="a folder with plain_ollama.py")
+    parser.add_argument("--llm", default="HuggingFaceTB/SmolLM2-1.7B-Instruct", help="the plain loop's model")
+    options = parser.parse_args()
+    with World() as world:
+        card = SoundCard(world)
+        monitor = Monitor(card)
+        for name in NAMES:
+            world.tess("terminal", name, cwd=world.repo)
+        called, bare = ([clip(world, start + command) for command in COMMANDS] for start in ("Tess, ", ""))
+        print("| measure | median s | worst s | of the baseline |\n| --- | --- | --- | --- |")
+        with ollama_server.serving(world, options.llm) as host:
+            ask = [sys.executable, options.utterances.resolve() / "plain_ollama.py", options.llm, host]
+            plain = [sys.executable, Path(__file__).with_name("voice_plain.py"), checkpoints.usual(), *ask]
+            _loading, *times = hands_free(card, monitor, called[:6], *plain)
+        baseline = row("last word to action, plain loop", times)
+        times = hands_free(card, monitor, called, "tess", "listen", "--wake", "--quiet")
+        row("last word to action, tess listen --wake", times, baseline)
+        baseline = row("decode, resident pywhispercpp on its defaults", resident(bare))
+        row("key to action, tess listen", push_to_talk(card, bare, REACTION_SECONDS), baseline)
+        row("key to action, pressed on the last word", push_to_talk(card, bare, 0), baseline)
+
+
+if __name__ == "__main__":
+    main()

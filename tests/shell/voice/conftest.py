@@ -1,0 +1,1 @@
+from tests.support.microphone import microphone  # noqa: F401
