@@ -1,0 +1,1 @@
+"""Makes sentences from the phrase files, and trains the embedded model on them."""

@@ -1,0 +1,44 @@
+import subprocess
+import sys
+
+import numpy as np
+
+from tess.models import adapter, downloads, tagger
+
+
+def run(code):
+    """In a new process, since a loaded model stays loaded."""
+    return subprocess.run(
+        [sys.executable, "-c", f"from tess.models import tagger; {code}"], capture_output=True, text=True
+    )
+
+
+def test_the_graph_is_made_on_first_use_and_a_damaged_one_names_setup(world, monkeypatch):
+    fetched = downloads.location(tagger.REPO)
+    monkeypatch.setenv("TESS_MODEL_DIR", str(world.home / "models"))
+    use = "print(tagger.scores(['hello', 'kubectl'], [0, 0]).shape[0])"
+    assert not tagger.ready()
+    assert "run tess setup" in run(use).stderr
+
+    folder = downloads.location(tagger.REPO)
+    folder.mkdir(parents=True)
+    for name in (tagger.CHECKPOINT, tagger.VOCABULARY):
+        (folder / name).symlink_to(fetched / name)
+    (folder / "tagger-outdated.onnx").touch()
+    assert run(use).stdout == "2\n"
+
+    [graph] = folder.glob("*.onnx")
+    graph.write_bytes(b"junk")
+    assert "is damaged; run tess setup" in run(use).stderr
+    assert run("tagger.prepare()").returncode == 0
+    assert graph.stat().st_size > 1e6
+
+
+def test_an_adapter_keeps_most_of_the_change(tmp_path):
+    random = np.random.default_rng(0)
+    base = {"encoder.dense": random.normal(size=(64, 64)).astype(np.float32)}
+    change = random.normal(scale=0.01, size=(64, 64)).astype(np.float32)
+    adapter.save(tmp_path / "a.npz", base, {"encoder.dense": base["encoder.dense"] + change, "head": np.ones(3)})
+    merged = adapter.apply(tmp_path / "a.npz", base)
+    assert np.corrcoef((merged["encoder.dense"] - base["encoder.dense"]).ravel(), change.ravel())[0, 1] > 0.95
+    assert merged["head"].tolist() == [1, 1, 1]
