@@ -44,19 +44,17 @@ def as_sentence(text: str, scene: Scene, parser: Parser) -> Plan:
     if not replies.words(text):
         return Plan(Outcome.ANSWER, "exact")
     scene = with_nicknames(scene)
-    if clause := examples.own(text, scene):
+    if clause := examples.verbatim(text, scene):
         return _plan([clause], scene, "examples")
-    if parser == "ollama":
+    second, notice = _ask_ollama(text, scene) if parser == "ollama" else ([], "")
+    if second:
+        return _plan(second, scene, "ollama")
+    clauses, by = _read(text, scene)
+    if parser == "auto" and min(clause.confidence for clause in clauses) < ASK_OLLAMA_BELOW:
         second, notice = _ask_ollama(text, scene)
-        return _plan(second, scene, "ollama") if second else replace(_plan(*_read(text, scene)), notice=notice)
-    clauses, scene, by = _read(text, scene)
-    plan = _plan(clauses, scene, by)
-    if parser == "embedded" or min(clause.confidence for clause in clauses) >= ASK_OLLAMA_BELOW:
-        return plan
-    second, notice = _ask_ollama(text, scene)
-    if not second or [clause.verb for clause in second] == [clause.verb for clause in clauses]:
-        return replace(plan, notice=notice)
-    return _plan(second, scene, "ollama")
+    if second and [clause.verb for clause in second] != [clause.verb for clause in clauses]:
+        return _plan(second, scene, "ollama")
+    return replace(_plan(clauses, scene, by), notice=notice)
 
 
 def warm(parser: Parser) -> None:
@@ -81,14 +79,13 @@ def with_nicknames(scene: Scene) -> Scene:
     return replace(scene, nicknames=phrasings.own().nicknames)
 
 
-def _read(text: str, scene: Scene) -> tuple[list[Clause], Scene, str]:
+def _read(text: str, scene: Scene) -> tuple[list[Clause], str]:
     from . import embedded
     from .parsers import examples
 
     clauses = embedded.parse(text, scene.rows, scene.nicknames)
-    opinions = [examples.second_opinion(clause, scene) for clause in clauses]
-    read = [opinion or clause for opinion, clause in zip(opinions, clauses, strict=True)]
-    return read, scene, "examples" if any(opinions) else "embedded"
+    read = examples.opinions(text, clauses, scene)
+    return read, "embedded" if read == clauses else "examples"
 
 
 def _ask_ollama(text: str, scene: Scene) -> tuple[list[Clause], str]:

@@ -74,10 +74,12 @@ def _needs_yes(draft: Draft, scene: Scene) -> bool:
         return False
     if draft.verb.risk is Risk.HIGH or not draft.sure or draft.session == ALL:
         return True
-    if draft.verb.risk is Risk.APPROVAL:
-        row = scene.row(draft.session)
-        return not (row and row.dialog and scene.shown.get(row.name) == row.dialog)
-    return False
+    if "dialog" not in draft.verb.slots:
+        return False
+    row, shown = scene.row(draft.session), scene.shown.get(draft.session or "")
+    if row and row.dialog and shown == row.dialog:
+        return False
+    return draft.verb.risk is Risk.APPROVAL or shown is not None  # a no was meant for the dialog that was shown
 
 
 def _gap(draft: Draft, by: str) -> Gap | None:

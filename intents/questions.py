@@ -49,7 +49,7 @@ def clarifying(draft: Draft, scene: Scene) -> str:
 def offered(draft: Draft, scene: Scene) -> Sequence[str]:
     """The sessions that a question names, in its order."""
     names = (draft.gap and draft.gap.candidates) or [row.name for row in scene.rows]
-    return names if len(names) <= MOST_OFFERED else ()
+    return sorted(names) if len(names) <= MOST_OFFERED else ()
 
 
 def _option(slot: Slot, value: object) -> str:

@@ -1,8 +1,10 @@
 """Reaches the verbs that the embedded model was not trained on, through their example phrasings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...models import encoder
+from ...sessions.session import State
 from .. import mentions, table
 from ..clause import NONE, OTHER, SURE, TASK, Clause
 from ..scene import Scene
@@ -27,23 +29,51 @@ def everything() -> list[Phrasing]:
     return [*phrasings.own().phrasings, *phrasings.of_table()]
 
 
-def own(text: str, scene: Scene) -> Clause | None:
-    """A sentence that fits one of the user's own phrasings, which outrank every model."""
-    found = fitting.literal(text, phrasings.own().phrasings, scene)
+def verbatim(text: str, scene: Scene) -> Clause | None:
+    """What needs no model: one of the user's own phrasings, or an example that has no free words."""
+    if found := fitting.literal(text, phrasings.own().phrasings, scene):
+        return found[0]
+    found = fitting.literal(text, [row for row in phrasings.of_table() if _is_new(row.verb) and row.is_fixed], scene)
     return found[0] if found else None
 
 
-def second_opinion(clause: Clause, scene: Scene) -> Clause | None:
-    """What the phrasings make of a clause, when that should count for more than the embedded model's reading."""
-    sure = clause.confidence >= SURE
-    refused = sure and clause.verb == NONE
-    known = clause.verb not in (NONE, OTHER, TASK)
-    if found := fitting.literal(clause.said, everything(), scene):
-        literal, phrasing = found
-        fixed = all(map(phrasing.takes_session, phrasing.holes))
-        if _is_new(literal) and (fixed or not (sure and known)):
-            return replace(literal, confidence=GUESSED if (refused and not fixed) or (sure and known) else 1)
-    if sure and known:
+def opinions(text: str, clauses: Sequence[Clause], scene: Scene) -> list[Clause]:
+    """The embedded model's clauses, except where the phrasings know better."""
+    if len(clauses) > 1 and not any(map(_is_settled, clauses)):
+        whole = Clause(OTHER, said=text)
+        if literal := _literal(whole, scene):
+            return [replace(literal, confidence=GUESSED)]
+    return [_literal(clause, scene) or _guess(clause, scene) or clause for clause in clauses]
+
+
+def _is_settled(clause: Clause) -> bool:
+    return clause.confidence >= SURE and clause.verb not in (NONE, OTHER, TASK)
+
+
+def _literal(clause: Clause, scene: Scene) -> Clause | None:
+    found = fitting.literal(clause.said, everything(), scene)
+    if not found or not _is_new(found[0].verb):
+        return None
+    literal, phrasing = found
+    if phrasing.is_fixed:
+        return literal
+    # Free words fit a great deal. They outweigh a sure model only where a session stands in its place too.
+    if _is_settled(clause) and not (literal.mentions and _can_take(literal, scene)):
+        return None
+    disputed = clause.confidence >= SURE and clause.verb != OTHER
+    return replace(literal, confidence=GUESSED) if disputed else literal
+
+
+def _can_take(clause: Clause, scene: Scene) -> bool:
+    """Only a blocked session can take an answer."""
+    blocked = [row for row in scene.rows if row.state is State.BLOCKED]
+    meant = mentions.named(clause.mentions[0], scene)
+    return "dialog" not in table.verbs()[clause.verb].slots or any(meant and r.name in meant.names for r in blocked)
+
+
+def _guess(clause: Clause, scene: Scene) -> Clause | None:
+    refused = clause.confidence >= SURE and clause.verb == NONE
+    if _is_settled(clause):
         return None
     guess = _as_command(clause.said, scene) or _by_meaning(clause, scene)
     if guess is None or (refused and table.verbs()[guess.verb].risk is not Risk.READ):
@@ -51,8 +81,8 @@ def second_opinion(clause: Clause, scene: Scene) -> Clause | None:
     return replace(guess, confidence=GUESSED)
 
 
-def _is_new(clause: Clause) -> bool:
-    return clause.verb not in VERBS and clause.verb != ANSWER
+def _is_new(verb: str) -> bool:
+    return verb not in VERBS and verb != ANSWER
 
 
 def _as_command(text: str, scene: Scene) -> Clause | None:
@@ -60,7 +90,8 @@ def _as_command(text: str, scene: Scene) -> Clause | None:
     if command is None or command.step.verb not in table.verbs(Reach.WORDS):
         return None
     clause = fitting.clause_of(command.step)
-    return clause if _is_new(clause) and all(mentions.is_mention(words, scene) for words in clause.mentions) else None
+    named = all(mentions.is_mention(words, scene) for words in clause.mentions)
+    return clause if named and _is_new(clause.verb) else None
 
 
 def _by_meaning(clause: Clause, scene: Scene) -> Clause | None:
@@ -70,4 +101,4 @@ def _by_meaning(clause: Clause, scene: Scene) -> Clause | None:
 
     needed = LIKE_OTHER if clause.verb == OTHER else LIKE_UNSURE if clause.confidence < SURE else LIKE_SURE
     found = meaning.nearest(clause.said, everything(), scene, free=needed < LIKE_SURE)
-    return found[0] if found and found[1] >= needed and _is_new(found[0]) else None
+    return found[0] if found and found[1] >= needed and _is_new(found[0].verb) else None

@@ -66,7 +66,7 @@ def _pool() -> list[Example]:
 
 
 def _from_phrase_files() -> Iterator[list[Piece]]:
-    generator = Generator(0, grammar.read(grammar.PHRASES), ["docs", "search", "upload"])
+    generator = Generator(seed=0)
     generator.lists |= {name: [grammar.parse(STAND_INS[name])] for name in ("session", "one", *TEXT_LISTS)}
     for verb, rows in generator.rows.items():
         if verb == "compound":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from ...base import paths
@@ -32,6 +32,11 @@ class Phrasing:
     @property
     def holes(self) -> list[str]:
         return [word[1:-1] for word in self.words if word[0] == "{"]
+
+    @cached_property
+    def is_fixed(self) -> bool:
+        """It has no hole but for a session."""
+        return all(map(self.takes_session, self.holes))
 
     def takes_session(self, hole: str) -> bool:
         slot = table.verbs()[self.verb].slots.get(hole)

@@ -28,7 +28,7 @@ class Token(NamedTuple):
 
 def tokens(line: str) -> list[Token]:
     """The words of a line. What follows `--` is one word, as it was typed."""
-    found = []
+    found: list[Token] = []
     for word in re.finditer(_TOKEN, line, re.DOTALL):
         if word[0] == "--":
             rest = line[word.end() :].strip()
