@@ -26,6 +26,7 @@ COLUMNS = ("cases", "right", "harmful", "caught", "needless_confirm", "ms_p50", 
 
 def score(world, scorer, folder, command, cases="cases.jsonl"):
     done = world.run(sys.executable, scorer, folder, "--cases", cases, "--command", command, timeout=3600)
+    assert not done.stderr, f"the embedded model stood in for ollama: {done.stderr}"
     return json.loads(done.stdout)
 
 

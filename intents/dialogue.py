@@ -110,7 +110,7 @@ class Dialogue:
         from . import answering
 
         drafts = answering.corrected(self._previous.plan.drafts, text, pipeline.with_nicknames(scene))
-        return policy.decide([replace(draft, sure=False) for draft in drafts], scene, REPLY) if drafts else None
+        return _offered(drafts, scene, REPLY) if drafts else None
 
 
 def _short_reply(question: Question, text: str, scene: Scene) -> Plan | None:
@@ -147,20 +147,41 @@ def _long_reply(question: Question, text: str, scene: Scene, parser: Parser) -> 
     if drafts:
         return policy.decide(drafts, scene, REPLY, asked.flags - {"--yes"})
     plan = _sentence(text, scene, parser)
-    if asked.outcome is Outcome.CONFIRM and replies.read(text).kind is Kind.YES and plan.sure and "?" not in text:
-        return _answered(question, scene, yes=True) if _restates(plan, asked) else plan
-    # What could not be made out does not end the question.
-    return asked if plan.outcome is Outcome.ANSWER and scene.doubtful else plan
+    if plan.outcome is Outcome.ANSWER and (scene.doubtful or replies.read(text).kind is Kind.YES):
+        return asked  # what could not be made out does not end the question
+    return _to_confirmation(question, plan, text, scene) if asked.outcome is Outcome.CONFIRM else plan
+
+
+def _to_confirmation(question: Question, plan: Plan, text: str, scene: Scene) -> Plan:
+    """A command said in reply. "Let it" and "don't let it" may be meant for tess's question, not for an agent's."""
+    kind = replies.read(text).kind
+    if kind is Kind.YES and plan.sure and "?" not in text and _restates(plan, question.plan):
+        return _answered(question, scene, yes=True)
+    if _answers_dialog(question.plan) or not _answers_dialog(plan):
+        return plan
+    if kind in (Kind.NO, Kind.NEVER_MIND):
+        return _remark(DROPPED)
+    meant = [row for draft in plan.drafts for row in policy.concerned(draft, scene) if row.state is State.BLOCKED]
+    return _offered(plan.drafts, scene, plan.by) if meant else question.plan
 
 
 def _sentence(text: str, scene: Scene, parser: Parser) -> Plan:
     kind, rest = replies.read(text)
-    if kind in (Kind.FILLER, Kind.NEVER_MIND) and not rest and replies.words(text) not in replies.forms("also_verbs"):
+    bare = kind is not None and not rest
+    if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and replies.words(text) not in replies.forms("also_verbs"):
         return _remark("Okay.")
     plan = pipeline.as_sentence(text, scene, parser)
-    if plan.outcome is Outcome.ANSWER and kind and (not rest or (kind is Kind.NO and "?" not in text)):
+    if plan.outcome is Outcome.ANSWER and (bare or (kind is Kind.NO and "?" not in text)):
         return replace(plan, remark="Nothing is waiting for a yes." if kind is Kind.YES else DROPPED)
-    return plan
+    return _offered(plan.drafts, scene, plan.by) if bare else plan  # an "okay" may be no more than a nod
+
+
+def _offered(drafts: Sequence[Draft], scene: Scene, by: str) -> Plan:
+    return policy.decide([replace(draft, sure=False) for draft in drafts], scene, by)
+
+
+def _answers_dialog(plan: Plan) -> bool:
+    return any("dialog" in draft.verb.slots for draft in plan.drafts)
 
 
 def _wants_text(plan: Plan) -> bool:

@@ -35,10 +35,13 @@ def named(text: str, scene: Scene, among: Sequence[Row] | None = None) -> names.
     return names.resolve(text, scene.rows if among is None else among, scene.last, scene.nicknames)
 
 
-def find(text: str, scene: Scene) -> tuple[int, int] | None:
-    """Where a sentence names a session: by its name if it can, else as "the … one", else by a pronoun."""
-    found = replies.split(text)
-    return max(_places(found, scene), default=(0, 0, None))[2]
+def find(text: str, scene: Scene) -> list[tuple[int, int]]:
+    """Where a sentence names sessions, surest first: by name, as "the … one", by part of a name, or by a pronoun."""
+    taken: list[tuple[int, int]] = []
+    for _, _, (start, end) in sorted(_places(replies.split(text), scene), reverse=True):
+        if all(end <= before or start >= after for before, after in taken):
+            taken.append((start, end))
+    return taken
 
 
 def _places(found: Sequence[Word], scene: Scene) -> Iterator[tuple[int, float, tuple[int, int]]]:

@@ -37,7 +37,7 @@ def check(plan: Plan, scene: Scene) -> None:
         rows = concerned(draft, scene) if draft.session else scene.rows
         if "dialog" in draft.verb.slots and not any(row.state is State.BLOCKED for row in rows):
             who = "nobody is" if draft.session in (None, ALL) else f"{draft.session} is not"
-            raise TessError(f"{who} waiting for an approval", NOT_BLOCKED)
+            raise TessError(f"{who} blocked, so there is nothing to answer", NOT_BLOCKED)
 
 
 def pinned(drafts: Sequence[Draft], scene: Scene) -> list[Step]:

@@ -7,8 +7,10 @@ from ..sessions.session import State
 from .plan import ALL, Draft, session_slot
 from .scene import Scene
 from .slots import Slot
+from .tags import VERBS
 
 MOST_OFFERED = 5
+SPELT_OUT = {"done": "tear down", "todo_add": "add the todo"}  # commands that make no sentence
 
 
 def describe(draft: Draft) -> str:
@@ -18,7 +20,7 @@ def describe(draft: Draft) -> str:
     options = [_option(slot, value) for slot, value in given if slot.flag and slot.name != "dialog"]
     texts = [f'"{value}"' for slot, value in given if not slot.flag and slot.arg.kind == "text"]
     host = f"on {draft.step.host}" if draft.step.host else ""
-    pieces = [draft.verb.command, *arguments, f"({', '.join(options)})" if options else "", *texts, host]
+    pieces = [_command(draft), *arguments, f"({', '.join(options)})" if options else "", *texts, host]
     return " ".join(filter(None, pieces))
 
 
@@ -32,24 +34,30 @@ def confirming(drafts: Sequence[Draft], scene: Scene) -> str:
     ]
     if any(draft.session == ALL and "dialog" not in draft.verb.slots for draft in drafts):
         facts.append(f"All means {count(len(scene.rows), 'session')}.")
-    return " ".join([*facts, _capital(", then ".join(map(describe, drafts))) + "?"])
+    guessed = [draft.verb for draft in drafts if not draft.sure and draft.verb.name not in VERBS and draft.verb.help]
+    meaning = f" That is: {guessed[0].help}." if guessed else ""
+    return " ".join([*facts, _capital(", then ".join(map(describe, drafts))) + "?"]) + meaning
 
 
 def clarifying(draft: Draft, scene: Scene) -> str:
     assert draft.gap
     gap, slot = draft.gap, draft.verb.slots[draft.gap.slot]
     if slot.name != session_slot(draft.verb):
-        wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help
+        wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
         return f"{_capital(describe(draft))}: what is {wanted}?"
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""
     choices = offered(draft, scene)
-    return f"{lead}{_capital(draft.verb.command)} which" + (f": {listed(choices, 'or')}?" if choices else " session?")
+    return f"{lead}{_capital(_command(draft))} which" + (f": {listed(choices, 'or')}?" if choices else " session?")
 
 
 def offered(draft: Draft, scene: Scene) -> Sequence[str]:
     """The sessions that a question names, in its order."""
     names = (draft.gap and draft.gap.candidates) or [row.name for row in scene.rows]
     return sorted(names) if len(names) <= MOST_OFFERED else ()
+
+
+def _command(draft: Draft) -> str:
+    return SPELT_OUT.get(draft.verb.name, draft.verb.command)
 
 
 def _option(slot: Slot, value: object) -> str:

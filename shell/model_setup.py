@@ -26,7 +26,8 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
         parts[llm] = partial(_prepare_llm, llm)
     problems = {part: _attempt(user, part, prepare) for part, prepare in parts.items()}
     if not llm:
-        advice = ollama.problem()
+        if not (advice := ollama.problem()) and not any(problems.values()):
+            llm_examples.warm()
         user.show(Span(f"· optional, for answers and summaries: {advice}", "dim") if advice else done(ollama.model()))
     return problems
 

@@ -15,8 +15,8 @@ from .phrasings import Phrasing
 
 ANSWER = "answer"
 GUESSED = 0.7  # the confidence of a reading that a change needs a yes for
-# The likeness that a phrasing needs, by what the embedded model made of the clause.
-LIKE_OTHER, LIKE_UNSURE, LIKE_SURE = 0.6, 0.78, 0.85
+# The likeness that a phrasing needs grows with the embedded model's confidence in something else.
+LEAST_LIKENESS, MOST_LIKENESS = 0.58, 0.85
 
 
 def warm() -> None:
@@ -99,6 +99,7 @@ def _by_meaning(clause: Clause, scene: Scene) -> Clause | None:
         return None
     from . import meaning
 
-    needed = LIKE_OTHER if clause.verb == OTHER else LIKE_UNSURE if clause.confidence < SURE else LIKE_SURE
-    found = meaning.nearest(clause.said, everything(), scene, free=needed < LIKE_SURE)
+    against = 0 if clause.verb == OTHER else clause.confidence
+    needed = LEAST_LIKENESS + (MOST_LIKENESS - LEAST_LIKENESS) * against
+    found = meaning.nearest(clause.said, everything(), scene, free=against < SURE)
     return found[0] if found and found[1] >= needed and _is_new(found[0].verb) else None

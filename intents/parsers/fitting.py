@@ -7,7 +7,7 @@ from typing import Any
 from ...base.errors import UsageError
 from .. import exact, mentions, replies, table
 from ..clause import Clause
-from ..numbers import with_digits
+from ..numbers import dollars
 from ..plan import session_slot
 from ..replies import Word
 from ..scene import Scene
@@ -104,7 +104,8 @@ def value(verb: Verb, slot: Slot | None, words: str, scene: Scene) -> Any:
     if slot.type is list:
         return [word for word in words.replace(",", " ").split() if word != "and"]
     if slot.type in (int, float):
-        return slot.value("".join(with_digits(said)))
+        number = dollars(words) if len(said) <= LONGEST_VALUE else None  # any number, with or without a unit
+        return slot.value("" if number is None else f"{number:.15g}")
     naming = verb.group in NAMING_GROUPS
     if naming and slot.name == "name" and not slot.required and said in replies.forms("pronouns") and scene.last:
         return scene.last  # a session that may be closed by now, as in "reopen it"

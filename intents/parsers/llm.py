@@ -19,8 +19,8 @@ from ..tags import OPTIONS, VERBS
 from . import fitting, llm_examples
 from .llm_examples import Example
 
-SHOWN_EXAMPLES = 6
-CANDIDATE_EXAMPLES = 10  # the model chooses among the verbs of these
+SHOWN = (3, 1, 1)  # examples of each of the likeliest verbs
+CANDIDATES = 5
 MOST_STEPS = 3
 REPLY_TOKENS = 96  # besides the words that it quotes
 DEADLINE_SECONDS = 30
@@ -36,11 +36,12 @@ def warm() -> None:
 
 
 def parse(text: str, scene: Scene) -> list[Clause]:
-    nearest = llm_examples.nearest(text, scene, CANDIDATE_EXAMPLES)
-    shown = [message for example in reversed(nearest[:SHOWN_EXAMPLES]) for message in _exchange(example)]
+    groups = llm_examples.nearest(text, scene)[:CANDIDATES]
+    examples = [example for group, count in zip(groups, SHOWN, strict=False) for example in group[:count]]
+    shown = [message for example in reversed(examples) for message in _exchange(example)]  # the last weighs most
     reply = ollama.structured(
         [_instructions(), *shown, Message("user", text)],
-        schema(step["verb"] for example in nearest for step in example.steps),
+        schema(step["verb"] for group in groups for step in group[0].steps),
         max_tokens=REPLY_TOKENS + len(text) // 3,
         seconds=DEADLINE_SECONDS,
     )
@@ -97,11 +98,25 @@ def _clause(step: Mapping[str, Any], text: str, scene: Scene) -> Clause:
         return Clause(NONE)
     quotes = {name: quote for name in _sayable(verb) if (quote := _quote(step.get(name), text))}
     mention = quotes.pop("session", "")
-    if session_slot(verb) and not mentions.is_mention(mention, scene):
-        outside = text.replace(quotes["text"], ";") if "text" in quotes else text
-        mention = outside[slice(*place)] if (place := mentions.find(outside, scene)) else mention
+    if session_slot(verb):
+        mention, message = _mended(mention, quotes.get("text", ""), text, scene)
+        quotes |= {"text": message} if message else {}
     slots = {name: value for name, words in quotes.items() if (value := _value(verb, name, words, scene)) is not None}
     return Clause(verb.name, (mention,) if mention else (), slots)
+
+
+def _mended(mention: str, message: str, text: str, scene: Scene) -> tuple[str, str]:
+    """A model often cuts a name short, or leaves it out. The fleet knows better where one stands."""
+    start, begins = text.find(mention), text.find(message) if message else len(text)
+    outside = [place for place in mentions.find(text, scene) if not begins <= place[0] < begins + len(message)]
+    touching = [place for place in outside if place[0] < start + len(mention) and start < place[1]]
+    if mention and mentions.is_mention(mention, scene) and not any(end > start + len(mention) for _, end in touching):
+        return mention, message
+    if not outside:
+        return mention, message
+    start, end = (touching or outside)[0]
+    cut = text[end : begins + len(message)].lstrip(" ,:").removeprefix("to ") if start < begins < end else message
+    return text[start:end], cut
 
 
 def _value(verb: Verb, slot: str, words: str, scene: Scene) -> Any:

@@ -17,8 +17,11 @@ from . import meaning, phrasings, vectors
 from .phrasings import HOLE, Phrasing
 
 STORE = "prompt-examples"
-LONGEST = 16  # words; every token of a prompt costs time
-MOST_OF_A_VERB = 4
+LONGEST = 14  # words; every token of a prompt costs time
+MOST_OF_A_VERB = 3
+CONSIDERED = 100
+WHOLE_WEIGHT = 0.5
+SOFTNESS = 0.05  # how much less alike an example may be and still speak for its verb
 # Short, so that the wording around them stands out.
 STAND_INS = {
     "session": "{session=docs|the search one|mobile app|it|the idle one|uploader|the claude one}",
@@ -44,18 +47,18 @@ def warm() -> None:
     vectors.of(STORE, [example.frame for example in _pool()])
 
 
-def nearest(text: str, scene: Scene, count: int) -> list[Example]:
-    """The examples most like a sentence, nearest first, with room kept for verbs other than the likeliest."""
+def nearest(text: str, scene: Scene) -> list[list[Example]]:
+    """The examples most like a sentence, in a group for each sequence of verbs. The likeliest come first."""
     pool = _pool()
-    _, scores = meaning.compare(text, STORE, [example.frame for example in pool], scene, free=True)
-    chosen: list[Example] = []
-    for at in np.argsort(scores.max(axis=0))[::-1]:
-        verb = pool[at].steps[0]["verb"]
-        if sum(example.steps[0]["verb"] == verb for example in chosen) < MOST_OF_A_VERB:
-            chosen.append(pool[at])
-        if len(chosen) == count:
-            break
-    return chosen
+    readings, scores = meaning.compare(text, STORE, [example.frame for example in pool], scene, free=True)
+    # Hiding words flatters the verbs that take text, so the likeness with nothing hidden counts too.
+    likeness = scores.max(axis=0) + WHOLE_WEIGHT * scores[[not reading.free for reading in readings]].max(axis=0)
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for at in np.argsort(-likeness)[:CONSIDERED]:
+        groups.setdefault(tuple(step["verb"] for step in pool[at].steps), []).append(at)
+    best = [group[:MOST_OF_A_VERB] for group in groups.values()]
+    best.sort(key=lambda group: -np.logaddexp.reduce(likeness[group] / SOFTNESS))
+    return [[pool[at] for at in group] for group in best]
 
 
 @cache
@@ -69,10 +72,10 @@ def _from_phrase_files() -> Iterator[list[Piece]]:
     generator = Generator(seed=0)
     generator.lists |= {name: [grammar.parse(STAND_INS[name])] for name in ("session", "one", *TEXT_LISTS)}
     for verb, rows in generator.rows.items():
-        if verb == "compound":
-            yield from map(generator.expand, rows)
-        elif verb in VERBS and verb not in (OTHER, TASK):
-            yield from ([Piece("", starts=verb), *generator.expand(row, tagged=verb != NONE)] for row in rows)
+        for row in rows if verb in (*VERBS, "compound") and verb not in (OTHER, TASK) else ():
+            generator.random.seed(repr(row))  # so that a new row leaves the others, and their stored vectors, alone
+            start = [] if verb == "compound" else [Piece("", starts=verb)]
+            yield [*start, *generator.expand(row, tagged=verb != NONE)]
 
 
 def _from_table(phrasing: Phrasing) -> list[Piece]:

@@ -72,22 +72,26 @@ def _free_holes(phrasing: Phrasing) -> list[str]:
 
 
 def _readings(text: str, scene: Scene, free: bool) -> Iterator[Reading]:
+    places, words = mentions.find(text, scene), replies.split(text)
     yield Reading(text)
-    place = mentions.find(text, scene)
-    session = text[place[0] : place[1]] if place else ""
-    if place:
-        yield Reading(text[: place[0]] + SESSION + text[place[1] :], session)
-    words = replies.split(text)
+    yield _masked(text, places[:1])
+    yield _masked(
+        text, [place for place in places if replies.words(text[slice(*place)]) not in replies.forms("pronouns")]
+    )
     for lead in range(1, min(LONGEST_LEAD + 1, len(words)) if free else 0):
         for end in range(len(words), max(len(words) - LONGEST_TAIL - 1, lead), -1):
             start, stop = words[lead].start, words[end - 1].end
-            masked, hidden = text[:start] + FREE + text[stop:], fitting.span(text, words[lead:end])
-            outside = place and (place[1] <= start or place[0] >= stop)
-            yield (
-                Reading(masked.replace(session, SESSION, 1), session, hidden)
-                if outside
-                else Reading(masked, "", hidden)
-            )
+            if not any(before < edge < after for before, after in places for edge in (start, stop)):
+                outside = [(before, after) for before, after in places if after <= start or before >= stop]
+                yield _masked(text, outside[:1], (start, stop))._replace(free=fitting.span(text, words[lead:end]))
+
+
+def _masked(text: str, sessions: Sequence[tuple[int, int]], free: tuple[int, int] | None = None) -> Reading:
+    masks = [(place, SESSION) for place in sessions] + ([(free, FREE)] if free else [])
+    masked = text
+    for (start, end), word in sorted(masks, reverse=True):
+        masked = masked[:start] + word + masked[end:]
+    return Reading(masked, text[slice(*sessions[0])] if sessions else "")
 
 
 def _clause(reading: Reading, phrasing: Phrasing, scene: Scene) -> Clause | None:

@@ -68,7 +68,9 @@ def read(line: str, scene: Scene) -> tuple[Draft, frozenset[str]] | None:
 def loosely(line: str) -> Command | None:
     """The command that a line would be if its text were quoted, as in `note buy milk`."""
     words = tokens(line.rstrip(".?! "))
-    command = None if any(word.is_flag for word in words) else _command(words)
+    if any(word.is_flag for word in words) or replies.words(line)[1:2] in replies.forms("speaker"):
+        return None
+    command = _command(words)
     return None if command is None or _is_prose(command, words) else command
 
 

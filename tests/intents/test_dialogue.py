@@ -143,6 +143,19 @@ def test_an_answer_applies_only_to_the_dialog_that_was_read_out(talk, answer):
     assert talk.runs(answer, spoken=True) == []
 
 
+@pytest.mark.parametrize("reply", ["no, don't let it", "yes, let it", "allow it"])
+def test_a_reply_to_tess_is_not_taken_for_an_answer_to_an_agent(talk, reply):
+    talk.dialogue.told(FLEET[0], shown=True, asked=False)
+    talk.say("kill auth-audit")
+    assert talk.runs(reply) == []
+
+
+@pytest.mark.parametrize("word", ["ok", "yes", "go ahead", "no"])
+def test_a_bare_yes_or_no_that_nobody_asked_for_changes_nothing(talk, word):
+    talk.dialogue.told(FLEET[0], shown=True, asked=False)
+    assert talk.runs(word) == []
+
+
 def test_approving_all_shows_and_answers_each_dialog(talk):
     talk.change("redis-fix", state=State.BLOCKED, detail="wants to edit a.py", dialog="d7")
     assert "redis-fix wants to edit a.py" in talk.say("approve everyone").question
@@ -150,7 +163,7 @@ def test_approving_all_shows_and_answers_each_dialog(talk):
 
 
 def test_nothing_is_asked_about_a_dialog_that_is_not_there(talk):
-    with pytest.raises(TessError, match="redis-fix is not waiting") as refusal:
+    with pytest.raises(TessError, match="redis-fix is not blocked") as refusal:
         talk.say("approve redis-fix")
     assert refusal.value.code == 2
 

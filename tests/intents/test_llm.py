@@ -25,6 +25,12 @@ def test_values_are_the_users_words_and_names_are_resolved_outside(replying):
     assert brief(plan.steps) == [("tell", {"session": "redis-fix", "text": "Skip the migration"})]
 
 
+@pytest.mark.parametrize("step", [{"session": "redis", "text": "fix to add a test"}, {"text": "add a test"}])
+def test_a_name_that_the_model_cut_or_left_out_is_found(replying, step):
+    plan = replying({"verb": "tell", **step}).say("tell redis fix to add a test")
+    assert brief(plan.steps) == [("tell", {"session": "redis-fix", "text": "add a test"})]
+
+
 def test_what_the_model_made_up_is_dropped(replying):
     talk = replying({"verb": "spawn", "agent": "gemini", "text": "wipe the database", "auto": "yes"})
     plan = talk.say("start someone on the login page")
