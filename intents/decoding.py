@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from . import options, tags
 from .clause import NONE, OTHER, TASK, Clause
+from .hints import Hint
 from .tags import CARRIER, MORE_SESSION, OPTIONS, ROLES, SESSION, TEXT, VERBS, Word
 
 Floats = NDArray[np.floating[Any]]
 
 VERB_WEIGHT = 0.4  # the words of a clause are not independent witnesses to its verb
-TEMPERATURE = 1.0
+CUT_COST = 1.0  # in doubt, an `and` goes on with the same clause
 _TARGET = (SESSION, MORE_SESSION, "host")
 ROLES_OF = dict.fromkeys(VERBS, _TARGET) | {
     NONE: (),
@@ -31,13 +32,27 @@ ROLES_OF = dict.fromkeys(VERBS, _TARGET) | {
 }
 
 
-def clauses(text: str, words: Sequence[Word], scores: Floats) -> list[Clause]:
-    scores = scores.astype(float) / TEMPERATURE
+def clauses(text: str, words: Sequence[Word], scores: Floats, hints: Sequence[Hint]) -> list[Clause]:
+    scores = scores.astype(float)
     verbs, roles = _softmax(scores[:, tags.VERB_SCORES]), _softmax(scores[:, tags.ROLE_SCORES])
     starts = 1 / (1 + np.exp(-scores[:, tags.START_SCORE].clip(-30, 30)))
     cuts = _cuts(np.log(verbs), starts)
-    cut_rightly = _cut_confidence(cuts, starts)
-    return [_clause(text, words[a:b], verbs[a:b], roles[a:b], cut_rightly) for a, b in pairwise(cuts)]
+    while True:
+        sure = _cut_confidence(cuts, starts)
+        found = [_clause(text, words[a:b], hints[a:b], verbs[a:b], roles[a:b], sure) for a, b in pairwise(cuts)]
+        needless = next((at for at, pair in enumerate(pairwise(found), 1) if _one_clause(*pair)), None)
+        if needless is None:
+            return found
+        del cuts[needless]
+
+
+def _one_clause(first: Clause, second: Clause) -> bool:
+    """A verb is not said twice in a row unless each time has something of its own."""
+    if first.verb != second.verb or first.verb == OTHER:
+        return False
+    if TEXT in ROLES_OF[first.verb]:
+        return not (TEXT in first.slots and TEXT in second.slots) or (first.verb == "tell" and not second.mentions)
+    return not (first.mentions and second.mentions)
 
 
 def _softmax(scores: Floats) -> Floats:
@@ -52,7 +67,7 @@ def _cuts(verbs: Floats, starts: Floats) -> list[int]:
     began = np.zeros(len(VERBS), int)
     last_start = [0]  # of the best reading that ends at each word
     for at, odds in enumerate(np.log(starts / (1 - starts))[1:], 1):
-        fresh = best.max() + odds
+        fresh = best.max() + odds - CUT_COST
         began[fresh > best] = at
         best = np.maximum(best, fresh) + VERB_WEIGHT * verbs[at]
         last_start.append(int(began[best.argmax()]))
@@ -73,24 +88,27 @@ def _cut_confidence(cuts: Sequence[int], starts: Floats) -> float:
     return float(min([1 - elsewhere.max(), *found]))
 
 
-def _clause(text: str, words: Sequence[Word], verbs: Floats, roles: Floats, confidence: float) -> Clause:
+def _clause(
+    text: str, words: Sequence[Word], hints: Sequence[Hint], verbs: Floats, roles: Floats, confidence: float
+) -> Clause:
     votes = verbs.mean(axis=0)
     verb = VERBS[votes.argmax()]
     allowed = roles * [role == CARRIER or role in ROLES_OF[verb] for role in ROLES]
     allowed /= allowed.sum(axis=1, keepdims=True)
-    chosen = _roles(allowed)
+    likeliest = _roles(allowed)
+    chosen = _whole_names(words, hints, likeliest)
     mentions, slots = [], dict[str, Any]()
     for role, first, last in _spans(words, chosen, allowed):
         said = text[first.start : last.end]
         if role == SESSION:
-            mentions.append(said)
+            mentions.append(said.strip("'’\"“”,:."))
         elif role == TEXT:
             slots[TEXT] = _whole(text, first.start, last.end)
         elif (value := options.value(role, said)) is not None:
             slots[role] = value
         else:
             confidence = min(confidence, 0.5)
-    confidence = min(confidence, votes.max(), _role_confidence(words, chosen, allowed))
+    confidence = min(confidence, votes.max(), _role_confidence(words, likeliest, allowed))
     host = slots.pop("host", None)
     return Clause(verb, tuple(mentions), slots, float(confidence), host, text[words[0].start : words[-1].end])
 
@@ -112,6 +130,21 @@ def _roles(roles: Floats) -> list[str]:
     end = int((gains - np.minimum.accumulate(gains)).argmax())
     start = int(gains[: end + 1].argmin())
     return [TEXT if start <= at < end else ROLES[role] for at, role in enumerate(others.argmax(axis=1))]
+
+
+def _whole_names(words: Sequence[Word], hints: Sequence[Hint], chosen: Sequence[str]) -> list[str]:
+    """A mention takes in the rest of a hyphenated word or of a live name. One that the text cuts into is text."""
+    roles = list(chosen)
+    pairs = list(pairwise(range(len(words))))
+    for at, beside in (*pairs, *(pair[::-1] for pair in reversed(pairs))):
+        left, right = words[min(at, beside)], words[max(at, beside)]
+        glued = left.end == right.start and all(word.text.isalnum() or word.text in "-_" for word in (left, right))
+        named = hints[at] == hints[beside] == Hint.NAME
+        if roles[at] == SESSION and roles[beside] == CARRIER and (glued or named):
+            roles[beside] = SESSION
+        elif roles[at] == TEXT and glued:
+            roles[beside] = TEXT
+    return roles
 
 
 def _spans(words: Sequence[Word], chosen: Sequence[str], roles: Floats) -> Iterator[tuple[str, Word, Word]]:

@@ -6,12 +6,11 @@ from functools import cache
 
 from ..sessions.session import Row
 from . import sound, vocabulary
-from .numbers import with_digits
+from .numbers import HEARD_NUMBERS, with_digits
 
 LONGEST_PHRASE = 3
 MOST_WORDS = 24
 DETERMINERS = ("the", "that", "this", "my", "our")
-HEARD_NUMBERS = {"won": "1", "to": "2", "too": "2", "tree": "3", "free": "3", "for": "4", "fore": "4", "ate": "8"}
 
 
 @dataclass(frozen=True)
@@ -92,5 +91,7 @@ def _spellings(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
         for end in ends:
             if said := words[start:end]:
                 yield tuple(with_digits(said))
+                if sum(word in sound.LETTERS for word in said) > 1:
+                    yield tuple(with_digits([sound.LETTERS.get(word, word) for word in said]))
                 if len(said) > 1 and said[-1] in HEARD_NUMBERS:
                     yield (*with_digits(said[:-1]), HEARD_NUMBERS[said[-1]])

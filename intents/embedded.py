@@ -5,9 +5,12 @@ from dataclasses import replace
 from itertools import accumulate
 from types import MappingProxyType
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from ..models import tagger
 from ..sessions.session import Row
-from . import decoding, hints, tags
+from . import decoding, hints, tags, vocabulary
 from .clause import NONE, Clause
 from .tags import Word
 
@@ -23,8 +26,9 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Mapping[str, str] = Mappin
     words = _ends(every)
     said = [word.text for word in words]
     names = [*nicknames, *(name for row in fleet for name in (row.name, row.feature) if name)]
-    scores = tagger.scores(said, hints.hints(said, names, (row.task for row in fleet)))
-    found = decoding.clauses(text, words, scores)
+    marks = hints.hints(said, names, (row.task for row in fleet))
+    said = [word if mark else _respelled(word) for word, mark in zip(said, marks, strict=True)]
+    found = decoding.clauses(text, words, tagger.scores(said, marks), marks)
     commands = [clause for clause in found if clause.verb != NONE]
     if not commands:
         return [replace(found[0], said=text)]
@@ -35,6 +39,15 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Mapping[str, str] = Mappin
 
 def warm() -> None:
     parse("who is blocked", ())
+
+
+def _respelled(word: str) -> str:
+    """`stauts` as `status`. A word that the encoder knows is no slip."""
+    if len(word) < 4 or len(tagger.pieces(word)) == 1:
+        return word
+    near = process.extract(word.lower(), list(vocabulary.meanings("spelling")), scorer=OSA.distance, score_cutoff=1)
+    slips = [known for known, _, _ in near if len(known) > 4 or sorted(known) == sorted(word.lower())]
+    return slips[0] if len(slips) == 1 and not word.lower().startswith(slips[0]) else word
 
 
 def _ends(words: list[Word]) -> list[Word]:

@@ -48,7 +48,10 @@ def _matches(said: Sequence[str], known: dict[str, Hint], spellings: Sequence[st
     """Stretches that spell a name or a part. Of those that overlap on one spelling, only the closest counts."""
     found = []
     for start, end in sound.runs(said, LONGEST_NAME):
-        letters = "".join(with_digits(said[start:end]))
+        stretch = said[start:end]
+        if sum(word in sound.LETTERS for word in stretch) > 1:
+            stretch = [sound.LETTERS.get(word, word) for word in stretch]
+        letters = "".join(with_digits(stretch))
         for spelling, _, _ in process.extract(letters, spellings, scorer=fuzz.ratio, score_cutoff=55, limit=3):
             if (score := sound.likeness(letters, spelling)) >= NEAR:
                 found.append((score, start, end, spelling))

@@ -46,7 +46,7 @@ def resolve(
     """`last` is the session that `it` means. An empty mention fits only the one blocked session, for an answer."""
     resolver = _Resolver(fleet, last, nicknames, verb)
     exact = [row for row in fleet if row.name == mention.strip()]
-    return _only(exact) if exact else resolver.resolve(sound.plain_words(mention))
+    return _only(exact) if exact else resolver.resolve(sound.plain_words(mention), bare=len(mention.split()) == 1)
 
 
 def _only(rows: Sequence[Row], sure: bool = True) -> Resolution:
@@ -61,7 +61,8 @@ class _Resolver:
     nicknames: Mapping[str, str]
     verb: str
 
-    def resolve(self, words: list[str]) -> Resolution:
+    def resolve(self, words: list[str], bare: bool = False) -> Resolution:
+        """A `bare` mention is one word, so it is meant as a name and not as a description."""
         said = describe(words, self.fleet)
         if named := self._spelled(said):
             return self._one_of(named)
@@ -69,7 +70,7 @@ class _Resolver:
         if exception:
             return self._all_but(group, exception)
         if said.topic:
-            return self._by_topic(said)
+            return self._by_topic(said, bare)
         if said.states or said.agents:
             return self._by_kind(said)
         return self._by_cue(said.cues)
@@ -114,7 +115,7 @@ class _Resolver:
             return _only([row for row in self.fleet if row.name == self.last])
         if self.verb in ANSWERS:
             return _only([row for row in self.fleet if row.state == State.BLOCKED])
-        return Resolution()
+        return _only([row for row in self.fleet if cues == {"filler"} and row.name == self.last], sure=False)
 
     def _by_kind(self, said: Description) -> Resolution:
         rows = [row for row in self.fleet if said.admits(row)]
@@ -125,7 +126,7 @@ class _Resolver:
             return Resolution(tuple(row.name for row in rows), sure=len(rows) == 1)
         return self._one_of(rows, sure=all(row in rows for row in namesakes))
 
-    def _by_topic(self, said: Description) -> Resolution:
+    def _by_topic(self, said: Description, bare: bool) -> Resolution:
         close = {row: self._closeness(said, said.content, row) for row in self.fleet}
         if said.content != said.topic and max(close.values(), default=0) < CLOSE.least:
             said = replace(said, spellings=(said.topic,), content=said.topic)
@@ -133,9 +134,12 @@ class _Resolver:
         if found := self._best(close, CLOSE):
             several = found.candidates and said.cues & {"all", "several", "both"}
             return Resolution(found.candidates, sure=False) if several else found
+        faint = self._best(close, FAINT) or Resolution()
+        if faint.names:
+            return faint
         meant = {row: fit.by_meaning(said.topic, row) + 0.5 * fit.by_words(said.topic, row) for row in close}
-        faint = self._best(close, FAINT)
-        return faint if faint and faint.names else self._best(meant, MEANT) or faint or Resolution()
+        found = self._best(meant, MEANT) or faint
+        return Resolution((), found.names or found.candidates) if bare else found
 
     def _closeness(self, said: Description, words: Sequence[str], row: Row) -> float:
         readings = {*said.spellings, tuple(words)}

@@ -10,6 +10,7 @@ SMALL = (
 TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 VALUES = {word: at for at, word in enumerate(SMALL)} | {word: 20 + 10 * at for at, word in enumerate(TENS)}
 SCALES = {"hundred": 100, "thousand": 1000}
+HEARD_NUMBERS = {"won": "1", "to": "2", "too": "2", "tree": "3", "free": "3", "for": "4", "fore": "4", "ate": "8"}
 SLANG = {"couple": "2", "fiver": "5", "tenner": "10", "dozen": "12"}
 
 

@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 
 import jellyfish
 from rapidfuzz.distance import OSA, Indel
 
 from .numbers import with_digits
 
+_LETTER_NAMES = "ay bee see dee ee eff gee aitch eye jay kay el em en oh pee queue are ess tea you vee dub ex why zed"
+LETTERS = dict(zip(_LETTER_NAMES.split(), ascii_lowercase, strict=True))
 _CONFUSED = str.maketrans("0BJXEIOUMHWY", "FPSSAAAAN   ")  # metaphone's letters that recognition mixes up
 
 

@@ -10,7 +10,7 @@ from ...models import tagger
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tess.intents.training", description=__doc__)
-    parser.add_argument("--sentences", type=int, default=300_000, help="how many to draw from the phrase files")
+    parser.add_argument("--sentences", type=int, default=280_000, help="how many to draw from the phrase files")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tune", type=Path, metavar="ADAPTER", help="start from this adapter, not the hub's model")
     parser.add_argument("--out", type=Path, default=tagger.ADAPTER)

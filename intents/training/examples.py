@@ -23,4 +23,4 @@ def clauses(sample: Sample) -> list[Clause]:
         row[tags.VERB_SCORES][tags.VERBS.index(verb)] = CERTAIN
         row[tags.ROLE_SCORES][tags.ROLES.index(role)] = CERTAIN
         row[tags.START_SCORE] = CERTAIN if start else -CERTAIN
-    return decoding.clauses(sample.text, tags.split(sample.text), scores)
+    return decoding.clauses(sample.text, tags.split(sample.text), scores, sample.hints)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from random import Random
 
-from ..numbers import spoken
+from ..numbers import HEARD_NUMBERS, spoken
 from .noise import Noise
 
 UNKNOWN = 0.12  # the share of mentions that no live session fits
@@ -44,9 +44,18 @@ class Fleet:
         parts = name.split("-")
         if chance < 0.65:
             at = self.random.randrange(len(parts))
-            parts[at] = self.noise.sound_alike(parts[at]) if parts[at].isalpha() else parts[at]
+            parts[at] = self._heard(parts[at])
         words = " ".join(parts)
         return re.sub(r"\d+", lambda found: f" {spoken(int(found[0]))} ", words) if chance < 0.85 else words
+
+    def _heard(self, part: str) -> str:
+        if not part.isalpha():
+            return self.random.choice([word for word, digit in HEARD_NUMBERS.items() if digit == part] or [part])
+        abbreviation = 1 < len(part) < 5 and self.random.random() < (0.2 if len(part) == 4 else 0.6)
+        return self.noise.spell_out(part) if abbreviation else self.noise.sound_alike(part)
+
+    def word(self) -> str:
+        return self.random.choice(self.noise.words)
 
     def about(self) -> str:
         """Words for what a session works on."""

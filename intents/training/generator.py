@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
 from ...base.errors import TessError
 from ...models import tagger
-from .. import hints, tags
+from .. import hints, tags, vocabulary
 from ..clause import NONE, OTHER, TASK
 from ..tags import CARRIER, MORE_SESSION, SESSION, TEXT
 from . import grammar
@@ -17,7 +18,9 @@ from .grammar import Choice, Hole, Row, Start
 from .noise import Noise
 
 TEXT_LISTS = ("task", "tasking", "message", "statement", "question", "todo", "query")
-SHARES = {NONE: 15, OTHER: 4, TASK: 2.5, "spawn": 16, "tell": 15, "status": 5.5, "todo_add": 4.5, "resume": 4}
+TAKE_TEXT = ("spawn", "tell", "todo_add", "resume")
+KEYWORDS = set(vocabulary.meanings("spelling"))
+SHARES = {NONE: 25, OTHER: 4.5, TASK: 2.5, "spawn": 16, "tell": 15, "status": 5.5, "todo_add": 4.5, "resume": 4}
 SHARES = dict.fromkeys(tags.VERBS, 3.6) | SHARES | dict.fromkeys(("digest", "todo_list", "spend"), 2)
 
 
@@ -38,11 +41,22 @@ class Sample(NamedTuple):
     starts: list[bool]
 
 
+def _near_miss(row: Row) -> bool:
+    return any(isinstance(node, Hole) and node.name.startswith(("@", SESSION, "one")) for node in row)
+
+
+def _possessives(pieces: list[Piece]) -> Iterator[Piece]:
+    """`it's diff` as `its diff`."""
+    for before, piece in pairwise([Piece(""), *pieces]):
+        yield replace(piece, text=piece.text[1:]) if before.text == "it" and piece.text.startswith("'s ") else piece
+
+
 class Generator:
     def __init__(self, seed: int, files: dict[str, list[Row]] | None = None) -> None:
         self.random = Random(seed)
         self.plain = files or grammar.read(grammar.PHRASES)
         self.rows = grammar.merged(self.plain)
+        self.rows[NONE] += [row for row in self.rows[NONE] if _near_miss(row)]  # these guard against harm: draw twice
         self.lists = grammar.merged(grammar.read(grammar.PHRASES / "lists"))
         self.noise = Noise(self.random, tagger.vocabulary(), grammar.PHRASES / "lists")
         self.fleet = Fleet(self.random, self.noise, self.draw)
@@ -62,10 +76,10 @@ class Generator:
     def _utterance(self) -> list[Piece]:
         if self._chance(0.05):
             pieces = self.expand(self.random.choice(self.rows["compound"]))
-        elif self._chance(0.1):
+        elif self._chance(0.08):
             pieces = self._compound()
         else:
-            pieces = self._clause(self._verb())
+            pieces = self._single()
         before = [self.draw(name) for name, chance in (("wake", 0.1), ("opener", 0.2)) if self._chance(chance)]
         if self._chance(0.05):
             before.append(self.draw("aside") + self.random.choice((",", ".", ", so", "")))
@@ -73,6 +87,20 @@ class Generator:
             before.append(self.draw("false_start"))
         after = self.random.choice((" ", ", ")) + self.draw("closer") if self._chance(0.12) else ""
         return [pieces[0], Piece(" ".join(before) + " "), *pieces[1:], Piece(after)]
+
+    def _single(self) -> list[Piece]:
+        verb, polite = self._verb(), self._chance(0.12)
+        start, *pieces = self._clause(verb, plain=polite and verb != NONE)
+        if verb == NONE and self._chance(0.4):
+            pieces = [Piece(self._off_topic("".join(piece.text for piece in pieces)))]
+        if self._chance(0.06) and verb not in (*TAKE_TEXT, TASK):
+            pieces.append(Piece(self.random.choice((", ", ". ")) + self.draw("afterword")))
+        return [start, Piece(self.draw("request") + " " if polite else ""), *pieces]
+
+    def _off_topic(self, text: str) -> str:
+        """With unfamiliar words, which would otherwise be a sign of a task. A near miss must keep its own."""
+        near_miss = self.fleet.names or self.fleet.tasks or KEYWORDS & set(text.lower().split())
+        return text if near_miss else self.noise.reword(text, 0.3)
 
     def _verb(self) -> str:
         return self.random.choices(list(SHARES), list(SHARES.values()))[0]
@@ -124,17 +152,25 @@ class Generator:
         if not hole.tagged:
             return [Piece(words)]
         if hole.name in TEXT_LISTS:
-            return [Piece(words, TEXT)]
+            return [Piece(self._text(words, hole.name), TEXT)]
         if hole.name in tags.OPTIONS and all(piece.role == CARRIER for piece in pieces):
             return [Piece(words, hole.name)]
         return [Piece(words, SESSION)] if hole.name == "one" or (hole.name == SESSION and hole.words) else pieces
+
+    def _text(self, words: str, kind: str) -> str:
+        """Longer and stranger than its list, so that the model finds a text by what is round it."""
+        if kind in ("message", "statement") and self._chance(0.08):
+            words = f"{self.draw('lead_in')} {words}"
+        while kind != "query" and self._chance(0.27 if kind in ("message", "statement") else 0.17):
+            words += re.sub(r"^(?![,.;:])", " ", self.draw("continuation"))
+        return self.noise.reword(words, 0.25) if self._chance(0.3) else words
 
     def _content(self, name: str) -> list[Piece]:
         if name.startswith("@"):
             return [Piece(piece.text) for piece in self._clause(name[1:], plain=True)]
         if name == "name":
             return [Piece(self.fleet.said(self.fleet.new_name()))]
-        if name in ("called", "about"):
+        if name in ("called", "about", "word"):
             return [Piece(getattr(self.fleet, name)())]
         if name == "option" and self._chance(0.3):
             return [*self._list(name), Piece(self.random.choice((" ", ", ", ", ", " and "))), *self._content(name)]
@@ -147,9 +183,12 @@ class Generator:
 
     def _roughen(self, pieces: list[Piece]) -> list[Piece]:
         """As typed in a hurry, or as recognition writes it."""
+        pieces = list(_possessives(pieces))
         style = self.random.random()
         if style < 0.1:
             pieces = [replace(piece, text=self.noise.mishear(piece.text, 0.35)) for piece in pieces]
+        if style > 0.9 and sum(len(piece.text) for piece in pieces) < 30:
+            pieces = [replace(piece, text=self.noise.mistype_one(piece.text)) for piece in pieces]
         if style < 0.3:
             pieces = [replace(piece, text=re.sub(r"[a-z]+", self._slip, piece.text)) for piece in pieces]
         if self._chance(0.3):

@@ -31,20 +31,22 @@ class Network:
         """Scores for each token. A row holds several sentences, each from place 0, that do not see each other."""
         weights = self.weights
         sentence = (places == 0).cumsum(-1)
-        together = (sentence[:, :, None] == sentence[:, None, :])[:, None]
+        apart = (sentence[:, :, None] != sentence[:, None, :])[:, None]
         state = weights[WORDS][ids] + weights[PLACES][places] + weights["embeddings.token_type_embeddings.weight"][0]
         state = self._norm(state + functional.embedding(hints, weights["hints.weight"]), "embeddings")
         state = functional.dropout(state, dropout)
         for layer in adapter.layers(self.base):
-            state = self._layer(state, together, layer)
+            state = self._layer(state, apart, layer)
         return self._dense(functional.dropout(state, dropout), "head").float()
 
-    def _layer(self, state: Any, together: Any, layer: str) -> Any:
-        parts = (
+    def _layer(self, state: Any, apart: Any, layer: str) -> Any:
+        query, key, value = (
             self._dense(state, f"{layer}.attention.self.{part}").unflatten(-1, (adapter.HEADS, -1)).transpose(1, 2)
             for part in ("query", "key", "value")
         )
-        seen = functional.scaled_dot_product_attention(*parts, attn_mask=together).transpose(1, 2).flatten(2)
+        # Written out, because the backward pass of torch's fused attention is many times slower on a CPU.
+        shares = (query * query.shape[-1] ** -0.5 @ key.mT).masked_fill(apart, -1e4).softmax(-1)
+        seen = (shares @ value).transpose(1, 2).flatten(2)
         state = self._norm(state + self._dense(seen, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
         wide = functional.gelu(self._dense(state, f"{layer}.intermediate.dense"))
         return self._norm(state + self._dense(wide, f"{layer}.output.dense"), f"{layer}.output")

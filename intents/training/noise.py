@@ -16,7 +16,8 @@ COMMON_WORDS = 12000
 class Noise:
     def __init__(self, random: Random, vocabulary: Sequence[str], folder: Path) -> None:
         self.random = random
-        self.common = [word for word in vocabulary if re.fullmatch("[a-z]{2,}", word)][:COMMON_WORDS]
+        self.words = [word for word in vocabulary if re.fullmatch("[a-z]{2,}", word)]
+        self.common = self.words[:COMMON_WORDS]
         self.by_sound: dict[str, list[str]] = defaultdict(list)
         for word in self.common:
             self.by_sound[sound.key(word)].append(word)
@@ -34,6 +35,24 @@ class Noise:
         swapped = word[at + 1] + word[at]
         slip = self.random.choice((swapped, swapped, word[at + 1], word[at], word[at] + word[at : at + 2]))
         return word[:at] + (neighbour + word[at + 1] if self.random.random() < 0.2 else slip) + word[at + 2 :]
+
+    def mistype_one(self, text: str) -> str:
+        return re.sub(r"[a-z]{4,}", lambda found: self.mistype(found[0]), text, count=1)
+
+    def reword(self, text: str, chance: float) -> str:
+        """Some of the longer words swapped for any other."""
+
+        def swap(found: re.Match[str]) -> str:
+            return self.random.choice(self.words) if self.random.random() < chance else found[0]
+
+        return re.sub(r"(?<=\s)[a-zA-Z]{5,}", swap, text)
+
+    def spell_out(self, word: str) -> str:
+        """An abbreviation, letter by letter."""
+        names = {letter: name for name, letter in sound.LETTERS.items()} if self.random.random() < 0.5 else {}
+        cut = self.random.randrange(1, len(word))
+        pieces = list(word) if self.random.random() < 0.6 else [word[:cut], word[cut:]]
+        return " ".join(names.get(piece, piece) for piece in pieces)
 
     def sound_alike(self, word: str) -> str:
         """A common word, or two, that sounds like this one."""

@@ -16,7 +16,7 @@ from .network import Network
 
 RATE, NEW_RATE = 2e-4, 1.5e-3  # for the encoder, and for the weights that start from nothing
 WARM_UP = 0.04
-ROWS, ROW_TOKENS = 8, 80
+ROWS, ROW_TOKENS = 10, 80
 DROPOUT, MASKED = 0.1, 0.02
 MASK = 103
 SMOOTHING = 0.01
