@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..sessions.session import Row, State
-from . import names, table
+from . import names, replies, table
 from .clause import SURE, Clause
 from .names import Resolution
-from .plan import ALL, Draft, Gap, session_slot
+from .plan import ALL, NEW, Draft, Gap, session_slot
 from .scene import Scene
 from .step import Step
 from .table import Risk, Verb
@@ -29,7 +29,7 @@ def bind(clauses: Sequence[Clause], scene: Scene) -> list[Draft]:
         else:
             drafts.append(draft)
         if slot or verb.name == "spawn":
-            scene = replace(scene, last=drafts[-1].session or clause.slots.get("name"), last_contested=False)
+            scene = replace(scene, last=drafts[-1].session if slot else NEW, last_contested=False)
     return [draft for at, draft in enumerate(drafts) if draft.gap or draft not in drafts[:at]]
 
 
@@ -53,6 +53,8 @@ def _slots(clause: Clause, verb: Verb) -> dict[str, Any]:
 
 
 def _named(mention: str, verb: Verb, scene: Scene) -> Resolution:
+    if scene.last == NEW and replies.words(mention) in replies.forms("pronouns"):
+        return Resolution((NEW,))
     found = names.resolve(mention, scene.rows, scene.last, scene.nicknames, verb.name)
     if verb.group in FEATURE_GROUPS and not (found.names and found.sure):
         features = [Row(name, "", State.DIED) for name in scene.features() if not scene.row(name)]
@@ -81,6 +83,8 @@ def _implied(verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], scen
         return Resolution(meant, (), neighbour.sure or not lent) if len(meant) == 1 else Resolution((), meant, False)
     if lent:
         return neighbour
+    if verb.risk is Risk.READ and scene.last == NEW:
+        return Resolution((NEW,))
     if verb.risk is Risk.READ and (row := scene.row(scene.last) or (scene.rows[0] if len(scene.rows) == 1 else None)):
         return Resolution((row.name,), (), True)
     return Resolution((), (), False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..sessions.session import Row, State
 from . import pipeline, policy, replies
 from .pipeline import Parser
-from .plan import ALL, Draft, Outcome, Plan, session_slot
+from .plan import ALL, NEW, Draft, Outcome, Plan, session_slot
 from .replies import Kind
 from .scene import Scene
 from .step import Step
@@ -78,7 +78,7 @@ class Dialogue:
 
     def about(self, session: str | None) -> None:
         if session:
-            self.last = None if session == ALL else session
+            self.last = None if session in (ALL, NEW) else session
             self._topic = (self.last, self._clock())
 
     def saw(self, dialogs: Sequence[tuple[str, str]]) -> None:

@@ -8,6 +8,7 @@ from .step import Step
 from .table import Verb
 
 ALL = "all"
+NEW = "the new session"  # stands for what an earlier step will start; no name has spaces
 
 
 class Outcome(StrEnum):
@@ -72,8 +73,9 @@ class Plan:
 
 
 def session_slot(verb: Verb) -> str:
-    """The name of the slot that takes a session, if the verb has one."""
-    return next((slot.name for slot in verb.slots.values() if slot.arg.kind in ("session", "sessions")), "")
+    """The name of the argument that says which session the verb acts on, if it has one."""
+    arguments = (slot for slot in verb.slots.values() if not slot.flag)
+    return next((slot.name for slot in arguments if slot.arg.kind in ("session", "sessions")), "")
 
 
 def target(step: Step) -> str | None:

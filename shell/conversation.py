@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from ..base.user import User
 from ..intents import pipeline, policy, questions, replies
 from ..intents.dialogue import REPLY, Dialogue
 from ..intents.pipeline import Parser
-from ..intents.plan import Outcome, Plan, target
+from ..intents.plan import NEW, Outcome, Plan, target
 from ..intents.result import Result
 from ..intents.scene import Scene
 from ..intents.step import Step
@@ -129,7 +129,7 @@ class Conversation:
         try:
             for step in steps:
                 started += 1
-                results.append(self._run(step, plan))
+                results.append(self._run(_following(step, results), plan))
                 if results[-1].code:
                     break
         finally:
@@ -149,6 +149,14 @@ class Conversation:
         self._dialogue.about(result.about)
         self._dialogue.saw(result.dialogs)
         return result
+
+
+def _following(step: Step, earlier: Sequence[Result[Any]]) -> Step:
+    """The step with the name of the session that the one before it started."""
+    name = earlier[-1].about if earlier else None
+    if target(step) != NEW or not name:
+        return step
+    return replace(step, slots={slot: name if value == NEW else value for slot, value in step.slots.items()})
 
 
 class _Answering:

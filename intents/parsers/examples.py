@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...models import encoder
 from ...sessions.session import State
-from .. import mentions, table
+from .. import mentions, replies, table
 from ..clause import NONE, OTHER, SURE, TASK, Clause
 from ..scene import Scene
 from ..table import Reach, Risk
@@ -16,7 +16,7 @@ from .phrasings import Phrasing
 ANSWER = "answer"
 GUESSED = 0.7  # the confidence of a reading that a change needs a yes for
 # The likeness that a phrasing needs grows with the embedded model's confidence in something else.
-LEAST_LIKENESS, MOST_LIKENESS = 0.58, 0.85
+LEAST_LIKENESS, MOST_LIKENESS = 0.62, 0.85
 
 
 def warm() -> None:
@@ -72,7 +72,8 @@ def _can_take(clause: Clause, scene: Scene) -> bool:
 
 
 def _guess(clause: Clause, scene: Scene) -> Clause | None:
-    refused = clause.confidence >= SURE and clause.verb == NONE
+    wonders = replies.words(clause.said)[:1] in replies.forms("question_words")
+    refused = wonders or (clause.confidence >= SURE and clause.verb == NONE)
     if _is_settled(clause):
         return None
     guess = _as_command(clause.said, scene) or _by_meaning(clause, scene)

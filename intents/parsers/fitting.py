@@ -16,7 +16,7 @@ from ..step import Step
 from ..table import Reach, Verb
 from .phrasings import HOLE, Phrasing
 
-MAX_TRIES = 2000
+MAX_TRIES = 50
 LONGEST_VALUE = 4  # words, for a slot that is not free text
 MAX_COURTESIES = 4
 NAMING_GROUPS = ("sessions", "shipping", "worktrees", "fleet")  # their names have hyphens where speech has spaces
@@ -29,7 +29,7 @@ def literal(text: str, phrasings: Sequence[Phrasing], scene: Scene) -> tuple[Cla
     possible = [phrasing for phrasing in phrasings if all(w in said or w[0] == "{" for w in phrasing.words)]
     for phrasing in sorted(possible, key=lambda phrasing: len(phrasing.holes) - len(phrasing.words)):
         for words in _without_courtesies(found):
-            for places, _ in zip(_alignments(phrasing.words, words), range(MAX_TRIES), strict=False):
+            for places, _ in zip(_alignments(phrasing, words), range(MAX_TRIES), strict=False):
                 spans = {hole: span(text, words[start:end]) for hole, (start, end) in places.items()}
                 if clause := filled(phrasing, spans, scene):
                     return clause, phrasing
@@ -81,17 +81,23 @@ def _without_courtesies(words: Sequence[Word]) -> list[Sequence[Word]]:
     return [words[start:end] for end in reversed(ends) for start in reversed(starts) if start < end] or [words]
 
 
-def _alignments(pattern: Sequence[str], words: Sequence[Word], at: int = 0) -> Iterator[dict[str, tuple[int, int]]]:
+def _alignments(
+    phrasing: Phrasing, words: Sequence[Word], done: int = 0, at: int = 0
+) -> Iterator[dict[str, tuple[int, int]]]:
+    """Each way to lay the rest of the phrasing over the rest of the words, as the words of each hole."""
+    pattern = phrasing.words[done:]
     if not pattern or at == len(words):
         if not pattern and at == len(words):
             yield {}
     elif pattern[0][0] != "{":
         if pattern[0] == words[at].plain:
-            yield from _alignments(pattern[1:], words, at + 1)
+            yield from _alignments(phrasing, words, done + 1, at + 1)
     else:
-        for end in range(at + 1, len(words) + 1) if pattern[1:] else [len(words)]:
-            for places in _alignments(pattern[1:], words, end):
-                yield {pattern[0][1:-1]: (at, end), **places}
+        hole = pattern[0][1:-1]
+        furthest = min(at + mentions.LONGEST, len(words)) if phrasing.takes_session(hole) else len(words)
+        for end in range(at + 1, furthest + 1) if pattern[1:] else [len(words)]:
+            for places in _alignments(phrasing, words, done + 1, end):
+                yield {hole: (at, end), **places}
 
 
 def value(verb: Verb, slot: Slot | None, words: str, scene: Scene) -> Any:

@@ -52,14 +52,14 @@ def parse(text: str, scene: Scene) -> list[Clause]:
 
 
 def schema(names: Iterable[str]) -> dict[str, Any]:
-    """Steps of the named verbs, or of none. Every slot is a string, since it quotes the user."""
+    """Steps of the named verbs. Every slot is a string, since it quotes the user."""
 
     def step(name: str) -> dict[str, Any]:
         slots = _sayable(table.verbs()[name]) if name != NONE else []
         properties = {"verb": {"const": name}, **{slot: {"type": "string"} for slot in slots}}
         return {"type": "object", "properties": properties, "required": ["verb"], "additionalProperties": False}
 
-    choices = {"anyOf": [step(name) for name in dict.fromkeys([*names, NONE])]}
+    choices = {"anyOf": [step(name) for name in dict.fromkeys(names)]}
     steps = {"type": "array", "items": choices, "minItems": 1, "maxItems": MOST_STEPS}
     return {"type": "object", "properties": {"steps": steps}, "required": ["steps"]}
 

@@ -55,6 +55,9 @@ def compare(text: str, store: str, frames: Sequence[str], scene: Scene, free: bo
     """The readings of a sentence, and a row for each with its likeness to every frame: a sentence in neutral words."""
     words = fitting.bare(replies.split(text))[:LONGEST_SENTENCE]
     readings = list(dict.fromkeys(_readings(text[words[0].start : words[-1].end] if words else "", scene, free)))
+    # Each reading costs a pass of the encoder, so free text is followed only by words that some frame ends in.
+    endings = {frame.rpartition(" ")[2].lower() for frame in frames if FREE in frame} | {SESSION}
+    readings = [r for r in readings if not r.free or r.masked.rpartition(" ")[2].lower() in endings]
     scores = encoder.encode([reading.masked for reading in readings]) @ vectors.of(store, frames).T
     holed = np.array([FREE in frame for frame in frames])
     for row, reading in zip(scores, readings, strict=True):

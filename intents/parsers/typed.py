@@ -88,10 +88,11 @@ def _command(words: Sequence[Token], strict: bool = False) -> Command | None:
 
 
 def _loose_text(command: Command, words: Sequence[Token]) -> str:
-    """The command's free text, unless it was quoted."""
-    slots = table.verbs()[command.step.verb].slots
-    texts = (value for name, value in command.step.slots.items() if slots[name].arg.kind == "text")
-    return next((text for text in texts if Token(text, True) not in words), "")
+    """The command's free text, unless it was quoted or no sentence could mean that command."""
+    verb = table.verbs()[command.step.verb]
+    texts = (value for name, value in command.step.slots.items() if verb.slots[name].arg.kind == "text")
+    plain = Reach.WORDS not in verb.reach and verb.risk is Risk.READ and len(command.step.slots) > 1  # `local big hi`
+    return "" if plain else next((text for text in texts if Token(text, True) not in words), "")
 
 
 def _is_prose(command: Command, words: Sequence[Token]) -> bool:

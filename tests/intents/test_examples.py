@@ -52,6 +52,11 @@ def test_other_words_for_it_are_understood_and_a_change_then_waits(new_verbs):
     assert talk.runs("don't water the plants of redis-fix") == []
 
 
+@pytest.mark.parametrize("text", ["why is billing-api stuck", "did we ever fix the retries?", "help me find my phone"])
+def test_a_question_is_not_bent_into_a_verb(text):
+    assert Talk().say(text).outcome == "answer"
+
+
 def test_every_example_of_a_verb_reaches_it():
     missed = []
     for phrasing in phrasings.of_table():

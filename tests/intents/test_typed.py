@@ -21,6 +21,7 @@ SCENE = Scene(lambda: FLEET)
         ("ship redis-fix --merge", "confirm", "ship", {"session": "redis-fix", "merge": True}),
         ("ship redis-fix --yes", "run", "ship", {"session": "redis-fix"}),
         ("ship redis-fix --dry-run", "run", "ship", {"session": "redis-fix", "dry_run": True}),
+        ("local big what's a monad?", "run", "local", {"tier": "big", "text": "what's a monad?"}),
         ("ship --help", "run", "help", {"command": "ship"}),
         ("tell redis-fix 'don't say \"no\"'", "run", "tell", {"session": "redis-fix", "text": 'don\'t say "no"'}),
         (

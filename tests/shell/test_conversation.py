@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tess.shell.conversation import Conversation
@@ -39,6 +41,14 @@ def test_a_plan_stops_at_its_first_failure(world, shells):
     assert conversation.take("yes").code != 0  # there is nothing to ship
     assert "1 step not run: kill uploads" in user.shown
     assert world.row("uploads")["state"] != "died"
+
+
+def test_it_may_be_the_session_that_the_same_sentence_starts(world):
+    world.use_claude()
+    done = world.tess("ask", "--yes", "--json", "get claude to write the changelog, then show me its diff")
+    spawned, diff = json.loads(done.stdout)
+    assert spawned[0]["task"] == "write the changelog"
+    assert spawned[0]["name"] in json.dumps(diff)
 
 
 def test_ask_never_waits_without_a_terminal(world, shells):
