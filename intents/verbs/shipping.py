@@ -223,5 +223,5 @@ def _ship_plan(shipment: "Shipment", merge: bool, done: bool) -> list[Line]:
             f"open a pull request into {parcel.base}",
             *["squash-merge it"] * merge,
         ]
-        lines.append(f"in {parcel.repo}, would offer to commit any leftovers, {listed(steps)}")
+        lines.append(f"in {parcel.repo}, would {listed(['offer to commit any leftovers', *steps])}")
     return [*lines, *[f"would then tear down {shipment.name}"] * done]

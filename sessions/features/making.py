@@ -139,7 +139,7 @@ def _start(name: str, existing: Feature | None, source: Source, wanted_base: str
         raise TessError(f"{path if existing else folder} is in the way; move it, or choose another name")
     branches = refs.branches(source.path)
     base = branches.base(wanted_base)
-    if where := branches.checked_out.get(name):
+    if name in branches.local and (where := branches.checked_out.get(name)):
         step = "work there with . as the name" if where.exists() else "run tess clean or git worktree prune"
         raise TessError(f"the branch {name} is already checked out at {where}; {step}, or choose another name")
     tree = Worktree(source.name, source.path, path, name, base.name)

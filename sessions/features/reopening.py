@@ -26,8 +26,6 @@ def reopen(user: User, name: str) -> Reopened:
     sessions, entry = _wanted(records.storable(name))
     feature = entry.feature if entry else sessions[0].feature if sessions else name
     if entry:
-        if clash := next((record.name for record in sessions if _name_is_reused(record)), None):
-            raise TessError(f"another session is now called {clash}; rename it, then reopen {entry.id}")
         with locking.exclusive(user, feature) as journal_entry:
             keeping.restore(user, journal_entry, entry)
     folder = _ensure_folder(user, feature, sessions)
@@ -66,10 +64,6 @@ def _relaunch(user: User, record: Record) -> Row:
     from .. import relaunch
 
     return relaunch.reopen(user, record)
-
-
-def _name_is_reused(record: Record) -> bool:
-    return any(other.name == record.name for other in records.answering_to(record.name))
 
 
 def _ensure_folder(user: User, name: str, sessions: list[Record]) -> str:

@@ -61,7 +61,12 @@ def _plain_files(where: Path, env: dict[str, str], *pathspecs: str) -> list[str]
 def _caches(folder: Path, env: dict[str, str]) -> list[Path]:
     flags = ("--porcelain=v1", "-z", "--no-renames", "--ignored=matching", "-unormal", "--ignore-submodules=all")
     ignored = [folder / entry[3:] for entry in fields(git(folder, "status", *flags, env=env)) if entry[:2] == "!!"]
-    return [path for path in ignored if regenerable(path) and not any(".git" in names for _, names, _ in os.walk(path))]
+    return [path for path in ignored if regenerable(path) and not _holds_a_checkout(path)]
+
+
+def _holds_a_checkout(folder: Path) -> bool:
+    """As `pip install -e` leaves in a virtual environment."""
+    return any(".git" in folders or ".git" in files for _, folders, files in os.walk(folder))
 
 
 def _delete(folder: Path, paths: list[str]) -> None:

@@ -17,7 +17,6 @@ REPOSITORY_VARIABLES = (
     *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
 )
 _SETTINGS = (
-    "checkout.workers=0",
     "color.ui=false",
     "core.abbrev=auto",
     "core.checkStat=default",

@@ -121,23 +121,23 @@ def merge_tree(repo: Path, ours: str, theirs: str) -> tuple[str, list[str]]:
 def merged(repo: Path, commit: str, *tips: str) -> bool:
     """Whether one of the tips has all of the commit's work: as it is, squashed or rebased."""
     return any(
-        contains(repo, tip, commit) or _squashed(repo, commit, tip) or _rebased(repo, commit, tip) for tip in tips
+        contains(repo, tip, commit) or squash_of(repo, commit, tip) or _rebased(repo, commit, tip) for tip in tips
     )
 
 
-def _squashed(repo: Path, commit: str, tip: str) -> bool:
-    """Some commit of the base is exactly what merging into its parent would have given."""
+def squash_of(repo: Path, commit: str, tip: str) -> str:
+    """The commit before `tip`, if any, that is exactly what merging `commit` into its parent would have given."""
     fork = attempt(repo, "merge-base", commit, tip).out
     paths = fields(git(repo, "diff-tree", "-r", "-z", "--name-only", fork, commit)) if fork else []
     if not paths:
-        return False
+        return ""
     walk = ("rev-list", "--first-parent", "--reverse", "--format=%H %T", f"{fork}..{tip}")
     lines = git(repo, *walk, "--", f":(top,literal){paths[0]}").splitlines()[1::2]
     for candidate, tree in map(str.split, lines[:MAX_SQUASH_CANDIDATES]):
         outcome = attempt(repo, "merge-tree", "--write-tree", "--no-messages", f"{candidate}^", commit)
         if (outcome.code, outcome.out) == (0, tree):
-            return True
-    return False
+            return candidate
+    return ""
 
 
 def _rebased(repo: Path, commit: str, tip: str) -> bool:

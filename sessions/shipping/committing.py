@@ -9,7 +9,7 @@ from ...base.user import User
 from ..features import diff, envfiles
 from ..features.feature import Worktree
 from ..features.target import Target
-from ..git import layout, refs, work
+from ..git import layout, merging, refs, work
 from ..git.command import attempt, fields, git, joined
 
 MAX_NAMED = 5
@@ -52,6 +52,27 @@ def offer(user: User, what: Target, tree: Worktree, write: Callable[[list[str]],
         raise TessError(
             f"the submodule {named(inside)} of {label} has uncommitted work; commit and push it there first"
         )
+
+
+def catch_up_with_squash(user: User, tree: Worktree, shipped: str, base: refs.Base) -> bool:
+    """Whether the branch went on after `shipped` was squash-merged. If so, join it to that squash.
+
+    git sees no kinship between the two, so a later change to the same lines would conflict with the branch's own work.
+    """
+    head = refs.commit_of(tree.path, "HEAD")
+    if head == shipped or not refs.contains(tree.path, head, shipped) or refs.merged(tree.path, head, base.upstream):
+        return False
+    if not (squash := refs.squash_of(tree.path, shipped, base.upstream)):
+        return False
+    if refs.contains(tree.path, head, squash):
+        return True
+    message = f"Merge this branch's squash from {base.name}"
+    bridge = merging.commit(tree.path, f"{squash}^{{tree}}", (shipped, squash), message)
+    result, conflicts = refs.merge_tree(tree.path, head, bridge)
+    if not conflicts:
+        merging.fast_forward(tree.path, merging.commit(tree.path, result, (head, bridge), message))
+        user.show(done(f"catch up {tree.branch}", f"with its earlier squash, {squash[:7]}"))
+    return True
 
 
 def refuse_env_files(what: Target, tree: Worktree, commit: str, *known: str) -> None:

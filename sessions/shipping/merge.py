@@ -11,7 +11,7 @@ from ..features import diff, teardown, views
 from ..features.feature import Worktree
 from ..features.target import Target
 from ..features.teardown import Teardown
-from ..git import layout, refs, work
+from ..git import layout, merging, refs, work
 from ..git.command import git
 from . import checks, committing, wording
 
@@ -171,8 +171,7 @@ def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]
         _spare_the_target(each)
     for each, commit in pairs:
         if each.checkout:
-            careful = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-            git(each.checkout, "merge", "--quiet", *careful, commit)
+            merging.fast_forward(each.checkout, commit)
         else:
             git(each.tree.path, "update-ref", "-m", f"merge {each.branch}", f"refs/heads/{each.into}", commit, each.old)
         user.show(done(f"merge {what.label(each.tree)}", f"{each.into} is now at {commit[:7]}"))
@@ -184,8 +183,5 @@ def _merged(each: _Forecast) -> str:
     """The commit that the target should move to."""
     if refs.contains(each.tree.path, each.head, each.old):
         return each.head
-    signed = git(each.tree.path, "config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
-    message = f"Merge branch '{each.branch}' into {each.into}\n"
-    return git(
-        each.tree.path, "commit-tree", *["-S"] * signed, "-p", each.old, "-p", each.head, each.result, stdin=message
-    )
+    message = f"Merge branch '{each.branch}' into {each.into}"
+    return merging.commit(each.tree.path, each.result, (each.old, each.head), message)

@@ -29,6 +29,8 @@ class Parcel:
     tests: str = ""
     url: str = ""
     merged: bool = False
+    since: str = ""
+    """The commit up to which an earlier pull request has merged the branch."""
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,14 @@ def _has_work(tree: Worktree) -> bool:
 def _has_commits(tree: Worktree) -> bool:
     """Any of its own, or the one that tess pushed and that was then merged as it is."""
     head = refs.commit_of(tree.path, "HEAD")
-    pushed = store.db().execute("SELECT 1 FROM shipped WHERE path = ? AND pushed = ?", (str(tree.path), head))
     base = _base(tree)
     tips = base.tips[:1] if refs.current(tree.path) == base.name else base.tips
-    return bool(pushed.fetchone() or refs.count(tree.path, head, *tips))
+    return head == _last_pushed(tree) or refs.count(tree.path, head, *tips) > 0
+
+
+def _last_pushed(tree: Worktree) -> str:
+    row = store.db().execute("SELECT pushed FROM shipped WHERE path = ?", (str(tree.path),)).fetchone()
+    return row[0] if row else ""
 
 
 def _planned(what: Target, tree: Worktree) -> Parcel:
@@ -121,7 +127,9 @@ def _commit(user: User, what: Target, tree: Worktree) -> None:
 
 
 def _tested(user: User, what: Target, tree: Worktree) -> Parcel:
-    parcel, base = _planned(what, tree), _base(tree)
+    base, earlier = _base(tree), _last_pushed(tree)
+    again = earlier and committing.catch_up_with_squash(user, tree, earlier, base)
+    parcel = replace(_planned(what, tree), since=earlier if again else "")
     if refs.merged(tree.path, parcel.commit, base.upstream):
         return replace(parcel, tests="", merged=True)
     committing.refuse_env_files(what, tree, parcel.commit, base.upstream)
@@ -161,7 +169,7 @@ def _open(user: User, what: Target, parcel: Parcel) -> github.PullRequest:
         user.show(done("pull request", f"{pull.url} (already open)"))
         return pull
     upstream = _base(tree).upstream
-    messages = work.messages(tree.path, parcel.commit, upstream)
+    messages = work.messages(tree.path, parcel.commit, upstream, parcel.since or upstream)
     files = work.files(tree.path, diff.fork_point(tree, parcel.commit, parcel.base, upstream), parcel.commit)
     body = wording.body(what, files, messages, parcel.tests, parcel.commit)
     pull = github.create(tree.path, parcel.branch, parcel.base, wording.title(what, messages), body)

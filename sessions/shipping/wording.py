@@ -17,6 +17,8 @@ _INSTRUCTION = (
     "Write the subject line of a git commit for this diff: one imperative sentence of under 12 words that says what "
     "changed. Reply with that line only."
 )
+_EXAMPLE = "--- a/server.js\n+++ b/server.js\n@@ -4 +4 @@\n-const timeout = 10\n+const timeout = 30\n"
+_EXAMPLE_SUBJECT = "Raise the server timeout to 30"
 
 
 def plain_message(what: Target, paths: Sequence[str], first: bool) -> str:
@@ -35,14 +37,15 @@ def model_message(patch: str) -> str:
     if ollama.problem():
         return ""
     try:
-        messages = [Message("system", _INSTRUCTION), Message("user", printable(patch))]
+        example = [Message("user", _EXAMPLE), Message("assistant", _EXAMPLE_SUBJECT)]
+        messages = [Message("system", _INSTRUCTION), *example, Message("user", printable(patch))]
         reply = ollama.complete(messages, max_tokens=32, seconds=MODEL_SECONDS)
     except TessError:
         return ""
     line = printable(reply).strip().partition("\n")[0].strip("\"'`. ")
-    return (
-        line if re.fullmatch(r"[^\W\d]\S*( \S+)+", line) and len(line) <= SUBJECT_WIDTH and "--git" not in line else ""
-    )
+    a_sentence = re.fullmatch(r"[^\W\d]\S*( \S+)+", line) and len(line) <= SUBJECT_WIDTH
+    an_echo = line == _EXAMPLE_SUBJECT or re.search(r"--git|git commit|^subject", line, re.IGNORECASE)
+    return line if a_sentence and not an_echo else ""
 
 
 def title(what: Target, messages: Sequence[str]) -> str:

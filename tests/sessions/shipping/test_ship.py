@@ -83,6 +83,17 @@ def test_a_pull_request_that_cannot_be_created_is_a_failure(world, tree):
     assert tree.exists()
 
 
+def test_work_that_goes_on_after_a_squash_ships_on_its_own(world, tree):
+    land_on_origin(world, "theirs.txt", "x")
+    world.commit(tree, "first.txt", "x")
+    run(world, "ship", "fix", "--merge")
+    world.commit(tree, "cache.py", "x = 2\n", "Double the cache")
+    assert run(world, "ship", "fix", "--merge", "--done").data["torn_down"]["holds"] == []
+    second = github_calls(world, "PullRequestCreate")[1]
+    assert (second["title"], "first.txt" in second["body"]) == ("Double the cache", False)
+    assert world.git("show", "main:cache.py", cwd=world.origin) == "x = 2"
+
+
 def test_a_push_is_never_forced(world, tree):
     run(world, "ship", "fix")
     pushed = world.git("rev-parse", "fix", cwd=world.origin)
