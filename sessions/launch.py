@@ -12,7 +12,7 @@ from dataclasses import replace
 from ..base.errors import TessError, UsageError, explain
 from ..base.text import listed, shorten
 from ..base.user import User
-from . import agents, fleet, guards, lifecycle, naming, observe, records, spend, start, stop, typist
+from . import agents, fleet, guards, lifecycle, naming, observe, records, spend, start, stop, todos, typist
 from .agents.interface import Ability, Agent
 from .features import opening
 from .features.feature import Feature
@@ -73,7 +73,7 @@ def spawn_all(user: User, specs: Sequence[Spec]) -> list[Row | TessError]:
 
 def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> Record:
     """Store a session and start its agent, on its task or in a past conversation. A dead namesake makes way."""
-    record = _record(spec, feature)._replace(conversation=conversation)
+    record = _record(spec, feature)._replace(conversation=conversation, preamble=_preamble(user, spec, feature))
     if (namesake := _namesake(spec.name)) and observe.one(namesake).state is State.DIED:
         stop.close([namesake])
     try:
@@ -87,6 +87,14 @@ def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> R
         if namesake:
             records.update(namesake, closed=0)
         raise
+
+
+def _preamble(user: User, spec: Spec, feature: Feature) -> str:
+    try:
+        return "\n\n".join(filter(None, (spec.preamble, todos.briefing(feature.project.name))))
+    except (TessError, OSError) as error:
+        user.show(f"{spec.name} starts without your todos: {explain(error)}")
+        return spec.preamble
 
 
 def _namesake(name: str) -> Record | None:
@@ -138,7 +146,6 @@ def _record(spec: Spec, feature: Feature) -> Record:
         readonly=spec.readonly,
         deploy_deny="\n".join(guards.denied_deploys()) if guarded else "",
         budget=spec.budget,
-        preamble=spec.preamble,
         extras=json.dumps({"env": dict(spec.env), "mcp": {name: list(argv) for name, argv in spec.mcp.items()}}),
         created=time.time(),
         starting=True,
