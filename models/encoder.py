@@ -37,7 +37,8 @@ def encode(texts: Sequence[str]) -> "Floats":
     vectors = np.zeros((len(texts), SIZE), np.float32)
     for at, tokens in enumerate(load().run(texts)):
         vectors[at] = tokens.mean(axis=0)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors
 
 
 def knows(word: str) -> bool:

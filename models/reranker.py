@@ -27,7 +27,8 @@ def scores(query: str, groups: Sequence[Sequence[str]], weight: Callable[[str], 
 @lru_cache(maxsize=128)
 def _tokens(text: str) -> Floats:
     tokens = next(encoder.load().run([text]))[1:-1]
-    return tokens / np.linalg.norm(tokens, axis=1, keepdims=True)  # type: ignore[no-any-return]
+    tokens /= np.linalg.norm(tokens, axis=1, keepdims=True)
+    return tokens
 
 
 def _words(text: str) -> list[str]:

@@ -114,7 +114,7 @@ class Conversation:
             self._notices.add(plan.notice)
             self._user.show(Span(plan.notice, "dim"))
         if plan.outcome is Outcome.ANSWER and not plan.remark and replies.words(text):
-            return plan, [Step("answer", {"text": text})]
+            return plan, [Step("answer", {"text": text, "last": scene.last})]
         return plan, policy.pinned(plan.drafts, scene) if plan.outcome is Outcome.RUN else []
 
     def carry_out(self, plan: Plan, steps: Sequence[Step], results: list[Result[Any]]) -> Turn:

@@ -1,5 +1,6 @@
 """Past sessions: finding one again, and asking about them."""
 
+import math
 import time
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ from ..slots import Arg
 from ..table import Risk, verb
 
 if TYPE_CHECKING:
-    from ...sessions.history.choices import Past
+    from ...sessions.history.choices import Browser, Past
     from ...sessions.history.indexing import Progress
     from ...sessions.session import Row
 
@@ -49,15 +50,15 @@ def resume(
     picking = user.interactive and not limit and (bool(text) or not refresh)
     if refresh:
         filling.complete(_progress(user))
-    filling.prepare(READERS, bool(text), _progress(user), plain)
+    filling.prepare(READERS, math.inf if text else filling.LIST_SECONDS, _progress(user), plain)
     search = Search(READERS, plain)
     if picking and search.documents:
-        return _pick(user, text, plain)
+        return _pick(user, text, choices.Browser(search))
     hits = search.find(text, limit or (BEST if text else None))
     screen: list[Line] = choices.lines(hits)
     said = "; ".join(choices.spoken(hit.document) for hit in hits[:3])
     if not hits:
-        said = f'no past session fits "{shorten(text, 60)}"' if search.documents else "no past sessions yet"
+        said = _no_fit(text) if search.documents else "no past sessions yet"
         screen = [said]
     elif refresh and not text:
         said = f"indexed {count(len(search.documents), 'past session')}"
@@ -67,10 +68,7 @@ def resume(
     return Result([choices.past(hit) for hit in hits], screen, said)
 
 
-def _pick(user: User, text: str, plain: bool) -> "Result[Row | None]":
-    from ...sessions.history import choices
-
-    browser = choices.Browser(plain)
+def _pick(user: User, text: str, browser: "Browser") -> "Result[Row | None]":
     choice = user.pick(text, browser)
     if choice:
         from ...sessions import attach
@@ -80,7 +78,12 @@ def _pick(user: User, text: str, plain: bool) -> "Result[Row | None]":
             user.show(done(f"resume {row.name} ({row.agent})", row.dir))
             attach.attach(user, row)
             return Result(row, [], f"{row.name} is open", about=row.name)
-    return Result(None, [Span("nothing reopened", "dim")], "nothing reopened")
+    said = "nothing reopened" if browser.found_any else _no_fit(text)
+    return Result(None, [Span(said, "dim")], said)
+
+
+def _no_fit(text: str) -> str:
+    return f'no past session fits "{shorten(text, 60)}"'
 
 
 def _progress(user: User) -> "Progress":

@@ -1,18 +1,17 @@
 """Past conversations as rows to read, hear and pick from."""
 
+import os
 import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 from ...base.display import Cell, Line, Span, columns
 from ...base.text import age, count, shorten
 from ...base.user import Choice
 from . import filling, index
 from .index import Document, Hit
-from .readers import READERS
 from .search import Search
 
 PICKER_ROWS = 40
@@ -39,22 +38,33 @@ class Choices(list[Choice]):
 class Browser:
     """The search behind the picker. It takes in what the background job adds meanwhile."""
 
-    def __init__(self, plain: bool) -> None:
-        self._plain = plain
-        self._search = Search(READERS, plain)
+    def __init__(self, search: Search) -> None:
+        self._search = search
         self._offered: dict[str, Document] = {}
 
     def __call__(self, text: str) -> Choices:
-        if self._search.version != index.version():
-            self._search = Search(READERS, self._plain)
-        hits = self._search.find(text, PICKER_ROWS)
-        self._offered |= {str(hit.document.id): hit.document for hit in hits}
-        choices = Choices(map(_choice, hits, lines(hits)))
+        self._search = self._search.current()
+        choices = self._choices(self._search.find(text, PICKER_ROWS))
         choices.note = filling.note()
         return choices
 
+    def quickly(self, text: str) -> Choices:
+        return self._choices(self._search.find(text, PICKER_ROWS, thorough=False))
+
+    def warm(self) -> None:
+        """Load what the first keystroke would otherwise wait for."""
+        self._search.find("warm", 1, thorough=False)
+
+    @property
+    def found_any(self) -> bool:
+        return bool(self._offered)
+
     def chosen(self, choice: Choice) -> Document:
         return self._offered[choice.key]
+
+    def _choices(self, hits: Sequence[Hit]) -> Choices:
+        self._offered |= {str(hit.document.id): hit.document for hit in hits}
+        return Choices(map(_choice, hits, lines(hits)))
 
 
 def past(hit: Hit) -> Past:
@@ -105,7 +115,8 @@ def _cells(document: Document) -> list[Cell]:
 
 def _choice(hit: Hit, line: Line) -> Choice:
     document = hit.document
-    folder = re.sub(f"^{re.escape(str(Path.home()))}(?=/|$)", "~", document.dir)
+    home = os.path.expanduser("~/")
+    folder = f"~/{document.dir.removeprefix(home)}" if document.dir.startswith(home) else document.dir
     where = Span(shorten(" · ".join(filter(None, (folder, document.branch))), SUMMARY_WIDTH) + "\n", "dim")
     detail = [Span(shorten(document.summary, SUMMARY_WIDTH) + "\n", "bold"), where, *marked(hit)]
     return Choice(str(document.id), line, detail, spoken(document))

@@ -5,6 +5,7 @@ Run as a module, it is the background job. One runs at a time, and it ends when 
 
 import os
 import sqlite3
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -12,30 +13,31 @@ from ...base.errors import TessError
 from ...base.files import locked
 from ...base.program import module_command
 from ...models import encoder
-from . import index, indexing
+from . import index, indexing, summaries
 from .indexing import Progress
-from .readers import READERS
+from .readers import DOCUMENTS
 
 LIST_SECONDS = 0.25
-FEW_PASSAGES = 24  # a search waits for the vectors of this many
-MAX_THREADS = 4
+FEW_PASSAGES = 48  # a search waits for the vectors of this many
+BATCH = 50  # documents between two looks for newer work
+THREADS = min(os.cpu_count() or 1, 4)
 _UNENCODED = "FROM documents WHERE listed AND modified IS NOT NULL AND encoded IS NOT passages"
 
 
-def prepare(kinds: Collection[str], wait: bool, progress: Progress | None = None, plain: bool = False) -> None:
-    """Do what fits before a list is shown, or with `wait` all that keywords need, and leave the rest to the job."""
-    read = indexing.catch_up(kinds, progress=progress) if wait else indexing.catch_up(kinds, LIST_SECONDS)
+def prepare(kinds: Collection[str], seconds: float, progress: Progress | None = None, plain: bool = False) -> None:
+    """Read what fits in `seconds`, and leave the rest to the background job."""
+    read = indexing.catch_up(kinds, seconds, progress)
     backlog = index.db().execute(f"SELECT total(passages - coalesce(encoded, 0) + 1) {_UNENCODED}").fetchone()[0]
-    if wait and 0 < backlog <= FEW_PASSAGES:
-        _encode(threads=1)
-    if not read or _unencoded():
+    if seconds > LIST_SECONDS and 0 < backlog <= FEW_PASSAGES:
+        _encode(_unencoded(), THREADS)
+    if not read or _unencoded() or (not plain and summaries.wanted()):
         start(plain)
 
 
 def complete(progress: Progress | None = None) -> None:
     """Return once every word and vector is in the index."""
-    indexing.catch_up(READERS, progress=progress)
-    _encode(min(os.cpu_count() or 1, MAX_THREADS), progress)
+    indexing.catch_up(DOCUMENTS, progress=progress)
+    _encode(_unencoded(), THREADS, progress)
 
 
 def start(plain: bool = False) -> None:
@@ -53,15 +55,23 @@ def running() -> bool:
         return not free
 
 
+def unread() -> str:
+    """How far reading has come; empty when all can be found by keyword."""
+    total, read = index.db().execute("SELECT count(*), count(modified) FROM documents").fetchone()
+    return f"reading past sessions: {read} of {total}" if read < total else ""
+
+
 def note() -> str:
     """How far the index has come; empty when it is complete."""
-    query = "SELECT count(*), count(modified), count(encoded) FROM documents WHERE listed"
-    total, read, encoded = index.db().execute(query).fetchone()
-    if read < total:
-        return f"reading past sessions: {read} of {total}"
+    query = "SELECT count(*), count(encoded), count(summarized) FROM documents WHERE listed"
+    total, encoded, summarized = index.db().execute(query).fetchone()
+    if reading := unread():
+        return reading
     if not encoder.ready():
         return "keywords only; tess setup adds search by meaning"
-    return f"learning what they mean: {encoded} of {total}" if encoded < total else ""
+    if encoded < total:
+        return f"learning what they mean: {encoded} of {total}"
+    return f"writing summaries: {summarized} of {total}" if 0 < summarized < total and running() else ""
 
 
 def _unencoded() -> list[int]:
@@ -69,8 +79,8 @@ def _unencoded() -> list[int]:
     return [row[0] for row in rows]
 
 
-def _encode(threads: int, progress: Progress | None = None) -> None:
-    if not (documents := _unencoded()):
+def _encode(documents: list[int], threads: int, progress: Progress | None = None) -> None:
+    if not documents:
         return
     from concurrent.futures import ThreadPoolExecutor
 
@@ -87,11 +97,21 @@ def _encode(threads: int, progress: Progress | None = None) -> None:
         pool.shutdown(cancel_futures=True)
 
 
+def _step(plain: bool) -> bool:
+    """Do the most pressing thing, and tell whether there was one."""
+    if unread():
+        indexing.catch_up(DOCUMENTS)
+    elif documents := _unencoded():
+        _encode(documents[:BATCH], threads=1)
+    else:
+        return not plain and summaries.write_next()
+    return True
+
+
 def main() -> None:
     with locked(index.folder() / "filling.lock", wait=False) as held, suppress(TessError, sqlite3.Error, OSError):
-        if held:
-            indexing.catch_up(READERS)
-            _encode(threads=1)
+        while held and _step("--plain" in sys.argv):
+            pass
 
 
 if __name__ == "__main__":

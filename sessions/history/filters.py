@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 from math import inf
 
 from ...base.text import nearest
+from ...models.words import telling, word_set
 from .index import Document
 
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "few": 3, "four": 4, "five": 5}
@@ -40,6 +41,9 @@ _FRAME = re.compile(
     r"(?: (?:about|on|where|when|with|for|in which))(?: we| i)? |^\W*(?:about|where|when|on) (?:we |i )?",
     re.IGNORECASE,
 )
+_ANY_SESSION = word_set(
+    "chat conversation conversations last latest past previous recent session sessions work worked working"
+)
 
 
 @dataclass(frozen=True)
@@ -57,10 +61,13 @@ class Query:
 
 def parse(text: str, agents: Collection[str], dirs: Collection[str], here: Collection[str], today: date) -> Query:
     """A phrase narrows only when it names one of `agents`, or a folder in `dirs`. `here` is "this repo"."""
-    text, since, until = _when(" ".join(text.split()), today)
+    whole = " ".join(text.split())
+    text, since, until = _when(whole, today)
     text, folders = _where(text, dirs, here)
     text, agent = _who(text, agents)
-    return Query(_FRAME.sub("", text), since, until, agent, folders)
+    said = set(telling(text))
+    no_subject = said <= _ANY_SESSION and (text != whole or len(said) > 1)
+    return Query("" if no_subject else _FRAME.sub("", text), since, until, agent, folders)
 
 
 def _without(found: re.Match[str]) -> str:

@@ -1,12 +1,15 @@
 """The index of past conversations: one SQLite file, which can always be made again from the transcripts."""
 
+import os
 import sqlite3
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ...base import database, paths
+from ...base.errors import TessError
 from . import passages
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -36,27 +39,45 @@ class Hit(NamedTuple):
     """How the words that were looked for begin."""
     likeness: float = 0
     """The cosine of the query and the document's nearest passage; 0 without vectors."""
+    covered: float = 0
+    """The largest share of the query's words, weighted by rarity, in one passage. Everyday words never reach 1."""
 
 
 def folder() -> Path:
     return paths.private(paths.private(paths.cache_dir()) / "history")
 
 
-def file() -> Path:
-    return paths.cache_dir() / "history/index.db"
-
-
 def db() -> sqlite3.Connection:
-    return database.connect(file(), MIGRATIONS)
+    """An index that is damaged, or is a later version's, is begun again."""
+    file = _file(os.environ.get("HOME"))
+    try:
+        return database.connect(file, MIGRATIONS)
+    except TessError as error:
+        if isinstance(error.__cause__, sqlite3.OperationalError):  # a full disk, say
+            raise
+        discard()
+        return database.connect(file, MIGRATIONS)
+
+
+def discard() -> None:
+    for file in folder().glob("index.db*"):
+        file.unlink(missing_ok=True)
+
+
+@cache
+def _file(_home: str | None) -> Path:
+    """Making the path costs more than most queries."""
+    return folder() / "index.db"
 
 
 def transaction() -> AbstractContextManager[sqlite3.Connection]:
     return database.transaction(db())
 
 
-def version() -> int:
-    """Changes when another process has written to the index."""
-    return int(db().execute("PRAGMA data_version").fetchone()[0])
+def version() -> tuple[float, ...]:
+    """Changes when a document is added, read further, encoded or summarized."""
+    query = "SELECT count(*), max(id), total(size), count(encoded), total(encoded), total(summarized) FROM documents"
+    return tuple(db().execute(query).fetchone())
 
 
 def documents(kinds: Collection[str], plain: bool = False) -> list[Document]:
@@ -77,15 +98,29 @@ def opening(document: int) -> str:
     return row[1] if row else ""
 
 
+def around(passage: int) -> list[tuple[int, str]]:
+    """The id and text of a passage and of the two after it."""
+    query = "SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid <= ? LIMIT 3"
+    return list(map(tuple, db().execute(query, (passage, passages.heading(passage >> passages.DOCUMENT_SHIFT)))))
+
+
+def last(document: int) -> list[tuple[int, str]]:
+    """The id and text of the last passage before the heading, if there is one."""
+    query = "SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT 1"
+    return list(map(tuple, db().execute(query, passages.span(document))))
+
+
 def texts(document: int) -> sqlite3.Cursor:
     """The id and text of each passage, in order."""
     return db().execute("SELECT rowid, text FROM passages WHERE rowid BETWEEN ? AND ?", passages.span(document))
 
 
 def write_heading(document: int) -> None:
-    """Make a document's title and summaries searchable."""
-    parts = db().execute("SELECT plain, written FROM documents WHERE id = ?", (document,)).fetchone()
-    heading, passage = "\n".join(filter(None, parts or ())), passages.heading(document)
+    """Make a document's summaries searchable, and the names of its folder and its branch."""
+    query = "SELECT plain, written, dir, branch FROM documents WHERE id = ?"
+    plain, written, folder, branch = db().execute(query, (document,)).fetchone()
+    place = f"{folder.rpartition('/')[2]} {'' if branch in ('main', 'master', 'HEAD') else branch}".strip()
+    heading, passage = "\n".join(filter(None, (plain, written, place))), passages.heading(document)
     if heading != text(passage):
         db().execute("REPLACE INTO passages (rowid, text) VALUES (?, ?)", (passage, heading))
         db().execute("UPDATE documents SET encoded = NULL WHERE id = ?", (document,))

@@ -14,7 +14,7 @@ import orjson
 from ...base.files import locked
 from ...models import summarizer
 from . import index, passages
-from .readers import READERS, Turn
+from .readers import DOCUMENTS, Turn
 from .readers.reader import MISSHAPEN, Reading, Source
 
 Progress = Callable[[str, int, int], None]
@@ -48,7 +48,8 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
     What does not fit in `seconds` is still listed, by its first prompt.
     """
     deadline = time.monotonic() + seconds
-    with locked(index.folder() / "reading.lock", wait=seconds == inf) as held:
+    first_use = not index.db().execute("SELECT 1 FROM documents").fetchone()
+    with locked(index.folder() / "reading.lock", wait=seconds == inf or first_use) as held:
         if not held:
             return False
         jobs = sorted((job for kind in kinds for job in _changes(kind)), key=lambda job: -job.source.modified)
@@ -57,6 +58,8 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
             for job in left:
                 if job.document is None:
                     _glance(job)
+                else:
+                    index.db().execute("UPDATE documents SET modified = NULL WHERE id = ?", (job.document,))
             for kind in kinds:
                 _retitle(kind)
     return not left
@@ -66,7 +69,7 @@ def _changes(kind: str) -> list[_Job]:
     """The sources that are new or changed. Those that are gone leave the index."""
     rows = index.db().execute("SELECT path, id, modified, size FROM documents WHERE kind = ?", (kind,))
     known, jobs = {path: rest for path, *rest in rows}, []
-    for source in READERS[kind].sources():
+    for source in DOCUMENTS[kind].sources():
         document, modified, size = known.pop(source.path, (None, None, None))
         if (modified, size) != (source.modified, source.size):
             jobs.append(_Job(kind, source, document, size or 0))
@@ -124,7 +127,7 @@ def _resume(job: _Job) -> tuple[int, _State]:
         return _add(job), _State()
     if not (state := _saved(job.document)):
         return job.document, _State()
-    grown = READERS[job.kind].appends(job.source) and job.source.size > job.size_read
+    grown = DOCUMENTS[job.kind].appends(job.source) and job.source.size > job.size_read
     if grown and state.fingerprint == _fingerprint(job.source.path, state.offset):
         return job.document, state
     index.remove(job.document)
@@ -134,7 +137,7 @@ def _resume(job: _Job) -> tuple[int, _State]:
 def _turns(job: _Job, state: _State) -> Iterable[Turn]:
     """The new turns, of which the state keeps what a summary needs. A file that cannot be read has none."""
     with suppress(OSError, *MISSHAPEN):
-        for turn in READERS[job.kind].turns(job.source, state):
+        for turn in DOCUMENTS[job.kind].turns(job.source, state):
             if state.hidden:
                 return
             if turn.role == "assistant":
@@ -162,9 +165,13 @@ def _describe(document: int, source: Source, state: _State) -> None:
 
 
 def _retitle(kind: str) -> None:
-    if not (titles := READERS[kind].titles()):
+    if not (titles := DOCUMENTS[kind].titles()):
         return
-    rows = index.db().execute("SELECT id, key, title, modified FROM documents WHERE kind = ?", (kind,)).fetchall()
+    rows = (
+        index.db()
+        .execute("SELECT id, key, title, coalesce(modified, updated) FROM documents WHERE kind = ?", (kind,))
+        .fetchall()
+    )
     for document, key, title, modified in rows:
         if titles.get(key, title) != title and (state := _saved(document)):
             state.title = titles[key]
@@ -173,7 +180,7 @@ def _retitle(kind: str) -> None:
 
 
 def _save(document: int, state: _State) -> None:
-    index.db().execute("REPLACE INTO readings VALUES (?, ?)", (document, orjson.dumps(state)))
+    index.db().execute("REPLACE INTO readings VALUES (?, ?)", (document, orjson.dumps(state).decode()))
     index.write_heading(document)
 
 

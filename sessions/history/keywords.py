@@ -31,6 +31,8 @@ class Keywords(NamedTuple):
     """The query with its repairs."""
     words: list[Term]
     phrases: list[Term]
+    unknown: int
+    """How many of its telling words are in no passage."""
 
 
 class Lexicon:
@@ -48,7 +50,8 @@ class Lexicon:
         pairs = [" ".join(pair) for pair in pairwise(said) if COMMON.isdisjoint(pair)]
         compounds = [" ".join(words(token)) for token in re.findall(r"\b[^\W_]+(?:[-_./][^\W_]+)+", text)[:MAX_WORDS]]
         phrases = dict.fromkeys(pairs + compounds, 1.0)
-        return Keywords(text, self._terms(dict.fromkeys(telling, 1.0) | guesses), self._terms(phrases))
+        unknown = sum(not len(self.holding(word)) for word in telling)
+        return Keywords(text, self._terms(dict.fromkeys(telling, 1.0) | guesses), self._terms(phrases), unknown)
 
     def _terms(self, trusts: dict[str, float]) -> list[Term]:
         return [Term(text, ids, trust) for text, trust in trusts.items() if len(ids := self.holding(text))]

@@ -50,7 +50,7 @@ def centres() -> tuple[Ids, Floats]:
     """The documents that have vectors, and what each is about as a whole."""
     rows = index.db().execute("SELECT document, centre FROM centres").fetchall()
     vectors = _unpack(b"".join(row[1] for row in rows))
-    return np.array([row[0] for row in rows], np.int64), vectors / np.float32(SCALE)
+    return np.array([row[0] for row in rows], np.int64), np.divide(vectors, SCALE, dtype=np.float32)
 
 
 def _version(document: int) -> tuple[int, str] | None:
@@ -72,7 +72,7 @@ def _vector(text: str) -> bytes:
 
 def _pack(vector: NDArray[np.generic]) -> bytes:
     floats = vector.astype(np.float32)
-    return np.round(floats * SCALE / (np.linalg.norm(floats) or 1)).clip(-127, 127).astype(np.int8).tobytes()  # type: ignore[no-any-return]
+    return np.round(floats * SCALE / (np.linalg.norm(floats) or 1)).clip(-127, 127).astype(np.int8).tobytes()
 
 
 def _unpack(packed: bytes) -> NDArray[np.int8]:

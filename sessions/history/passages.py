@@ -29,6 +29,10 @@ def identify(document: int, place: int, speaker: Speaker) -> int:
     return document << DOCUMENT_SHIFT | place << PLACE_SHIFT | speaker
 
 
+def speaker(passage: int) -> Speaker:
+    return Speaker(passage & SPEAKER_MASK)
+
+
 def heading(document: int) -> int:
     return identify(document, HEADING_PLACE, Speaker.HEADING)
 
@@ -48,7 +52,7 @@ def split(turns: Iterable[Turn]) -> Iterator[tuple[Speaker, str]]:
         if role == "assistant" and len(text) <= LENGTH:
             remarks = f"{remarks}\n{text}" if remarks else text
         else:
-            speaker = Speaker.USER if role == "user" else Speaker.AGENT
-            yield from ((speaker, piece[0]) for piece in _PIECE.finditer(text))
+            who = Speaker.USER if role == "user" else Speaker.AGENT
+            yield from ((who, piece[0]) for piece in _PIECE.finditer(text))
     if remarks:
         yield Speaker.AGENT, remarks

@@ -4,7 +4,7 @@ There are three rounds, each dearer and over fewer documents: keywords and a doc
 passages; and a word-by-word comparison with its best passage and its first.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from math import log
 from typing import NamedTuple
@@ -22,34 +22,27 @@ from .slots import Slots
 
 Signals = dict[str, Floats]
 
-CANDIDATES, FINALISTS = 100, 10
+CANDIDATES, FINALISTS = 100, 12
 RELATED = 0.25  # the cosine below which a document with none of the words is not shown
 WORDS_IN_PASSAGE, USER_IN_PASSAGE = 0.25, 0.05  # what they add to a cosine in choosing a document's best passage
 QUERY_DAMPING = 0.7  # at 1, a query's words would count the same however many and however rare they are
 COMMON_RARITY = 1.5
+CHANCE = 0.25  # of an unknown word's weight: what a match of everyday words is discounted by
 # Fitted by listwise logistic regression, so a difference in score is a logarithm of odds.
-FIRST_ROUND = {
-    "words": 2.0,
-    "user_words": 1.5,
-    "spread": 1.5,
-    "phrases": 1.3,
-    "all_words": 1.5,
-    "size": -0.45,
-    "whole": 17,
+WEIGHTS = {  # in each round
+    "words": (1.0, 0.2, 0),  # the query's words in one passage
+    "user_words": (2.1, 0.7, 0.8),  # in one of the user's
+    "all_words": (3.1, 2.2, 1.2),  # nearly all of them in one passage
+    "spread": (1.4, 1.6, 0.9),  # over the whole document
+    "phrases": (1.2, 0.9, 0.7),
+    "size": (-0.4, 0, 0),  # a long document matches more by chance
+    "prompts": (0, -0.55, -0.55),
+    "whole": (21, 9.4, 7.3),  # the cosine with the document's mean vector
+    "first": (0, 5.3, 4.8),  # with its first passage
+    "user": (0, 4.6, 5.4),  # with the user's nearest
+    "best": (0, 6.2, 0),  # with its best, counting that passage's words too
+    "word_by_word": (0, 0, 15.7),
 }
-SECOND_ROUND = {
-    "words": 0.5,
-    "user_words": 0.5,
-    "spread": 1.4,
-    "phrases": 1.3,
-    "all_words": 1.5,
-    "whole": 9,
-    "first": 5.3,
-    "user": 4.1,
-    "best": 6.0,
-    "prompts": -0.5,
-}
-WORD_BY_WORD = 12.0
 
 
 class _Found(NamedTuple):
@@ -74,19 +67,20 @@ class Ranker:
         vector = encoder.encode([keywords.meant])[0] if self._meaning else None
         if vector is not None:
             signals["whole"] = self._whole(vector)
-        order = self._order(np.array(allowed), _weigh(signals, FIRST_ROUND))[: max(limit, CANDIDATES)]
+        order = self._order(np.array(allowed), _weigh(signals, 0))[: max(limit, CANDIDATES)]
         cosines, best = np.zeros(len(self._documents), np.float32), np.zeros(len(self._documents), np.int64)
         if vector is not None:
             signals |= self._compare(vector, order, found, cosines, best)
-        scores = _weigh(signals, FIRST_ROUND if vector is None else SECOND_ROUND)
+        scores = _weigh(signals, 1 if cosines.any() else 0)
         order = self._order(order[(signals["words"][order] > 0) | (cosines[order] >= RELATED)], scores)
         for position in order[: max(limit, FINALISTS)]:
             best[position] = best[position] or self._by_words(position, found)
         if thorough and vector is not None and len(finalists := order[:FINALISTS]) > 1:
-            scores[finalists] += WORD_BY_WORD * self._word_by_word(keywords.meant, best[finalists])
-            order[:FINALISTS] = self._order(finalists, scores)
+            signals["word_by_word"] = self._filled(finalists, self._word_by_word(keywords.meant, best[finalists]), 0)
+            order[:FINALISTS] = self._order(finalists, _weigh(signals, 2))
         starts = [term.text[: max(len(term.text) - 3, 4)] for term in keywords.words]
-        return [Hit(self._documents[at], int(best[at]), starts, float(cosines[at])) for at in order[:limit]]
+        likeness, covered = cosines.tolist(), signals["covered"].tolist()
+        return [Hit(self._documents[at], int(best[at]), starts, likeness[at], covered[at]) for at in order[:limit]]
 
     def _order(self, positions: Ids, scores: Floats) -> Ids:
         return positions[np.argsort(-(scores + self._favour)[positions], kind="stable")]
@@ -113,6 +107,7 @@ class Ranker:
             "spread": spread * scale,
             "phrases": slots.best(phrases) * scale,
             "all_words": (slots.best(words) / (total or 1)) ** 3,
+            "covered": slots.best(words) / (total + (keywords.unknown + CHANCE) * log(2 * slots.count + 2)),
             "size": np.log(slots.sizes, dtype=np.float32),
         }
         return signals, _Found(words * scale, ids)
@@ -169,5 +164,5 @@ class Ranker:
         return reranker.scores(text, texts, rarity)
 
 
-def _weigh(signals: Signals, weights: Mapping[str, float]) -> Floats:
-    return np.sum([weight * signals[name] for name, weight in weights.items() if name in signals], axis=0)  # type: ignore[no-any-return]
+def _weigh(signals: Signals, stage: int) -> Floats:
+    return np.sum([WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals], axis=0)  # type: ignore[no-any-return]

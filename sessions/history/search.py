@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from .ranking import Ranker
 
 MAX_QUERY_CHARACTERS = 10_000
-# Beside the ranker's scores, where one more matching word is worth about 1.
+SHORTEST_ID = 16
+# Beside the ranker's scores, which are logarithms of odds.
 HERE_FAVOUR, RECENT_FAVOUR = 0.3, 0.3
 RECENT_HALF_LIFE = 7 * 86400
 
@@ -26,15 +27,21 @@ class Search:
     """The index at one moment, for any number of queries."""
 
     def __init__(self, kinds: Collection[str], plain: bool = False) -> None:
-        self.version = index.version()
+        self._asked_for, self._version = (kinds, plain), index.version()
         self.documents = index.documents(kinds, plain)
         self._kinds = {document.kind for document in self.documents}
         self._dirs = {document.dir for document in self.documents}
+
+    def current(self) -> "Search":
+        """This one, or a new one if the index has changed."""
+        return self if self._version == index.version() else Search(*self._asked_for)
 
     def find(self, text: str, limit: int | None = None, thorough: bool = True) -> list[Hit]:
         """Best first, or newest first when no words are left. Not being `thorough` is quick enough for a keystroke."""
         if len(text) > MAX_QUERY_CHARACTERS:
             raise TessError(f"the search is over {MAX_QUERY_CHARACTERS:,} characters; say it in fewer words")
+        if len(key := text.strip()) >= SHORTEST_ID and (named := [Hit(d) for d in self.documents if d.key == key]):
+            return named
         query = filters.parse(printable(text), self._kinds, self._dirs, self._here, date.today())
         allowed = [at for at, document in enumerate(self.documents) if query.admits(document)]
         if not query.words or not allowed:

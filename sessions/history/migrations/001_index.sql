@@ -22,11 +22,12 @@ CREATE TABLE documents (
 
 CREATE TABLE readings (
     document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
-    state BLOB NOT NULL
+    state TEXT NOT NULL
 );
 
 -- A rowid holds the passage's document, place and speaker: see passages.py.
 CREATE VIRTUAL TABLE passages USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2', columnsize = 0);
+INSERT INTO passages (passages, rank) VALUES ('automerge', 16);
 CREATE VIRTUAL TABLE occurrences USING fts5vocab(passages, instance);
 CREATE VIRTUAL TABLE stems USING fts5vocab(passages, row);
 

@@ -18,6 +18,8 @@ READERS: dict[str, Reader] = {
     "gemini": Gemini(),
     "opencode": OpenCode(),
 }
+DOCUMENTS: dict[str, Reader] = {**READERS}
+"""All that the index holds, by kind. Questions are answered from it; only conversations can be resumed."""
 FIRST_TAIL_BYTES = 1 << 17
 
 

@@ -24,12 +24,11 @@ _INJECTED_TAGS = (
     "|ide_\\w+|user-prompt-submit-hook|environment_context|user_instructions|user_shell_command|user_action|skill"
     "|turn_aborted|subagent_notification|hook_prompt|hook_context|session_context|state_snapshot|scratchpad|image"
 )
-_INJECTED = re.compile(
-    rf"(?:\A\s*|^)<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?(?:</\1>|\Z)|\A</image>|\A\[Request interrupted by user.*"
-    r"|\A# AGENTS\.md instructions.*|\AThis session is being continued from a previous conversation.*"
-    r"|\n--- Content from referenced files ---.*",
-    re.DOTALL | re.MULTILINE,
+_INJECTED_START = re.compile(
+    rf"</?({_INJECTED_TAGS})[ >]|\[Request interrupted by|# AGENTS\.md instructions|This session is being continued"
 )
+_INJECTED_BLOCK = re.compile(rf"^[ \t]*<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?</\1>", re.DOTALL | re.MULTILINE)
+_REFERENCED_FILES = "--- Content from referenced files ---"
 
 
 class Turn(NamedTuple):
@@ -160,12 +159,19 @@ def moment(value: object) -> float:
 
 def said(role: Role, content: str | list[Record]) -> Turn:
     """A turn from a message's text or blocks, without thoughts and without what the agent put in the user's mouth."""
-    blocks: list[Record] = [{"text": content}] if isinstance(content, str) else content
-    texts = [block["text"] for block in blocks if "text" in block and not is_aside(block)]
+    if isinstance(content, str):
+        texts = [content]
+    else:
+        texts = [block["text"] for block in content if "text" in block and not _is_aside(block)]
     if role == "user":
-        texts = [_INJECTED.sub("", text) for text in texts]
+        texts = list(map(_typed, texts))
     return Turn(role, "\n".join(texts).strip())
 
 
-def is_aside(block: Record) -> bool:
+def _typed(text: str) -> str:
+    text = (_INJECTED_BLOCK.sub("", text) if "</" in text else text).strip()
+    return "" if _INJECTED_START.match(text) else text.partition(_REFERENCED_FILES)[0]
+
+
+def _is_aside(block: Record) -> bool:
     return bool(block.get("thought") or block.get("synthetic")) or block.get("type") in ("tool_result", "reasoning")

@@ -1,0 +1,99 @@
+"""The part of an answer that tess holds exactly: states, counts and cost. No model sees or rewords it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from ..base.text import count
+from ..base.user import User
+from ..models.words import telling, word_set, words
+from ..sessions import fleet
+from . import mentions, names
+from .result import Result
+from .scene import Scene
+from .step import Step
+
+_STATE = word_set("""
+    alive blocked busy crashed dead die died done finished hanging hung idle running stalled state status stopped
+    stuck waiting working
+""")
+_COST = word_set("bill budget burned burnt cost costing costs dollars expensive money spend spending spent")
+_FLEET = word_set("agent agents anybody anyone everybody everyone fleet nobody session sessions")
+_ITS_WORK = word_set("change changed conclude decide fail failed find found happened learn say said think wrong")
+_TODOS = word_set("todo todos")
+_FILLER = word_set("already anything currently far live long many moment open right today total yet")
+
+
+@dataclass(frozen=True)
+class Facts:
+    sessions: Sequence[str] = ()
+    """The live sessions that the question is about."""
+    result: Result[Any] | None = None
+    enough: bool = False
+    """The question asks for nothing else."""
+    wider: bool = True
+    """It has a subject besides those sessions."""
+
+
+def of(user: User, question: str, last: str | None) -> Facts:
+    scene = Scene(cache(fleet.snapshot), last=last)
+    sessions, rest = _subjects(question, scene)
+    asked = _asked(rest)
+    enough = asked <= _STATE | _COST | _FLEET
+    if asked & _COST and (sessions or enough):
+        return Facts(sessions, _cost(user, sessions), enough)
+    if asked & _TODOS and asked <= _TODOS | {"left", "list"}:
+        return Facts((), Step("todo_list", {}).run(user), True)
+    if sessions:
+        # Why a session that is not held up has stopped, only its own words can tell.
+        explained = all(row.detail for row in scene.rows if row.name in sessions) or "why" not in words(rest)
+        wider = bool(asked - _STATE - _ITS_WORK)
+        return Facts(sessions, _status(user, sessions), enough and bool(asked) and explained, wider)
+    if enough and (asked & _FLEET or (asked & _STATE and scene.rows)):
+        status = Step("status", {}).run(user)
+        total = f"{count(len(status.data), 'session')}. {status.spoken}" if status.data else status.spoken
+        return Facts((), replace(status, screen=[*status.screen, *[total] * bool(status.data)], spoken=total), True)
+    return Facts()
+
+
+def _subjects(question: str, scene: Scene) -> tuple[list[str], str]:
+    """The sessions that the question names, and its other words."""
+    for start, end in mentions.find(question, scene) if scene.rows else ():
+        mention, rest = question[start:end], f"{question[:start]} {question[end:]}"
+        found = names.resolve(mention, scene.rows, scene.last)
+        sessions = [name for name in found.names or found.candidates if name != names.ALL]
+        # "It", or one word of a name, turns up in talk about anything.
+        plain = (len(words(mention)) > 1 and bool(telling(mention))) or mention.lower() in map(str.lower, sessions)
+        if sessions and (plain or _asked(rest) <= _STATE | _COST | _ITS_WORK):
+            return sessions, rest
+    return [], question
+
+
+def _asked(text: str) -> set[str]:
+    return set(telling(text)) - _FILLER
+
+
+def _status(user: User, sessions: Sequence[str]) -> Result[Any]:
+    from .verbs.watching import asking, whole_dialogs
+
+    results = [Step("status", {"session": name}).run(user) for name in sessions]
+    rows = [row for result in results for row in result.data]
+    screen = [line for result in results for line in (result.screen[0], *asking(result.data[0]))]
+    return Result(rows, screen, " ".join(result.spoken for result in results), dialogs=whole_dialogs(rows))
+
+
+def _cost(user: User, sessions: Sequence[str]) -> Result[Any]:
+    spend = Step("spend", {}).run(user)
+    if not sessions:
+        return spend
+    figures = {entry["name"]: entry for entry in reversed(spend.data["sessions"])}
+    said = [_spent(name, figures.get(name)) for name in sessions]
+    return Result([figures[name] for name in sessions if name in figures], said, " ".join(said))
+
+
+def _spent(name: str, entry: dict[str, Any] | None) -> str:
+    if not entry:
+        return f"{name} has reported no cost."
+    unpriced = f", and {entry['unpriced_tokens']:,} tokens that have no price" if entry["unpriced_tokens"] else ""
+    return f"{name} has cost ${entry['usd']:.2f}{unpriced}."

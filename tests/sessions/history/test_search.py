@@ -1,0 +1,73 @@
+import pytest
+
+from tess.sessions.history import filling, indexing
+from tess.sessions.history.readers import READERS
+from tess.sessions.history.search import Search
+from tests.support.history import past
+
+SESSIONS = {
+    "webhooks": ("retry failed webhook deliveries with backoff", "Deliveries are now retried five times."),
+    "login": ("the login test is flaky on CI", "It raced with the cookie write; fixed.", "rename parse_token too"),
+    "invoices": ("invoice totals are off by one cent", "Rounding now happens once, in ledger.py."),
+    "images": ("thumbnails take ten seconds to load", "They are cached in ClickHouse and resized ahead of time."),
+    "docs": ("write the phantom deployment guide", "Added a page on Kubernetes. 日本語の説明を追加しました"),
+}
+
+
+@pytest.fixture
+def names(world):
+    return {past(world, *texts)[0]: name for name, texts in SESSIONS.items()}
+
+
+def best(names, text):
+    return [names[hit.document.key] for hit in Search(READERS).find(text, 1)]
+
+
+def test_a_paraphrase_finds_its_session_and_nonsense_finds_none(names):
+    filling.complete()
+    assert best(names, "the billing amounts were slightly wrong") == ["invoices"]
+    assert best(names, "pictures appear slowly") == ["images"]
+    assert best(names, "sign in check that sometimes fails") == ["login"]
+    assert best(names, "zebra saxophone") == []
+
+
+@pytest.mark.parametrize("encoder", [True, False])
+def test_keywords_typos_and_mishearings_need_no_vectors(names, monkeypatch, encoder):
+    if not encoder:
+        monkeypatch.setenv("TESS_MODEL_DIR", "nowhere")
+    indexing.catch_up(READERS)
+    wanted = {"parse_token": "login", "thumbnials": "images", "click house": "images", "fantom": "docs"}
+    wanted |= {"kuber": "docs", "web hook": "webhooks", "日本語": "docs", '"ledger.py" OR (NEAR* -': "invoices"}
+    assert {text: best(names, text) for text in wanted} == {text: [name] for text, name in wanted.items()}
+
+
+def test_a_new_session_is_found_beside_those_that_have_vectors(world, names):
+    filling.complete()
+    names[past(world, "upgrade the zookeeper quorum")[0]] = "new"
+    indexing.catch_up(READERS)
+    assert best(names, "zookeeper upgrade") == ["new"]
+
+
+def test_of_equals_the_recent_one_and_this_repositorys_come_first(world, monkeypatch):
+    old, _ = past(world, "fix the cache", days=90, dir="elsewhere/app")
+    recent, _ = past(world, "fix the cache", days=2, dir="elsewhere/app")
+    here, _ = past(world, "fix the cache", days=60, dir="src/app")
+    filling.complete()
+    assert Search(READERS).find("cache")[0].document.key == recent
+    monkeypatch.chdir(world.repo)
+    assert [hit.document.key for hit in Search(READERS).find("cache")] == [here, recent, old]
+
+
+def test_a_session_is_found_by_its_id_its_branch_and_its_filters(world):
+    first, _ = past(world, "speed up the cache", days=1, branch="redis-fix")
+    second, _ = past(world, "speed up the cache", days=40, agent="codex", dir="src/api")
+    filling.complete()
+    search = Search(READERS)
+    for text, key in [
+        (second, second),
+        ("cache yesterday", first),
+        ("cache with codex", second),
+        ("in the api repo", second),
+    ]:
+        assert [hit.document.key for hit in search.find(text)] == [key], text
+    assert search.find("redis-fix")[0].document.key == first
