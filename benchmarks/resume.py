@@ -12,7 +12,6 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
@@ -30,6 +29,11 @@ from tests.support.world import World, until
 ROOTS = {"claude": ".claude", "codex": ".codex", "gemini": ".gemini", "kimi": ".kimi-code"}
 ROOTS["opencode"] = ".local/share/opencode"
 TIMED_QUERIES, TYPED_QUERIES = 11, 12
+# A child's peak memory starts from its parent's, so a small process starts it.
+METER = """import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 @contextmanager
@@ -45,13 +49,8 @@ def home(folder=None, *options):
 
 def measured(world, *command):
     """The seconds and the peak megabytes of a whole process."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        command, env=world.env, cwd=world.home, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert not status, command
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    seconds, peak = map(float, world.run(sys.executable, "-S", "-c", METER, *command, timeout=600).stdout.split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def cold(world, *command):

@@ -1,6 +1,6 @@
 """Twenty summaries from each method beside their sessions, to be read.
 
-    tests/sandbox python -m benchmarks.summaries HISTORY_FOLDER [MODEL] [COUNT]
+    tests/sandbox python -m benchmarks.summaries HISTORY_FOLDER [MODEL] [FIRST]
 
 The folder holds a corpus and its make_home.py. The sessions are every twentieth by id. MODEL is one that the tests'
 ollama store has. A summary shown as (dropped) was not supported by its session, so users would see the plain one.
@@ -12,14 +12,14 @@ import time
 from pathlib import Path
 
 from tess.base.text import shorten
-from tess.models import summarizer
+from tess.models import ollama, summarizer
 from tess.sessions.history import index, indexing, summaries
 from tess.sessions.history.readers import READERS
 from tests.support.ollama_server import MODEL, serving
 from tests.support.world import World
 
 
-def main(folder, model=MODEL, count=20):
+def main(folder, model=MODEL, first=0):
     with World() as world:
         world.run(sys.executable, Path(folder).resolve() / "make_home.py", world.home / "corpus")
         for agent in (".claude", ".codex"):
@@ -27,14 +27,16 @@ def main(folder, model=MODEL, count=20):
         with serving(world, model):
             os.environ.update(world.env)
             indexing.catch_up(READERS)
-            for document in sorted(index.documents(READERS), key=lambda each: each.key)[::20][: int(count)]:
+            for document in sorted(index.documents(READERS), key=lambda each: each.key)[::20][int(first) : 20]:
                 prompts, ending = summaries.digest(document.id)
                 began = time.monotonic()
-                written = summarizer.written(prompts, ending)
+                try:
+                    draft = summarizer.draft(prompts, ending)
+                except ollama.Failed as failure:
+                    draft = "", str(failure)
+                written = summarizer.checked(*draft, prompts, ending) or f"(dropped) {draft}"
                 print(f"asked  {shorten(' | '.join(prompts), 230)}\nended  {shorten(ending, 160)}")
-                print(
-                    f"plain  {document.summary}\nmodel  {written or '(dropped)'}  [{time.monotonic() - began:.0f} s]\n"
-                )
+                print(f"plain  {document.summary}\nmodel  {written}  [{time.monotonic() - began:.0f} s]\n")
                 sys.stdout.flush()
 
 

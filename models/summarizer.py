@@ -14,6 +14,7 @@ FIRST_PROMPTS = 4
 TURN_CHARACTERS = 700
 TOPIC_WIDTH, ENDING_WIDTH = 90, 70
 ENOUGH_WORDS = 3
+MOST_SYMBOLS = 0.18  # of the characters of a sentence
 # Words that every plan and every closing report has, whatever its subject.
 _ROUTINE = word_set("""
     add added assistant build builds change changed changes clean cleanly complete completed context done everything
@@ -21,7 +22,9 @@ _ROUTINE = word_set("""
     made overview pass passed passes passing perfect plan ready see set successfully summary take test tests typecheck
     updated verified work
 """)
-_MARKUP = re.compile(r"```.*?(?:```|\Z)|\[Image[^\]]*\]|\*\*|`|^[ \t]*(?:#+ (?:Plan: )?|[-*>|] |\d+\. )", re.S | re.M)
+_MARKUP = re.compile(
+    r"\[(?=[^\]]*\]\()|\]\([^)]*\)|\[Image[^\]]*\]|\*\*|`|^[ \t]*(?:#+ (?:Plan: )?|[-*>|] |\d+\. )", re.MULTILINE
+)
 _LONG_PATH = re.compile(r"(?<![^\s(\"'])(?:https?://|[~.@]?/?)(?:[\w.@~-]+/){2,}(?=[\w.-])")
 
 TIER: ollama.Tier = "small"  # the parser's, so that no second model is loaded
@@ -29,7 +32,7 @@ SMALLEST_MODEL = 1.0  # billions of parameters; below that the session's own wor
 SUPPORTED = 0.75  # the share of a summary's telling words that the session must have
 _SCHEMA = {
     "type": "object",
-    "properties": {"task": {"type": "string"}, "outcome": {"type": "string"}},
+    "properties": {key: {"type": "string", "maxLength": 120} for key in ("task", "outcome")},
     "required": ["task", "outcome"],
 }
 _ROLE = (
@@ -62,17 +65,21 @@ def available() -> bool:
     return method() == "model" or not 0 < ollama.size(TIER) < SMALLEST_MODEL
 
 
-def written(prompts: Sequence[str], ending: str) -> str:
-    """The model's summary, or nothing when the session does not support it. It gives way to any other ollama call."""
+def draft(prompts: Sequence[str], ending: str) -> tuple[str, str]:
+    """The model's topic and outcome. The call gives way to any other that tess makes to ollama."""
     said = [f"User: {shorten(text, 240 if at else 500)}" for at, text in enumerate(prompts)]
     session = "\n".join([*said, f"Last reply: {shorten(ending, 500) or 'none'}"])
     messages = [Message("system", _ROLE), *_EXAMPLE, Message("user", session)]
-    reply = ollama.structured(messages, _SCHEMA, TIER, max_tokens=80, seconds=180, background=True)
-    topic, outcome = (str(reply.get(key) or "").strip(" .") for key in ("task", "outcome"))
-    if not supported(topic, session):
+    reply = ollama.structured(messages, _SCHEMA, TIER, max_tokens=120, seconds=180, background=True)
+    topic, outcome = (_MARKUP.sub("", str(reply.get(key) or "")).strip(" .") for key in ("task", "outcome"))
+    return topic, outcome
+
+
+def checked(topic: str, outcome: str, prompts: Sequence[str], ending: str) -> str:
+    """A draft as a summary, or nothing when the session does not support its topic."""
+    if not supported(topic, " ".join([*prompts, ending])):
         return ""
-    outcome = outcome if supported(outcome, ending) and outcome != topic else _most_telling([ending])
-    return _line(topic, outcome)
+    return _line(topic, outcome if supported(outcome, ending) and outcome != topic else _most_telling([ending]))
 
 
 def supported(summary: str, session: str) -> bool:
@@ -97,6 +104,8 @@ def _most_telling(texts: Sequence[str]) -> str:
     best, most = "", -1
     for sentence in _sentences(texts):
         said = sum(word not in _ROUTINE and not word.isdigit() for word in telling(sentence))
+        if len(re.sub(r"[^\W\d]|[ ,'-]", "", sentence)) > len(sentence) * MOST_SYMBOLS or sentence[0] in '"{$❯':
+            said = 0  # code, a log or JSON
         if said > most:
             best, most = sentence, said
         if said >= ENOUGH_WORDS:
@@ -105,7 +114,9 @@ def _most_telling(texts: Sequence[str]) -> str:
 
 
 def _sentences(texts: Sequence[str]) -> Iterator[str]:
-    for text in texts:
+    """A text's prose comes before what it quotes in fences."""
+    fenced = (text.split("```") for text in texts)
+    for text in (part for parts in fenced for part in parts[::2] + parts[1::2]):
         for sentence in re.split(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.) +|\n", _MARKUP.sub("", text)):
             if sentence := (_LONG_PATH.sub("", sentence) if "/" in sentence else sentence).strip(" .:-"):
                 yield sentence

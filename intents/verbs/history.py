@@ -43,18 +43,19 @@ def resume(
     refresh: Annotated[bool, Arg("wait until the index is complete")] = False,
     limit: Annotated[int, Arg(f"list at most this many (with words, {BEST})", label="N")] = 0,
 ) -> "Result[list[Past] | Row | None]":
-    from ...sessions.history import choices, filling
+    from ...sessions.history import choices, filling, index
     from ...sessions.history.readers import READERS
     from ...sessions.history.search import Search
 
     picking = user.interactive and not limit and (bool(text) or not refresh)
-    if refresh:
-        filling.complete(_progress(user))
-    filling.prepare(READERS, math.inf if text else filling.LIST_SECONDS, _progress(user), plain)
-    search = Search(READERS, plain)
-    if picking and search.documents:
-        return _pick(user, text, choices.Browser(search))
-    hits = search.find(text, limit or (BEST if text else None))
+    with index.mending():
+        if refresh:
+            filling.complete(_progress(user))
+        filling.prepare(READERS, math.inf if text else filling.LIST_SECONDS, _progress(user), plain)
+        search = Search(READERS, plain)
+        if picking and search.documents:
+            return _pick(user, text, choices.Browser(search))
+        hits = search.find(text, limit or (BEST if text else None))
     screen: list[Line] = choices.lines(hits)
     said = "; ".join(choices.spoken(hit.document) for hit in hits[:3])
     if not hits:

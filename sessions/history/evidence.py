@@ -55,7 +55,8 @@ def stored(question: str) -> list[Evidence]:
     if not set(telling(question)) - _ASKING - _SMALL_TALK:
         return []
     subject = " ".join(word for word in question.split() if word.lower().strip("?.,!") not in _ASKING)
-    return _todos(subject) + _indexed(subject)
+    with index.mending():
+        return _todos(subject) + _indexed(subject)
 
 
 def _todos(subject: str) -> list[Evidence]:

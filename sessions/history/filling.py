@@ -30,7 +30,7 @@ def prepare(kinds: Collection[str], seconds: float, progress: Progress | None = 
     backlog = index.db().execute(f"SELECT total(passages - coalesce(encoded, 0) + 1) {_UNENCODED}").fetchone()[0]
     if seconds > LIST_SECONDS and 0 < backlog <= FEW_PASSAGES:
         _encode(_unencoded(), THREADS)
-    if not read or _unencoded() or (not plain and summaries.wanted()):
+    if not read or index.unscrubbed() or _unencoded() or (not plain and summaries.wanted()):
         start(plain)
 
 
@@ -103,6 +103,8 @@ def _step(plain: bool) -> bool:
         indexing.catch_up(DOCUMENTS)
     elif documents := _unencoded():
         _encode(documents[:BATCH], threads=1)
+    elif index.unscrubbed():
+        index.scrub()
     else:
         return not plain and summaries.write_next()
     return True

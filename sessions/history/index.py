@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +57,18 @@ def db() -> sqlite3.Connection:
             raise
         discard()
         return database.connect(file, MIGRATIONS)
+
+
+@contextmanager
+def mending() -> Iterator[None]:
+    """Throw the index away if the block finds it damaged."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+            raise
+        discard()
+        raise TessError("the index of past sessions was damaged; start tess again, and it is made anew") from error
 
 
 def discard() -> None:
@@ -126,6 +138,25 @@ def write_heading(document: int) -> None:
         db().execute("UPDATE documents SET encoded = NULL WHERE id = ?", (document,))
 
 
+def erase(document: int) -> None:
+    """Remove a document whose source is gone. Its text is overwritten at once, and its words by the next `scrub`."""
+    (folder() / "unscrubbed").touch()
+    db().execute("PRAGMA secure_delete = ON")
+    remove(document)
+
+
 def remove(document: int) -> None:
     db().execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", passages.span(document))
     db().execute("DELETE FROM documents WHERE id = ?", (document,))
+
+
+def unscrubbed() -> bool:
+    return (folder() / "unscrubbed").exists()
+
+
+def scrub() -> None:
+    """Rewrite the full-text index, which keeps the words of removed passages until then."""
+    (folder() / "unscrubbed").unlink(missing_ok=True)
+    db().execute("PRAGMA secure_delete = ON")
+    db().execute("INSERT INTO passages (passages) VALUES ('optimize')")
+    db().execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -76,7 +76,7 @@ def _changes(kind: str) -> list[_Job]:
     if known:
         with index.transaction():
             for document, *_ in known.values():
-                index.remove(document)
+                index.erase(document)
     return jobs
 
 

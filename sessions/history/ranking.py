@@ -10,6 +10,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...models import encoder, reranker
 from ...models.words import COMMON
@@ -52,6 +53,18 @@ class _Found(NamedTuple):
     ids: Ids
 
 
+class _Near(NamedTuple):
+    """What the vectors of the candidates' passages tell."""
+
+    signals: Signals
+    cosines: Floats
+    """Each document's highest."""
+    best: Ids
+    """Each document's best passage."""
+    encoded: NDArray[np.bool_]
+    """Which slots have a vector."""
+
+
 class Ranker:
     """`favour` is added to each document's score."""
 
@@ -67,23 +80,28 @@ class Ranker:
         vector = encoder.encode([keywords.meant])[0] if self._meaning else None
         if vector is not None:
             signals["whole"] = self._whole(vector)
-        order = self._order(np.array(allowed), _weigh(signals, 0))[: max(limit, CANDIDATES)]
-        cosines, best = np.zeros(len(self._documents), np.float32), np.zeros(len(self._documents), np.int64)
-        if vector is not None:
-            signals |= self._compare(vector, order, found, cosines, best)
-        scores = _weigh(signals, 1 if cosines.any() else 0)
-        order = self._order(order[(signals["words"][order] > 0) | (cosines[order] >= RELATED)], scores)
-        for position in order[: max(limit, FINALISTS)]:
-            best[position] = best[position] or self._by_words(position, found)
-        if thorough and vector is not None and len(finalists := order[:FINALISTS]) > 1:
-            signals["word_by_word"] = self._filled(finalists, self._word_by_word(keywords.meant, best[finalists]), 0)
-            order[:FINALISTS] = self._order(finalists, _weigh(signals, 2))
-        starts = [term.text[: max(len(term.text) - 3, 4)] for term in keywords.words]
-        likeness, covered = cosines.tolist(), signals["covered"].tolist()
-        return [Hit(self._documents[at], int(best[at]), starts, likeness[at], covered[at]) for at in order[:limit]]
+        order = self._order(np.array(allowed), signals, stage=0)[: max(limit, CANDIDATES)]
 
-    def _order(self, positions: Ids, scores: Floats) -> Ids:
-        return positions[np.argsort(-(scores + self._favour)[positions], kind="stable")]
+        near = self._compare(vector, order, found)
+        signals |= near.signals
+        order = order[(signals["words"][order] > 0) | (near.cosines[order] >= RELATED)]
+        order = self._order(order, signals, stage=1 if near.cosines.any() else 0)[: max(limit, FINALISTS)]
+        best = {at: self._best_passage(at, found, near) for at in order.tolist()}
+
+        if thorough and self._meaning and len(finalists := order[:FINALISTS]) > 1:
+            likeness = self._word_by_word(keywords.meant, [best[at] for at in finalists.tolist()])
+            signals["word_by_word"] = self._filled(finalists, likeness, quantile=0)
+            order[:FINALISTS] = self._order(finalists, signals, stage=2)
+
+        starts = [term.text[: max(len(term.text) - 3, 4)] for term in keywords.words]
+        return [
+            Hit(self._documents[at], best[at], starts, float(near.cosines[at]), float(signals["covered"][at]))
+            for at in order[:limit].tolist()
+        ]
+
+    def _order(self, positions: Ids, signals: Signals, stage: int) -> Ids:
+        scores = sum((WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals), self._favour)
+        return positions[np.argsort(-scores[positions], kind="stable")]
 
     def _match(self, keywords: Keywords) -> tuple[Signals, _Found]:
         slots = self._slots
@@ -122,8 +140,11 @@ class Ranker:
         positions, centres = self._centres
         return self._filled(positions, np.einsum("ij,j->i", centres, vector), quantile=0.9)
 
-    def _compare(self, vector: Floats, candidates: Ids, found: _Found, cosines: Floats, best: Ids) -> Signals:
-        """Also notes each candidate's highest cosine and its best passage."""
+    def _compare(self, vector: Floats | None, candidates: Ids, found: _Found) -> _Near:
+        count = len(self._documents)
+        near = _Near({}, np.zeros(count, np.float32), np.zeros(count, np.int64), np.zeros(self._slots.count, np.bool_))
+        if vector is None:
+            return near
         ids, vectors = meanings.load(self._slots.ids[candidates].tolist())
         _, positions, slots = self._slots.place(ids)
         starts = np.flatnonzero(np.diff(positions, prepend=-1))
@@ -133,15 +154,17 @@ class Ranker:
         joint = similar + WORDS_IN_PASSAGE * found.scores[slots] + USER_IN_PASSAGE * spoken
         rising = np.argsort(joint)
         shown = rising[speakers[rising] != Speaker.HEADING]
-        best[positions[shown]] = ids[shown]
-        cosines[positions[starts]] = np.maximum.reduceat(similar, starts)
-        signals = {
-            "first": similar[starts],
-            "user": np.maximum.reduceat(similar * spoken, starts),
-            "best": np.maximum.reduceat(joint, starts),
-            "prompts": np.log1p(np.add.reduceat(spoken, starts, dtype=np.float32)),
-        }
-        return {name: self._filled(positions[starts], values, quantile=0.75) for name, values in signals.items()}
+        near.best[positions[shown]] = ids[shown]  # of a document's passages, the last one written stays
+        near.cosines[positions[starts]] = np.maximum.reduceat(similar, starts)
+        near.encoded[slots] = True
+        for name, values in (
+            ("first", similar[starts]),
+            ("user", np.maximum.reduceat(similar * spoken, starts)),
+            ("best", np.maximum.reduceat(joint, starts)),
+            ("prompts", np.log1p(np.add.reduceat(spoken, starts, dtype=np.float32))),
+        ):
+            near.signals[name] = self._filled(positions[starts], values, quantile=0.75)
+        return near
 
     def _filled(self, positions: Ids, values: Floats, quantile: float) -> Floats:
         """A document that has no vectors yet is given the benefit of the doubt, and left to its keywords."""
@@ -150,19 +173,17 @@ class Ranker:
         filled[positions] = values
         return filled
 
-    def _by_words(self, position: int, found: _Found) -> int:
+    def _best_passage(self, position: int, found: _Found, near: _Near) -> int:
+        """The nearest, unless the one with most of the words has no vector to compete with."""
         own = self._slots.of(position)
-        return int(found.ids[own][found.scores[own].argmax()])
+        slot = own.start + found.scores[own].argmax()
+        return int(found.ids[slot] if found.scores[slot] and not near.encoded[slot] else near.best[position])
 
-    def _word_by_word(self, text: str, best: Ids) -> Floats:
+    def _word_by_word(self, text: str, best: Sequence[int]) -> Floats:
         def rarity(word: str) -> float:
             if word in COMMON or not word.isalnum():
                 return COMMON_RARITY
             return log((self._slots.count + 100) / (len(self._lexicon.holding(word)) + 3))
 
-        texts = [(index.text(id), index.opening(id >> passages.DOCUMENT_SHIFT)) for id in best.tolist()]
+        texts = [(index.text(id), index.opening(id >> passages.DOCUMENT_SHIFT)) for id in best]
         return reranker.scores(text, texts, rarity)
-
-
-def _weigh(signals: Signals, stage: int) -> Floats:
-    return np.sum([WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals], axis=0)  # type: ignore[no-any-return]

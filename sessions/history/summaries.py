@@ -23,8 +23,9 @@ def write_next() -> bool:
     if not (due := _next()) or not summarizer.available():
         return False
     document, size = due
+    session = digest(document)
     try:
-        line = summarizer.written(*digest(document))
+        line = summarizer.checked(*summarizer.draft(*session), *session)
     except ollama.Failed:
         if ollama.problem(summarizer.TIER):
             return False

@@ -27,7 +27,7 @@ _INJECTED_TAGS = (
 _INJECTED_START = re.compile(
     rf"</?({_INJECTED_TAGS})[ >]|\[Request interrupted by|# AGENTS\.md instructions|This session is being continued"
 )
-_INJECTED_BLOCK = re.compile(rf"^[ \t]*<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?</\1>", re.DOTALL | re.MULTILINE)
+_INJECTED_BLOCK = re.compile(rf"^[ \t]*<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?(</\1>|\Z)", re.DOTALL | re.MULTILINE)
 _REFERENCED_FILES = "--- Content from referenced files ---"
 
 
@@ -152,9 +152,10 @@ def string(value: object) -> str:
 def moment(value: object) -> float:
     """An ISO time or milliseconds as seconds since 1970; 0 for anything else."""
     try:
-        return value / 1000 if isinstance(value, int | float) else datetime.fromisoformat(string(value)).timestamp()
+        seconds = value / 1000 if isinstance(value, int | float) else datetime.fromisoformat(string(value)).timestamp()
     except ValueError:
         return 0
+    return max(seconds, 0)
 
 
 def said(role: Role, content: str | list[Record]) -> Turn:
@@ -169,7 +170,7 @@ def said(role: Role, content: str | list[Record]) -> Turn:
 
 
 def _typed(text: str) -> str:
-    text = (_INJECTED_BLOCK.sub("", text) if "</" in text else text).strip()
+    text = (_INJECTED_BLOCK.sub(lambda block: "" if block[2] else block[0], text) if "</" in text else text).strip()
     return "" if _INJECTED_START.match(text) else text.partition(_REFERENCED_FILES)[0]
 
 

@@ -36,6 +36,17 @@ def test_rewritten_shortened_and_deleted_files_are_noticed(world):
     assert not index.db().execute("SELECT * FROM passages WHERE passages MATCH 'plums OR pears'").fetchall()
 
 
+def test_a_deleted_transcript_leaves_no_word_in_the_index_files(world):
+    past(world, "something else")
+    _, file = past(world, "the password is zqxjkvb")
+    indexed()
+    file.unlink()
+    indexed()
+    assert index.unscrubbed()
+    index.scrub()
+    assert not [path for path in index.folder().iterdir() if b"qxjkv" in path.read_bytes()]
+
+
 def test_without_time_to_read_them_conversations_are_still_listed(world):
     old, _ = past(world, "tune the garbage collector", "done", days=3, dir="src/my-app")
     new, _ = past(world, "rotate the signing keys", agent="codex")

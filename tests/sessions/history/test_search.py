@@ -1,9 +1,9 @@
 import pytest
 
-from tess.sessions.history import filling, indexing
+from tess.sessions.history import filling, index, indexing
 from tess.sessions.history.readers import READERS
 from tess.sessions.history.search import Search
-from tests.support.history import past
+from tests.support.history import append, claude_turn, lines, past
 
 SESSIONS = {
     "webhooks": ("retry failed webhook deliveries with backoff", "Deliveries are now retried five times."),
@@ -46,6 +46,14 @@ def test_a_new_session_is_found_beside_those_that_have_vectors(world, names):
     names[past(world, "upgrade the zookeeper quorum")[0]] = "new"
     indexing.catch_up(READERS)
     assert best(names, "zookeeper upgrade") == ["new"]
+
+
+def test_words_that_were_just_appended_are_the_passage_shown(world):
+    _, file = past(world, *SESSIONS["login"])
+    filling.complete()
+    append(file, lines(claude_turn("assistant", "The zookeeper quorum is five.")))
+    indexing.catch_up(READERS)
+    assert index.text(Search(READERS).find("zookeeper")[0].passage) == "The zookeeper quorum is five."
 
 
 def test_of_equals_the_recent_one_and_this_repositorys_come_first(world, monkeypatch):
