@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from ...base.errors import TessError
 from ...base.files import locked
-from ...base.program import module_command
+from ...base.program import detach
 from ...models import encoder
 from . import index, indexing, summaries
 from .indexing import Progress
@@ -41,13 +41,8 @@ def complete(progress: Progress | None = None) -> None:
 
 
 def start(plain: bool = False) -> None:
-    import subprocess
-
     if not running():
-        # Through a shell that leaves at once, so that a long-lived caller gathers no zombies.
-        command = ["sh", "-c", 'nice -n 19 "$@" &', "sh", *module_command(__name__), *["--plain"] * plain]
-        quiet = subprocess.DEVNULL
-        subprocess.run(command, cwd="/", stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        detach(__name__, *["--plain"] * plain)
 
 
 def running() -> bool:
@@ -111,6 +106,7 @@ def _step(plain: bool) -> bool:
 
 
 def main() -> None:
+    os.nice(19)
     with locked(index.folder() / "filling.lock", wait=False) as held, suppress(TessError, sqlite3.Error, OSError):
         while held and _step("--plain" in sys.argv):
             pass
