@@ -21,7 +21,8 @@ ANSWER_SECONDS = 20
 KEY_SECONDS = 3  # before a key counts as lost
 _YES = r"(?i)(?:yes|allow|approve|trust|proceed|accept)\b"
 _LASTING = r"(?i)always|don.t ask|\bsession\b|switch to|auto[- ]?(?:mode|accept|approve)|bypass|\ball\b|remember|future"
-_OWN_WORDS = r"(?i)type something|other\b|none of the above"
+_TRUSTED = "the agent settings that come with it"
+_OWN_WORDS = r"(?i)type something|type your own|enter a custom|other\b|none of the above"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Answer:
 
 def approve(user: User, record: Record, option: int | None = None, dialog: str | None = None) -> Answer:
     """Say yes, this once, or take the option with this number."""
-    look = _open_dialog(record, dialog)
+    look = _unfolded(_open_dialog(record, dialog))
     assert look.dialog is not None
     choice = _yes(record, look.dialog) if option is None else _numbered(record, look.dialog, option)
     if look.dialog.kind == "trust" and re.match(_YES, look.dialog.options[choice]):
@@ -47,7 +48,7 @@ def deny(record: Record, dialog: str | None = None) -> Answer:
 
 def choose(record: Record, words: str, dialog: str | None = None) -> Answer:
     """Answer an agent's question with an option, by number or label, or in other words."""
-    look, words = _open_dialog(record, dialog), " ".join(typist.as_text(words).split())
+    look, words = _unfolded(_open_dialog(record, dialog)), " ".join(typist.as_text(words).split())
     assert look.dialog is not None
     if look.dialog.kind != "question":
         raise TessError(f"{record.name} is not asking a question; it {shorten(look.detail, 80)}. Use approve or deny")
@@ -65,7 +66,11 @@ def choose(record: Record, words: str, dialog: str | None = None) -> Answer:
 
 
 def require_trust(user: User, record: Record) -> None:
-    trust.require(user, Path(record.project or record.dir), "the agent settings that come with it")
+    trust.require(user, Path(record.project or record.dir), _TRUSTED)
+
+
+def is_trusted(record: Record) -> bool:
+    return trust.is_trusted(Path(record.project or record.dir), _TRUSTED)
 
 
 def _open_dialog(record: Record, expected: str | None) -> Look:
@@ -78,6 +83,14 @@ def _open_dialog(record: Record, expected: str | None) -> Look:
     if expected and expected != look.dialog_id:
         raise TessError(f"{record.name} has moved on, and now {shorten(look.detail, 200)}; nothing was answered")
     return look
+
+
+def _unfolded(look: Look) -> Look:
+    keys = agents.get(look.record.agent).unfold
+    if not (keys and look.dialog and look.dialog.kind == "question") or look.dialog.options:
+        return look
+    tmux.press(look.record.socket, look.record.pane, *keys)
+    return typist.await_look(look.record, KEY_SECONDS, lambda now: bool(now.dialog and now.dialog.options)) or look
 
 
 def _yes(record: Record, dialog: Dialog) -> int:
@@ -115,6 +128,8 @@ def _answer(shown: Look, choice: int | None, words: str = "") -> Answer:
             typist.await_look(record, KEY_SECONDS, lambda now: not now.box)
         try:
             _press_until_answered(look, choice, words)
+            if agent.review and agent.review in (after := observe.one(record)).detail and choice is not None:
+                _press_until_answered(after, 0, "")
         finally:
             if stashed and typist.await_look(record, 1, lambda now: now.box == ""):
                 tmux.press(record.socket, record.pane, *agent.unstash)
@@ -161,8 +176,12 @@ def _moved(was: Look, now: Look) -> bool:
 def _write(look: Look, words: str) -> Look:
     """Fill in a question's free answer."""
     record = look.record
+    if keys := agents.get(record.agent).open_field:
+        tmux.press(record.socket, record.pane, *keys)
+        look = typist.await_look(record, KEY_SECONDS, lambda now: now.dialog_id != look.dialog_id) or look
     tmux.paste(record.socket, record.pane, [words])
     written = typist.await_look(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id)
     if written is None or written.dialog is None or written.dialog.kind == "approval":
         raise TessError(f"{record.name} did not take the answer; run tess attach {record.name}")
+    time.sleep(agents.get(record.agent).paste_pause)
     return written

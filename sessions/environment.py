@@ -9,21 +9,24 @@ from pathlib import Path
 
 from ..base import files, paths
 from . import agents, guards, records
+from .agents import mirror
 from .hook import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .records import Record
 
 _OF_THIS_SHELL = ("PWD", "OLDPWD", "SHLVL", "_", "COLUMNS", "LINES", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_OF_A_FEATURE = ("PORT", r"TESS_PORT\w*", "TESS_FEATURE")
 
 
 def inherited() -> dict[str, str]:
     """This process's environment, without what marks it as part of an agent or a session."""
-    markers = [marker for name in agents.names() for marker in agents.get(name).markers]
+    markers = agents.markers()
     outer = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
     given = json.loads(outer.extras).get("env", {}) if outer else {}
+    markers += _OF_A_FEATURE if outer and outer.feature else ()
     unwanted = re.compile(
         "|".join([*markers, *map(re.escape, given), SESSION_VARIABLE, LAUNCH_VARIABLE, *_OF_THIS_SHELL])
     )
-    env = {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)}
+    env = {name: value for name, value in mirror.own_environment().items() if not unwanted.fullmatch(name)}
     folders = env.get("PATH", os.defpath).split(os.pathsep)
     return env | {"PATH": os.pathsep.join(f for f in folders if not Path(f).is_relative_to(paths.state_dir()))}
 

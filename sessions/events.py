@@ -25,6 +25,8 @@ class Event:
     @property
     def sentence(self) -> str:
         row = self.row
+        if row.is_request:
+            return f"{row.name} {row.detail}"
         if self.kind == "blocked":
             return f"{row.name} is blocked: it {row.detail}"
         return f"{row.name} {self.kind}" + (f": {row.detail}" if row.detail else "")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..base.errors import TessError
 from ..base.text import printable
-from . import messages, observe, records
+from . import messages, observe, records, rights
 from .features import changes
 from .observe import Look
 from .session import Row, State
@@ -13,7 +13,16 @@ _ORDER = {state: at for at, state in enumerate(State)}
 
 
 def snapshot() -> list[Row]:
-    return rows(looks(records.open_sessions()))
+    """Whatever may need the user: the requests that wait, and then the sessions."""
+    return [*requests(), *rows(looks(records.open_sessions()))]
+
+
+def requests() -> list[Row]:
+    if records.visible.get() is not None or not rights.in_use():
+        return []
+    from .rights import receipts
+
+    return receipts.rows()
 
 
 def looks(fleet: Sequence[records.Record]) -> list[Look]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..base import settings
 from . import shell_words
 from .agents.interface import Hook
-from .records import Record
+from .records import ENDED, Record
 from .shell_words import Simple
 
 DEPLOYS = (
@@ -22,6 +22,7 @@ DEPLOYS = (
     "flyctl deploy",
     "gh pr merge",
 )
+SHIPS = ("git push", "gh pr create", "gh pr merge")
 MAX_NESTING = 8
 # Their arguments are only text, unless something else on the line may run it.
 _ONLY_TEXT = (
@@ -60,6 +61,8 @@ def refusal(record: Record, hook: Hook) -> str:
         return "tess: this session is read-only. Use the reading tools, or plain commands such as cat, rg and git log."
     if found := deploys(hook.command, record.deploy_deny.splitlines()):
         return deploy_refusal(found)
+    if record.owner and not record.owner.endswith(ENDED) and deploys(hook.command.replace("stash push", ""), SHIPS):
+        return f"tess: the work of {record.owner} leaves this machine only through tess ship, with the user's yes."
     return ""
 
 
@@ -70,7 +73,7 @@ def deploy_refusal(command: str) -> str:
 def deploys(line: str, denied: Sequence[str], depth: int = 0) -> str:
     """The denied command that a shell line would run, if any. Where it is unclear, the answer errs towards one."""
     bare = re.sub(r"""\\\n|["'\\]""", "", line)
-    suspects = [command for command in denied if all(word in bare for word in command.split())]
+    suspects = [command for command in denied if all(_name(word) in bare for word in command.split())]
     if not suspects:
         return ""
     commands = shell_words.split(line)
@@ -78,6 +81,8 @@ def deploys(line: str, denied: Sequence[str], depth: int = 0) -> str:
         return suspects[0]
     feeds = any(_runs_text(simple) for simple in commands)
     for simple in commands:
+        if simple.words[:1] == ["$"] and simple.substitutions:  # it runs what another command prints
+            return suspects[0]
         inert = not feeds and re.match(_ONLY_TEXT, " ".join(simple.words))
         if not inert and (found := next((command for command in suspects if _runs(simple, command)), "")):
             return found
@@ -117,7 +122,12 @@ def _runs_text(simple: Simple) -> bool:
 
 def _runs(simple: Simple, command: str) -> bool:
     """The command's words are there in order, whatever stands between. A variable may stand for any of them."""
-    names = (re.sub(r"^.*/(?=[^/]+$)|[@=].*", "", word) for word in simple.words)
-    words = command.split()
+    names = map(_name, [*simple.words, *(["$"] if "xargs" in simple.words else [])])
+    words = list(map(_name, command.split()))
     found = [next((name for name in names if name == word or "$" in name), None) for word in words]
     return None not in found and (any(name in words for name in found) or "$" in simple.words[0])
+
+
+def _name(word: str) -> str:
+    """Without a folder, a version or a value."""
+    return re.sub(r"^.*/(?=[^/]+$)|(?<=.)[@=].*", "", word)

@@ -56,27 +56,43 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
     if hook.event == "start":
         return Verdict(context=record.preamble)
     if hook.event == "prompt":
-        return _on_prompt(record, hook)
+        return _on_prompt(agent, record, hook)
     if hook.event == "tool":
         return _on_tool(agent, record, hook)
+    if hook.event == "request":
+        return _on_request(record, hook)
     if hook.event in ("stop", "cost") and (over := spend.over_budget(record)):
         records.update(record, trouble=over)
     return Verdict()
 
 
-def _on_prompt(record: Record, hook: Hook) -> Verdict:
+def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
     over = spend.over_budget(record)
     with store.transaction():
         records.update(record, trouble=over, turns=records.fresh(record).turns + (not over))
-        for message in messages.unread(record):
-            if message.token in hook.text:
-                messages.move(record, message, "refused" if over else "taken", over)
-    return Verdict(over)
+        sent = [message for message in messages.unread(record) if message.token in hook.text]
+        for message in sent:
+            messages.move(record, message, "refused" if over else "taken", over)
+    return Verdict(over, context="".join(agent.restored(message.text) for message in sent))
+
+
+def _on_request(record: Record, hook: Hook) -> Verdict:
+    blind = record.budget is not None and hook.unpriced
+    if (
+        over := f"its budget cannot be kept without a price for {record.seen_model}"
+        if blind
+        else spend.over_budget(record)
+    ):
+        records.update(record, trouble=over)
+    return Verdict(over, halt=True)
 
 
 def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
     from . import guards
 
+    if agent.asks_unannounced:
+        with messages.keyboard(record):
+            pass
     if record.budget is not None and agent.priced:
         spend.await_report(record)
     if over := spend.over_budget(record):

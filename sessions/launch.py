@@ -12,7 +12,7 @@ from dataclasses import replace
 from ..base.errors import TessError, UsageError, explain
 from ..base.text import listed, shorten
 from ..base.user import User
-from . import agents, fleet, guards, lifecycle, naming, observe, records, spend, start, stop, todos, typist
+from . import agents, fleet, guards, lifecycle, naming, observe, records, roles, spend, start, stop, todos, typist
 from .agents.interface import Ability, Agent
 from .features import opening
 from .features.feature import Feature
@@ -26,8 +26,9 @@ _FLAGS: tuple[Ability, ...] = ("model", "effort", "auto", "readonly", "budget", 
 
 def check(spec: Spec, also_taken: Sequence[str] = ()) -> Spec:
     """The spec with its name, feature and agent filled in, if it can be launched. Changes nothing."""
-    agent = agents.get(spec.agent.lower() or agents.default())
+    agent = agents.require(spec.agent.lower() or agents.default())
     spec = replace(spec, agent=agent.name, effort=spec.effort.lower(), task=_task(spec.task))
+    spec = _in_role(agent, spec) if spec.role else spec
     _check_flags(agent, spec)
     if not agent.installed():
         raise TessError(f"{agent.program} is not installed, or not on the PATH; install it or name another agent")
@@ -81,7 +82,7 @@ def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> R
     except sqlite3.IntegrityError:
         raise TessError(f"there is already a session called {spec.name}; choose another name") from None
     try:
-        return start.run(user, record, "" if conversation else spec.task)
+        return start.run(user, record, "" if conversation else roles.prompt(spec.role, spec.task))
     except BaseException:
         stop.forget(record)
         if namesake:
@@ -108,6 +109,16 @@ def _task(task: str) -> str:
     if "\0" in task or task != records.storable(task):
         raise TessError("the task is not text; save it as UTF-8")
     return task
+
+
+def _in_role(agent: Agent, spec: Spec) -> Spec:
+    role = spec.role.lower()
+    roles.text(role)
+    if not agent.converses:
+        raise UsageError(f"a {agent.name} takes no role; leave it out or name an agent")
+    if role in roles.READ_ONLY and spec.auto:
+        raise UsageError(f"the role {role} is read-only, which --auto contradicts; leave one out")
+    return replace(spec, role=role, readonly=spec.readonly or role in roles.READ_ONLY)
 
 
 def _check_flags(agent: Agent, spec: Spec) -> None:
@@ -148,5 +159,5 @@ def _record(spec: Spec, feature: Feature) -> Record:
         budget=spec.budget,
         extras=json.dumps({"env": dict(spec.env), "mcp": {name: list(argv) for name, argv in spec.mcp.items()}}),
         created=time.time(),
-        starting=True,
+        starting=os.getpid(),
     )

@@ -13,7 +13,8 @@ from .records import Record
 from .state import State
 from .tmux import Pane
 
-STARTING, SHOWS = "starting", "shows: "
+STARTING, ABOUT_TO_ASK, SHOWS = "starting", "about to ask", "shows: "
+DRAWING_SECONDS = 2  # an agent holds a dialog back for a moment after any typing
 _AFTER_HOOK = {"stop": State.IDLE, "failed": State.IDLE, "interrupted": State.IDLE, "asking": State.BLOCKED}
 
 
@@ -35,12 +36,15 @@ def many(fleet: Sequence[Record]) -> list[Look]:
 def one(record: Record) -> Look:
     """A fresh look, which also reads the message box, and sees through "starting"."""
     record = records.fresh(record)
-    record = record._replace(starting=record.starting and not record.pane)
+    record = record._replace(starting=0 if record.pane else record.starting)
     [pane] = panes_of([record], styled=True)
     if pane is None:
         return judge(record, None)
     look = judge(record, pane._replace(text=screen.unstyled(pane.text)))
-    return look._replace(box=None if pane.dead else agents.get(record.agent).box(pane))
+    agent = agents.get(record.agent)
+    if look.dialog and look.dialog.selected is None:
+        look = look._replace(dialog=look.dialog._replace(selected=agent.cursor(pane.text, look.dialog)))
+    return look._replace(box=None if pane.dead else agent.box(pane))
 
 
 def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) -> list[Pane | None]:
@@ -60,22 +64,26 @@ def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) ->
 
 
 def judge(record: Record, pane: Pane | None) -> Look:
-    if pane is None and record.starting:
+    if pane is None and record.is_being_started:
         return Look(record, State.WORKING, STARTING, evidence=(("process", "is being started"),))
     if pane is None or pane.dead:
         ending = f"ended with {pane.ending}" if pane and pane.ending else "ended" if pane else "its pane is gone"
         detail = "stopped" if record.stopped else ending
         return Look(record, State.DIED, detail, pane, evidence=(("process", ending),))
     agent = agents.get(record.agent)
+    pane = pane._replace(text=agent.legible(pane.text))
     own = agent.own_status(record, pane)
     seen = screen.match([rule for rule in agent.rules if not own or rule.state is own.state], pane.text)
     if not own and not seen:
         seen = _unknown_screen(agent, record, pane)
     state = own.state if own else seen.rule.state if seen else _AFTER_HOOK.get(record.event, State.WORKING)
     look = Look(record, state, "", pane, evidence=_evidence(record, pane, own, seen))
+    undrawn = own and not own.detail and not seen and time.time() - record.event_at < DRAWING_SECONDS
+    if state is State.BLOCKED and undrawn:
+        return look._replace(state=State.WORKING, detail=ABOUT_TO_ASK)
     if state is State.BLOCKED:
         return _blocked(look, own, seen, pane)
-    if state is State.IDLE and record.starting:
+    if state is State.IDLE and (record.is_being_started or (agent.greets and not record.event)):
         return look._replace(state=State.WORKING, detail=STARTING)
     trouble = record.trouble if state is State.IDLE else ""
     return look._replace(detail=trouble or (seen and seen.detail) or (own and own.detail) or "")

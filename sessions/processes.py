@@ -47,6 +47,12 @@ def ancestry(pid: int) -> list[int]:
     return []
 
 
+def launch_of(pid: int) -> str:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).environ().get(LAUNCH_VARIABLE, "")
+    return ""
+
+
 def naming(program: str, argument: str) -> int | None:
     """A process of this program that was given this argument."""
     return next((process.pid for process in _of(program) if argument in process.info["cmdline"]), None)

@@ -1,6 +1,10 @@
 """What the store knows of each session. Nothing here asks tmux."""
 
+import os
 import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +13,8 @@ from ..base.errors import unknown
 from . import store
 
 REPLIES_KEPT = 50
+ENDED = " (ended)"  # after the name of an owner that has no rights left
+visible: ContextVar[Collection[str] | None] = ContextVar("visible", default=None)
 
 
 class Record(NamedTuple):
@@ -35,7 +41,7 @@ class Record(NamedTuple):
     stopped: bool = False
     # The run of its agent that is in a pane now.
     launch: str = ""  # marks its pane and processes, because tmux and the system use their ids again
-    starting: bool = False
+    starting: int = 0  # the process that is starting it
     socket: str = ""
     pane: str = ""
     pid: int = 0
@@ -53,6 +59,16 @@ class Record(NamedTuple):
     trouble: str = ""
 
     @property
+    def is_being_started(self) -> bool:
+        """By a tess that still lives."""
+        try:
+            if self.starting:
+                os.kill(self.starting, 0)
+        except OSError:
+            return False
+        return bool(self.starting)
+
+    @property
     def folder(self) -> Path:
         """Holds the files that tess writes for its agent."""
         return paths.state_dir() / "sessions" / self.id
@@ -60,7 +76,22 @@ class Record(NamedTuple):
 
 def open_sessions() -> list[Record]:
     """The fleet, oldest first, whether their agents live or not."""
-    return _select("NOT closed ORDER BY created")
+    found, ids = _select("NOT closed ORDER BY created"), visible.get()
+    return found if ids is None else [record for record in found if record.id in ids]
+
+
+@contextmanager
+def only(ids: Collection[str]) -> Iterator[None]:
+    """In this block, and on this thread, the fleet is just these sessions."""
+    before = visible.set(ids)
+    try:
+        yield
+    finally:
+        visible.reset(before)
+
+
+def owned_by(owner: str) -> list[Record]:
+    return _select("NOT closed AND owner = ? ORDER BY created", owner)
 
 
 def find(name: str) -> Record | None:

@@ -17,7 +17,8 @@ def reopen(user: User, record: Record) -> Row:
     """A session that runs is returned as it is. Its folder must be there."""
     with locked(record.folder.with_suffix(".reopening")):
         record = records.fresh(record)
-        if record.starting or observe.one(record).state is State.DIED:
+        cut_short = record.starting and not record.is_being_started
+        if cut_short or observe.one(record).state is State.DIED:
             _revive(user, record)
     return fleet.row_of(record)
 

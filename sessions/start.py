@@ -13,7 +13,7 @@ from ..base.program import module_command
 from ..base.text import shorten
 from ..base.user import User
 from . import agents, approvals, courier, environment, messages, naming, observe, records, spend, tmux, typist
-from .agents import screen
+from .agents import mirror, screen
 from .agents.interface import Agent, Command, Start
 from .features import feature
 from .observe import Look
@@ -23,18 +23,20 @@ from .state import State
 
 LOOK_SECONDS = 0.25
 STEADY_SECONDS = 0.4  # a start-up screen can pass by itself
-ECHO_SECONDS = 3
+ECHO_SECONDS, LATE_SECONDS = 3, 15
 
 
 def run(user: User, record: Record, prompt: str = "") -> Record:
     """Returns once the agent has taken the prompt, or waits at a start-up dialog. On an error the caller cleans up."""
+    if any(Path(record.dir, path).exists() for path in agents.get(record.agent).brings):
+        approvals.require_trust(user, record)
     blank = dict.fromkeys(("socket", "pane", "event", "asking", "trouble", "seen_model", "seen_effort"), "")
-    record = records.update(record, launch=os.urandom(8).hex(), starting=True, stopped=False, turns=0, **blank)
+    record = records.update(record, launch=os.urandom(8).hex(), starting=os.getpid(), stopped=False, turns=0, **blank)
     spend.restart_meters(record)
     record = verify(_open_pane(record, prompt), bool(prompt))
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))
-    record = records.update(record, starting=False)
+    record = records.update(record, starting=0)
     courier.send_for(record)
     return record
 
@@ -76,9 +78,7 @@ def _look(record: Record) -> Look:
 def _is_up(agent: Agent, look: Look, prompted: bool) -> bool:
     """Where no hook will say so."""
     if not agent.converses:
-        return (
-            not (look.record.folder / f"{look.record.launch}.launch").exists() and "python" not in look.detail.lower()
-        )
+        return not _launch_file(look.record).exists()
     if not prompted:
         return look.state is State.IDLE
     if agent.hooked:
@@ -98,7 +98,8 @@ def _open_pane(record: Record, prompt: str) -> Record:
     guard = shlex.join(["/bin/sh", "-c", '"$@" || { echo "tess could not check this call" >&2; exit 2; }', "sh"])
     env = environment.of(record) | own
     given = {name: env[name] for name in env if name in own or name.startswith(("TESS_", "TMUX_"))}
-    command = agent.command(Start(record, prompt, hook, f"{guard} {hook}", given, extras.get("mcp", {}), git_dirs))
+    servers, trusted = extras.get("mcp", {}), approvals.is_trusted(record)
+    command = agent.command(Start(record, prompt, hook, f"{guard} {hook}", given, servers, git_dirs, trusted))
     if prompt and not command.prompted:
         messages.add(record, typist.as_text(prompt))
     record = records.update(record, address=command.address)
@@ -107,12 +108,16 @@ def _open_pane(record: Record, prompt: str) -> Record:
 
 
 def _first_program(record: Record, command: Command, env: dict[str, str]) -> list[str]:
-    """The name of the file that it reads marks the pane as this launch's."""
-    file = record.folder / f"{record.launch}.launch"
+    file = _launch_file(record)
     file.touch(0o600)
     argv = [word.encode("utf-8", "surrogateescape") for word in command.argv]
-    file.write_bytes(marshal.dumps((argv, env | dict(command.env), record.dir, command.stdin)))
+    file.write_bytes(marshal.dumps((argv, mirror.replacing(env, command.env), record.dir, command.stdin)))
     return [sys.executable, "-I", "-S", str(Path(__file__).with_name("pane_main.py")), str(file)]
+
+
+def _launch_file(record: Record) -> Path:
+    """Its name, in the pane's command, marks the pane as this launch's."""
+    return record.folder / f"{record.launch}.launch"
 
 
 def _answer_trust(user: User, record: Record) -> bool:
@@ -134,7 +139,9 @@ def _check_echo(agent: Agent, record: Record) -> Record:
     """An agent may quietly fall back to another model or effort. One that reports dollars reports both with them."""
     if record.effort and agent.priced:
         any(records.fresh(record).seen_effort for _ in ticks(ECHO_SECONDS, 0.03))
-        record = records.fresh(record)
+    if record.model and agent.names_model_late:
+        any(records.fresh(record).seen_model for _ in ticks(LATE_SECONDS, 0.03))
+    record = records.fresh(record)
     if record.model and record.seen_model and not agent.is_model(record.model, record.seen_model):
         raise TessError(f"{agent.name} started with the model {record.seen_model}, not {record.model}; check the name")
     if record.effort and record.seen_effort not in ("", record.effort):

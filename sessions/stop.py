@@ -22,7 +22,7 @@ def stop(fleet: Sequence[Record]) -> None:
     if os.environ.get(LAUNCH_VARIABLE) in launches and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # run from inside the session, tess must outlive its pane
     for record in fleet:
-        records.update(record, stopped=True, starting=False)
+        records.update(record, stopped=True, starting=0)
     left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches) if launches else []
     for socket in {record.socket for record, _ in panes}:
         tmux.close(socket, [pane.id for record, pane in panes if record.socket == socket])
@@ -58,7 +58,7 @@ def settle(name: str) -> bool:
         if not records.fresh(record).turns:  # one that took its task may have work to show
             forget(record)
             return False
-    records.update(record, starting=False)
+    records.update(record, starting=0)
     return True
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..base.errors import TessError
 
 TIMEOUT_SECONDS = 10
+ANNOUNCE_SECONDS = 5  # or until a key is pressed
 WIDTH, HEIGHT = 160, 48  # until somebody attaches
 _NO_SERVER = ("no server running", "No such file or directory", "Connection refused", "server exited")
 _FIELDS = ["pane_id", "pane_pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "window_activity", "cursor_y"]
@@ -82,7 +83,9 @@ def paste(socket: str, pane: str, pieces: Sequence[str]) -> None:
             with open(file := os.path.join(folder, str(number)), "wb") as out:
                 out.write(piece.encode())
             commands.append(["load-buffer", "-b", buffer, file.replace("#", "##")])
-            commands.append(["paste-buffer", "-b", buffer, "-p", "-r", "-d", "-t", pane])
+            # A paste into a dead pane crashes the server of tmux 3.3, with every session in it.
+            choices = [f"delete-buffer -b {buffer}", f"paste-buffer -b {buffer} -p -r -d -t '{pane}'"]
+            commands.append(["if-shell", "-F", "-t", pane, "#{pane_dead}", *choices])
         for at in range(0, len(commands), 40):  # tmux takes about 16 KB of command at once
             _run(socket, *commands[at : at + 40])
 
@@ -94,6 +97,17 @@ def close(socket: str, panes: Iterable[str]) -> None:
 
 def rename(socket: str, pane: str, name: str) -> None:
     _run(socket, ["rename-session", "-t", pane, name.replace(".", "_")])
+
+
+def announce(sockets: Iterable[str], text: str) -> None:
+    """Show text in the status line of every client of these servers, once each."""
+    listing = "list-clients -F '#{client_pid} #{client_control_mode} #{client_name}'\ndisplay -p end\n"
+    clients = {line: socket for socket in sockets for line in _run_script(socket, listing, "end\n").splitlines()[:-1]}
+    literal = text.replace("#", "##").replace("%", "%%")
+    for line, socket in clients.items():
+        _, controlled, name = line.split(" ", 2)
+        if controlled != "1":
+            _run(socket, ["display-message", "-c", name, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal])
 
 
 def own_socket() -> str:

@@ -49,7 +49,7 @@ def obstacle(look: Look) -> str:
     """Why nothing may be typed now."""
     if look.state is State.DIED:
         return "it is not running"
-    if look.state is State.BLOCKED:
+    if look.state is State.BLOCKED or look.detail == observe.ABOUT_TO_ASK:
         return "it is blocked"
     if look.state is State.WORKING and not agents.get(look.record.agent).takes_input_while_busy(look.record):
         return "it is working"
@@ -88,8 +88,10 @@ def _advance(agent: Agent, record: Record, message: Message) -> str:
             return "it is being edited"
         messages.move(record, message, "typed")
         return _submit(agent, record, message)
+    if look.box is None:
+        return obstacle(look)
     _give_up_if_lost(look, message)
-    return "" if look.box is not None else "its message box is not showing"
+    return ""
 
 
 def _type(agent: Agent, look: Look, message: Message) -> str:
@@ -117,6 +119,7 @@ def _paste(agent: Agent, record: Record, message: Message) -> str:
         return ""
     tmux.paste(record.socket, record.pane, agent.pastes(message.text))
     messages.move(record, message, "typed")
+    message = message._replace(stage="typed")
     await_look(record, ECHO_SECONDS, lambda now: _holds(now, message) or _is_shut(now))
     return _submit(agent, record, message)
 
@@ -149,7 +152,7 @@ def _holds(look: Look, message: Message) -> bool:
 def _ends_with(look: Look, text: str) -> bool:
     """By plain letters and digits: a terminal may draw any other character in its own way."""
     shown, sent = (re.sub(r"[^!-~]", "", part) for part in (look.box or "", text))
-    return bool(look.box) and shown.endswith(sent[-60:])
+    return bool(look.box) and (shown.endswith(sent[-60:]) or (bool(shown) and sent.endswith(shown)))  # or it scrolled
 
 
 def _is_shut(look: Look) -> bool:

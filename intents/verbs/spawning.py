@@ -51,6 +51,7 @@ def spawn(
     file: Annotated[str, Arg("read the task from a file, or - for standard input", "path", "-f")] = "",
     model: Annotated[str, Arg("the agent's model")] = "",
     effort: Annotated[str, Arg("how hard the model thinks, such as low or high")] = "",
+    role: Annotated[str, Arg("a template to put before the task: investigate, review, implement or yours")] = "",
     tag: Annotated[str, Arg("a label that status shows")] = "",
     budget: Annotated[float | None, Arg("stop it once it has spent this many dollars", label="USD")] = None,
     auto: Annotated[bool, Arg("let it act without asking")] = False,
@@ -59,21 +60,23 @@ def spawn(
     repo: Annotated[list[str] | None, Arg("the repositories to work in, as a,b", "repo")] = None,
     base: Annotated[str, Arg("the branch to start from", label="BRANCH")] = "",
     join: Annotated[str, Arg("work in this session's worktree", "session", label="NAME")] = "",
+    owner: Annotated[str, Arg("the task whose client asks for it", hidden=True)] = "",
     dry_run: DryRun = False,
 ) -> "Result[list[Row]] | Result[list[dict[str, object]]]":
+    from dataclasses import replace
+
     from ...sessions import launch, lineup
     from ...sessions.spec import Spec
 
-    if name.lower() in table.commands() or _agent_named(name):
-        raise UsageError(f'"{name}" is a command of tess; choose another name')
-    task = "\n\n".join(filter(None, (text, _read(user, file) if file else "")))
+    check_name(name)
+    task = "\n\n".join(filter(None, (text, read_file(user, file) if file else "")))
     wanted = Spec(
         name, agent, task, join, repo or (), base, None, model, effort, tag, budget, auto, readonly, can_deploy
     )
-    specs = lineup.of(wanted)
+    specs = lineup.of(replace(wanted, role=role, owner=owner))
     if dry_run:
-        return _plan(specs)
-    return _spawned(specs, launch.spawn_all(user, specs) if specs[1:] else [launch.spawn(user, specs[0])])
+        return planned(specs)
+    return spawned(specs, launch.spawn_all(user, specs) if specs[1:] else [launch.spawn(user, specs[0])])
 
 
 @verb(
@@ -121,35 +124,39 @@ def kill(user: User, session: SessionOrAll, *, dry_run: DryRun = False) -> Resul
 def rename(user: User, session: Session, name: Annotated[str, Arg("its new name", label="NEW")]) -> Result[str]:
     from ...sessions import records, stop
 
-    if name.lower() in table.commands() or _agent_named(name):
-        raise UsageError(f'"{name}" is a command of tess; choose another name')
+    check_name(name)
     record = records.get(session)
     stop.rename(record, name)
     return Result(name, [done(f"rename {record.name}", name)], f"It is now called {name}.", about=name)
 
 
-def _read(user: User, file: str) -> str:
+def check_name(name: str) -> None:
+    if name.lower() in table.commands() or _agent_named(name):
+        raise UsageError(f'"{name}" is a command of tess; choose another name')
+
+
+def read_file(user: User, file: str) -> str:
     from pathlib import Path
 
     from ...base.files import read_text
     from ...sessions.typist import MAX_MESSAGE_CHARACTERS
 
     path = Path(file).expanduser()
-    if file != "-" and path.stat().st_size > 4 * MAX_MESSAGE_CHARACTERS:
-        raise TessError(f"{file} is over {MAX_MESSAGE_CHARACTERS:,} characters; name it in a short task instead")
+    if file != "-" and (path.is_char_device() or path.stat().st_size > 4 * MAX_MESSAGE_CHARACTERS):
+        raise TessError(f"{file} is over {MAX_MESSAGE_CHARACTERS:,} characters; put long text in a file that it names")
     if not (task := user.piped() if file == "-" else read_text(path)).strip():
-        raise TessError(f"{'standard input' if file == '-' else file} is empty; put the task in it")
+        raise TessError(f"{'standard input' if file == '-' else file} is empty; put some text in it")
     return task
 
 
-def _plan(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
+def planned(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
     from ...sessions.features import opening
 
     plans: list[dict[str, object]] = []
     lines: list[Line] = []
     for spec in specs:
         place = opening.plan(spec.feature, spec.repos, spec.base, spec.cwd)
-        flags = ("model", "effort", "tag", "budget", "auto", "readonly", "can_deploy")
+        flags = ("role", "model", "effort", "tag", "budget", "auto", "readonly", "can_deploy")
         plan = {"dir": str(place.dir), "branch": place.branch} | {key: getattr(spec, key) for key in (*flags, "task")}
         plans.append({"name": spec.name, "agent": spec.agent, **plan})
         facts = ((Span(key, "dim"), "yes" if v is True else shorten(str(v), 200)) for key, v in plan.items() if v)
@@ -157,7 +164,7 @@ def _plan(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
     return Result(plans, lines, f"That would start {listed(spec.name for spec in specs)}.")
 
 
-def _spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "Result[list[Row]]":
+def spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "Result[list[Row]]":
     from ...sessions import agents
     from .watching import asking, whole_dialogs
 

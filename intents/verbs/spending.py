@@ -6,7 +6,7 @@ from ...base.display import Line, Span, columns, done
 from ...base.user import User
 from ..result import Result
 from ..slots import Arg, Session
-from ..table import Reach, Risk, verb
+from ..table import Risk, verb
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -22,7 +22,6 @@ SESSIONS_SHOWN = 30
     "cost by session and by day, with budgets",
     Risk.READ,
     "sessions",
-    reach=Reach.ALL,
     examples=(
         "how much have I spent",
         "what is this costing",

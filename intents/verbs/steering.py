@@ -94,7 +94,10 @@ def approve(
     dialog: ShownDialog = None,
 ) -> "Result[list[Answer]]":
     from ...sessions import approvals
+    from ..clients import requests
 
+    if request := requests.called(session):
+        return requests.approve(user, request)
     if session == "all" and option is not None:
         raise UsageError("--option is for one session's dialog; name the session")
     return _answered(
@@ -118,7 +121,10 @@ def approve(
 )
 def deny(user: User, session: SessionOrAll, *, dialog: ShownDialog = None) -> "Result[list[Answer]]":
     from ...sessions import approvals
+    from ..clients import requests
 
+    if request := requests.called(session):
+        return requests.deny(request)
     return _answered("deny", "Denied", session, lambda record, shown: approvals.deny(record, dialog or shown))
 
 

@@ -48,7 +48,7 @@ def status(
     if not rows:
         return Result([], [NO_SESSIONS], "There are no sessions.")
     lines: list[Line] = []
-    for row, look, line in zip(rows, looks, columns(map(_cells, rows)), strict=True):
+    for row, look, line in zip(rows, looks, columns(map(cells, rows)), strict=True):
         lines += [line, *asking(row, hints=one), *(_facts(row) if one else ())]
         lines += columns(((Span(source, "dim"), says) for source, says in look.evidence), "    ") if explain else ()
     blocked = [row for row in rows if row.dialog]
@@ -58,7 +58,7 @@ def status(
         if explain
         else rows
     )
-    return Result(data, lines, _spoken(rows), about=about, dialogs=whole_dialogs(rows))
+    return Result(data, lines, summary(rows), about=about, dialogs=whole_dialogs(rows))
 
 
 @verb(
@@ -118,7 +118,7 @@ def digest(user: User) -> Result[list[dict[str, str]]]:
     for row, text in zip(rows, said, strict=True):
         data.append({"name": row.name, "agent": row.agent, "state": row.state, "detail": row.detail, "message": text})
         words = f"    {shorten(text, 600)}" if text else Span("    has said nothing yet", "dim")
-        lines += [*columns([_cells(row)[:3]]), words, *asking(row, hints=False)]
+        lines += [*columns([cells(row)[:3]]), words, *asking(row, hints=False)]
         spoken.append(f"{row.name} says: {shorten(text, 80)}" if text else f"{row.name} has said nothing yet.")
     more = f" And {len(rows) - 3} more." if rows[3:] else ""
     return Result(data, lines, " ".join(spoken[:3]) + more, dialogs=whole_dialogs(rows))
@@ -154,7 +154,8 @@ def asking(row: "Row", hints: bool = True) -> list[Line]:
     if hints or not row.detail.startswith(("wants to", "shows: ")):
         lines += [Span(f"      {number}. {label}", "dim") for number, label in enumerate(row.options, 1)]
     if hints:
-        lines.append(Span(f"    tess approve {row.name}, tess deny {row.name} or tess attach {row.name}", "dim"))
+        name = f"{row.name}@{row.host}" if row.host else row.name
+        lines.append(Span(f"    tess approve {name}, tess deny {name} or tess attach {name}", "dim"))
     return lines
 
 
@@ -162,13 +163,13 @@ def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
     return [(row.name, row.dialog) for row in rows if row.dialog and len(row.detail) <= MAX_SHOWN]
 
 
-def _cells(row: "Row") -> list[Span]:
+def cells(row: "Row") -> list[Span]:
     shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
     notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
     about = shorten(row.task if row.dialog else row.detail or row.task, 60)
     return [
         Span(f"● {row.state}", _STYLES[row.state]),
-        Span(row.name, "bold"),
+        Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
         Span(row.agent, "dim"),
         Span(shorten(row.tag, 20), "accent"),
         Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
@@ -188,7 +189,7 @@ def _facts(row: "Row") -> list[Line]:
     return columns(((Span(key, "dim"), value) for key, value in facts.items() if value), "    ")
 
 
-def _spoken(rows: "Sequence[Row]") -> str:
+def summary(rows: "Sequence[Row]") -> str:
     blocked, parts = [row for row in rows if row.dialog], []
     for state in _STYLES:
         names = [row.name for row in rows if row.state == state]

@@ -19,11 +19,16 @@ if TYPE_CHECKING:
     from ..records import Record
     from ..tmux import Pane
 
-_FOOT = r"(?i:esc to (?:cancel|close)).*\Z|^ *(?:Send or clear your message to answer|You can answer in a moment)"
+_FOOT = (
+    r"(?i:esc to (?:cancel|close|decline)).*\Z|^ *(?:Send or clear your message to answer|You can answer in a moment)"
+)
 _TOP = r"^[─▔]{20}"
-_BOX = r"^─{20}.*\n❯[ \xa0]?(.*(?:\n(?!─{20}).*)*)\n─{20}.*(?:\n(?!─{20}).*){0,12}\Z"
+# The top of the frame, with a prompt below it or, once the text has scrolled, a count of lines in it.
+_BOX_TOP = r"^(?:─{20}.*\n❯[ \xa0]?|─+ \S \d+ more.*\n|─+ \0[\0 ]+─.*\n)"
+_HINT = r'Press up to edit queued messages|Try ".*"'
+_BOX = rf"{_BOX_TOP}(?:{_HINT}|(.*(?:\n(?!───).*)*))\n───.*(?:\n(?!───).*){{0,12}}\Z"
 RULES = (
-    Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"^ *(/.*)\n(?s:.*)Yes, I trust this folder"),
+    Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"^ *(/.*)\n(?s:.*)Yes, I trust this"),
     Rule("approval", _FOOT, 60, r"wants to run \1", _TOP, r"^ Bash command.*\n(?:.*\n)*?╌+\n((?:.*\n)+?)╌+$"),
     Rule("approval", _FOOT, 60, r"wants to \1", _TOP, r"^ Do you want to ((?!proceed).*)\?\n.*1\. Yes"),
     Rule("approval", _FOOT, 60, r"wants to use \1", _TOP, r"\A(?:─+\n)?((?s:.*))^ Do you want to proceed\?"),
@@ -52,11 +57,11 @@ class Claude(HookedAgent):
     name = program = "claude"
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     efforts = ("low", "medium", "high", "xhigh", "max")
-    priced = halts = unstashes_itself = True
+    priced = halts = expands_tabs = unstashes_itself = True
     markers = (
         "CLAUDECODE",
         "CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE)",
-        r"CLAUDE_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_SESSION|SESSION_\w+|MESSAGING_\w+)",
+        r"CLAUDE_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_\w+|STARTER_\w+|PERSONS_\w+|SESSION_\w+|MESSAGING_\w+)",
         "AI_AGENT",
     )
     rules = RULES
@@ -80,7 +85,9 @@ class Claude(HookedAgent):
         # One word may be a subcommand, and a slash starts a command even after a space.
         prompt = AS_TEXT + start.prompt if re.match(r"\s*/|[\w-]+\Z", start.prompt) else start.prompt
         prompted = fits_an_argument(prompt)
-        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, address=str(_home() / "sessions"))
+        # Without colours, a suggested prompt in the box would look like the user's draft.
+        env = {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {}
+        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(_home() / "sessions"))
 
     def can_resume(self, record: Record) -> bool:
         """A conversation is written down at its first prompt."""
@@ -186,7 +193,7 @@ def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
         "disableAllHooks": False,
         "hooks": hooks,
         "statusLine": line | {"type": "command", "command": both if line.get("command") else start.hook},
-        "permissions": {"allow": [f"mcp__{server}" for server in start.mcp]},
+        "permissions": {"defaultMode": "default", "allow": [f"mcp__{server}" for server in start.mcp]},
     }
 
 

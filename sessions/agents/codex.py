@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...base import files
 from ..state import State
-from .hooked import AS_TEXT, HookedAgent, fits_an_argument
+from .hooked import AS_TEXT, HookedAgent, fits_an_argument, to_toml
 from .interface import Command, Hook, Sign, Start, Tool, Usage, Verdict
 from .screen import Rule
 
@@ -19,17 +22,25 @@ if TYPE_CHECKING:
 
 _CONFIRM = r"Press enter to confirm or esc to .*\Z"
 _ASKS = r"^  (?:Would you like|Do you want) to "
-_BOX = r"^─{20}.*\n› ?(.*(?:\n(?!─{20}).*)*)\n─{20}.*(?:\n(?!─{20}).*){0,6}\Z"
+# Without colours the box has no frame. It is told from a menu by its first line and by the hints below it,
+# which a text tall enough to scroll pushes off the screen.
+_PROMPT = r"^›(?! \d+\. ) ?"
+_HINTS = r"(?!.*(?i:\benter\b|\besc\b(?! again)))  .+"
+_FOOT = rf"\n(?:─+)?(?:\n{_HINTS}){{1,3}}|\n─+"
+_BOX = rf"{_PROMPT}(?=(?P<tall>.* [\0↑]$)?)(?P<typed>.*(?:\n(?:  .*)?)*?)(?(tall)(?:{_FOOT})?|(?:{_FOOT}))\Z"
+_ABOVE_BOX = r"\n(?:─+\n)?›.*(?:\n(?!›).*)*\Z"
+_LOADING = r"\n›.*\n─*\n  \? for shortcuts\s*\Z"
 RULES = (
     Rule("approval", _CONFIRM, 1, r"wants to run \1", _ASKS, r"^  \$ ((?s:.*?))\n[› ] 1\. Yes"),
     Rule("approval", _CONFIRM, 1, r"wants to \1: \2", _ASKS, _ASKS + r"(.*)\?\n((?s:.*?))^[› ] 1\. Yes"),
     Rule("trust", r"enter continue.*\Z", 1, r"asks whether to trust \1", "Folder access", r"^ *(/.*)\n *Trust this"),
-    Rule("question", r"shift\+← to answer\n─{20}", 8, r"asks: \1", r"^\? ", r"\A\? (.*(?:\n  .*)*)"),
+    Rule("question", r"shift\+← to answer" + _ABOVE_BOX, 12, r"asks: \1", r"^\? ", r"\A\? (.*(?:\n  .*)*)"),
+    Rule("question", r"enter submit.*\Z", 1, r"asks: \1", "^• Queued follow-up", r"\A.*\n((?s:.*?))^[ ›]+1\. "),
     Rule("working", r"^\S (Reconnecting\S* \d+/\d+) \(.*esc to interrupt", 10, r"API error: \1"),
-    Rule("working", r"^\S .*\(.*esc to interrupt\).*\n(?:[ •].*\n)*─{20}", 16),
-    Rule("idle", r"^■ Conversation interrupted.*\n─{20}", 10, "interrupted"),
-    Rule("idle", r"^■ (.*(?:\n[^─›•].*){0,3})\n─{20}", 12, r"error: \1"),
-    Rule("idle", _BOX, 60),
+    Rule("working", r"^\S .*\(.*esc to interrupt\).*(?:\n[ •].*)*" + _ABOVE_BOX, 16),
+    Rule("idle", r"^■ Conversation interrupted.*" + _ABOVE_BOX, 10, "interrupted"),
+    Rule("idle", r"^■ (.*(?:\n[^─›•].*){0,3})" + _ABOVE_BOX, 12, r"error: \1"),
+    Rule("idle", rf"{_PROMPT}.*(?:\n[ ─].*)*\n{_HINTS}\Z", 60),
 )
 _TIMEOUTS = {
     "SessionStart": 600,
@@ -48,11 +59,12 @@ class Codex(HookedAgent):
     name = program = "codex"
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
-    markers = (r"CODEX_(?:SANDBOX\w*|THREAD_ID|SESSION_ID|CI|MANAGED_\w+)",)
+    markers = (r"CODEX_(?:SANDBOX\w*|THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|APPLY_PATCH_\w+|MANAGED_\w+)",)
     rules = RULES
     tools = _TOOLS
     box_pattern = _BOX
     stash, unstash = ("C-e", "C-u"), ("C-y",)
+    unfold = ("S-Left",)
     dialog_pause = 1.2
 
     def command(self, start: Start) -> Command:
@@ -62,9 +74,7 @@ class Codex(HookedAgent):
         argv += [f"--model={record.model}"] if record.model else []
         if record.readonly or record.auto:
             argv += ["-s", "read-only" if record.readonly else "workspace-write", "-a", "never"]
-        if not record.readonly:
-            argv += [word for folder in _needed_to_commit(start) for word in ("--add-dir", str(folder))]
-        argv += [word for key, value in _config(start).items() for word in ("-c", f"{key}={_toml(value)}")]
+        argv += [word for key, value in _config(start).items() for word in ("-c", f"{key}={to_toml(value)}")]
         prompt = AS_TEXT + start.prompt if start.prompt.lstrip().startswith("!") else start.prompt
         prompted = fits_an_argument(prompt)
         return Command([*argv, "--", *filter(None, [record.conversation]), *([prompt] if prompted else [])], prompted)
@@ -73,6 +83,8 @@ class Codex(HookedAgent):
         """A title with neither mark proves nothing: it is the same at a start-up dialog."""
         if re.match(r"\[ [!.] \] Action Required", pane.title):
             return Sign(State.BLOCKED, "its title says Action Required")
+        if not record.event and time.time() - pane.activity < self.quiet_seconds and re.search(_LOADING, pane.text):
+            return Sign(State.WORKING, "its box has no status line yet", "starting")
         return Sign(State.WORKING, "its title has a spinner") if re.match("[⠀-⣿]", pane.title) else None
 
     def takes_input_while_busy(self, record: Record) -> bool:
@@ -121,6 +133,16 @@ def _needed_to_commit(start: Start) -> list[Path]:
     return [folder for folders in needed for folder in folders if folder.is_dir()]
 
 
+def _their_writable_roots() -> list[str]:
+    import tomllib
+
+    file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    try:
+        return list(tomllib.loads(files.read_text(file))["sandbox_workspace_write"]["writable_roots"])
+    except (OSError, KeyError, tomllib.TOMLDecodeError):  # Codex itself reports a faulty file
+        return []
+
+
 def _config(start: Start) -> dict[str, Any]:
     """tess's hooks come with their own hashes, so that they run unreviewed and nobody else's do."""
     config: dict[str, Any] = {"hooks.state": {}}
@@ -129,6 +151,9 @@ def _config(start: Start) -> dict[str, Any]:
         label = re.sub(r"\B([A-Z])", r"_\1", event).lower()
         config[f"hooks.{event}"] = [{"hooks": [hook]}]
         config["hooks.state"][f"/<session-flags>/config.toml:{label}:0:0"] = {"trusted_hash": _hash(label, hook)}
+    config["allow_login_shell"] = False  # one may set the PATH anew, without the user's folders or tess's stand-ins
+    if needed := _needed_to_commit(start):  # --add-dir would stop Codex wherever its sandbox is read-only
+        config["sandbox_workspace_write.writable_roots"] = [*_their_writable_roots(), *map(str, needed)]
     if start.record.effort:
         config["model_reasoning_effort"] = start.record.effort
     for name, words in start.mcp.items():
@@ -143,12 +168,6 @@ def _hash(label: str, hook: Mapping[str, Any]) -> str:
     identity = {"event_name": label, "hooks": [{**hook, "async": False}]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{_toml(key)}={_toml(item)}" for key, item in value.items()) + "}"
-    return f"[{','.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
 
 
 AGENT = Codex()

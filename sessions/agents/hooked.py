@@ -58,3 +58,9 @@ class HookedAgent(Agent):
 
 def fits_an_argument(prompt: str) -> bool:
     return bool(prompt) and len(prompt.encode()) <= MAX_ARGUMENT_BYTES
+
+
+def to_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{to_toml(key)}={to_toml(item)}" for key, item in value.items()) + "}"
+    return f"[{','.join(map(to_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..records import Record
     from ..tmux import Pane
 
-Event = Literal["", "start", "prompt", "tool", "asking", "ran", "stop", "failed", "interrupted", "cost"]
+Event = Literal["", "start", "prompt", "request", "tool", "asking", "ran", "stop", "failed", "interrupted", "cost"]
 Tool = Literal["shell", "read", "question", "other"]
 Ability = Literal["model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"]
 
@@ -31,6 +31,7 @@ class Start(NamedTuple):
     env: Mapping[str, str]
     mcp: Mapping[str, Sequence[str]]
     git_dirs: Sequence[Path]
+    trusted: bool = False  # the user has told tess to trust the repository
 
 
 class Command(NamedTuple):
@@ -63,6 +64,7 @@ class Hook(NamedTuple):
     tool_name: str = ""
     command: str = ""
     usd: float = 0  # the conversation's running total
+    unpriced: bool = False  # the agent knows no price for the model that it is about to call
 
 
 class Verdict(NamedTuple):
@@ -95,17 +97,33 @@ class Agent:
     """It reports dollars. If not, a budget needs `usage` and a price."""
     halts = False
     """A hook's verdict can end its turn. If not, tess presses `interrupt`."""
+    greets = False
+    """A hook runs before it takes any input. Until one has, its guards may be off, and nothing is typed."""
+    asks_unannounced = False
+    """No hook holds a dialog back while tess types, so the hook before each tool call does."""
+    names_model_late = False
+    """A hook names its model only after the prompt was taken."""
+    brings: Sequence[str] = ()
+    """Paths in a repository whose code or settings it would take up without asking."""
     markers: Sequence[str] = ()
-    """Patterns for the variables that it gives its children, which a new agent must not inherit."""
+    """Patterns for the variables that it gives its children, which a new agent must not inherit. The first one shows
+    that a command was run by this agent."""
     rules: Sequence[Rule] = ()
     box_pattern = ""
-    """Finds the message box on its screen; group 1 is what is typed there."""
+    """Finds the message box on its screen, blank lines included. The group `typed`, or else 1, is its text."""
     interrupt: Sequence[str] = ("Escape",)
     stash: Sequence[str] = ()
     """Keys that put a draft aside. Without them, a message waits until the box is empty."""
     unstash: Sequence[str] = ()
     unstashes_itself = False
     """The draft comes back when a message is sent."""
+    unfold: Sequence[str] = ()
+    """Keys that bring up the options of a question that shows none."""
+    open_field: Sequence[str] = ()
+    """Keys that make a question's free answer take text."""
+    review = ""
+    """Words of the dialog that follows a question's answer, whose first option sends it."""
+    expands_tabs = False
     paste_pause = 0.0
     dialog_pause = 1.0
     """How long a new dialog ignores keys."""
@@ -137,6 +155,14 @@ class Agent:
         """What the agent itself says now, in a file, a title or a port. This outranks its screen and its hooks."""
         return None
 
+    def legible(self, text: str) -> str:
+        """Its screen as the rules are to see it."""
+        return text
+
+    def cursor(self, styled: str, dialog: Dialog) -> int | None:
+        """The option that is chosen, where only styles show it."""
+        return None
+
     def box(self, pane: Pane) -> str | None:
         """What is typed in its message box, or None when no box shows. `pane.text` has its styles."""
         return screen.box(self.box_pattern, pane.text) if self.box_pattern else None
@@ -151,6 +177,11 @@ class Agent:
     def pastes(self, text: str) -> list[str]:
         """A message as the pastes that put it in the box. The space closes a completion menu that would eat Enter."""
         return [text + " "]
+
+    def restored(self, text: str) -> str:
+        """What to add for the model when the box alters this message."""
+        altered = self.expands_tabs and "\t" in text
+        return f"The message box turned this message's tabs into spaces. As it was written:\n{text}" if altered else ""
 
     def has_read(self, record: Record, token: str, taken: bool) -> bool:
         """The model has the message with this token. `taken`: a hook saw it or, without hooks, it left the box."""

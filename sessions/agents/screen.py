@@ -10,6 +10,7 @@ Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
 MENU_LINES = 14
 CURSORS = "❯›>●▶"
 _NUMBERED = rf"[\s│┃]*([{CURSORS}])?\s*(\d{{1,2}})[.)]\s+(.*?)[\s│]*"
+_GREY = r"90|38;5;(?:24\d|102|145)|38;2;(1[0-8]\d);\1;\1"
 _STYLE = r"\x1b\[([0-9;:]*)m"
 
 
@@ -92,20 +93,26 @@ def unstyled(text: str) -> str:
 
 
 def box(pattern: str, styled: str) -> str | None:
-    """What is typed in a message box. Dim text there is a hint that the agent drew."""
-    found = re.search(pattern, "\n".join(compact(unstyled(_without_dim(styled)))), re.MULTILINE)
-    return found[1].strip() if found else None
+    """What is typed in a message box. Dim or grey text there is a hint that the agent drew."""
+    text = "\n".join(map(str.rstrip, unstyled(_without_hints(styled)).split("\n"))).rstrip()
+    found = re.search(pattern, text, re.MULTILINE)
+    return (found[found.re.groupindex.get("typed", 1)] or "").replace("\0", "").strip() if found else None
 
 
-def _without_dim(styled: str) -> str:
-    # A drawn cursor shows the first letter of a hint in reverse video.
-    styled = re.sub(r"\x1b\[7m.(?=\x1b\[(?:0;|27m\x1b\[|0m\x1b\[)?2m)", " ", styled)
+def _without_hints(styled: str) -> str:
+    """With a NUL for each dim or grey letter, so that lines keep their shape."""
     first, *rest = re.split(_STYLE, styled)
-    kept, dim = [first], False
+    kept, dim, grey, cursor = [first], False, False, False
     for codes, text in zip(rest[::2], rest[1::2], strict=True):
-        for code in re.sub(r"\b[345]8;(?:5;\d+|2;\d+;\d+;\d+)", "colour", codes).split(";"):
-            dim = code == "2" or (dim and code not in ("", "0", "22"))
-        kept.append(re.sub(rf"[^\n─-▟{CURSORS}]", " ", text) if dim else text)
+        for code in re.findall(r"[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|\d+", codes) or ["0"]:
+            dim = code == "2" or (dim and code not in ("0", "22"))
+            grey = bool(re.fullmatch(_GREY, code)) or (grey and not re.fullmatch(r"0|[39]\d(?:;.*)?", code))
+        if text and (dim or grey):
+            # A drawn cursor shows the first letter of a hint in reverse video.
+            text = (kept.pop() if cursor else "") + text  # noqa: PLW2901
+        if text:
+            kept.append(re.sub(rf"[^\s─-▟{CURSORS}]", "\0", text) if dim or grey else text)
+            cursor = codes == "7" and len(text) == 1
     return "".join(kept)
 
 
