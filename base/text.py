@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 NEAR_ENOUGH = 70  # rapidfuzz score out of 100
+_WORDS = re.compile(r"[^\s!\"'(),./:;?_-]+").findall
 _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -17,6 +18,20 @@ def shorten(text: str, width: int) -> str:
     """One printable line of at most `width` characters."""
     line = " ".join(printable(text).split())
     return line if len(line) <= width else line[: max(width - 1, 0)].rstrip() + "…"
+
+
+def unaccented(text: str) -> str:
+    """Without case or accents."""
+    if not text.isascii():
+        import unicodedata
+
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return text.casefold()
+
+
+def folded(name: str) -> str:
+    """A name without case, accents or punctuation."""
+    return " ".join(_WORDS(unaccented(name)))
 
 
 def count(number: int, noun: str) -> str:

@@ -3,9 +3,12 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from io import TextIOWrapper
 
-from ..base.errors import UsageError, explain, unknown
+from ..base import settings
+from ..base.errors import TessError, UsageError, explain, unknown
+from ..base.text import folded, nearest
 from ..intents import exact, table
 from ..intents.exact import Command
 from ..intents.step import Step
@@ -49,7 +52,7 @@ def run(command: Command) -> int:
 
 
 def _command(words: Sequence[str]) -> Command:
-    """An exact command, or else a sentence for `ask`."""
+    """An exact command, a note's name, or else a sentence for `ask`."""
     if not words:
         return Command(Step("repl", {}))
     if words[0] in _FIRST_FLAGS:
@@ -60,6 +63,21 @@ def _command(words: Sequence[str]) -> Command:
     if command := exact.read(words):
         return command
     said = [word for word in words if word not in ("-y", *exact.COMMON_FLAGS)]
-    if len(" ".join(said).split()) > 1 and not any(word.startswith("--") for word in said):
-        return exact.read(["ask", *words]) or Command(Step("ask", {"text": " ".join(said)}))
+    flags = frozenset("--yes" if word == "-y" else word for word in words if word not in said)
+    plain = said and not any(word.startswith("--") for word in said)
+    if plain and settings.get("VAULT") and _means_a_note(" ".join(said)):
+        return Command(Step("note", {"name": " ".join(said)}), flags)
+    if plain and len(" ".join(said).split()) > 1:
+        return Command(Step("ask", {"text": " ".join(said)}), flags)
     raise UsageError(str(unknown("command", words[0], table.commands(), "see tess help")))
+
+
+def _means_a_note(words: str) -> bool:
+    """Several words must be a note's whole name. One need only be in a name, or be no slip for a command."""
+    from ..personal import vault
+
+    if len(words.split()) > 1:
+        with suppress(TessError):
+            return folded(words) in {folded(note.name) for note in vault.notes()}
+        return False
+    return not nearest(words, table.commands()) or bool(vault.named(words, vault.notes(), whole_words=True))

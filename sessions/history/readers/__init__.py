@@ -7,6 +7,7 @@ from .claude import Claude
 from .codex import Codex
 from .gemini import Gemini
 from .kimi import Kimi
+from .notes import Notes
 from .opencode import OpenCode
 from .reader import Reader, Reading, Role, Source
 from .reader import Turn as Turn
@@ -18,7 +19,7 @@ READERS: dict[str, Reader] = {
     "gemini": Gemini(),
     "opencode": OpenCode(),
 }
-DOCUMENTS: dict[str, Reader] = {**READERS}
+DOCUMENTS: dict[str, Reader] = {**READERS, "note": Notes()}
 """All that the index holds, by kind. Questions are answered from it; only conversations can be resumed."""
 FIRST_TAIL_BYTES = 1 << 17
 

@@ -1,0 +1,1 @@
+"""Messages, calls, calendar and contacts on macOS."""

@@ -1,0 +1,139 @@
+"""Choosing a note, adding to one, and listing people and companies."""
+
+import fcntl
+import json
+import os
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from ..base.errors import TessError, unknown
+from ..base.text import folded, nearest, printable, shorten
+from ..base.user import User
+from . import front_matter, vault
+from .vault import Note
+
+Kind = Literal["people", "companies"]
+MAX_LINE_CHARACTERS = 100_000
+MOST_OFFERED = 9
+HUB_NOTES = {"now": "NOW", "log": "Log"}
+TAGS: dict[Kind, set[str]] = {
+    "people": {"person", "profile", "contact"},
+    "companies": {"company", "org", "startup", "vendor", "account"},
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    path: str
+    description: str
+    tags: frozenset[str]
+    text: str
+
+
+def page(note: Note) -> Page:
+    parts = front_matter.split(note.read())
+    return Page(parts.title or note.name, note.path, parts.description, parts.tags, parts.body.strip("\n"))
+
+
+def find(user: User, name: str) -> Note:
+    """By its name, then by part of its name, then by what it says."""
+    everything = vault.notes()
+    found = vault.named(name, everything) or vault.containing(vault.checked(name), everything)
+    if not found:
+        raise unknown("note", name, (note.name for note in everything), "tess add NAME -- TEXT starts one")
+    return _one(user, name, found)
+
+
+def brief() -> Note:
+    found = _in_hub("now", vault.notes())
+    if not found:
+        raise TessError(f"there is no brief; write {vault.hub() / 'NOW.md'}")
+    return found[0]
+
+
+def of_kind(kind: Kind) -> list[Page]:
+    """The notes in a folder of that name, or with one of its tags."""
+    mention = re.compile(rf"(?:\A\s*---.*?\btags?\s*:.*?|#)(?:{'|'.join(TAGS[kind])})\b", re.DOTALL | re.IGNORECASE)
+    pages = []
+    for note in vault.notes():
+        filed = kind in folded(note.key.rpartition("/")[0]).split()
+        if os.access(note.path, os.R_OK) and (filed or mention.search(note.read())):
+            pages += [found for found in [page(note)] if filed or found.tags & TAGS[kind]]
+    return sorted(pages, key=lambda found: folded(found.name))
+
+
+def add(user: User, name: str, text: str) -> tuple[Note, bool]:
+    """Append a dated line. Returns the note, and whether it is a new one."""
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise TessError(f"the text is over {MAX_LINE_CHARACTERS:,} characters; put it in the note with an editor")
+    lines = printable(text).strip().split("\n")
+    if not lines[0]:
+        raise TessError("there is nothing to add; put the text after --")
+    name = vault.checked(name)
+    existing = _to_extend(user, name)
+    note = existing or _create(name)
+    _append(Path(note.path), [f"- {datetime.now():%Y-%m-%d %H:%M} — {lines[0]}", *(f"  {line}" for line in lines[1:])])
+    return note, not existing
+
+
+def _to_extend(user: User, name: str) -> Note | None:
+    """Never a note that merely mentions the name. A slip of the pen or the ear is a question."""
+    everything = vault.notes()
+    if name.lower() in HUB_NOTES:
+        return next(iter(_in_hub(name.lower(), everything)), None)
+    if found := vault.named(name, everything, whole_words=True):
+        return _one(user, name, found)
+    near = nearest(name, {note.name for note in everything}) if user.interactive else None
+    if near is None:
+        return None
+    chosen = user.choose(f'There is no note "{name}". Where does it go?', [near, "a new note"])
+    if chosen is None:
+        raise TessError("no note was chosen")
+    return None if chosen else _one(user, near, vault.named(near, everything))
+
+
+def _in_hub(name: str, among: list[Note]) -> list[Note]:
+    return [note for note in among if note.name.lower() == name and Path(note.path).parent == vault.hub()]
+
+
+def _one(user: User, name: str, found: list[Note]) -> Note:
+    if len(found) > MOST_OFFERED:
+        raise TessError(f'{len(found)} notes fit "{shorten(name, 60)}", such as {found[0].key}; give more of the name')
+    chosen = user.choose(f'Which note do you mean by "{name}"?', [note.key for note in found]) if found[1:] else 0
+    if chosen is None:
+        raise TessError("no note was chosen")
+    return found[chosen]
+
+
+def _create(name: str) -> Note:
+    hub = vault.hub()
+    inside = HUB_NOTES.get(name.lower()) or (name if "/" in name else f"Inbox/{name}")
+    file = hub / f"{inside}.md"
+    if not file.resolve().is_relative_to(hub):
+        raise TessError(f"{file} leads out of the vault through a link; choose another name")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    title = json.dumps(file.stem, ensure_ascii=False)
+    header = f'---\ntitle: {title}\ntags: []\ncreated: {datetime.now():%Y-%m-%d}\ndescription: ""\n---\n\n'
+    with file.open("ab") as out:
+        fcntl.flock(out, fcntl.LOCK_EX)
+        if not os.fstat(out.fileno()).st_size:
+            out.write(header.encode())
+    return Note(inside, str(file))
+
+
+def _append(file: Path, lines: list[str]) -> None:
+    """In place, after the last byte, with the file's own line ends."""
+    with file.open("a+b") as out:
+        fcntl.flock(out, fcntl.LOCK_EX)
+        out.seek(0)
+        before = out.read()
+        if before.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise TessError(f"{file} is not UTF-8 text; save it as UTF-8")
+        end = found[0] if (found := re.search(rb"\r\n?|\n", before)) else b"\n"
+        opening = end if before.removeprefix(BOM_UTF8) and not before.endswith((b"\n", b"\r")) else b""
+        out.write(opening + b"".join(line.encode() + end for line in lines))
