@@ -23,6 +23,11 @@ def connect(file: Path, migrations: Path) -> sqlite3.Connection:
     return connections[file]
 
 
+def disconnect(file: Path) -> None:
+    """Forget this thread's connection to a file that has been moved."""
+    vars(_per_thread).get("connections", {}).pop(file, None)
+
+
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     """Take the write lock at once, so that what is read inside stays true until the commit."""

@@ -1,4 +1,4 @@
-"""Starting programs: tess itself, and small tools that have nothing to say unless they fail."""
+"""Starting programs: tess itself, and small tools."""
 
 import sys
 from collections.abc import Mapping
@@ -20,7 +20,8 @@ def detach(module: str, *arguments: str, env: Mapping[str, str] | None = None) -
     subprocess.run(command, cwd="/", env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
-def call(*command: str, seconds: float = 20) -> None:
+def call(*command: str, seconds: float = 20) -> str:
+    """What a program printed. Raises TessError when it is missing, hangs or fails."""
     import subprocess
 
     try:
@@ -31,3 +32,4 @@ def call(*command: str, seconds: float = 20) -> None:
         raise TessError(f"{command[0]} did not answer within {seconds:g} s") from None
     if done.returncode:
         raise TessError(f"{command[0]} failed: {shorten(done.stderr.decode(errors='replace'), 200)}")
+    return done.stdout.decode(errors="replace")

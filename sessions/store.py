@@ -17,5 +17,9 @@ def db() -> sqlite3.Connection:
     return database.connect(file(), MIGRATIONS)
 
 
+def disconnect() -> None:
+    database.disconnect(file())
+
+
 def transaction() -> AbstractContextManager[sqlite3.Connection]:
     return database.transaction(db())

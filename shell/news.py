@@ -1,7 +1,7 @@
 """News of the fleet for a screen that stays open."""
 
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,16 @@ STYLES: dict[State, Style] = {State.BLOCKED: "warn", State.DIED: "bad", State.ID
 
 def line(event: "Event") -> Line:
     return [Span("● ", STYLES[event.row.state]), event.sentence]
+
+
+def tally(rows: Sequence[Row]) -> list[Cell]:
+    """`1 blocked (auth-audit) · 3 working`."""
+    cells: list[Cell] = []
+    for state in State:
+        if names := [row.name for row in rows if row.state is state]:
+            who = f" ({names[0]}{', …' if names[1:] else ''})" if state is State.BLOCKED else ""
+            cells += [Span(" · ", "dim"), Span(f"{len(names)} {state}{who}", STYLES[state])]
+    return cells[1:]
 
 
 class Inbox:
@@ -43,18 +53,9 @@ class Inbox:
                 yield event
 
     def summary(self) -> list[Cell]:
-        """`1 blocked (auth-audit) · 3 working`."""
-        if self.trouble or not self.rows:
-            return [
-                Span(self.trouble, "bad") if self.trouble else Span("" if self.rows is None else "no sessions", "dim")
-            ]
-        counts = Counter(row.state for row in self.rows)
-        first = self.rows[0]
-        named = {State.BLOCKED: f" ({first.name}{', …' if counts[State.BLOCKED] > 1 else ''})"}
-        parts = [
-            Span(f"{counts[state]} {state}{named.get(state, '')}", STYLES[state]) for state in State if counts[state]
-        ]
-        return [cell for part in parts for cell in (Span(" · ", "dim"), part)][1:]
+        if self.trouble:
+            return [Span(self.trouble, "bad")]
+        return [] if self.rows is None else tally(self.rows) or [Span("no sessions", "dim")]
 
     def _follow(self, changed: Callable[[], None]) -> None:
         from ..sessions.events import Feed

@@ -1,0 +1,1 @@
+"""Checking the set-up, and mending what is safe to mend."""
