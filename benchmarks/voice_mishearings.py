@@ -1,6 +1,6 @@
 """Collects what Whisper makes of tess's own phrasings, for the parser to train on.
 
-    python -m benchmarks.voice_mishearings NOISE_FOLDER --piper FOLDER --batches 4
+    python -m benchmarks.voice_mishearings NOISE_FOLDER --piper FOLDER --batches 2
 
 Each batch is 300 short sentences drawn from the phrase files with its number as the seed, spoken by six synthetic
 voices, half of them over noise at 8 to 20 dB, and heard once as tess hears them. A batch takes about three minutes and
@@ -9,7 +9,7 @@ is kept beside the clips. Slips in the words that carry a command go to intents/
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -74,16 +74,18 @@ def words(text):
 def main():
     parser = voice_clips.arguments(__doc__)
     parser.add_argument("noise", type=Path, help="a folder of noise recordings")
-    parser.add_argument("--batches", type=int, default=4)
+    parser.add_argument("--batches", type=int, default=2)
     options = parser.parse_args()
-    found = defaultdict(list)
+    found, everything = defaultdict(list), []
     for seed in range(1, options.batches + 1):
         kept = options.clips / f"mishearings-{seed}.json"
         if not kept.exists():
             kept.write_text(json.dumps(list(listen(seed, options))))
-        for sentence in json.loads(kept.read_text()):
-            for said, heard in slips(*sentence):
-                found[said].append(heard)
+        everything += json.loads(kept.read_text())
+    uses = Counter(word for text, *_ in everything for word in words(text))
+    for said, heard in (slip for sentence in everything for slip in slips(*sentence)):
+        if all(uses[word] > 1 for word in said.split()):  # the rest are parts of made-up names
+            found[said].append(heard)
     rows = [f"{said}: {', '.join(sorted(heard))}\n" for said, heard in sorted(found.items())]
     OUT.write_text("# Written by benchmarks.voice_mishearings, from synthetic voices.\n" + "".join(rows))
     print(f"{sum(map(len, found.values()))} slips of {len(found)} phrases in {OUT}")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ...base import settings
@@ -84,7 +85,7 @@ def _convert(name: str, get: Callable[[str], Path], file: Path, progress: Progre
         sources = [get(part) for part in weights]
         progress(f"converting {name}", 0, 0)
         with downloads.making(file) as draft:
-            ggml.convert(get("config.json"), get("vocab.json"), sources, draft)
+            ggml.convert(get("config.json"), _vocabulary(get), sources, draft)
             _check(draft)
     except (SafetensorError, ValueError, KeyError) as error:
         downloads.discard(_repo(name), "config.json", "vocab.json", WEIGHTS)
@@ -92,15 +93,24 @@ def _convert(name: str, get: Callable[[str], Path], file: Path, progress: Progre
     return weights
 
 
+def _either(get: Callable[[str], Path], usual: str, other: str) -> Path:
+    """Checkpoints differ in their files, by their size and by the library that saved them."""
+    for name in (usual, other):
+        with suppress(downloads.Missing):
+            if (file := get(name)).exists():
+                return file
+    raise TessError(f"that checkpoint has no {usual}; name one in safetensors form, such as openai/whisper-small")
+
+
 def _weight_files(get: Callable[[str], Path]) -> list[str]:
-    try:
-        get(WEIGHTS).stat()
-        return [WEIGHTS]
-    except (downloads.Missing, FileNotFoundError) as missing:
-        try:
-            return sorted(set(json.loads(get(f"{WEIGHTS}.index.json").read_bytes())["weight_map"].values()))
-        except (downloads.Missing, FileNotFoundError):
-            raise missing from None
+    found = _either(get, WEIGHTS, f"{WEIGHTS}.index.json")
+    return [WEIGHTS] if found.name == WEIGHTS else sorted(set(json.loads(found.read_bytes())["weight_map"].values()))
+
+
+def _vocabulary(get: Callable[[str], Path]) -> dict[str, int]:
+    found = _either(get, "vocab.json", "tokenizer.json")
+    content = json.loads(found.read_bytes())
+    return dict(content if found.name == "vocab.json" else content["model"]["vocab"])
 
 
 def _check(file: Path) -> None:

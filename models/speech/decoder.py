@@ -13,6 +13,7 @@ from ...base.program import module_command
 
 LOAD_SECONDS = 120
 DECODE_SECONDS = 300
+ATTEMPTS = 2
 
 
 class Request(NamedTuple):
@@ -29,7 +30,7 @@ class Decoding(NamedTuple):
 
 
 class Decoder:
-    """One loaded model. Loading starts at once, in the background; a crashed process is replaced at the next call."""
+    """One loaded model. Loading starts at once, in the background; a crashed process is replaced."""
 
     def __init__(self, model: Path) -> None:
         self.model = model
@@ -43,11 +44,11 @@ class Decoder:
 
     def decode(self, request: Request) -> Decoding:
         with self._turn:
-            self._await_model()
-            decoding = self._exchange(request, DECODE_SECONDS)
-        if not isinstance(decoding, Decoding):
-            raise TessError("the speech decoder crashed; say that again")
-        return decoding
+            for _ in range(ATTEMPTS):
+                self._await_model()
+                if isinstance(decoding := self._exchange(request, DECODE_SECONDS), Decoding):
+                    return decoding
+        raise TessError("the speech decoder crashed; say that again")
 
     def close(self) -> None:
         self._process.kill()

@@ -43,14 +43,14 @@ _NAMES = {
 }
 
 
-def convert(config: Path, vocabulary: Path, weights: Sequence[Path], target: Path) -> None:
+def convert(config: Path, vocabulary: dict[str, int], weights: Sequence[Path], target: Path) -> None:
     sizes = json.loads(config.read_bytes())
     with target.open("wb") as out:
         _integers(out, MAGIC, *(sizes[name] for name in _SIZES), FILE_Q8_0)
         filters = mel_filters(sizes["num_mel_bins"])
         _integers(out, *filters.shape)
         out.write(filters.tobytes())
-        tokens = _tokens(json.loads(vocabulary.read_bytes()))
+        tokens = _tokens(vocabulary)
         _integers(out, len(tokens))
         for token in tokens:
             _integers(out, len(token))

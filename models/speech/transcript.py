@@ -11,6 +11,7 @@ from .decoder import Decoding
 MAX_LETTERS_PER_SECOND = 32  # quick speech has about 18
 ECHO_WORDS = 9
 ECHO_CONFIDENCE = 0.7
+WAKE_CONFIDENCE = 0.4
 _TAGS = r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*|[♪♫]+|>>"
 _GREETING = r"\W*(?:(?:hey|hi|ok|okay|so|and|um|uh)\W+)?"
 _WAKE = rf"{_GREETING}(?:t[ea]ss?e?|tests?(?=,))\b(?!['’-])\W*"
@@ -25,7 +26,7 @@ class Transcript:
     """Without sound tags, repeats or the wake word."""
     woken: bool = False
     nearly_woken: bool = False
-    """It starts with a word that "tess" is often taken for."""
+    """It starts with a word that "tess" is often taken for, or with a "tess" that was mostly a guess."""
     confidence: float = 1
     faulty: bool = False
     """Whisper went in circles, or copied its prompt."""
@@ -38,15 +39,17 @@ def words(text: str) -> list[str]:
 def read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:
     written = " ".join(re.sub(_TAGS, " ", printable(decoding.text)).split())
     text = _once(written)
-    said = words(text)
+    said, repeated = words(text), text != written
     if not said or " ".join(said) in _PHANTOMS:
         return Transcript()
+    text = "No." if said == ["know"] else text
     confidence = math.exp(sum(math.log(max(p, 1e-9)) for p in decoding.probabilities) / len(decoding.probabilities))
-    looped = decoding.cut_off or text != written or bool(re.search(r"( \w+(?: \w+){0,3})\1{2,} ", _spaced(said)))
+    looped = decoding.cut_off or repeated or bool(re.search(r"( \w+(?: \w+){0,3})\1{2,} ", _spaced(said)))
     too_much = len("".join(said)) > MAX_LETTERS_PER_SECOND * voiced_seconds
     faulty = looped or too_much or _echoes(said, prompt, confidence)
     if wake := re.match(_WAKE, text, re.IGNORECASE):
-        return Transcript(text[wake.end() :], True, False, confidence, faulty)
+        sure = min(decoding.probabilities[:2]) >= WAKE_CONFIDENCE
+        return Transcript(text[wake.end() :], sure, not sure, confidence, faulty)
     return Transcript(text.lstrip("- "), False, bool(re.match(_NEARLY_WAKE, text, re.IGNORECASE)), confidence, faulty)
 
 

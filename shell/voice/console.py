@@ -14,17 +14,18 @@ from ...intents import replies
 from ..terminal import Terminal
 from .ear import Ear
 from .heard import Heard
-from .hearing import Preview
 from .keys import END, ESCAPE, Keys
 from .listener import Listener
 from .mouth import Mouth
 from .status_line import TICK_SECONDS, StatusLine
 from .toggle import Rank, Toggle
+from .weighing import Preview
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
 REPLY_SECONDS = 10  # a reply needs no wake word for this long after the question
 ASK_SECONDS = 60
+REACTION_SECONDS = 0.5
 MAX_OFFERED = 3
 
 
@@ -42,7 +43,7 @@ class Console(Terminal):
         self._inbox: queue.SimpleQueue[Heard | Span | None] = queue.SimpleQueue()
         self._keys = Keys(self._key)
         self._status = StatusLine()
-        self._away = False
+        self._away = self._unheard = False
 
     @property
     def interactive(self) -> bool:
@@ -51,7 +52,7 @@ class Console(Terminal):
     @property
     def quiet(self) -> bool:
         """Nobody is speaking, and no answer is awaited."""
-        return not (self._ear.busy or self.mouth.busy or self.expecting(time.monotonic())) and self._inbox.empty()
+        return not (self._ear.busy or self.mouth.busy or time.monotonic() < self._open_until) and self._inbox.empty()
 
     @contextmanager
     def listening(self, preview: Preview | None, device: str, *, hands_free: bool) -> Iterator[str]:
@@ -67,13 +68,16 @@ class Console(Terminal):
             yield self._device
 
     def expecting(self, began: float) -> bool:
-        return self.asked < began < self._open_until
+        return self.asked < began < self._open_until and not self._unheard
 
-    def put(self, sentence: str, *, aloud_only: bool = False) -> None:
-        """Ask, and for a while take a reply without the wake word. `aloud_only`: unless the user cannot have heard."""
+    def put(self, sentence: str, *, unprompted: bool = False) -> None:
+        """Ask, and for a while take a reply without the wake word.
+
+        The user does not expect an `unprompted` question, so needs a moment to take it in, and to have heard it.
+        """
         self.mouth.say(sentence)
-        self.asked, self.cut_off = time.monotonic(), False
-        self._open_until = -math.inf if aloud_only and self.mouth.silent else self.asked + REPLY_SECONDS
+        self.asked, self.cut_off = time.monotonic() + (REACTION_SECONDS if unprompted else 0), False
+        self._open_until, self._unheard = self.asked + REPLY_SECONDS, unprompted and self.mouth.silent
 
     def stop_expecting(self) -> None:
         self.asked, self._open_until = math.inf, -math.inf

@@ -22,7 +22,8 @@ from .talk_key import TalkKey
 if TYPE_CHECKING:
     from ...models.speech.audio import Samples
     from ...models.speech.transcript import Transcript
-    from .hearing import Hearing, Preview
+    from .hearing import Hearing
+    from .weighing import Preview
 
 PRE_ROLL_FRAMES = 14  # people start to speak as they press, and the detector is a little late
 ONSET_FRAMES = 2
@@ -30,10 +31,10 @@ OVERHEARD_SECONDS = 1.5  # this much speech without the wake word is not for tes
 
 
 def live_rows() -> Sequence[Row]:
-    from ...sessions import fleet
+    from ...intents.scene import live_rows
 
     try:
-        return fleet.snapshot()
+        return live_rows()
     except TessError:  # acting on the words meets the same fault, and reports it
         return ()
 

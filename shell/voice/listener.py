@@ -77,9 +77,9 @@ class Listener:
     def _listen(self) -> None:
         from ...models.speech import activity, audio
 
-        detector, own_voice = activity.Detector(), turns.OwnVoice()
+        detector, floor = activity.Detector(), turns.Floor()
         for count, frame in enumerate(_frames(self._microphone.blocks())):
-            if own_voice.audible():
+            if floor.taken():
                 detector.reset()
                 self.ear.skip()
             else:

@@ -77,7 +77,7 @@ class Loop:
         if not (heard.woken or replying or self._called):
             return
         if replying and heard.began < self._console.asked:
-            self._console.show(Span("that was said before the question, so it does not answer it", "dim"))
+            self._console.show(Span("that came before the question, so it does not answer it", "dim"))
             return
         self._called = not heard.text and not (heard.keyed or heard.doubtful)
         if self._called:
@@ -93,6 +93,7 @@ class Loop:
         try:
             turn = self._conversation.take(heard.text, spoken=True, doubtful=heard.doubtful)
         except KeyboardInterrupt:
+            self._mouth.hush()
             self._conversation.cancel()
             self._console.show(Span("cancelled", "dim"))
             return
@@ -113,7 +114,7 @@ class Loop:
             self._conversation.cancel()
             self._console.show(news.line(event))
             if wording.is_request(event.row):
-                self._console.put(f"{wording.news(event.row)} {wording.ALLOW}", aloud_only=True)
+                self._console.put(f"{wording.news(event.row)} {wording.ALLOW}", unprompted=True)
             else:
                 self._console.stop_expecting()
                 self._mouth.announce(event.row)

@@ -20,6 +20,7 @@ class Mouth:
 
     def __init__(self, *, silent: bool = False) -> None:
         self._commands = [] if silent else synthesis.pipeline()
+        self._floor = turns.Floor()
         self._waiting: deque[str] = deque(maxlen=MAX_WAITING)
         self._changed = threading.Condition()
         self._current = self._last = ""
@@ -84,7 +85,7 @@ class Mouth:
 
     def _speak(self, utterance: synthesis.Utterance, sentence: str) -> synthesis.Utterance:
         """Returns the next utterance, which loads while this one is heard."""
-        with turns.tess_talking():
+        with self._floor.held():
             utterance.say(sentence)
             following = synthesis.Utterance(self._commands)
             deadline = time.monotonic() + LONGEST_SECONDS

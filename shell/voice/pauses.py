@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from .heard import Heard
 
 if TYPE_CHECKING:
-    from .hearing import Preview
+    from .weighing import Preview
 
 CLOSING = 0.4
 AFTER_A_MESSAGE = 0.8  # nothing shows whether a task or a message is whole, and half of one does harm

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...base.errors import TessError
 from ...base.user import User
-from ...sessions import fleet
+from ...intents.scene import live_rows
 from .. import asking
 from ..conversation import Conversation, Turn
 from .console import echo
@@ -17,7 +17,7 @@ def take(user: User, file: Path, *, needs_wake_word: bool) -> tuple[str, Turn]:
     conversation = Conversation(user)
     with closing(Hearing()) as hearing:
         conversation.warm()
-        rows = fleet.snapshot()
+        rows = live_rows()
         heard = hearing.recording(file, rows, lambda text: conversation.preview(text, spoken=True, rows=rows))
     if not heard.text or (needs_wake_word and not heard.woken):
         raise TessError(f"nothing {'for tess ' if needs_wake_word else ''}was heard in {file}")

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TextIO
 
 from ...base import paths
 
@@ -14,29 +13,26 @@ RING_SECONDS = 0.2  # for the speaker's buffer to drain and the room to fall qui
 user_talking = threading.Event()
 
 
-@contextmanager
-def tess_talking() -> Iterator[None]:
-    """A lock on a file, so that a tess in another window keeps quiet and stops listening too."""
-    with _lock_file() as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
-        time.sleep(RING_SECONDS)
-
-
-class OwnVoice:
-    """Whether any tess is speaking; cheap enough to ask for each frame."""
+class Floor:
+    """Held by the tess that is speaking. It is a lock on a file, so that those in other windows know too."""
 
     def __init__(self) -> None:
-        self._file = _lock_file()
+        self._file = (paths.private(paths.state_dir()) / "speaking").open("a")
 
-    def audible(self) -> bool:
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        fcntl.flock(self._file, fcntl.LOCK_EX)
+        try:
+            yield
+            time.sleep(RING_SECONDS)
+        finally:
+            fcntl.flock(self._file, fcntl.LOCK_UN)
+
+    def taken(self) -> bool:
+        """By another Floor; cheap enough to ask for each frame."""
         try:
             fcntl.flock(self._file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
         fcntl.flock(self._file, fcntl.LOCK_UN)
         return False
-
-
-def _lock_file() -> TextIO:
-    return (paths.private(paths.state_dir()) / "speaking").open("a")

@@ -35,6 +35,9 @@ def test_a_folder_that_holds_another_model_or_a_broken_one_is_refused(world, no_
     with pytest.raises(TessError, match="not a Whisper checkpoint"):
         checkpoints.prepare(name=str(folder))
     world.write("checkpoint/config.json", '{"model_type": "whisper"}')
+    with pytest.raises(TessError, match=r"has no model\.safetensors"):
+        checkpoints.prepare(name=str(folder))
+    world.write("checkpoint/vocab.json", "{}")
     world.write("checkpoint/model.safetensors", "cut")
     with pytest.raises(TessError, match="cannot convert"):
         checkpoints.prepare(name=str(folder))
@@ -45,7 +48,7 @@ def test_a_folder_that_holds_another_model_or_a_broken_one_is_refused(world, no_
 @pytest.mark.online
 def test_a_checkpoint_is_converted_from_the_hub_or_from_half_precision_shards(world, no_models):
     repo, folder = "openai/whisper-tiny", world.home / "my model"
-    for name in ("config.json", "vocab.json"):
+    for name in ("config.json", "tokenizer.json"):
         world.write(folder / name, downloads.fetch(repo, name).read_bytes())
     tensors = load_file(downloads.fetch(repo, "model.safetensors"))
     shards = {name: f"{at % 2}.safetensors" for at, name in enumerate(tensors)}

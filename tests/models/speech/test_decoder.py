@@ -5,7 +5,6 @@ from tess.base.errors import TessError
 from tess.models.speech import audio, checkpoints
 from tess.models.speech.decoder import Decoder, Request
 from tests.support.microphone import synthesize
-from tests.support.world import until
 
 
 def worker():
@@ -20,8 +19,7 @@ def test_a_crash_costs_one_phrase_at_most(world):
         with pytest.raises(TessError, match="crashed; say that again"):
             decoder.decode(request._replace(window=9000))
         decoder.ready()
-        (crashed := worker()).kill()
-        until(lambda: crashed.status() == psutil.STATUS_ZOMBIE)
+        worker().kill()
         assert "blocked" in decoder.decode(request).text
 
 

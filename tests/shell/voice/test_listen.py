@@ -1,6 +1,5 @@
 """`tess listen` in a real terminal, through a virtual microphone."""
 
-import os
 import re
 import signal
 from contextlib import closing
@@ -113,7 +112,9 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
     microphone.feed_back()
     played = microphone.record_speaker()
     pane = listen(world, "--wake")
-    world.tess("claude", "audit", "RUN: touch first ;; RUN: touch second ;; RUN: touch third")
+    world.tess("claude", "audit", "SLEEP: 2 ;; SAY: hello")
+    until(microphone.speaking)
+    world.tess("tell", "audit", "RUN: touch first ;; RUN: touch second ;; RUN: touch third")
     folder = Path(world.await_state("audit", "blocked")["dir"])
 
     def read_out(command):
@@ -124,7 +125,7 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
     read_out("first")
     microphone.say("I think that we should order lunch")
     with closing(Hearing()) as hearing:
-        assert "allow it" in hearing.recording(played(), [], None).text.lower()
+        assert re.search("finished.*first.*allow it", hearing.recording(played(), [], None).text.lower())
     assert "you ▸" not in world.screen(pane)
     assert not (folder / "first").exists()
     tap(world, pane, "y")
@@ -134,18 +135,23 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
     microphone.say("Yes, go ahead.")
     until((folder / "second").exists, what=lambda: world.screen(pane))
 
-    # The request is answered in the agent's own pane, so the yes that was meant for it finds another one.
+    # The request is answered elsewhere, so the yes that was meant for it finds another one.
     world.await_text(pane, "touch third")
     until(microphone.speaking)
     tap(world, pane, "x")
-    os.kill(helper(world, "listen").pid, signal.SIGSTOP)
+    microphone.await_silence()
+    [tess] = psutil.Process(int(world.tmux("display", "-p", "-t", pane, "#{pane_pid}"))).children()
+    tess.suspend()
     world.tess("deny", "audit")
     world.await_state("audit", "idle")
     world.tess("tell", "audit", "RUN: touch fourth")
     world.await_state("audit", "blocked")
     tap(world, pane, "y")
-    os.kill(helper(world, "listen").pid, signal.SIGCONT)
-    world.await_text(pane, "has changed since I asked")
+    tess.resume()
+    until(
+        lambda: re.search("changed since I asked|before the question", world.screen(pane)),
+        what=lambda: world.screen(pane),
+    )
     assert not (folder / "fourth").exists()
 
 

@@ -34,7 +34,7 @@ def test_it_waits_for_the_user_stops_when_hushed_and_knows_its_echo(microphone):
 
 def test_piper_gets_the_sentence_and_its_sound_reaches_the_speaker(world, microphone, monkeypatch):
     """piper is not installed for the tests, so flite stands behind its command line."""
-    script = '#!/bin/sh\nflite -voice rms -t "$(cat)" -o "$2.wav" && sox "$2.wav" -t raw -\n'
+    script = '#!/bin/sh\nflite -voice rms -t "$(cat)" -o "$2.wav" && tail -c +45 "$2.wav"\n'
     world.write(".local/share/tess/piper/bin/piper", script, 0o755)
     world.write("voice.onnx.json", json.dumps({"audio": {"sample_rate": 16_000}}))
     monkeypatch.setenv("TESS_PIPER_VOICE", str(world.write("voice.onnx", "")))

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import soundfile
+import soxr
 
 from tess.models.speech import RATE, audio
 from tests.support.microphone import synthesize
@@ -33,15 +34,15 @@ def test_audio_lines_are_primed_with_their_sessions_and_one_word_never_means_all
 
 def test_a_recording_is_shown_and_acted_on_and_a_risky_one_needs_a_yes(world):
     world.tess("terminal", "thumbnails", cwd=world.repo)
-    speech = audio.read(synthesize(world, "Tess, kill thumbnails"))
-    soundfile.write(world.repo / "kill.flac", np.repeat(speech, 3)[:, None] * [1, 1], 3 * RATE, "PCM_24")
+    speech = soxr.resample(audio.read(synthesize(world, "Tess, shut down the thumbnails agent")), RATE, 48_000)
+    soundfile.write(world.repo / "kill.flac", np.stack([speech, speech], axis=1), 48_000, "PCM_24")
     refused = world.tess("listen", "--input", "kill.flac", code=1)
-    assert "kill thumbnails" in refused.stdout.lower()
+    assert "shut down the thumbnail" in refused.stdout.lower()
     assert "--yes" in refused.stderr
     assert world.row("thumbnails")["state"] != "died"
-    assert "thumbnails" in world.json("listen", "--input", "kill.flac", "--yes")["heard"]
+    assert "thumbnail" in world.json("listen", "--input", "kill.flac", "--yes")["heard"]
     assert world.row("thumbnails")["state"] == "died"
 
-    other = synthesize(world, "kill thumbnails")
+    other = synthesize(world, "shut down the thumbnails agent")
     assert "nothing for tess" in world.tess("listen", "--wake", "--input", other, code=1).stderr
     assert "not a recording" in world.tess("listen", "--input", "README.md", code=1).stderr
