@@ -124,7 +124,7 @@ class Repl:
         buffer = self._prompt.default_buffer
         if heard.hands_off:
             self._draft, buffer.text = buffer.text, heard.text
-            self._prompt.app.exit(heard)
+            self._prompt.app.exit(result=heard)
         else:
             buffer.insert_text(f" {heard.text}" if buffer.document.text_before_cursor[-1:].strip() else heard.text)
 
