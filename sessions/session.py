@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from .state import State as State
 
+REQUEST = "request"  # in place of an agent
+
 
 @dataclass(frozen=True)
 class Row:
@@ -40,3 +42,8 @@ class Row:
     """Prompts that it has taken, where its agent reports them."""
     stopped: bool = False
     """It died because tess was asked to stop it."""
+
+    @property
+    def is_request(self) -> bool:
+        """It is no session, but a call by an MCP client that waits for the user to approve or deny it."""
+        return self.agent == REQUEST

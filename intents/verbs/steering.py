@@ -94,10 +94,11 @@ def approve(
     dialog: ShownDialog = None,
 ) -> "Result[list[Answer]]":
     from ...sessions import approvals
-    from ..clients import requests
 
-    if request := requests.called(session):
-        return requests.approve(user, request)
+    if _is_request(session):
+        from ..clients import requests
+
+        return requests.approve(user, session)
     if session == "all" and option is not None:
         raise UsageError("--option is for one session's dialog; name the session")
     return _answered(
@@ -121,10 +122,11 @@ def approve(
 )
 def deny(user: User, session: SessionOrAll, *, dialog: ShownDialog = None) -> "Result[list[Answer]]":
     from ...sessions import approvals
-    from ..clients import requests
 
-    if request := requests.called(session):
-        return requests.deny(request)
+    if _is_request(session):
+        from ..clients import requests
+
+        return requests.deny(session)
     return _answered("deny", "Denied", session, lambda record, shown: approvals.deny(record, dialog or shown))
 
 
@@ -154,6 +156,13 @@ def choose(
     answer = approvals.choose(records.get(session), text, dialog)
     line = done(f"choose {answer.session}", shorten(answer.chosen, 80))
     return Result(answer, [line], f"Answered {answer.session}.", about=answer.session)
+
+
+def _is_request(name: str) -> bool:
+    from ...sessions import records
+    from ...sessions.rights import receipts
+
+    return receipts.number_in(name) is not None and not records.answering_to(name)
 
 
 def _message(user: User, text: str, command: str) -> str:

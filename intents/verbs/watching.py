@@ -42,23 +42,25 @@ def status(
     from ...sessions.features import changes
 
     one = session not in (None, "all")
-    looks = fleet.looks(records.matching(session) if session and one else records.open_sessions())
+    requests = [row for row in fleet.requests() if not one or session in (row.name, row.owner)]
+    just_it = [row.name for row in requests] == [session]
+    looks = fleet.looks([] if just_it else records.matching(session) if session and one else records.open_sessions())
     rows = fleet.rows(looks)
     changes.refresh_later(row.dir for row in rows)
-    if not rows:
+    if not rows and not requests:
         return Result([], [NO_SESSIONS], "There are no sessions.")
-    lines: list[Line] = []
+    lines: list[Line] = [line for row in requests for line in _request(row)]
     for row, look, line in zip(rows, looks, columns(map(cells, rows)), strict=True):
         lines += [line, *asking(row, hints=one), *(_facts(row) if one else ())]
         lines += columns(((Span(source, "dim"), says) for source, says in look.evidence), "    ") if explain else ()
-    blocked = [row for row in rows if row.dialog]
-    about = rows[0].name if len(rows) == 1 or len(blocked) == 1 else None
+    shown = [*requests, *rows]
+    about = shown[0].name if len(shown) == 1 or sum(bool(row.dialog) for row in shown) == 1 else None
     data = (
         [vars(row) | {"evidence": dict(look.evidence)} for row, look in zip(rows, looks, strict=True)]
         if explain
         else rows
     )
-    return Result(data, lines, summary(rows), about=about, dialogs=whole_dialogs(rows))
+    return Result(data, lines, summary(shown), about=about, dialogs=whole_dialogs(shown))
 
 
 @verb(
@@ -175,6 +177,11 @@ def cells(row: "Row") -> list[Span]:
         Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
         Span(notes, "warn" if shares else "dim"),
     ]
+
+
+def _request(row: "Row") -> list[Line]:
+    hint = Span(f"    tess approve {row.name} or tess deny {row.name}", "dim")
+    return [[Span("● ", "warn"), Span(row.name, "bold"), Span(f" {row.detail}", "warn")], hint]
 
 
 def _facts(row: "Row") -> list[Line]:

@@ -66,7 +66,6 @@ def new(
     "list the features",
     Risk.READ,
     "worktrees",
-    reach=Reach.ALL,
     examples=(
         "list my features",
         "which features do I have",
@@ -89,7 +88,6 @@ def ls(user: User) -> "Result[list[Listed]]":
     "list the worktrees, with their branches and uncommitted work",
     Risk.READ,
     "worktrees",
-    reach=Reach.ALL,
     examples=(
         "list the worktrees",
         "which worktrees are dirty",

@@ -1,0 +1,79 @@
+"""Who is calling: the user, a task's client, or an agent that a task started."""
+
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...base.errors import TessError
+from .. import agents, records, store
+from ..hook import SESSION_VARIABLE
+from ..records import Record
+from . import leases, tasks
+from .tasks import Task
+
+
+class Caller(NamedTuple):
+    """Holds no rights itself. They are read from the store at each call, so that a change takes effect at once."""
+
+    digest: str = ""  # of its token; empty when it is unbound
+    session: Record | None = None  # the session that it runs in, if a task started that
+
+    def task(self) -> Task | None:
+        if not self.digest:
+            return None
+        if task := tasks.with_digest(self.digest):
+            return task
+        raise TessError("this token was rotated or revoked, and has no rights left; the user can give a new one")
+
+
+def of_token(token: str) -> Caller:
+    return Caller(tasks.digest_of(token))
+
+
+def of_session(record: Record) -> Caller:
+    """A lead has its task's rights. A worker has none, so that its lead gains nothing by asking it."""
+    task = tasks.find(record.owner) if tasks.is_lead(record) else None
+    return Caller(task.digest if task and task.led else "", record)
+
+
+def confined(thorough: bool = True) -> Caller | None:
+    """The caller, if this process runs inside a task's session. `thorough` looks at the processes above it too."""
+    record = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
+    if record and record.owner:
+        return of_session(record)
+    with suppress(TessError):  # doctor must run on a damaged store
+        if thorough and (record := _above("owner != ''")):
+            return of_session(record)
+    return None
+
+
+def require_user(what: str) -> None:
+    """Refuse an agent. `what` completes "only the user can"."""
+    record = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
+    if not (record and record.agent != agents.TERMINAL):
+        record = _above(f"agent != '{agents.TERMINAL}'")
+    if record:
+        raise TessError(f"only the user can {what}, and this runs inside the session {record.name}")
+    signs = "|".join(marker for name in agents.names() for marker in agents.get(name).markers[:1])
+    if variable := next((name for name in os.environ if re.fullmatch(signs, name)), ""):
+        raise TessError(f"only the user can {what}, and this runs inside an agent ({variable} is set)")
+
+
+def reach(task: Task) -> dict[str, tuple[str, ...]]:
+    """The task's rights, by the id of each session that it has any on."""
+    leased = {lease.session: lease.rights for lease in leases.held_by(task)}
+    return leased | {record.id: leases.RIGHTS for record in tasks.workers(task)}
+
+
+def _above(condition: str) -> Record | None:
+    """The running session that this process descends from."""
+    query = f"SELECT pid, id, launch FROM sessions WHERE NOT closed AND NOT stopped AND {condition}"
+    if not (running := {pid: (session, launch) for pid, session, launch in store.db().execute(query)}):
+        return None
+    from .. import processes
+
+    for pid in processes.ancestry(os.getpid()):
+        if pid in running and processes.launch_of(pid) == running[pid][1]:  # the system uses an id again
+            return records.by_id(running[pid][0])
+    return None

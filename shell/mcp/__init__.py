@@ -1,0 +1,1 @@
+"""`tess mcp`: the verb table as MCP tools."""

@@ -1,0 +1,84 @@
+"""A verb as an MCP tool, and a reply as that tool's result."""
+
+import json
+from typing import Any
+
+from mcp import types
+
+from ...base.display import spans
+from ...base.text import printable
+from ...intents.clients import calls, limits, offer
+from ...intents.clients.calls import Reply
+from ...intents.plan import session_slot
+from ...intents.slots import Slot
+from ...intents.table import Risk, Verb
+from ...sessions import agents
+
+MAX_RESULT_CHARACTERS = 200_000
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array"}
+_ASKS = "This only asks the user: the outcome is pending, and tess does it when they say yes."
+
+
+def tool(verb: Verb) -> types.Tool:
+    slots = offer.slots(verb)
+    schema = {
+        "type": "object",
+        "properties": {name: _schema(slot) for name, slot in slots.items()},
+        "required": [name for name, slot in slots.items() if slot.required],
+        "additionalProperties": False,
+    }
+    hints = types.ToolAnnotations(read_only_hint=verb.risk is Risk.READ, destructive_hint=verb.risk is Risk.HIGH)
+    return types.Tool(name=verb.name, description=_description(verb), input_schema=schema, annotations=hints)
+
+
+def result(reply: Reply) -> types.CallToolResult:
+    """A call that only asked the user counts as an error, so that nobody takes it for done."""
+    given, receipt = reply.result, reply.receipt
+    outcome = receipt.state if receipt else "failed" if given.code == 1 else "done"
+    content: dict[str, Any] = {"outcome": outcome, "summary": printable(given.spoken)}
+    content |= ({"receipt": receipt.id} if receipt else {}) | ({"exit_status": given.code} if given.code else {})
+    if len(data := given.json()) <= MAX_RESULT_CHARACTERS:
+        content["result"] = json.loads(data, object_hook=_without_escapes)
+    else:
+        screen = "\n".join("".join(span.text for span in spans(line)) for line in given.screen)
+        content |= {"cut_short": True, "start": printable(screen[:MAX_RESULT_CHARACTERS])}
+    return _result(content)
+
+
+def failure(message: str) -> types.CallToolResult:
+    return _result({"outcome": "refused", "summary": printable(message)})
+
+
+def _result(content: dict[str, Any]) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
+    return types.CallToolResult(content=[text], structured_content=content, is_error=content["outcome"] != "done")
+
+
+def _without_escapes(value: Any) -> Any:
+    """The client shows these on a terminal of its own."""
+    if isinstance(value, dict):
+        return {key: item if isinstance(item, dict) else _without_escapes(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [item if isinstance(item, dict) else _without_escapes(item) for item in value]
+    return printable(value) if isinstance(value, str) else value
+
+
+def _description(verb: Verb) -> str:
+    summary = verb.help.partition(" (also")[0]
+    if verb.risk is Risk.APPROVAL:
+        return f"{summary}. Unless your task has auto, this only asks the user."
+    changes_more = verb.risk is Risk.CHANGE and not session_slot(verb) and verb.name != limits.SPAWN
+    return f"{summary}. {_ASKS}" if verb.risk is Risk.HIGH or changes_more else summary
+
+
+def _schema(slot: Slot) -> dict[str, Any]:
+    schema: dict[str, Any] = {"type": _TYPES[slot.type], "description": slot.arg.help}
+    if slot.name == "timeout":
+        schema["description"] = f"seconds to wait: {calls.WAIT_SECONDS} unless given, at most {calls.MAX_WAIT_SECONDS}"
+    elif slot.arg.kind == "agent":
+        schema |= {"description": "the agent", "enum": [name for name in agents.names() if agents.get(name).converses]}
+    elif slot.choices:
+        schema["enum"] = list(slot.choices)
+    elif slot.type is list:
+        schema["items"] = {"type": "string"}
+    return schema
