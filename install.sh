@@ -4,19 +4,21 @@ set -eu
 
 usage() {
   cat <<'END'
-usage: ./install.sh [--yes] [--minimal] [-- TESS ARGS]
+usage: ./install.sh [--yes] [--minimal] [--primer] [-- TESS ARGS]
 
-  --yes       answer yes to every question
+  --yes       answer yes to every question but the primer's
   --minimal   only tmux and tess: no models, voice, gh or ollama (tess setup fetches the models later)
+  --primer    put a short guide to tess in a marked block of your CLAUDE.md and AGENTS.md
   -- ARGS     run tess with these arguments at the end, instead of opening its prompt
 END
 }
 
-yes='' minimal=''
+yes='' minimal='' primer=''
 while [ $# -gt 0 ]; do
   case $1 in
     --yes | -y) yes=1 ;;
     --minimal) minimal=1 ;;
+    --primer) primer=1 ;;
     --help | -h) usage; exit 0 ;;
     --) shift; break ;;
     *) echo "install.sh: there is no option $1; see ./install.sh --help" >&2; exit 2 ;;
@@ -91,6 +93,7 @@ install_tess() {
   # setuptools' start-up file would add to the time of every command.
   pip uninstall --yes setuptools 2>/dev/null || true
   printf '%s\n' "$source" >"$share/source" # for tess update
+  git -C "$source" rev-parse HEAD >"$share/commit" 2>/dev/null || true
 }
 
 link_tess() {
@@ -138,9 +141,20 @@ install_optional() {
   fi
 }
 
+# Those files steer the user's agents, so --yes alone does not edit them.
+offer_primer() {
+  if [ -n "$yes" ] || [ ! -t 0 ]; then
+    say "tess primer install teaches your agents to use tess, in a marked block of CLAUDE.md and AGENTS.md."
+  elif agree "Teach your agents to use tess, in a marked block of ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md?" n; then
+    primer=1
+  fi
+}
+
 find_python
 install_needed
 install_tess
 link_tess
 [ -n "$minimal" ] || install_optional
+[ -n "$minimal$primer" ] || offer_primer
+[ -z "$primer" ] || "$link" primer install >&2 || say "Going on without the primer."
 exec "$link" "$@"

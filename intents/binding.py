@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..sessions import hosts
 from ..sessions.session import Row, State
 from . import names, replies, table
 from .clause import SURE, Clause
@@ -20,11 +21,14 @@ def bind(clauses: Sequence[Clause], scene: Scene) -> list[Draft]:
     drafts: list[Draft] = []
     for at, clause in enumerate(clauses):
         verb = table.verbs()[clause.verb]
-        draft = Draft(Step(verb.name, _slots(clause, verb), clause.host), clause.confidence >= SURE)
+        host = known.name if clause.host and (known := hosts.find(clause.host)) else clause.host
+        draft = Draft(Step(verb.name, _slots(clause, verb), host), clause.confidence >= SURE)
         slot = session_slot(verb)
         if slot and slot not in draft.step.slots and (clause.mentions or verb.slots[slot].required):
+            # With no session of that host in sight, the step fails there and says why.
+            there = scene.on(host) if scene.on(host).rows else scene
             for mention in clause.mentions or ("",):
-                found = _named(mention, verb, scene) if mention else _implied(verb, drafts, clauses[at + 1 :], scene)
+                found = _named(mention, verb, there) if mention else _implied(verb, drafts, clauses[at + 1 :], there)
                 drafts += aim(draft, found, mention, scene)
         else:
             drafts.append(draft)
@@ -39,8 +43,8 @@ def aim(draft: Draft, found: Resolution, said: str, scene: Scene) -> list[Draft]
     if not found.names:
         slots = {name: value for name, value in step.slots.items() if name != slot}
         return [Draft(replace(step, slots=slots), draft.sure, Gap(slot, said, found.candidates))]
-    hosts = {row.name: row.host for row in scene.rows}
-    aimed = [Step(step.verb, {**step.slots, slot: name}, hosts.get(name) or step.host) for name in found.names]
+    homes = {row.name: row.host for row in scene.rows if row.host}
+    aimed = [Step(step.verb, {**step.slots, slot: name}, step.host or homes.get(name)).placed() for name in found.names]
     return [Draft(step, draft.sure and found.sure) for step in aimed]
 
 

@@ -48,7 +48,12 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     placed = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, rest[cut:])
     if placed is None and (given or cut < len(rest)):
         raise UsageError(f"too many arguments; quote the text or put it after --, as in tess help {verb.command}")
-    return None if placed is None else Command(Step(verb.name, slots | placed, host), flags)
+    return None if placed is None else Command(Step(verb.name, slots | placed, host).placed(), flags)
+
+
+def topic(step: Step) -> str:
+    """What `--help` explains: the verb, or the user's own command that it would run."""
+    return str(step.slots.get("script") or table.verbs()[step.verb].command)
 
 
 def missing(step: Step) -> list[Slot]:

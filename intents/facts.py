@@ -9,6 +9,7 @@ from ..base.text import count
 from ..base.user import User
 from ..models.words import telling, word_set, words
 from ..sessions import fleet
+from ..sessions.session import Row
 from . import mentions, names
 from .result import Result
 from .scene import Scene
@@ -52,7 +53,11 @@ def of(user: User, question: str, last: str | None) -> Facts:
         return Facts(sessions, _status(user, sessions), enough and bool(asked) and explained, wider)
     if enough and (asked & _FLEET or (asked & _STATE and scene.rows)):
         status = Step("status", {}).run(user)
-        total = f"{count(len(status.data), 'session')}. {status.spoken}" if status.data else status.spoken
+        total = (
+            f"{count(sum(isinstance(row, Row) for row in status.data), 'session')}. {status.spoken}"
+            if status.data
+            else status.spoken
+        )
         return Facts((), replace(status, screen=[*status.screen, *[total] * bool(status.data)], spoken=total), True)
     return Facts()
 

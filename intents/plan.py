@@ -74,8 +74,7 @@ class Plan:
 
 def session_slot(verb: Verb) -> str:
     """The name of the argument that says which session the verb acts on, if it has one."""
-    arguments = (slot for slot in verb.slots.values() if not slot.flag)
-    return next((slot.name for slot in arguments if slot.arg.kind in ("session", "sessions")), "")
+    return verb.session_slot
 
 
 def target(step: Step) -> str | None:

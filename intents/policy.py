@@ -48,7 +48,9 @@ def pinned(drafts: Sequence[Draft], scene: Scene) -> list[Step]:
         if "dialog" in draft.verb.slots and (rows := concerned(draft, scene)):
             steps += [_at(step, row, {slot: row.name, "dialog": row.dialog}) for row in rows]
         elif draft.session == ALL and draft.verb.slots[slot].arg.kind == "session":
-            steps += [_at(step, row, {slot: row.name}) for row in scene.rows]
+            steps += [_at(step, row, {slot: row.name}) for row in concerned(draft, scene)]
+        elif draft.session == ALL and draft.verb.risk is not Risk.READ and (rows := concerned(draft, scene)):
+            steps += [replace(step, host=host or None) for host in dict.fromkeys(row.host for row in rows)]
         else:
             steps.append(step)
     return steps
@@ -56,13 +58,15 @@ def pinned(drafts: Sequence[Draft], scene: Scene) -> list[Step]:
 
 def concerned(draft: Draft, scene: Scene) -> list[Row]:
     """The sessions that a step acts on."""
+    scene = scene.on(draft.step.host)
     if draft.session == ALL:
-        return [row for row in scene.rows if row.state is State.BLOCKED or "dialog" not in draft.verb.slots]
+        answers = "dialog" in draft.verb.slots
+        return [row for row in scene.rows if (row.state is State.BLOCKED if answers else not row.is_request)]
     return [row for row in scene.rows if draft.session in (row.name, row.feature)] if draft.session else []
 
 
 def _at(step: Step, row: Row, slots: dict[str, str]) -> Step:
-    return Step(step.verb, {**step.slots, **slots}, row.host or step.host)
+    return Step(step.verb, {**step.slots, **slots}, row.host or step.host).placed()
 
 
 def _sure(draft: Draft, scene: Scene, by: str) -> bool:
@@ -76,7 +80,7 @@ def _needs_yes(draft: Draft, scene: Scene) -> bool:
         return True
     if "dialog" not in draft.verb.slots:
         return False
-    row, shown = scene.row(draft.session), scene.shown.get(draft.session or "")
+    row, shown = scene.on(draft.step.host).row(draft.session), scene.shown.get(draft.session or "")
     if row and row.dialog and shown == row.dialog:
         return False
     return draft.verb.risk is Risk.APPROVAL or shown is not None  # a no was meant for the dialog that was shown

@@ -10,7 +10,11 @@ from .slots import Slot
 from .tags import VERBS
 
 MOST_OFFERED = 5
-SPELT_OUT = {"done": "tear down", "todo_add": "add the todo"}  # commands that make no sentence
+SPELT_OUT = {
+    "done": "tear down",
+    "todo_add": "add the todo",
+    "commands_run": "run your command",
+}  # commands that make no sentence
 
 
 def describe(draft: Draft) -> str:
@@ -26,17 +30,20 @@ def describe(draft: Draft) -> str:
 
 def confirming(drafts: Sequence[Draft], scene: Scene) -> str:
     """It holds each dialog that a yes would answer, so asking it shows them."""
-    answered = {draft.session for draft in drafts if "dialog" in draft.verb.slots}
-    facts = [
-        f"{row.name} {row.detail.rstrip('.') or 'is blocked'}."
-        for row in (scene.rows if answered else ())
-        if row.state is State.BLOCKED and answered & {row.name, row.feature, ALL}
-    ]
-    if any(draft.session == ALL and "dialog" not in draft.verb.slots for draft in drafts):
-        facts.append(f"All means {count(len(scene.rows), 'session')}.")
+    facts = []
+    for draft in drafts:
+        if "dialog" in draft.verb.slots:
+            facts += [
+                f"{row.name} {row.detail.rstrip('.') or 'is blocked'}."
+                for row in scene.on(draft.step.host).rows
+                if row.state is State.BLOCKED and draft.session in (row.name, row.feature, ALL)
+            ]
+        elif draft.session == ALL:
+            meant = sum(not row.is_request for row in scene.on(draft.step.host).rows)
+            facts.append(f"All means {count(meant, 'session')}.")
     guessed = [draft.verb for draft in drafts if not draft.sure and draft.verb.name not in VERBS and draft.verb.help]
     meaning = f" That is: {guessed[0].help}." if guessed else ""
-    return " ".join([*facts, _capital(", then ".join(map(describe, drafts))) + "?"]) + meaning
+    return " ".join([*dict.fromkeys(facts), _capital(", then ".join(map(describe, drafts))) + "?"]) + meaning
 
 
 def clarifying(draft: Draft, scene: Scene) -> str:

@@ -1,8 +1,10 @@
 """What an utterance is understood against."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ..base import settings
+from ..sessions import hosts
 from ..sessions.session import Row
 
 
@@ -25,5 +27,24 @@ class Scene:
     def rows(self) -> Sequence[Row]:
         return self.fleet()
 
+    def on(self, host: str | None) -> "Scene":
+        """Narrowed to the sessions of one host, under their names there."""
+        if not host:
+            return self
+        name = known.name if (known := hosts.find(host)) else host
+        rows = [replace(row, name=row.name.partition("@")[0]) for row in self.rows if row.host == name]
+        return replace(self, fleet=lambda: rows)
+
     def row(self, name: str | None) -> Row | None:
         return next((row for row in self.rows if row.name == name), None) if name else None
+
+
+def live_rows() -> list[Row]:
+    """The fleet as it is now, with the sessions of the other hosts."""
+    from ..sessions import fleet
+
+    if not settings.get("HOSTS"):
+        return fleet.snapshot()
+    from . import everywhere
+
+    return everywhere.rows(fleet.snapshot)

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..base import settings
+from ..base.errors import UsageError
 from ..base.user import User
-from . import table
+from . import clients, table
 from .result import Result
 
 _ON_SESSIONS = ("sessions", "shipping", "worktrees")
@@ -20,7 +22,28 @@ class Step:
     slots: Mapping[str, Any]
     host: str | None = None
 
+    def placed(self) -> "Step":
+        """With a session written `fix@build` as the session fix on the host build. No name holds an @."""
+        slot = table.verbs()[self.verb].session_slot
+        name, at, host = (self.slots.get(slot) or "").partition("@")
+        if at and self.host not in (None, host):
+            raise UsageError(f"{name}@{host} is not on {self.host}; name one host")
+        return Step(self.verb, {**self.slots, slot: name}, host) if at else self
+
     def run(self, user: User) -> Result[Any]:
+        verb = table.verbs()[self.verb]
+        if caller := clients.confined(verb):
+            from .clients import calls
+
+            return calls.from_shell(caller, self)
+        step = self.placed()
+        if step.host is not None or (verb.session_slot and settings.get("HOSTS")):
+            from . import everywhere
+
+            return everywhere.run(user, step)
+        return self.run_here(user)
+
+    def run_here(self, user: User) -> Result[Any]:
         verb = table.verbs()[self.verb]
         if verb.group in _ON_SESSIONS and verb.name not in _LEFT_ALONE and not self.slots.get("dry_run"):
             _catch_up(user)

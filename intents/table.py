@@ -59,6 +59,11 @@ class Verb:
     def slots(self) -> Mapping[str, Slot]:
         return slots_of(self.handler)
 
+    @property
+    def session_slot(self) -> str:
+        """The name of the argument that takes a session, if there is one."""
+        return next((s.name for s in self.slots.values() if s.arg.kind in ("session", "sessions") and not s.flag), "")
+
 
 _table: dict[str, Verb] = {}
 

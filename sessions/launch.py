@@ -124,6 +124,9 @@ def _in_role(agent: Agent, spec: Spec) -> Spec:
 def _check_flags(agent: Agent, spec: Spec) -> None:
     if spec.readonly and spec.auto:
         raise UsageError("--readonly and --auto contradict each other; pass one of them")
+    if not (agent.asks or spec.auto or spec.readonly):
+        ways = listed([f"--{flag}" for flag in ("auto", "readonly") if flag in agent.abilities], "or")
+        raise TessError(f"{agent.name} never asks before it acts; pass {ways}, or name another agent")
     for flag in _FLAGS:
         given = spec.budget is not None if flag == "budget" else getattr(spec, flag)
         if given and flag not in agent.abilities:

@@ -32,3 +32,5 @@ class Spec:
     env: Mapping[str, str] = field(default_factory=dict)
     mcp: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """MCP servers by name, each a command. They see `env`."""
+    role: str = ""
+    """The template that goes before the task."""

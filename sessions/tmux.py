@@ -7,7 +7,6 @@ cannot afford libtmux's import, and it needs standard input and a time-out, whic
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -50,10 +49,10 @@ def survey(socket: str, read: Iterable[str] = (), *, styled: bool = False, back:
     return {pane.id: pane for pane in panes}
 
 
-def pulse(socket: str) -> str:
-    """Changes when a pane of the server writes, ends or goes."""
-    script = "list-panes -a -F '#{pane_pid} #{pane_dead} #{window_activity}'\ndisplay -p end\n"
-    return _run_script(socket, script, "end\n")
+def pulse(socket: str) -> dict[str, str]:
+    """For each pane, a text that changes when it writes or ends."""
+    script = "list-panes -a -F '#{pane_id} #{pane_pid} #{pane_dead} #{window_activity}'\ndisplay -p end\n"
+    return {line.partition(" ")[0]: line for line in _run_script(socket, script, "end\n").splitlines()}
 
 
 def open_pane(name: str, folder: str, command: Sequence[str]) -> tuple[str, str, int]:
@@ -77,6 +76,8 @@ def press(socket: str, pane: str, *keys: str) -> None:
 
 def paste(socket: str, pane: str, pieces: Sequence[str]) -> None:
     """Each piece as one bracketed paste, so that none of it is read as keys."""
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="tess-") as folder:
         buffer, commands = os.path.basename(folder), [_leave_copy_mode(pane)]
         for number, piece in enumerate(pieces):

@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from ..base import settings
 from ..base.errors import TessError, UsageError, explain, unknown
 from ..base.text import folded, nearest
-from ..intents import exact, table
+from ..intents import custom, exact, table
 from ..intents.exact import Command
 from ..intents.step import Step
 from . import commands
@@ -42,7 +42,7 @@ def run(command: Command) -> int:
     step, flags = command
     verb = table.verbs()[step.verb]
     if "--help" in flags:
-        step, flags = Step("help", {"command": verb.command}), frozenset()
+        step, flags = Step("help", {"command": exact.topic(step)}), frozenset()
     elif lacking := exact.missing(step):
         raise UsageError(f"{verb.command} needs {lacking[0].label}; see tess help {verb.command}")
     terminal = Terminal(flags)
@@ -58,8 +58,8 @@ def _command(words: Sequence[str]) -> Command:
     if words[0] in _FIRST_FLAGS:
         return Command(Step(_FIRST_FLAGS[words[0]], {}))
     if words[0] == "--host" and len(words) > 2:
-        cut = words.index("--") if "--" in words else len(words)
-        words = [*words[2:cut], *words[:2], *words[cut:]]
+        step, flags = _command(words[2:])
+        return Command(Step(step.verb, step.slots, step.host or words[1]), flags)
     if command := exact.read(words):
         return command
     said = [word for word in words if word not in ("-y", *exact.COMMON_FLAGS)]
@@ -69,7 +69,7 @@ def _command(words: Sequence[str]) -> Command:
         return Command(Step("note", {"name": " ".join(said)}), flags)
     if plain and len(" ".join(said).split()) > 1:
         return Command(Step("ask", {"text": " ".join(said)}), flags)
-    raise UsageError(str(unknown("command", words[0], table.commands(), "see tess help")))
+    raise UsageError(str(unknown("command", words[0], [*table.commands(), *custom.names()], "see tess help")))
 
 
 def _means_a_note(words: str) -> bool:

@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 
-from ..intents import exact, table
+from ..intents import custom, exact, table
 from ..intents.slots import Slot
 from ..intents.table import Reach, Verb
 from .help import shown_slots
 
 Offers = dict[str, str]  # word: what it means
+_HOST = {"--host": "run it on another machine"}
 
 
 def offers(before: Sequence[str], begun: str, reach: Reach = Reach.COMMAND_LINE) -> Offers:
     """The words that start with `begun` and can follow the words `before`."""
+    if list(before[:1]) == ["--host"] and before[1:]:
+        before = before[2:]
     found = _command_words(before, reach)
     if command := exact.find(before, reach):
         verb, implied, rest = command
         open_slots = [slot for slot in shown_slots(verb) if slot.name not in implied]
-        found |= _flags(verb) if begun.startswith("-") else _next_value(open_slots, rest, begun)
+        if rest[-1:] == ["--host"]:
+            found = _hosts()
+        elif "script" not in implied:  # its arguments are its own
+            found |= _flags(verb) if begun.startswith("-") else _next_value(open_slots, rest, begun)
+    elif list(before) == ["--host"]:
+        found = _hosts()
     elif before and begun and not found:
         found = _sessions()  # a name in a sentence
     return {word: meaning for word, meaning in found.items() if word.startswith(begun)}
@@ -28,11 +36,11 @@ def _command_words(before: Sequence[str], reach: Reach) -> Offers:
     lead = "".join(f"{word} " for word in before)
     spellings = {spelling: verb.help for spelling, verb in sorted(table.commands(reach).items(), reverse=True)}
     found = {words[len(lead) :].split()[0]: help for words, help in spellings.items() if words.startswith(lead)}
-    return dict(sorted((found if before else _agents() | found).items()))
+    return dict(sorted((found if before else _own_commands() | _agents() | found).items()))
 
 
 def _flags(verb: Verb) -> Offers:
-    return {slot.flag: slot.arg.help for slot in shown_slots(verb) if slot.flag} | exact.COMMON_FLAGS
+    return {slot.flag: slot.arg.help for slot in shown_slots(verb) if slot.flag} | exact.COMMON_FLAGS | _HOST
 
 
 def _next_value(slots: list[Slot], words: list[str], begun: str) -> Offers:
@@ -46,7 +54,8 @@ def _next_value(slots: list[Slot], words: list[str], begun: str) -> Offers:
     given = sum(
         not word.startswith("-") and ahead not in valued for ahead, word in zip([None, *words], words, strict=False)
     )
-    arguments = [slot for slot in slots if not slot.flag][given:]
+    arguments = [slot for slot in slots if not slot.flag]
+    arguments = arguments[given:] or [slot for slot in arguments[-1:] if slot.type is list]
     if arguments and arguments[0].arg.kind != "text":
         return _values(arguments[0])
     return _sessions() if begun else {}
@@ -65,7 +74,7 @@ def _values(slot: Slot) -> Offers:
 
             return dict.fromkeys(repos.names(), "repository")
         case _:
-            return dict.fromkeys(slot.choices, "")
+            return _BY_NAME[slot.name]() if slot.name in _BY_NAME else dict.fromkeys(slot.choices, "")
 
 
 def _sessions() -> Offers:
@@ -85,3 +94,28 @@ def _agents() -> Offers:
     from ..sessions import agents
 
     return {name: f"start a {name} session" for name in agents.installed()}
+
+
+def _hosts() -> Offers:
+    from ..sessions import hosts
+
+    return {host.name: host.destination for host in hosts.configured()}
+
+
+def _roles() -> Offers:
+    from ..sessions import roles
+
+    return dict.fromkeys(roles.templates(), "role")
+
+
+def _todos() -> Offers:
+    from ..sessions import todos
+
+    return {todo.id: todo.text for todo in todos.everything()}
+
+
+def _own_commands() -> Offers:
+    return {command.name: command.help for command in custom.everything()}
+
+
+_BY_NAME = {"role": _roles, "ids": _todos, "script": _own_commands}

@@ -16,7 +16,7 @@ from ..intents.dialogue import REPLY, Dialogue
 from ..intents.pipeline import Parser
 from ..intents.plan import NEW, Outcome, Plan, target
 from ..intents.result import Result
-from ..intents.scene import Scene
+from ..intents.scene import Scene, live_rows
 from ..intents.step import Step
 from ..intents.table import Risk
 from ..sessions.session import Row
@@ -35,9 +35,7 @@ class Turn:
 def live_scene(rows: Sequence[Row] | None = None, *, spoken: bool = False, doubtful: bool = False) -> Scene:
     @cache
     def snapshot() -> Sequence[Row]:
-        from ..sessions import fleet
-
-        return fleet.snapshot() if rows is None else rows
+        return live_rows() if rows is None else rows
 
     @cache
     def features() -> Sequence[str]:

@@ -55,7 +55,7 @@ def read(line: str, scene: Scene) -> tuple[Draft, frozenset[str]] | None:
         return None
     draft = Draft(command.step)
     if "--help" in command.flags:
-        return Draft(replace(command.step, verb="help", slots={"command": draft.verb.command})), frozenset()
+        return Draft(replace(command.step, verb="help", slots={"command": exact.topic(command.step)})), frozenset()
     if exact.missing(command.step) and not flagged:
         return None
     if draft.session is None or command.step.host or _is_live(draft.session, scene):

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from ...base.errors import unknown
 from ...base.user import User
-from ...intents import exact, table
+from ...intents import custom, exact, table
 from ...intents.result import Result
 from ...intents.slots import Arg
 from ...intents.table import Reach, Risk, verb
+from ...intents.verbs.custom import page as custom_page
 from .. import help
 
 
@@ -24,7 +25,9 @@ def explain(user: User, command: Annotated[str, Arg("the command to explain", "t
         return Result(everything, help.overview(), "Ask me to start, check, steer, ship or resume an agent.")
     found = exact.find(command.split())
     if found is None:
-        raise unknown("command", command, table.commands(), "see tess help")
+        raise unknown("command", command, [*table.commands(), *custom.names()], "see tess help")
+    if own := custom.find(found[1].get("script", "")):
+        return custom_page(own)
     entry = found[0]
     return Result({entry.command: entry.help, "usage": help.usage(entry)}, help.page(entry), f"It will {entry.help}.")
 

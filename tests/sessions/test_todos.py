@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from tess.base.errors import TessError
 from tess.sessions import todos
 from tests.support import agents
 from tests.support.features import run
+from tests.support.world import until
 
 FILE = ".config/tess/state/todos.md"
 BY_HAND = """# Mine
@@ -108,5 +110,5 @@ def test_open_items_reach_a_new_agent(world, agent):
     world.write(FILE, BY_HAND)
     row = agents.spawn(world, agent, "fix", "SAY: hello")
     assert row["task"] == "SAY: hello"
-    assert agents.times_heard(world, "renew the domain") == 1
-    assert not agents.heard(world, "write the release notes")
+    first = json.dumps(until(lambda: agents.requests(world))[0])
+    assert (first.count("renew the domain"), first.count("write the release notes")) == (1, 0)

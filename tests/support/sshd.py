@@ -1,0 +1,76 @@
+"""A second machine: a real sshd on loopback, whose one account lives in a world of its own."""
+
+import getpass
+import shlex
+import shutil
+import socket
+
+import pytest
+
+from tests.support.world import World, free_port, until
+
+
+def ssh_host(world, name, port, more=""):
+    """Add a host to the ssh configuration that tess is given, so that ssh never reads the real user's."""
+    config = world.home / "ssh_config"
+    with config.open("a") as out:
+        out.write(f"Host {name}\nHostName 127.0.0.1\nPort {port}\nUser {getpass.getuser()}\nIdentitiesOnly yes\n")
+        out.write(f"IdentityFile {world.home}/key\nUserKnownHostsFile {world.home}/known_hosts\n{more}\n")
+    world.env |= {"TESS_SSH_CONFIG": str(config), "TESS_HOSTS": f"{world.env.get('TESS_HOSTS', '')} {name}"}
+
+
+def serve(world, remote, name="build", shell="/bin/bash"):
+    port = free_port()
+    for key in (world.home / "key", remote.home / "host_key"):
+        world.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    world.write("known_hosts", f"[127.0.0.1]:{port} {(remote.home / 'host_key.pub').read_text()}")
+    # sshd takes the home and the shell from the password file, so a forced command swaps them.
+    entry = f'#!/bin/sh\ncd "$HOME" && export SHELL={shell} && exec {shell} -c "$SSH_ORIGINAL_COMMAND"\n'
+    variables = " ".join(f'"{key}={value}"' for key, value in remote.env.items() if key != "TERM")
+    config = remote.write(
+        "sshd_config",
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {remote.home}/host_key\nAuthorizedKeysFile {world.home}/key.pub\n"
+        "PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nPermitUserRC no\n"
+        f"SetEnv {variables}\nForceCommand {remote.write('entry', entry, 0o755)}\n",
+    )
+    sign_in(remote)
+    # sshd wants a folder in /run and notes logins in /var/log, so it gets its own of both.
+    apart = 'mount -t tmpfs none /run && mount -t tmpfs none /var/log && mkdir /run/sshd && exec "$@"'
+    remote.start(
+        "unshare",
+        "-m",
+        "sh",
+        "-c",
+        apart,
+        "sh",
+        shutil.which("sshd", path=world.env["PATH"]),
+        "-D",
+        "-f",
+        config,
+        "-E",
+        remote.home / "sshd.log",
+    )
+    until(lambda: _listens(port), what=(remote.home / "sshd.log").read_text)
+    ssh_host(world, name, port)
+
+
+def sign_in(remote):
+    """Put the remote world's variables in its login script, which also talks, as real ones do."""
+    exports = "".join(f"export {key}={shlex.quote(value)}\n" for key, value in remote.env.items() if key != "TERM")
+    for script in (".profile", ".zprofile", ".config/fish/config.fish"):
+        remote.write(script, f"{exports}printf 'Welcome\\nto the box'\n")
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture
+def remote(world, request):
+    """The host `build`, which has a repository where this world has its own."""
+    with World() as other:
+        assert other.repo.name == world.repo.name
+        serve(world, other, shell=getattr(request, "param", "/bin/bash"))
+        world.env["TESS_HOST_SECS"] = "30"  # a loaded machine is not a host that is down
+        yield other
