@@ -152,7 +152,7 @@ def _press_until_answered(shown: Look, choice: int | None, words: str) -> None:
             ):
                 break
             keys = agent.answer(look.record, look.dialog, choice)
-            last = bool(keys) and (choice is None or keys[-1] == "Enter")
+            last = bool(keys) and (choice is None or keys[-1] not in ("Up", "Down", "Left", "Right"))
             if last and words:
                 look = _write(look, words)
             if keys:

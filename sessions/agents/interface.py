@@ -91,6 +91,8 @@ class Agent:
     abilities: frozenset[Ability] = frozenset()
     efforts: Sequence[str] = ()
     converses = True
+    asks = True
+    """It can ask before it acts."""
     hooked = False
     """Its hooks report each prompt, and take the preamble."""
     priced = False
@@ -188,7 +190,7 @@ class Agent:
         return taken
 
     def answer(self, record: Record, dialog: Dialog, choice: int | None) -> Sequence[str]:
-        """The keys for the next step towards an option, or towards no. Called again until it ends in Enter."""
+        """The keys for the next step towards an option, or towards no. Called again while they are arrows."""
         if choice is None:
             return self.interrupt
         if dialog.selected is None:

@@ -23,6 +23,7 @@ class Rule(NamedTuple):
     says: str = ""  # the detail; \1 is a group of `body`, or else of `cue`
     top: str = ""  # a dialog runs from the last match of this to the line of the cue
     body: str = ""  # must be in the dialog
+    options: tuple[str, ...] = ()  # for a dialog that has no list
 
     @property
     def state(self) -> State:
@@ -61,7 +62,8 @@ def match(rules: Sequence[Rule], text: str) -> Match | None:
         below = tail.count("\n", cue.start())
         shown = _dialog_text(rule, lines[: len(lines) - below])
         if found := re.search(rule.body, shown, re.MULTILINE) if rule.body else cue:
-            return Match(rule, " ".join(found.expand(rule.says).split()), dialog(rule.shows, shown))
+            asked = Dialog(rule.shows, shown, rule.options) if rule.options else dialog(rule.shows, shown)
+            return Match(rule, " ".join(found.expand(rule.says).split()), asked)
     return None
 
 

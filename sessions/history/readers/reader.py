@@ -13,6 +13,8 @@ from zlib import crc32
 
 import orjson
 
+from ...agents.mirror import own_environment
+
 Record = dict[str, Any]
 Role = Literal["user", "assistant"]
 
@@ -142,7 +144,7 @@ def files(root: Path, pattern: str) -> Iterator[Source]:
 
 
 def home(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+    return Path(own_environment().get(variable) or Path.home() / default).expanduser()
 
 
 def string(value: object) -> str:

@@ -1,0 +1,133 @@
+// Runs inside OpenCode. It calls tess's hook with payloads in tess's own terms, and keeps a status file.
+
+import { spawn } from "node:child_process"
+import { renameSync, writeFileSync } from "node:fs"
+
+const ASK_FIRST = ["bash", "edit", "webfetch"]
+
+export const tess = async ({ client }, options) => {
+  const busy = new Set()
+  const waiting = new Map() // request to session
+  const calls = new Map() // unfinished tool call to session
+  const totals = new Map() // conversation to dollars
+  let conversation = options.session
+  let ending = { event: "stop" }
+  let queue = Promise.resolve()
+  let prompted = false
+  let unread = "" // prompts that no request has carried yet
+
+  // One at a time, so that a reply's cost is known before the next request is judged.
+  const inTurn = (step) => {
+    const result = queue.then(step)
+    queue = result.catch(() => {})
+    return result
+  }
+
+  const tell = (payload) =>
+    new Promise((resolve, reject) => {
+      const hook = spawn("/bin/sh", ["-c", options.hook], { stdio: ["pipe", "pipe", "ignore"] })
+      const failed = () => reject(new Error("tess could not check this call"))
+      let output = ""
+      hook.stdout.setEncoding("utf8").on("data", (text) => (output += text))
+      hook.on("error", failed).on("close", (code) => (code === 0 ? resolve(JSON.parse(output || "{}")) : failed()))
+      hook.stdin.on("error", () => {}).end(JSON.stringify({ conversation, ...payload }))
+    })
+
+  // To throw is the only way for a plugin to stop a prompt, a request or a tool.
+  const ask = async (payload) => {
+    const { refusal } = await tell(payload)
+    if (refusal) throw new Error(refusal)
+  }
+
+  const publish = () => {
+    const status = waiting.size ? "waiting" : busy.size ? "busy" : "idle"
+    const [request = ""] = waiting.keys()
+    writeFileSync(`${options.status}.new`, JSON.stringify({ status, request, calls: calls.size, unread }))
+    renameSync(`${options.status}.new`, options.status)
+  }
+
+  const asked = async ({ id, sessionID, metadata }) => {
+    await tell({ event: "asking", text: metadata?.command ?? "" })
+    waiting.set(id, sessionID)
+  }
+  const answered = ({ requestID }) => waiting.delete(requestID)
+
+  const handlers = {
+    "permission.asked": asked,
+    "question.asked": asked,
+    "permission.replied": answered,
+    "question.replied": answered,
+    "question.rejected": answered,
+    "session.error": ({ sessionID, error }) => {
+      if (sessionID !== conversation) return
+      const aborted = error?.name === "MessageAbortedError"
+      ending = aborted ? { event: "interrupted" } : { event: "failed", text: error?.data?.message?.split("\n")[0] ?? "" }
+    },
+    "session.status": async ({ sessionID, status }) => {
+      if (status.type !== "idle") return busy.add(sessionID)
+      for (const open of [waiting, calls]) for (const [id, session] of open) if (session === sessionID) open.delete(id)
+      if (!busy.delete(sessionID) || sessionID !== conversation) return
+      unread = ""
+      await tell(ending)
+    },
+    "message.part.updated": async ({ part }) => {
+      if (!busy.has(part.sessionID)) return // a fork copies old parts
+      if (part.type === "tool" && ["completed", "error"].includes(part.state.status)) calls.delete(part.callID)
+      if (part.type === "text" && part.time?.end && part.sessionID === conversation) ending.text = part.text
+      if (part.type !== "step-finish") return
+      totals.set(conversation, (totals.get(conversation) ?? 0) + part.cost)
+      await tell({ event: "cost", usd: totals.get(conversation) })
+    },
+  }
+
+  const { context } = await tell({ event: "start" })
+  return {
+    // OpenCode allows everything by default. Its last matching rule wins, so the user's own come after these.
+    config: (config) => {
+      const theirs = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {})
+      const ours = Object.fromEntries(ASK_FIRST.map((name) => [`${name}*`, "ask"]))
+      config.permission = { ...ours, ...theirs }
+    },
+    event: ({ event }) => {
+      const handler = handlers[event.type]
+      if (handler) inTurn(() => handler(event.properties)).finally(publish).catch(() => {})
+    },
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      if ((await client.session.get({ path: { id: sessionID } })).data?.parentID) return
+      if (options.effort) message.model.variant = options.effort
+      const model = `${message.model.providerID}/${message.model.modelID}`
+      const text = parts.map((part) => part.text ?? "").join("\n")
+      await inTurn(async () => {
+        conversation = sessionID
+        if (busy.has(sessionID)) unread += text.slice(0, 100)
+        publish()
+        await ask({ event: "prompt", text, model })
+        // Given a model that it does not know, OpenCode takes another. That one is not to start on the task.
+        if (!prompted && options.model && options.model !== model) throw new Error(`the model is not ${options.model}`)
+        prompted = true
+        ending = { event: "stop" }
+        busy.add(sessionID)
+        publish()
+      })
+    },
+    "chat.params": async ({ sessionID, agent, model, message }) => {
+      if (agent === "title") return
+      const effort = message.model.variant in (model.variants ?? {}) ? message.model.variant : "default"
+      await inTurn(() => ask({ event: "request", effort, unpriced: !model.cost?.input && !model.cost?.output }))
+      if (sessionID === conversation) unread = ""
+      publish()
+    },
+    "tool.execute.before": ({ tool, sessionID, callID }, { args }) => {
+      calls.set(callID, sessionID)
+      publish()
+      return inTurn(() => ask({ event: "tool", tool_name: tool, command: String(args?.command ?? "") }))
+    },
+    "experimental.chat.system.transform": (_, { system }) => {
+      if (context) system.push(context)
+    },
+    // An OpenCode that this one starts is not this session.
+    "shell.env": (_, { env }) => {
+      env.OPENCODE_CONFIG_CONTENT = options.theirs
+    },
+  }
+}
