@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from ..base.errors import TessError
 from . import downloads
 
 if TYPE_CHECKING:
@@ -51,4 +52,7 @@ def load() -> "Network":
     from .network import Network
 
     weights, tokenizer = (downloads.require(REPO, file) for file in FILES)
-    return Network(weights, tokenizer, MAX_TOKENS)
+    try:
+        return Network(weights, tokenizer, MAX_TOKENS)
+    except Exception as error:  # neither library has one class for its errors
+        raise TessError(f"the model in {downloads.location(REPO)} is damaged; run tess setup") from error

@@ -1,4 +1,5 @@
 from tess.models import encoder, reranker, summarizer
+from tests.support.history import past
 
 SESSION = "User: uploads over 2 GB time out\nLast reply: The proxy now streams the upload."
 
@@ -28,3 +29,11 @@ def test_the_encoder_and_the_reranker_prefer_what_means_the_same():
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert abs(vectors[3] @ vectors[3] - 1) < 1e-4
     assert reranker.scores(asked, [[far], [far, near], [""]], lambda word: 1).argmax() == 1
+
+
+def test_a_damaged_encoder_is_named_with_its_remedy(world):
+    past(world, "rotate the signing keys")
+    for file in encoder.FILES:
+        world.write(f"models/{encoder.REPO.replace('/', '--')}/{file}", "half a download")
+    failed = world.tess("resume", "keys", env={"TESS_MODEL_DIR": str(world.home / "models")}, code=1)
+    assert "is damaged; run tess setup" in failed.stderr
