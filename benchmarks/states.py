@@ -4,7 +4,8 @@
 
 Claude Code and Codex run against the mock model, two of the first for each of the second. Times are medians of 21
 runs, and a unit is `python -c pass` in the same run. The feed's share of a core counts this process, its children and
-the tmux server over 10 s. A transition is timed from the key or signal that causes it until a snapshot shows it.
+the tmux server over 10 s, less what they use without it.
+A transition is timed from the key or signal that causes it until a snapshot shows it.
 """
 
 import json
@@ -19,7 +20,7 @@ import time
 import psutil
 
 from tess.base.program import module_command
-from tess.sessions import events, fleet, launch, records
+from tess.sessions import events, fleet, launch, lookout, records
 from tess.sessions.spec import Spec
 from tests.support.agents import BOTH, use
 from tests.support.user import ScriptedUser
@@ -62,13 +63,17 @@ def feed_share(world):
     def used():
         return sum(os.times()[:4]) + sum(server.cpu_times()[:2])
 
-    stop = threading.Event()
+    def share():
+        before = used()
+        time.sleep(FEED_SECONDS)
+        return (used() - before) / FEED_SECONDS
+
+    without, stop = share(), threading.Event()
     threading.Thread(target=lambda: list(events.follow(stop))).start()
-    time.sleep(events.SETTLE_SECONDS + 1)
-    before = used()
-    time.sleep(FEED_SECONDS)
+    time.sleep(lookout.SETTLE_SECONDS + 1)
+    following = share()
     stop.set()
-    return (used() - before) / FEED_SECONDS
+    return following - without
 
 
 def transitions(world, name):

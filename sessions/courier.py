@@ -1,11 +1,10 @@
 """The process that stays with a session until its queued messages are read: `python -m tess.sessions.courier ID`."""
 
-import subprocess
 import sys
 import time
 
 from ..base.files import locked
-from ..base.program import module_command
+from ..base.program import detach
 from . import environment, messages, observe, records, typist
 from .records import Record
 from .state import State
@@ -20,9 +19,7 @@ def send_for(record: Record) -> None:
     with locked(record.folder / "courier.lock", wait=False) as nobody_there:
         if not nobody_there:
             return
-    command = ["sh", "-c", '"$@" &', "sh", *module_command("tess.sessions.courier"), record.id]
-    quiet, env = subprocess.DEVNULL, environment.inherited()
-    subprocess.run(command, cwd="/", env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    detach("tess.sessions.courier", record.id, env=environment.inherited())
 
 
 def main(session: str) -> None:

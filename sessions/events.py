@@ -1,20 +1,18 @@
 """News of the fleet: a session is blocked, has finished a turn, or has died."""
 
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from ..base.errors import TessError
-from . import fleet, observe, records, store, tmux
+from . import fleet, observe
 from .features import changes
+from .lookout import Lookout
 from .session import Row, State
 
 Kind = Literal["blocked", "finished", "died"]
-SETTLE_SECONDS = 2  # tmux dates output in whole seconds, and a status file can trail the screen
-QUIET_SECONDS = 1.0  # the least time between two questions to tmux while nothing moves
-FULL_LOOK_SECONDS = 5  # for a state that comes with time alone
+RETRY_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -38,19 +36,21 @@ class Feed:
     def __init__(self, announce: bool = False) -> None:
         self.rows: list[Row] = []
         self._told: dict[str, Row] | None = {} if announce else None
-        self._pulse: object = None
-        self._sockets: set[str] = set()
-        self._moved = self._looked = self._asked = 0.0
+        self._lookout = Lookout()
         self._unsure: dict[str, Row] = {}
 
     def poll(self) -> list[Event]:
-        if not self._is_due():
+        if (looks := self._lookout.poll()) is not None:
+            self.rows = fleet.snapshot(looks)
+        elif not self._unsure and not any(row.is_request for row in self.rows):
             return []
-        self.rows, self._looked = fleet.snapshot(), time.monotonic()
+        elif not self._unsure:  # a request runs out with time alone
+            self.rows = [*fleet.requests(), *(row for row in self.rows if not row.is_request)]
         if self._told is None:
             self._told = {row.id: row for row in self.rows}
             return []
         events = [event for row in self.rows if (event := self._news(row, self._told))]
+        self._unsure = {row.id: row for row in self.rows if row.id in self._unsure}
         self._told = {row.id: self._told[row.id] for row in self.rows if row.id in self._told}
         if finished := [event.row.dir for event in events if event.kind == "finished"]:
             for folder in finished:
@@ -58,28 +58,13 @@ class Feed:
             changes.refresh_later(finished)
         return events
 
-    def _is_due(self) -> bool:
-        """A full look costs ten times what it costs to see that neither the store nor any pane has changed."""
-        now, db = time.monotonic(), store.db()
-        version = (db.execute("PRAGMA data_version").fetchone()[0], db.total_changes)
-        same_store = isinstance(self._pulse, tuple) and self._pulse[0] == version
-        if same_store and now - self._moved > SETTLE_SECONDS and now - self._asked < QUIET_SECONDS * 0.9:
-            return False
-        if not same_store:
-            self._sockets = {record.socket for record in records.open_sessions() if record.launch}
-        pulse, self._asked = (version, [tmux.pulse(socket) for socket in sorted(self._sockets)]), now
-        if pulse != self._pulse:
-            self._pulse, self._moved = pulse, now
-        timed = any(row.state is State.WORKING for row in self.rows) and now - self._looked > FULL_LOOK_SECONDS
-        return now - self._moved <= SETTLE_SECONDS or timed
-
     def _news(self, row: Row, told: dict[str, Row]) -> Event | None:
         before = told.get(row.id)
         kind = _kind(before, row)
         # A dialog that no rule knows may be half drawn, and an idle moment may lie between two turns.
         doubtful = (kind == "blocked" and row.detail.startswith(observe.SHOWS)) or (kind == "finished" and row.queued)
         if doubtful and self._unsure.get(row.id) != row:
-            self._unsure[row.id], self._moved = row, time.monotonic()
+            self._unsure[row.id] = row
             return None
         self._unsure.pop(row.id, None)
         told[row.id] = row
@@ -93,7 +78,7 @@ def follow(stop: threading.Event | None = None, interval: float = 0.5) -> Iterat
         try:
             yield from feed.poll()
         except TessError:
-            stop.wait(SETTLE_SECONDS)
+            stop.wait(RETRY_SECONDS)
         stop.wait(interval)
 
 

@@ -12,9 +12,9 @@ from .session import Row, State
 _ORDER = {state: at for at, state in enumerate(State)}
 
 
-def snapshot() -> list[Row]:
+def snapshot(seen: Sequence[Look] | None = None) -> list[Row]:
     """Whatever may need the user: the requests that wait, and then the sessions."""
-    return [*requests(), *rows(looks(records.open_sessions()))]
+    return [*requests(), *rows(looks(records.open_sessions()) if seen is None else _in_order(seen))]
 
 
 def requests() -> list[Row]:
@@ -26,8 +26,7 @@ def requests() -> list[Row]:
 
 
 def looks(fleet: Sequence[records.Record]) -> list[Look]:
-    """Blocked first, then oldest first."""
-    return sorted(observe.many(fleet), key=lambda look: _ORDER[look.state])
+    return _in_order(observe.many(fleet))
 
 
 def row(name: str) -> Row:
@@ -55,6 +54,11 @@ def read_pane(name: str, lines: int = 200, limit: int = 65536) -> str:
         raise TessError(f"{record.name} has no pane; run tess reopen {record.name}")
     last = printable(pane.text).rstrip().split("\n")[-max(lines, 1) :]
     return "\n".join(line.rstrip() for line in last).encode()[-max(limit, 1) :].decode(errors="ignore")
+
+
+def _in_order(seen: Sequence[Look]) -> list[Look]:
+    """Blocked first, then oldest first."""
+    return sorted(seen, key=lambda look: _ORDER[look.state])
 
 
 def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mapping[str, list[str]]) -> Row:

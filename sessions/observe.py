@@ -13,7 +13,7 @@ from .records import Record
 from .state import State
 from .tmux import Pane
 
-STARTING, ABOUT_TO_ASK, SHOWS = "starting", "about to ask", "shows: "
+STARTING, ABOUT_TO_ASK, SHOWS, RUN = "starting", "about to ask", "shows: ", "wants to run "
 DRAWING_SECONDS = 2  # an agent holds a dialog back for a moment after any typing
 _AFTER_HOOK = {"stop": State.IDLE, "failed": State.IDLE, "interrupted": State.IDLE, "asking": State.BLOCKED}
 
@@ -102,7 +102,9 @@ def _blocked(look: Look, own: Sign | None, seen: Match | None, pane: Pane) -> Lo
     detail = (seen and screen.gist(seen.detail)) or (own and own.detail) or SHOWS + screen.gist(dialog.text)
     shown = screen.squeezed(dialog.text)
     if dialog.kind == "approval" and record.asking and _is_shown(record.asking, detail, shown):
-        detail = f"wants to run {record.asking}"  # as the hook gave it, not as the screen wrapped it
+        detail = RUN + record.asking  # as the hook gave it, not as the screen wrapped it
+    if detail.startswith(RUN):
+        shown = screen.squeezed(detail)  # a tall dialog scrolls, and stays the same one
     name = f"{record.launch} {(own and own.key) or record.dialogs} {shown}"
     return look._replace(detail=detail, dialog=dialog, dialog_id=f"{zlib.crc32(name.encode()):08x}")
 
@@ -110,7 +112,7 @@ def _blocked(look: Look, own: Sign | None, seen: Match | None, pane: Pane) -> Lo
 def _is_shown(command: str, detail: str, shown: str) -> bool:
     """Whether the dialog is about this command, of which a long one may be cut to fit the screen."""
     command = screen.squeezed(command)
-    whole = screen.squeezed(detail) == screen.squeezed("wants to run") + command
+    whole = screen.squeezed(detail) == screen.squeezed(RUN) + command
     return whole or (len(command) > 400 and (command[:200] in shown or command[-200:] in shown))
 
 

@@ -50,7 +50,7 @@ def recover_pane(record: Record) -> Record:
 
 
 def verify(record: Record, prompted: bool | None = None) -> Record:
-    agent, seconds = agents.get(record.agent), settings.number("START_SECS", 90)
+    agent, seconds = agents.get(record.agent), settings.number("START_SECS", 60)
     prompted = bool(record.task) if prompted is None else prompted
     look, looked, blocked = Look(record, State.WORKING, ""), 0.0, 0.0
     for spent in ticks(seconds, 0.02):

@@ -197,14 +197,14 @@ def _receipts(command: str, message: str, receipts: "Sequence[Receipt]") -> "Res
 def _answered(
     command: str, past: str, session: str, answer: "Callable[[Record, str | None], Answer]"
 ) -> "Result[list[Answer]]":
-    from ...sessions import approvals, fleet, naming, records
+    from ...sessions import answering, fleet, naming, records
 
     if session != naming.ALL:
         one = answer(records.get(session), None)
         line = done(f"{command} {one.session}", shorten(one.asked, 100))
         return Result([one], [line], f"{past} {one.session}.", about=one.session)
     if not (blocked := [look for look in fleet.looks(records.open_sessions()) if look.dialog]):
-        raise TessError("no session is blocked", approvals.NOT_BLOCKED)
+        raise TessError("no session is blocked", answering.NOT_BLOCKED)
     answers, lines = [], []
     for look in blocked:
         try:

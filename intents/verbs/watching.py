@@ -49,7 +49,7 @@ def status(
     changes.refresh_later(row.dir for row in rows)
     if not rows and not requests:
         return Result([], [NO_SESSIONS], "There are no sessions.")
-    lines: list[Line] = [line for row in requests for line in _request(row)]
+    lines = request_lines(requests)
     for row, look, line in zip(rows, looks, columns(map(cells, rows)), strict=True):
         lines += [line, *asking(row, hints=one), *(_facts(row) if one else ())]
         lines += columns(((Span(source, "dim"), says) for source, says in look.evidence), "    ") if explain else ()
@@ -179,9 +179,12 @@ def cells(row: "Row") -> list[Span]:
     ]
 
 
-def _request(row: "Row") -> list[Line]:
-    hint = Span(f"    tess approve {row.name} or tess deny {row.name}", "dim")
-    return [[Span("● ", "warn"), Span(row.name, "bold"), Span(f" {row.detail}", "warn")], hint]
+def request_lines(requests: "Sequence[Row]") -> list[Line]:
+    lines: list[Line] = []
+    for row in requests:
+        hint = Span(f"    tess approve {row.name} or tess deny {row.name}", "dim")
+        lines += [[Span("● ", "warn"), Span(row.name, "bold"), Span(f" {row.detail}", "warn")], hint]
+    return lines
 
 
 def _facts(row: "Row") -> list[Line]:

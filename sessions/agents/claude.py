@@ -32,7 +32,14 @@ RULES = (
     Rule("approval", _FOOT, 60, r"wants to run \1", _TOP, r"^ Bash command.*\n(?:.*\n)*?╌+\n((?:.*\n)+?)╌+$"),
     Rule("approval", _FOOT, 60, r"wants to \1", _TOP, r"^ Do you want to ((?!proceed).*)\?\n.*1\. Yes"),
     Rule("approval", _FOOT, 60, r"wants to use \1", _TOP, r"\A(?:─+\n)?((?s:.*))^ Do you want to proceed\?"),
-    Rule("question", _FOOT, 60, r"asks: \1", _TOP, r"\A─+\n.*\n((?s:.*?))^.{0,4}1\. (?s:.*)\d\. Type something"),
+    Rule(
+        "question",
+        _FOOT,
+        60,
+        r"asks: \1",
+        _TOP,
+        r"\A─+\n.*\n((?s:.*?))^.{0,4}1\. (?s:.*)\d\. (?:\[.\] )?Type something",
+    ),
     Rule("menu", _FOOT, 60, top=_TOP),
     Rule("working", r"^\S (.+ · (?i:retrying) in .*)\n(?:  .*\n)*─{20}", 10, r"API error: \1"),
     Rule("working", r"esc to interrupt.*\Z"),
@@ -68,6 +75,7 @@ class Claude(HookedAgent):
     tools = _TOOLS
     box_pattern = _BOX
     stash = unstash = ("C-s",)
+    review = "1. Submit answers"
     dialog_pause = 0.9
 
     def command(self, start: Start) -> Command:

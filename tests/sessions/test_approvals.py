@@ -59,6 +59,33 @@ def test_a_question_is_answered_by_label_number_or_words_and_never_by_a_message(
     assert "Try Mongo" in json.dumps(requests(world)[-1])
 
 
+def test_a_form_of_several_questions_is_filled_in_and_submitted(world):
+    def question(words, several, *labels):
+        options = [{"label": label, "description": "x"} for label in labels]
+        return {"question": words, "header": words[:5], "multiSelect": several, "options": options}
+
+    form = [question("Which db?", False, "Redis", "SQLite (small)"), question("Extras?", True, "Cache", "Log", "Queue")]
+    spawn(world, "claude", "one", f"TOOL: AskUserQuestion {json.dumps({'questions': form})} ;; SAY: thanks")
+    world.await_state("one", "blocked")
+    world.tess("choose", "one", "sqlite")
+    assert world.row("one")["detail"] == "asks: Extras?"
+    assert "takes only Cache, Log or Queue" in world.tess("choose", "one", "tea", code=1).stderr
+    assert world.json("choose", "one", "queue and 1")["chosen"] == "Cache and Queue"
+    await_reply(world, "one", "thanks")
+    assert "Cache, Queue" in json.dumps(requests(world)[-1])
+
+
+def test_a_draft_beside_a_dialog_is_kept_and_a_long_command_is_shown_whole(world):
+    command = "\n".join(f"touch f{number}" for number in range(70))
+    row = spawn(world, "claude", "one", f"SLEEP: 2 ;; TOOL: Bash {json.dumps({'command': command})} ;; SAY: made")
+    world.tmux("send-keys", "-t", row["pane"], "-l", "my draft")
+    until(lambda: world.row("one")["detail"] == f"wants to run {command}")
+    world.tess("approve", "one")
+    await_reply(world, "one", "made")
+    world.await_text(row["pane"], "my draft")
+    assert Path(row["dir"], "f69").exists()
+
+
 @pytest.mark.parametrize("agent", BOTH)
 def test_folder_trust_is_answered_only_after_the_users_yes(world, agent):
     use(world, agent)

@@ -2,25 +2,40 @@
 
 import json
 
+from tests.support import agent_homes
 from tests.support.mock_model import history_of, tools_of
 from tests.support.world import until
 
 BOTH = ("claude", "codex")
+TYPED = ("kimi", "gemini", "opencode")  # those whose task is typed
+_HOMES = {
+    "claude": ".claude.json",
+    "codex": ".codex",
+    "kimi": ".kimi-code",
+    "gemini": ".gemini",
+    "opencode": ".config/opencode",
+}
+_WHICH_DB = (
+    '{"questions":[{"question":"Which db?","header":"DB",%s'
+    '"options":[{"label":"SQLite","description":"small"},{"label":"Postgres","description":"big"}]}]}'
+)
 QUESTION = {
-    "claude": 'TOOL: AskUserQuestion {"questions":[{"question":"Which db?","header":"DB","multiSelect":false,'
-    '"options":[{"label":"SQLite","description":"small"},{"label":"Postgres","description":"big"}]}]}',
+    "claude": "TOOL: AskUserQuestion " + _WHICH_DB % '"multiSelect":false,',
+    "kimi": "TOOL: AskUserQuestion " + _WHICH_DB % "",
+    "gemini": "TOOL: ask_user " + _WHICH_DB % '"type":"choice",',
+    "opencode": "TOOL: question " + _WHICH_DB % "",
     "codex": 'TOOL: request_user_input_async {"questions":[{"title":"Which db?","options":["SQLite","Postgres"]}]}',
 }
 
 
 def use(world, *agents):
     for agent in agents:
-        getattr(world, f"use_{agent}")()
+        getattr(agent_homes if agent in TYPED else type(world), f"use_{agent}")(world)
 
 
 def spawn(world, agent, *words, **options):
     """Start a real agent, and return its row."""
-    if not (world.home / {"claude": ".claude.json", "codex": ".codex"}[agent]).exists():
+    if not (world.home / _HOMES[agent]).exists():
         use(world, agent)
     [row] = world.json(agent, *words, **options)
     return row
