@@ -10,11 +10,13 @@ from .features import opening
 from .spec import Spec
 from .team_file import Entry, Fault
 
+Shape = Callable[[Spec, bool], Spec]
+"""Changes an entry before it is checked. It is also told whether that is the only one."""
 _FIELDS = {"prompt": "task", "tool": "agent", "repo": "repos"}  # where a Spec has another word for a key
 _NOT_FOR_A_TERMINAL = ("role", "model", "effort", "budget", "auto", "can_deploy")
 
 
-def plan(text: str, source: str, check_name: Callable[[str], None]) -> list[Spec]:
+def plan(text: str, source: str, check_name: Callable[[str], None], shape: Shape | None = None) -> list[Spec]:
     if len(text) > team_file.MAX_CHARACTERS:
         raise TessError(f"{source} is over {team_file.MAX_CHARACTERS:,} characters; shorten it")
     try:
@@ -24,6 +26,7 @@ def plan(text: str, source: str, check_name: Callable[[str], None]) -> list[Spec
         for entry in entries:
             wanted, count = _wanted(defaults, entry)
             with _at(entry.line):
+                wanted = shape(wanted, len(entries) == 1) if shape else wanted
                 if len(specs) + count > team_file.MAX_AGENTS:
                     raise TessError(f"a team has at most {team_file.MAX_AGENTS} agents; split the file")
                 for copy in _copies(_named(wanted, [*reserved, *(spec.name for spec in specs)]), count):
@@ -90,5 +93,5 @@ def _checked(spec: Spec, earlier: list[Spec]) -> Spec:
     if any(spec.name == other.name for other in earlier):
         raise TessError(f"two agents are called {spec.name}; rename one")
     spec = launch.check(spec)
-    opening.plan(spec.feature, spec.repos, spec.base)
+    opening.plan(spec.feature, spec.repos, spec.base, spec.cwd)
     return spec

@@ -24,8 +24,12 @@ def ask(user: User, project: Path, what: str, content: str | bytes = "") -> bool
         again = ", changed since you last did" if _remembered(project, what) else ""
         if not user.confirm(f"Trust {project} and {what}{again}?", "--trust"):
             return False
-        store.db().execute("REPLACE INTO trust VALUES (?, ?, ?)", (str(project), what, _digest(content)))
+        remember(project, what, content)
         return True
+
+
+def remember(project: Path, what: str, content: str | bytes) -> None:
+    store.db().execute("REPLACE INTO trust VALUES (?, ?, ?)", (str(project), what, _digest(content)))
 
 
 def require(user: User, project: Path, what: str, content: str | bytes = "") -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from ...base.display import Span, columns, done
+from ...base.display import Line, Span, columns, done
 from ...base.text import count, shorten
 from ...base.user import User
 from ..result import Result
@@ -108,7 +108,7 @@ def companies(user: User) -> Result[list[dict[str, str]]]:
 def _shown(page: "Page") -> "Result[Page]":
     body = [Span(line, "bold" if line.startswith("#") else "plain") for line in page.text.splitlines()]
     first = next((line.text for line in body if line.style == "plain" and line.text.strip()), "it is empty")
-    screen = [Span(page.path, "dim"), *([page.description] if page.description else []), *body]
+    screen: list[Line] = [Span(page.path, "dim"), *([page.description] if page.description else []), *body]
     return Result(page, screen, f"{page.name}: {shorten(page.description or first, 160)}")
 
 

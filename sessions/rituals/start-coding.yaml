@@ -1,0 +1,3 @@
+# An agent in a new worktree
+agents:
+- { name: agent, prompt: "{task}" }

@@ -1,0 +1,3 @@
+# A terminal in a new worktree
+agents:
+- { name: shell, tool: terminal }

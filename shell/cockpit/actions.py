@@ -1,0 +1,213 @@
+"""What each key does. An action asks for what its verb needs, and runs that verb."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...base import settings
+from ...base.display import Line, Span, columns, done
+from ...base.errors import TessError
+from ...base.text import shorten
+from ...intents.step import Step
+from ...intents.verbs.watching import asking
+from ...sessions import agents, arrangement, records, rituals
+from ...sessions.features import kept, reopening, repos
+from ...sessions.session import Row, State
+from .board import Board
+from .desk import Desk
+
+SETTINGS = {
+    "AGENT": "the default agent",
+    "TEST_CMD": "the test command of ship and merge",
+    "MAIN_BRANCH": "the branch that work starts from",
+    "WORKTREE_ROOT": "where new worktrees go",
+    "PARSER": "auto, embedded or ollama",
+    "VOICE": "say, piper, espeak-ng or off",
+    "MICROPHONE": "a number or part of a name",
+    "NOTIFY_CONTACT": "where watch --phone writes",
+    "VAULT": "your folder of notes",
+}
+
+
+class At(NamedTuple):
+    """Where the cursor was when the key was pressed."""
+
+    desk: Desk
+    board: Board
+    project: str
+    maybe_row: Row | None
+
+    @property
+    def row(self) -> Row:
+        if self.maybe_row is None:
+            raise TessError("that key needs a session; move to one first")
+        return self.maybe_row
+
+    def run(self, verb: str, **slots: Any) -> None:
+        """On the session."""
+        self.desk.run(verb, session=self.row.name, **slots)
+
+    def spawn(self, **slots: Any) -> None:
+        if self.project and Path(self.project) != repos.project_of(Path.cwd()) and "join" not in slots:
+            slots["repo"] = [self.project]
+        if started := self.desk.run("spawn", **slots).data:
+            self.board.select(started[0].name)
+
+    def read(self, verb: str, **slots: Any) -> None:
+        self.desk.read(f"{verb} {self.row.name}", Step(verb, {"session": self.row.name, **slots}).run(self.desk).screen)
+
+
+def new(at: At, **slots: Any) -> None:
+    task = at.desk.ask("the task")
+    usable = [name for name in agents.installed() if agents.get(name).converses]
+    about = [f"installed: {', '.join(usable) or 'none'}", "Several, as claude,codex, get a worktree each."]
+    agent = at.desk.ask("the agent", agents.default(), about[: 1 if slots else 2])
+    at.spawn(text=task, agent=",".join(agent.replace(",", " ").split()), **slots)
+
+
+def jump(at: At) -> None:
+    if at.maybe_row and at.row.is_request:
+        menu(at)
+    elif at.maybe_row:
+        at.run("attach")
+
+
+def menu(at: At) -> None:
+    row = at.row
+    items: dict[str, Callable[[], object]] = {}
+    if row.dialog:
+        items |= {
+            "approve": lambda: at.run("approve", dialog=row.dialog),
+            "deny": lambda: at.run("deny", dialog=row.dialog),
+        }
+    if row.options:
+        items["answer"] = lambda: at.run("choose", text=at.desk.ask("the answer", "", asking(row)), dialog=row.dialog)
+    if row.state is State.DIED:
+        items["reopen"] = lambda: at.desk.run("reopen", name=row.name)
+    if not row.is_request:
+        items |= {
+            "diff": lambda: at.read("diff", full=True),
+            "report": lambda: at.read("report"),
+            "tell": lambda: at.run("tell", text=at.desk.ask(f"tell {row.name}")),
+            "merge locally": lambda: _if_agreed(at, f"Merge {row.name} into its base?", "merge"),
+            "ship": lambda: _if_agreed(at, f"Test and push {row.name}, and open a pull request?", "ship"),
+            "add an agent": lambda: new(at, join=row.name),
+            "stop its agent": lambda: _if_agreed(at, f"Stop {row.name}? Its work stays.", "kill"),
+            "clean up": lambda: at.run("done"),
+        }
+    items[at.desk.menu(row.name, {item: item for item in items}, asking(row, hints=False) or [row.task])]()
+
+
+def _if_agreed(at: At, question: str, verb: str) -> None:
+    if at.desk.confirm(question):
+        at.run(verb, agreed=True)
+
+
+def browse(at: At) -> None:
+    from . import files
+
+    files.browse(at.desk, at.row.name)
+
+
+def close(at: At) -> None:
+    if at.maybe_row:
+        at.run("done")
+    else:
+        arrangement.drop_project(at.project)
+
+
+def hide(at: At) -> None:
+    arrangement.hide_only(at.board.hidden ^ {at.row.id})
+
+
+def hide_others(at: At) -> None:
+    fleet = {record.id for record in records.open_sessions()}
+    arrangement.hide_only(() if fleet & at.board.hidden else fleet - {at.row.id})
+
+
+def add_project(at: At) -> None:
+    known: list[Line] = [Span(str(path), "dim") for path in repos.known()]
+    folder = at.desk.ask("the project's folder", "", known)
+    project = arrangement.add_project(Path(os.path.abspath(os.path.expanduser(folder))))
+    at.board.only = ""
+    at.board.choose(str(project))
+    if (default := rituals.default(project)) and at.desk.confirm(f"Start its default ritual, {default}?"):
+        at.desk.run("ritual", repo=str(project))
+
+
+def only(at: At) -> None:
+    at.board.only = "" if at.board.only else at.project
+
+
+def reopen(at: At) -> None:
+    died = [records.get(name) for name in reopening.dead()]
+    names: dict[str, Line] = {entry.feature: [entry.feature, Span("  torn down", "dim")] for entry in kept.everything()}
+    names |= {r.name: [r.name, Span(f"  {shorten(r.task, 60)}", "dim")] for r in (*died, *records.closed_sessions())}
+    chosen = at.desk.menu("reopen", names | {"": "search past conversations…"})
+    if chosen:
+        at.desk.run("reopen", name=chosen)
+    else:
+        at.desk.run("resume")
+
+
+def ritual(at: At) -> None:
+    project = Path(at.project) if at.project else None
+    found, default = rituals.available(project), rituals.default(project)
+    names = sorted(found, key=lambda name: name != default)
+    rows = ((name, Span(found[name].about + " (the default)" * (name == default), "dim")) for name in names)
+    starts = dict(zip(names, columns(rows), strict=True))
+    chosen = at.desk.menu("rituals", starts | {"+": "save this layout…", "*": "choose the default…"})
+    if chosen == "+":
+        at.desk.run("ritual_save", ritual=at.desk.ask("the ritual's name"), repo=at.project)
+    elif chosen == "*":
+        at.desk.run("ritual_default", ritual=at.desk.menu("the default ritual", starts), repo=at.project)
+    else:
+        at.desk.run("ritual", ritual=chosen, text=at.desk.ask("the task, if there is one"), repo=at.project)
+
+
+def change_setting(at: At) -> None:
+    rows = ((key.lower(), shorten(settings.get(key), 30), Span(meaning, "dim")) for key, meaning in SETTINGS.items())
+    key = at.desk.menu("settings", dict(zip(SETTINGS, columns(rows), strict=True)))
+    settings.save(key, at.desk.ask(f"TESS_{key}", settings.get(key), [SETTINGS[key]]))
+    overruled = "the environment sets it too, and wins" if f"TESS_{key}" in os.environ else settings.get(key)
+    at.desk.show(done(f"saved TESS_{key}", overruled))
+
+
+def explain_keys(at: At) -> None:
+    rows = [(Span(" ".join(action.keys).replace("enter", "Enter"), "accent"), action.help) for action in ACTIONS]
+    at.desk.read("keys", columns([*rows, *((Span(keys, "accent"), meaning) for keys, meaning in OTHER_KEYS.items())]))
+
+
+class Action(NamedTuple):
+    keys: tuple[str, ...]
+    help: str
+    do: Callable[[At], object]
+
+
+ACTIONS = (
+    Action(("n",), "new agent, or several", new),
+    Action(("t",), "new terminal", lambda at: at.spawn(agent="terminal")),
+    Action(("enter", "j"), "jump to its pane", jump),
+    Action(("m",), "menu: approve, diff, merge, ship…", menu),
+    Action(("f",), "files", browse),
+    Action(("e",), "rename", lambda at: at.run("rename", name=at.desk.ask(f"rename {at.row.name} to"))),
+    Action(("x",), "close it; r brings it back", close),
+    Action(("h",), "hide it", hide),
+    Action(("H",), "hide the others, or show all", hide_others),
+    Action(("p",), "add a project", add_project),
+    Action(("P",), "only this project, or all", only),
+    Action(("r",), "reopen", reopen),
+    Action(("u",), "rituals", ritual),
+    Action(("s",), "settings", change_setting),
+    Action(("l",), "logs", lambda at: at.desk.read("logs", list(at.desk.log), end=True)),
+    Action(("?",), "help", explain_keys),
+)
+OTHER_KEYS = {
+    "/ Tab": "type a sentence or a command",
+    "Ctrl-T": "say it",
+    "↑ ↓": "move; the mouse works too",
+    "PgUp PgDn": "scroll the preview",
+    "Ctrl-C": "cancel the newest step",
+    "q": "quit; agents go on",
+}

@@ -1,0 +1,113 @@
+"""The cockpit's first page: sessions by project, and a preview of the chosen one."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from ...base.display import Line, Span
+from ...base.errors import TessError
+from ...base.text import shorten
+from ...base.user import Choice
+from ...sessions import arrangement, fleet
+from ...sessions.features import changes, repos
+from ...sessions.session import Row, State
+from ..news import STYLES, Inbox
+from .page import Page
+
+# Shapes as well as colours, for a screen without colour.
+MARKS = {State.BLOCKED: "!", State.DIED: "✗", State.IDLE: "○", State.WORKING: "●"}
+NAME_WIDTH = 22
+HINT = "? help · n new · Enter jump · m menu · / say · Ctrl-T talk · q quit"
+EMPTY = ("n starts an agent in this project, t a terminal, u a ritual.", "p adds another project.")
+
+
+class Board(Page):
+    follows = True
+
+    def __init__(self, inbox: Inbox) -> None:
+        super().__init__(hint=HINT)
+        self._inbox = inbox
+        self._here = repos.project_of(Path.cwd())
+        self._rows: dict[str, Row] = {}
+        self.hidden: frozenset[str] = frozenset()
+        self.only = ""
+
+    @property
+    def row(self) -> Row | None:
+        return self._rows.get(chosen.key) if (chosen := self.chosen) else None
+
+    @property
+    def project(self) -> str:
+        """The folder of the chosen row's project."""
+        row, chosen = self.row, self.chosen
+        return row.project if row else chosen.key if chosen else ""
+
+    def select(self, name: str) -> None:
+        self.choose(next((_key(row) for row in fleet.snapshot() if row.name == name), self._key))
+
+    def refresh(self) -> None:
+        rows, self.hidden = self._inbox.rows or (), arrangement.hidden()
+        changes.refresh_later(row.dir for row in rows if row.dir)
+        # A blocked session needs the user, so nothing hides it.
+        shown = [row for row in rows if row.state is State.BLOCKED or self._admits(row)]
+        self._rows = {_key(row): row for row in shown}
+        self.choices = self._listed(shown)
+        if self._key is None and shown:
+            self.choose(_key(shown[0]))
+        notes = [f"{len(rows) - len(shown)} hidden"] if len(shown) < len(rows) else []
+        notes += [f"only {Path(self.only).name}"] if self.only else []
+        self.title = [Span("tess  ", "bold"), *self._inbox.summary(), *(Span(f" · {note}", "dim") for note in notes)]
+        row = self.row
+        self.heading, self.detail = (
+            (_heading(row), _preview(row)) if row else ([], [Span(line, "dim") for line in EMPTY])
+        )
+
+    def _admits(self, row: Row) -> bool:
+        return row.id not in self.hidden and self.only in ("", row.project)
+
+    def _listed(self, rows: Sequence[Row]) -> list[Choice]:
+        """The projects that have a blocked session come first."""
+        groups = {project: list(members) for project, members in groupby(sorted(rows, key=_project), _project)}
+        for project in [self.only] if self.only else [*arrangement.projects(), *map(str, filter(None, [self._here]))]:
+            groups.setdefault(project, [])
+        width = min(max((len(row.name) for row in rows), default=0), NAME_WIDTH)
+        choices: list[Choice] = []
+        for project in sorted(groups, key=lambda at: (not any(row.dialog for row in groups[at]), Path(at).name, at)):
+            choices.append(Choice(project, Span(Path(project).name or "requests", "bold")))
+            choices += [Choice(_key(row), _line(row, width)) for row in groups[project]]
+        return choices
+
+
+def _key(row: Row) -> str:
+    return row.id or row.name
+
+
+def _project(row: Row) -> str:
+    return row.project
+
+
+def _line(row: Row, width: int) -> Line:
+    about = shorten(row.detail if row.dialog else row.task, 80)
+    name = shorten(row.name, width).ljust(width)
+    return [Span(f" {MARKS[row.state]} ", STYLES[row.state]), name, Span(f"  {row.agent}  {about}".rstrip(), "dim")]
+
+
+def _heading(row: Row) -> list[Line]:
+    facts = " · ".join(filter(None, (row.agent, "" if row.dialog else row.detail, row.changes)))
+    first: Line = [Span(f"{row.name} ", "bold"), Span(row.state, STYLES[row.state]), Span(f"  {facts}", "dim")]
+    shares = [Span(f"same files as {', '.join(row.overlaps)}", "warn")] if row.overlaps else []
+    return [first, *shares, *([Span(row.detail, "warn")] if row.dialog else []), ""]
+
+
+def _preview(row: Row) -> list[Line]:
+    try:
+        return [] if row.is_request else list(_squeezed(fleet.read_pane(row.name)).split("\n"))
+    except TessError as error:
+        return [Span(str(error), "dim")]
+
+
+def _squeezed(screen: str) -> str:
+    """An agent draws rules and padding for its own large pane, which would crowd the words out here."""
+    screen = re.sub(r"\n{3,}", "\n\n", screen.strip("\n"))
+    return re.sub(r"([ ─╌━═▀▄])\1{23,}", lambda run: run[1] * (4 if run[1] == " " else 24), screen)
