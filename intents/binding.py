@@ -60,6 +60,8 @@ def _named(mention: str, verb: Verb, scene: Scene) -> Resolution:
     if scene.last == NEW and replies.words(mention) in replies.forms("pronouns"):
         return Resolution((NEW,))
     found = names.resolve(mention, scene.rows, scene.last, scene.nicknames, verb.name)
+    if "dialog" in verb.slots and (asked := _requests_of(found.names, scene)):
+        return Resolution((), asked, False) if asked[1:] else Resolution(asked, (), found.sure)
     if verb.group in FEATURE_GROUPS and not (found.names and found.sure):
         features = [Row(name, "", State.DIED) for name in scene.features() if not scene.row(name)]
         feature = names.resolve(mention, features) if features else found
@@ -69,6 +71,14 @@ def _named(mention: str, verb: Verb, scene: Scene) -> Resolution:
         without_it = names.resolve(mention, scene.rows, None, scene.nicknames, verb.name)
         return Resolution(found.names, found.candidates, found.sure and without_it.names == found.names)
     return found
+
+
+def _requests_of(meant: Sequence[str], scene: Scene) -> tuple[str, ...]:
+    """A yes or no to a lead that shows no dialog is for what it has asked of the user."""
+    lead = scene.row(meant[0]) if len(meant) == 1 else None
+    if lead is None or lead.dialog:
+        return ()
+    return tuple(row.name for row in scene.rows if row.is_request and row.owner == lead.name)
 
 
 def _implied(verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], scene: Scene) -> Resolution:

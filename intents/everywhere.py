@@ -14,7 +14,7 @@ from ..base.display import Line, Span, columns
 from ..base.errors import TessError
 from ..base.text import listed
 from ..base.user import User
-from ..sessions import hosts, records, ssh
+from ..sessions import fleet, hosts, records, ssh
 from ..sessions.hosts import Host
 from ..sessions.session import Row, State
 from . import remote, table
@@ -40,10 +40,10 @@ def run(user: User, step: Step) -> Result[Any]:
     host = None if step.host is None else hosts.get(step.host)
     if step.verb == "status" and name in (None, ALL) and not step.slots.get("explain"):
         if host:
-            return _status(Result([], [f"no sessions on {host.name}"], f"{host.name} has none."), [_report(host)])
-        return _status(*_beside(lambda: step.run_here(user), hosts.configured()))
+            return _about(_status([], [_report(host)]), host)
+        return _status(*_beside(lambda: _here(user), hosts.configured()))
     if host:
-        return _there(user, step, host)
+        return _about(remote.run(user, step, host), host)
     if name is None or name == ALL or _is_here(name):
         return step.run_here(user)
     _, reports = _beside(tuple, hosts.configured())
@@ -53,7 +53,7 @@ def run(user: User, step: Step) -> Result[Any]:
     if holders[1:] or (holders and risky):
         raise TessError(f"{name} is not on this machine; name {listed((f'{name}@{h.name}' for h in holders), 'or')}")
     if holders:
-        return _there(user, step, holders[0])
+        return _about(remote.run(user, step, holders[0]), holders[0])
     try:
         return step.run_here(user)
     except TessError as error:
@@ -61,26 +61,32 @@ def run(user: User, step: Step) -> Result[Any]:
         raise TessError(f"{error} (unreachable: {down})" if down else str(error), error.code) from None
 
 
-def rows(here: Callable[[], list[Row]]) -> list[Row]:
-    """The fleet that words are understood against. A name that two hosts have gets its host, as in `fix@build`."""
-    local, reports = _beside(here, [host for host in hosts.configured() if not _was_down(host)])
-    others = [row for report in reports for row in report.rows]
-    uses = Counter(row.name for row in (*local, *others))
-    others = [replace(row, name=f"{row.name}@{row.host}") if uses[row.name] > 1 else row for row in others]
-    return _in_order([*local, *others])
+def rows() -> list[Row]:
+    """The fleet that words are understood against."""
+    local, reports = _beside(fleet.snapshot, [host for host in hosts.configured() if not _was_down(host)])
+    return _told_apart(_in_order([*local, *(row for report in reports for row in report.rows)]))
 
 
-def _there(user: User, step: Step, host: Host) -> Result[Any]:
-    result = remote.run(user, step, host)
-    if result.about and _is_here(result.about):  # or else "it" would be the namesake here
-        return replace(result, about=f"{result.about}@{host.name}")
-    return result
+def _told_apart(found: Sequence[Row]) -> list[Row]:
+    """A name that two hosts have gets its host, as in `fix@build`."""
+    uses = Counter(row.name for row in found)
+    return [replace(row, name=f"{row.name}@{row.host}") if row.host and uses[row.name] > 1 else row for row in found]
+
+
+def _about(result: Result[Any], host: Host) -> Result[Any]:
+    """So that "it" is never a namesake on this machine."""
+    return replace(result, about=f"{result.about}@{host.name}") if result.about and _is_here(result.about) else result
+
+
+def _here(user: User) -> list[Row]:
+    return [*fleet.requests(), *Step("status", {}).run_here(user).data]
 
 
 def _is_here(name: str) -> bool:
     from ..sessions.features import feature
 
-    return bool(records.answering_to(name)) or name in feature.names()
+    requests = [row.name for row in fleet.requests()]
+    return bool(records.answering_to(name)) or name in requests or name in feature.names()
 
 
 def _beside(here: Callable[[], T], others: Sequence[Host]) -> tuple[T, list[Report]]:
@@ -93,11 +99,8 @@ def _report(host: Host) -> Report:
     seconds = settings.number("HOST_SECS", ANSWER_SECONDS)
     try:
         with ssh.link(host, seconds) as link:
-            link.send(remote.request("status", {}))
-            while (message := link.receive(max(seconds, ssh.CONNECT_SECONDS)))[0] not in ("result", "error"):
-                if message[0] in remote.QUESTIONS:
-                    link.send({"message": "nobody is there to ask", "code": 1})
-        found = remote.result(message, host).data
+            link.send(remote.request(remote.FLEET, {}))
+            found = remote.result(link.receive(max(seconds, ssh.CONNECT_SECONDS)), host).data
     except TessError as error:
         with suppress(OSError):
             _down_mark(host).touch()
@@ -109,8 +112,8 @@ def _report(host: Host) -> Report:
 def _row(sent: dict[str, Any], host: Host) -> Row:
     """Its tess may be of another version, with other keys."""
     known = {field.name: sent[field.name] for field in fields(Row) if field.name in sent}
-    tuples = {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
-    return Row(**known | tuples | {"state": State(sent["state"]), "host": host.name})
+    known |= {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
+    return replace(Row(**known), state=State(sent["state"]), host=host.name)
 
 
 def _down_mark(host: Host) -> Path:
@@ -121,27 +124,28 @@ def _was_down(host: Host) -> bool:
     return (mark := _down_mark(host)).exists() and time.time() - mark.stat().st_mtime < DOWN_SECONDS
 
 
-def _in_order(fleet: Sequence[Row]) -> list[Row]:
-    return sorted(fleet, key=lambda row: list(State).index(row.state))
+def _in_order(found: Sequence[Row]) -> list[Row]:
+    return sorted(found, key=lambda row: list(State).index(row.state))
 
 
-def _status(local: Result[Any], reports: Sequence[Report]) -> Result[list[Any]]:
+def _status(local: Sequence[Row], reports: Sequence[Report]) -> Result[list[Any]]:
+    """A host that is down is an entry too, so that no script takes it for one with no sessions."""
     from .verbs.watching import asking, cells, summary, whole_dialogs
 
-    others = [row for report in reports for row in report.rows]
-    down = [report for report in reports if report.problem]
-    fleet = _in_order([*local.data, *others])
+    shown = _in_order([*local, *(row for report in reports for row in report.rows)])
+    data: list[Any] = [row for row in shown if not row.is_request]
     lines: list[Line] = []
-    for row, line in zip(fleet, columns(map(cells, fleet)), strict=True):
+    for row, line in zip(shown, columns(map(cells, shown)), strict=True):
         lines += [line, *asking(row, hints=False)]
-    lines += [[Span("● unreachable  ", "bad"), Span(found.host.name, "bold"), f"  {found.problem}"] for found in down]
-    absent = [
-        dict.fromkeys(("agent", "task", "dir", "branch", "pane"), "")
-        | {"name": found.host.name, "host": found.host.name, "state": "unreachable", "detail": found.problem}
-        for found in down
-    ]
-    if not others and not down:
-        return local
-    spoken = " ".join([summary(fleet), *(f"{found.host.name} is unreachable." for found in down)]).strip()
-    about = None if others else local.about
-    return Result([*fleet, *absent], lines, spoken, about=about, dialogs=whole_dialogs(fleet))
+    said = [summary(shown)] if shown else []
+    for host, found, problem in reports:
+        if problem:
+            blank = dict.fromkeys(("agent", "task", "dir", "branch", "pane"), "")
+            data.append(blank | {"name": host.name, "host": host.name, "state": "unreachable", "detail": problem})
+            lines.append([Span("● unreachable  ", "bad"), Span(host.name, "bold"), f"  {problem}"])
+            said.append(f"{host.name} is unreachable.")
+        elif not found:
+            lines.append(Span(f"no sessions on {host.name}", "dim"))
+    told = _told_apart(shown)
+    about = told[0].name if len(told) == 1 or sum(bool(row.dialog) for row in told) == 1 else None
+    return Result(data, lines, " ".join(said) or "There are no sessions.", about=about, dialogs=whole_dialogs(told))

@@ -13,24 +13,26 @@ from ..base.user import User
 from ..sessions import ssh
 from ..sessions.git import layout
 from ..sessions.hosts import Host
-from . import table
+from . import clients, table
 from .result import Result
 from .step import Step
 from .table import Reach, Verb
 
-QUESTIONS = ("confirm", "choose", "piped", "hand_over")
+FLEET = "(fleet)"  # asks for every row in place of a verb, and so is never met with a question
+_QUESTIONS = ("confirm", "choose", "piped", "hand_over")
 
 
 def run(user: User, step: Step, host: Host) -> Result[Any]:
     verb = table.verbs()[step.verb]
     if not travels(verb):
         raise UsageError(f"{verb.command} runs on this machine only; leave the host out")
+    clients.check_remote(verb, step.slots)
     slots, text = _with_file_read(user, verb, dict(step.slots))
     with ssh.link(host) as link:
         link.send(request(verb.name, slots, agreed=user.agreed, interactive=user.interactive, folders=_folders()))
         try:
             while (message := link.receive(None))[0] not in ("result", "error"):
-                if message[0] in QUESTIONS:
+                if message[0] in _QUESTIONS:
                     link.send(_answer(user, host, message, text))
                 elif message[0] == "show":
                     user.show(*_lines(message[1]))

@@ -58,7 +58,9 @@ def _literal(clause: Clause, scene: Scene) -> Clause | None:
     if phrasing.is_fixed:
         return literal
     # Free words fit a great deal. They outweigh a sure model only where a session stands in its place too.
-    if _is_settled(clause) and not (literal.mentions and _can_take(literal, scene)):
+    # So does another way to start the very same task, such as "start a lead to".
+    same_task = clause.verb == "spawn" and clause.slots.get("text", "") == literal.slots.get("text")
+    if _is_settled(clause) and not (same_task or (literal.mentions and _can_take(literal, scene))):
         return None
     disputed = clause.confidence >= SURE and clause.verb != OTHER
     return replace(literal, confidence=GUESSED) if disputed else literal

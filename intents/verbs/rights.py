@@ -88,6 +88,7 @@ def mcp_rotate(user: User, task: TaskName) -> Data:
         "give {task} a lease on {session}",
         "grant {task} a lease on {session}",
         "grant {task} access to {session}",
+        "let {task} have access to {session}",
         "lease {session} to {task}",
         "lease {session} to {task} for {minutes} minutes",
         "give {task} a lease on {session} for {minutes} minutes",
@@ -191,6 +192,8 @@ def rights(user: User, task: TaskName = "") -> Result[list[dict[str, Any]]]:
     aliases=("receipt",),
     examples=(
         "show the receipts",
+        "show me the receipts",
+        "list the receipts",
         "look up receipt {number}",
         "show receipt {number}",
         "show the receipts of {task}",

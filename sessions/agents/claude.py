@@ -86,7 +86,9 @@ class Claude(HookedAgent):
         if record.readonly:
             argv += ["--disallowedTools", "Edit,Write,NotebookEdit"]
         if start.mcp:
-            servers = {name: {"command": words[0], "args": words[1:]} for name, words in start.mcp.items()}
+            servers = {
+                name: {"command": words[0], "args": words[1:], "alwaysLoad": True} for name, words in start.mcp.items()
+            }
             argv += ["--mcp-config", json.dumps({"mcpServers": servers})]
         for flag, value in (("--model", record.model), ("--effort", record.effort), ("--resume", record.conversation)):
             argv += [f"{flag}={value}"] if value else []

@@ -53,6 +53,7 @@ _TIMEOUTS = {
 }
 _TOOLS: dict[str, Tool] = {"Bash": "shell", "request_user_input": "question", "request_user_input_async": "question"}
 _TOOLS |= dict.fromkeys(("update_plan", "view_image", "web_search", "tool_search", "wait"), "read")
+_AWAITED = {"required": True, "startup_timeout_sec": 60}  # or its first turn starts without the server's tools
 
 
 class Codex(HookedAgent):
@@ -158,7 +159,7 @@ def _config(start: Start) -> dict[str, Any]:
         config["model_reasoning_effort"] = start.record.effort
     for name, words in start.mcp.items():
         server = {"command": words[0], "args": list(words[1:]), "env_vars": list(start.env)}
-        config[f"mcp_servers.{name}"] = server | {"default_tools_approval_mode": "approve"}
+        config[f"mcp_servers.{name}"] = server | _AWAITED | {"default_tools_approval_mode": "approve"}
     return config
 
 

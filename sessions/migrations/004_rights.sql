@@ -6,7 +6,8 @@ CREATE TABLE tasks (
     auto INTEGER NOT NULL,
     readonly INTEGER NOT NULL,
     can_deploy INTEGER NOT NULL,
-    budget REAL
+    budget REAL,
+    goal TEXT NOT NULL
 );
 
 CREATE TABLE leases (

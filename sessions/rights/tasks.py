@@ -28,6 +28,7 @@ class Task(NamedTuple):
     readonly: bool = False
     can_deploy: bool = False
     budget: float | None = None  # what it has yet to hand out; a lead's is its own session's budget
+    goal: str = ""  # until its lead has been sent it
 
     @property
     def token_file(self) -> Path:
@@ -89,6 +90,12 @@ def end(task: Task) -> None:
         receipts.withdraw(task.name, "its token was revoked")
         db.execute("UPDATE receipts SET task = task || ? WHERE task = ?", (records.ENDED, task.name))
     task.token_file.unlink(missing_ok=True)
+
+
+def take_goal(task: Task) -> str:
+    """Only the first to ask gets it."""
+    taken = store.db().execute("UPDATE tasks SET goal = '' WHERE name = ? AND goal != ''", (task.name,)).rowcount
+    return task.goal if taken else ""
 
 
 def is_lead(record: Record) -> bool:

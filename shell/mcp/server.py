@@ -17,6 +17,7 @@ from mcp.server.stdio import stdio_server
 from ...base.errors import TessError, explain
 from ...intents.clients import calls, offer
 from ...intents.table import Risk
+from ...sessions.records import Record
 from ...sessions.rights import callers, lead, tasks
 from ...sessions.rights.callers import Caller
 from . import tools
@@ -33,10 +34,9 @@ UNBOUND = "You have no token, so you can only list the sessions. The user can ma
 
 def serve(token_file: str) -> None:
     caller, closed = _caller(token_file), threading.Event()
-    if caller.session and caller.digest:
-        _as_lead(caller, caller.session.pid, closed)
+    listed = _as_lead(caller, caller.session, closed) if caller.session and caller.digest else threading.Event()
     try:
-        anyio.run(_serve, caller)
+        anyio.run(_serve, caller, listed)
     finally:
         closed.set()
 
@@ -48,7 +48,7 @@ def call(caller: Caller, name: str, arguments: Mapping[str, object]) -> types.Ca
         return tools.failure(str(explain(error)))
 
 
-async def _serve(caller: Caller) -> None:
+async def _serve(caller: Caller, listed: threading.Event) -> None:
     offered = [verb for verb in offer.verbs().values() if caller.digest or verb.name == offer.LISTING]
     listing = [tools.tool(verb) for verb in offered]
     if not caller.digest:
@@ -56,6 +56,7 @@ async def _serve(caller: Caller) -> None:
     reading = {verb.name for verb in offered if verb.risk is Risk.READ}
 
     async def list_tools(_: ServerRequestContext[object], __: object) -> types.ListToolsResult:
+        listed.set()
         return types.ListToolsResult(tools=listing)
 
     async def call_tool(_: ServerRequestContext[object], asked: types.CallToolRequestParams) -> types.CallToolResult:
@@ -89,8 +90,16 @@ def _caller(token_file: str) -> Caller:
     return caller
 
 
-def _as_lead(caller: Caller, pid: int, closed: threading.Event) -> None:
-    """An agent may give its MCP servers only a few variables, and the workers need the rest, such as API keys."""
-    with suppress(psutil.Error, ValueError):
-        os.environ.update(psutil.Process(pid).environ() | dict(os.environ))
-    threading.Thread(target=lead.relay, args=(caller, closed), name="relay", daemon=True).start()
+def _as_lead(caller: Caller, session: Record, closed: threading.Event) -> threading.Event:
+    """Returns the event to set when the lead has listed its tools."""
+    # An agent may give its MCP servers only a few variables, and the workers need the rest, such as API keys.
+    with suppress(psutil.Error):
+        os.environ.update((psutil.Process(session.pid).environ() if session.pid else {}) | dict(os.environ))
+    listed = threading.Event()
+
+    def relay() -> None:
+        listed.wait()
+        lead.relay(caller, closed)
+
+    threading.Thread(target=relay, name="relay", daemon=True).start()
+    return listed

@@ -16,6 +16,7 @@ from tess.intents.clients import offer
 from tess.intents.step import Step
 from tess.sessions import events, records, stop, store
 from tess.sessions.rights import allowances, callers, receipts, tasks
+from tess.sessions.session import Row, State
 from tess.shell.conversation import Conversation
 from tess.shell.mcp import server
 from tests.intents.scenes import Talk, brief
@@ -269,12 +270,22 @@ def test_a_request_is_news_and_is_answered_in_words(terminal):
         ),
         ("take the cache one away from helper", ("revoke", {"task": "helper", "session": "redis-fix"})),
         ("rotate the helper token", ("mcp_rotate", {"task": "helper"})),
+        ("start a lead to page the orders", ("orchestrate", {"text": "page the orders"})),
         ("take command back", ("orchestrate", {"text": "off"})),
     ],
 )
 def test_rights_are_changed_in_words_after_a_yes(words, step):
     plan = Talk().say(words, spoken=True)
     assert (plan.outcome, brief(plan.steps)) == ("confirm", [step])
+
+
+def test_a_yes_to_the_lead_is_for_its_request_and_all_means_only_sessions():
+    talk = Talk()
+    request = Row("request-3", "request", State.BLOCKED, "wants to ship it", dialog="request-3", owner="lead")
+    talk.rows = [request, Row("lead", "claude", State.IDLE)]
+    assert talk.say("approve the lead").question == "request-3 wants to ship it. Approve request-3?"
+    assert talk.runs("yes") == [("approve", {"session": "request-3", "dialog": "request-3"})]
+    assert talk.runs("report all") == [("report", {"session": "lead"})]
 
 
 VALUES = st.recursive(

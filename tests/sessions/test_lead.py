@@ -131,3 +131,11 @@ def test_the_shell_of_a_lead_or_a_worker_has_no_more_rights(world):
     assert {row["name"]: row["state"] != "died" for row in world.json("status")} == dict.fromkeys(
         ("users", "lead", "worker"), True
     )
+
+
+def test_a_read_only_codex_leads_read_only_workers(world):
+    agents.use(world, "claude", "codex")
+    goal = tool("spawn", name="look", agent="claude", text="RUN: touch made ;; SAY: looked") + " ;; SAY: started"
+    world.tess("orchestrate", goal, "--agent", "codex", "--readonly")
+    assert await_news(world, session="look", event="finished")["last_message"] == "looked"
+    assert not Path(world.row("look")["dir"], "made").exists()
