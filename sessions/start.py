@@ -61,10 +61,10 @@ def verify(record: Record, prompted: bool | None = None) -> Record:
             continue
         look, looked = _look(record), spent
         blocked = (blocked or spent) if look.state is State.BLOCKED else 0
-        if look.state is State.DIED or record.trouble:
+        if look.state is State.DIED or (prompted and record.trouble and not record.turns):
             raise TessError(f"{record.agent} did not start: {record.trouble or _last_words(look)}")
         if (blocked and spent - blocked > STEADY_SECONDS) or _is_up(agent, look, prompted):
-            return record
+            return _check_echo(agent, look.record) if look.record.turns else record
     raise TessError(f"{record.agent} had not taken its task after {seconds:g} s: {_last_words(look)}")
 
 
@@ -80,7 +80,7 @@ def _is_up(agent: Agent, look: Look, prompted: bool) -> bool:
     if not agent.converses:
         return not _launch_file(look.record).exists()
     if not prompted:
-        return look.state is State.IDLE
+        return look.state is State.IDLE or bool(look.record.turns)
     if agent.hooked:
         return bool(look.record.turns)
     return look.state is not State.BLOCKED and not messages.unread(look.record) and agent.has_begun(look)

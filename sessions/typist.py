@@ -6,6 +6,7 @@ its token has shown there, so an agent that drops input loses none of it, and it
 
 import re
 import time
+import unicodedata
 from collections.abc import Callable
 
 from ..base.errors import TessError
@@ -25,6 +26,7 @@ ECHO_SECONDS = 20
 ENTER_SECONDS = 3  # before Enter counts as lost
 RECEIPT_SECONDS = 15
 DRAFT_PAUSE_SECONDS = 0.5
+_HAS_DRAFT = "a draft is in its message box"
 _TOKENS = r"\[tess:[0-9a-f]{6}\]"
 
 
@@ -109,7 +111,7 @@ def _probe(record: Record, message: Message) -> str:
     for _ in range(PROBES):
         tmux.paste(record.socket, record.pane, [message.token + " "])
         if look := await_look(record, PROBE_SECONDS, lambda now: message.token in (now.box or "") or _is_shut(now)):
-            return "" if message.token in (look.box or "") else obstacle(look)
+            return (_HAS_DRAFT if _draft(look) else "") if message.token in (look.box or "") else obstacle(look)
     _refuse(record, message, "it is not taking input")
     return ""
 
@@ -142,17 +144,24 @@ def _enter(agent: Agent, record: Record, holds: Callable[[Look], bool]) -> bool:
 
 
 def _holds(look: Look, message: Message) -> bool:
-    """The box shows the end of the message, or its token and the label that stands for a long paste."""
+    """The box shows the token and then the end of the message or the label of a long paste, or it has scrolled."""
     typed = screen.squeezed(look.box or "")
-    collapsed = message.token in typed and re.search(r"(?i)\[paste[^\]]*\]\Z", typed)
-    ours = message.stage != "waiting" or message.token in typed
-    return bool(collapsed) or (ours and bool(re.sub(_TOKENS, "", typed)) and _ends_with(look, message.text))
+    if message.token in typed:
+        collapsed = re.search(r"(?i)\[paste[^\]]*\]\Z", typed)
+        return bool(collapsed) or (bool(_draft(look)) and _ends_with(look, message.text))
+    shown = _letters(look.box or "")[-200:]
+    scrolled = message.stage != "waiting" and "\n" in (look.box or "")
+    return scrolled and bool(shown) and _letters(message.text).endswith(shown)
 
 
 def _ends_with(look: Look, text: str) -> bool:
-    """By plain letters and digits: a terminal may draw any other character in its own way."""
+    """By ASCII alone: a terminal may draw any other character in its own way."""
     shown, sent = (re.sub(r"[^!-~]", "", part) for part in (look.box or "", text))
-    return bool(look.box) and (shown.endswith(sent[-60:]) or (bool(shown) and sent.endswith(shown)))  # or it scrolled
+    return bool(look.box) and shown.endswith(sent[-60:])
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^!-~\w]", "", unicodedata.normalize("NFC", text[-5000:]))
 
 
 def _is_shut(look: Look) -> bool:
@@ -175,13 +184,17 @@ def _clear_box(agent: Agent, look: Look) -> str:
             if await_look(record, ENTER_SECONDS, lambda now: now.box == ""):
                 return ""
             tmux.press(record.socket, record.pane, *agent.unstash)
-    return "a draft is in its message box"
+    return _HAS_DRAFT
 
 
 def _restore_draft(agent: Agent, before: Look) -> None:
+    """See it back, so that it cannot return in the middle of the next message."""
     record = before.record
-    if _draft(before) and not agent.unstashes_itself and observe.one(record).box == "":
+    if not _draft(before):
+        return
+    if not agent.unstashes_itself and observe.one(record).box == "":
         tmux.press(record.socket, record.pane, *agent.unstash)
+    await_look(record, ENTER_SECONDS, lambda now: now.box != "")
 
 
 def _give_up_if_lost(look: Look, message: Message) -> None:

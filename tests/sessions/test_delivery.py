@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tess.sessions import delivery, records, typist
+from tess.sessions.messages import unread
 from tests.support.agents import BOTH, await_reply, heard, spawn, times_heard
 from tests.support.world import until
 
@@ -70,6 +71,19 @@ def test_a_draft_and_copy_mode_are_no_obstacle(world, agent, colour):
     assert outcome(world, "tell", "one", tall) == "delivered"
     assert times_heard(world, tall) == 1
     assert not heard(world, "half typed")
+
+
+def test_a_draft_that_comes_back_is_not_taken_for_a_queued_message(world):
+    pane = spawn(world, "claude", "one", "SLEEP: 60 ;; SAY: slow")["pane"]
+    world.tmux("send-keys", "-t", pane, "-l", "half typed")
+    world.await_text(pane, "half typed")
+    messages = ("日本語だけ", "this also ends in half typed", "\n".join(["長い行"] * 60))
+    assert [outcome(world, "tell", "one", text) for text in messages] == ["queued"] * 3
+    until(lambda: {message.stage for message in unread(records.get("one"))} == {"taken"})
+    world.tmux("send-keys", "-t", pane, "Escape")
+    assert [times_heard(world, text) for text in messages] == [1] * 3
+    until(lambda: not world.row("one")["queued"])
+    assert times_heard(world, "half typed") == 1
 
 
 def test_a_draft_that_cannot_be_put_aside_makes_the_message_wait(world):

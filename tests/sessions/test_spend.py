@@ -35,6 +35,9 @@ def test_a_budget_stops_the_agent_within_one_reply_until_it_is_raised(world, age
     world.await_state("one", "idle")
     assert not heard(world, "typed by hand")
 
+    world.tess("kill", "one")
+    world.tess("reopen", "one")
+    assert "over budget" in world.tess("tell", "one", "more", code=1).stdout
     world.tess("budget", "one", "10")
     world.tess("tell", "one", "SAY: going again")
     await_reply(world, "one", "going again")
