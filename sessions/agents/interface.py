@@ -97,6 +97,8 @@ class Agent:
     """Its hooks report each prompt, and take the preamble."""
     priced = False
     """It reports dollars. If not, a budget needs `usage` and a price."""
+    connects_late = False
+    """It starts its MCP servers only at its first prompt."""
     halts = False
     """A hook's verdict can end its turn. If not, tess presses `interrupt`."""
     greets = False

@@ -104,17 +104,18 @@ def box(pattern: str, styled: str) -> str | None:
 def _without_hints(styled: str) -> str:
     """With a NUL for each dim or grey letter, so that lines keep their shape."""
     first, *rest = re.split(_STYLE, styled)
-    kept, dim, grey, cursor = [first], False, False, False
+    kept, dim, grey, reverse, cursor = [first], False, False, False, False
     for codes, text in zip(rest[::2], rest[1::2], strict=True):
         for code in re.findall(r"[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|\d+", codes) or ["0"]:
             dim = code == "2" or (dim and code not in ("0", "22"))
+            reverse = code == "7" or (reverse and code not in ("0", "27"))
             grey = bool(re.fullmatch(_GREY, code)) or (grey and not re.fullmatch(r"0|[39]\d(?:;.*)?", code))
         if text and (dim or grey):
             # A drawn cursor shows the first letter of a hint in reverse video.
             text = (kept.pop() if cursor else "") + text  # noqa: PLW2901
         if text:
             kept.append(re.sub(rf"[^\s─-▟{CURSORS}]", "\0", text) if dim or grey else text)
-            cursor = codes == "7" and len(text) == 1
+            cursor = reverse and len(text) == 1
     return "".join(kept)
 
 

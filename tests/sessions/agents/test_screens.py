@@ -118,7 +118,7 @@ def test_a_dim_hint_is_not_a_draft():
     typed = f"\x1b[38;5;2m{hint}\x1b[39m"
     assert codex.box(Pane("%1", text=text_of("codex-idle").replace(hint, f"\x1b[2m{hint}\x1b[0m"))) == ""
     assert codex.box(Pane("%1", text=text_of("codex-idle").replace(hint, typed))) == hint
-    grey = "\x1b[7mr\x1b[0m\x1b[38;5;248m\x1b[49mun the tests\x1b[39m"
+    grey = "\x1b[7m\x1b[39mr\x1b[0m\x1b[38;5;248m\x1b[49mun the tests\x1b[39m"
     assert agents.get("claude").box(Pane("%1", text=text_of("claude-draft").replace("half typed", grey))) == ""
 
 
