@@ -71,7 +71,8 @@ _TOOLS |= dict.fromkeys(_READERS.split(), "read")
 _EXTENSION = ".gemini/extensions/tess"
 _TRUSTED = ".gemini/trustedFolders.json"
 _KEPT = (
-    ".gemini/tmp/ .gemini/history/ .gemini/policies/ .gemini/settings.json .gemini/oauth_creds.json .gemini/GEMINI.md"
+    ".gemini/tmp/ .gemini/history/ .gemini/policies/ .gemini/settings.json .gemini/GEMINI.md .gemini/oauth_creds.json "
+    ".gemini/google_accounts.json .gemini/gemini-credentials.json .gemini/mcp-oauth-tokens.json"
 )
 _REPLY = rb'\{"id":"[^"]*","timestamp":"[^"]*","type":"gemini".*\}(?=\n)'
 
@@ -98,8 +99,10 @@ class Gemini(HookedAgent):
         real = Path(mirror.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
         mirror.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
         argv = [self.program, *(["--approval-mode=yolo"] if record.auto else [])]
+        argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         for flag, value in (("--model", record.model), ("--resume", record.conversation)):
             argv += [f"{flag}={value}"] if value else []
+        argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         return Command(argv, env={"GEMINI_CLI_HOME": str(home)})
 
     def can_resume(self, record: Record) -> bool:
@@ -135,7 +138,7 @@ class Gemini(HookedAgent):
         if verdict.refusal:
             halt = {"continue": False, "stopReason": verdict.refusal} if verdict.halt else {}
             return {"decision": "deny", "reason": verdict.refusal, **halt}
-        return {"hookSpecificOutput": {"additionalContext": verdict.context}} if verdict.context else None
+        return None
 
     def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
         """A reply is written again whenever it changes, and sub-agents have their own files: the position counts."""
@@ -170,6 +173,7 @@ def _extension(start: Start) -> dict[str, str]:
     servers = {name: {"command": argv[0], "args": argv[1:], "env": start.env} for name, argv in start.mcp.items()}
     return {
         f"{_EXTENSION}/gemini-extension.json": json.dumps({"name": "tess", "version": "1", "mcpServers": servers}),
+        f"{_EXTENSION}/GEMINI.md": start.record.preamble,  # what a start hook says is dropped on a resume
         f"{_EXTENSION}/hooks/hooks.json": json.dumps({"hooks": hooks}),
     }
 

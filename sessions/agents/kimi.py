@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...base import files
-from ...base.errors import TessError
+from ...base.errors import TessError, unknown
+from ...base.text import listed
 from ..state import State
 from . import mirror, screen
 from .hooked import HookedAgent, to_toml
@@ -53,14 +54,17 @@ _EVENTS = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "Sto
 _EDITORS = ("Write", "Edit")
 _KEPT = (
     "sessions/ credentials/ workspace-trust/ database/ locks/ logs/ user-history/ worktrees/ plugins/ skills/ blobs/ "
-    "store/ cache/ bin/ session_index.jsonl"
+    "store/ cache/ bin/ oauth/ session_index.jsonl"
 )
+_USAGE = rb'\{"type":"usage\.record".*\}(?=\n)'
+_BINDING = rb'\{"type":"(?:profile\.bind|config\.update)".*\}(?=\n)'
 HOOK_SECONDS = 5
 
 
 class Kimi(HookedAgent):
     name = program = "kimi"
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
     markers = ("KIMI_(?:CODE_)?SESSION_ID", "KIMI_CODE_WORKSPACE_ID", "KIMI_PLUGIN_ROOT")
     rules = RULES
     tools = _TOOLS
@@ -68,13 +72,14 @@ class Kimi(HookedAgent):
     stash, unstash = ("C-e", "C-u"), ("C-y",)
     open_field = ("Enter",)
     review = "Ready to submit your answers"
-    expands_tabs = True
+    expands_tabs = connects_late = True
     dialog_pause = 0.3
     quiet_seconds = 10
 
     def command(self, start: Start) -> Command:
         record, real, home = start.record, _home(), start.record.folder / "kimi"
         config = _config(start, _theirs(real / "config.toml"))
+        _check_model(record, config)
         written = {"config.toml": "".join(f"{to_toml(key)} = {to_toml(value)}\n" for key, value in config.items())}
         if start.mcp:
             theirs = _theirs(real / "mcp.json").get("mcpServers", {})
@@ -87,7 +92,7 @@ class Kimi(HookedAgent):
         return Command(argv, env={"KIMI_CODE_HOME": str(home)}, address=str(real / "sessions"))
 
     def can_resume(self, record: Record) -> bool:
-        return bool(_journals(record))
+        return bool(_journals(Path(record.address), record.conversation))
 
     def is_model(self, asked: str, seen: str) -> bool:
         return asked == seen
@@ -116,7 +121,11 @@ class Kimi(HookedAgent):
         if payload.get("agent_id", "main") != "main" and hook.event not in ("tool", "asking"):
             return Hook("")
         said = payload.get("response_text") or payload.get("error_message") or payload.get("display", {}).get("command")
-        return hook._replace(text=said or hook.text)
+        # The model that a hook names is the default one. The journal has the session's own.
+        bound = _binding(hook.conversation) if hook.event == "prompt" else {}
+        return hook._replace(
+            text=said or hook.text, model=bound.get("modelAlias", ""), effort=bound.get("thinkingEffort", "")
+        )
 
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
         if verdict.refusal:
@@ -125,7 +134,11 @@ class Kimi(HookedAgent):
 
     def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
         """Each sub-agent has a journal of its own, so the position counts replies."""
-        lines = (line for file in _journals(record) for line in re.findall(_USAGE, file.read_bytes()))
+        lines = (
+            line
+            for file in _journals(Path(record.address), record.conversation)
+            for line in re.findall(_USAGE, file.read_bytes())
+        )
         replies = sorted(map(json.loads, lines), key=lambda reply: reply["time"])
         return [_usage(reply) for reply in replies[position:]], len(replies)
 
@@ -133,9 +146,6 @@ class Kimi(HookedAgent):
         from .. import processes
 
         return processes.holding(self.program, conversation)
-
-
-_USAGE = rb'\{"type":"usage\.record".*\}(?=\n)'
 
 
 def _usage(reply: Mapping[str, Any]) -> Usage:
@@ -148,10 +158,14 @@ def _home() -> Path:
     return Path(mirror.own_environment().get("KIMI_CODE_HOME") or Path.home() / ".kimi-code").absolute()
 
 
-def _journals(record: Record) -> list[Path]:
-    return (
-        list(Path(record.address).glob(f"*/{record.conversation}/agents/*/wire.jsonl")) if record.conversation else []
-    )
+def _journals(sessions: Path, conversation: str, agent: str = "*") -> list[Path]:
+    return list(sessions.glob(f"*/{conversation}/agents/{agent}/wire.jsonl")) if conversation else []
+
+
+def _binding(conversation: str) -> dict[str, Any]:
+    journals = _journals(_home() / "sessions", conversation, "main")
+    lines = (line for file in journals for line in re.findall(_BINDING, file.read_bytes()))
+    return {key: value for line in lines for key, value in json.loads(line).items()}
 
 
 def _theirs(file: Path) -> dict[str, Any]:
@@ -163,6 +177,16 @@ def _theirs(file: Path) -> dict[str, Any]:
         return {}
     except ValueError as error:
         raise TessError(f"{file} cannot be read: {error}; kimi doctor checks it") from None
+
+
+def _check_model(record: Record, config: Mapping[str, Any]) -> None:
+    """Kimi itself would take the task and then do nothing, or pass any effort on."""
+    models = config.get("models", {})
+    if record.model and record.model not in models:
+        raise unknown("Kimi model", record.model, models, f"its config.toml has {listed(models) or 'none'}")
+    efforts = models.get(record.model or config.get("default_model"), {}).get("support_efforts")
+    if record.effort and efforts and record.effort not in efforts:
+        raise TessError(f'this model of Kimi takes the effort {listed(efforts, "or")}, not "{record.effort}"')
 
 
 def _config(start: Start, theirs: dict[str, Any]) -> dict[str, Any]:

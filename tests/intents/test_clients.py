@@ -14,7 +14,7 @@ from tess.base.errors import TessError, UsageError
 from tess.intents import exact, table
 from tess.intents.clients import offer
 from tess.intents.step import Step
-from tess.sessions import events, records, stop, store
+from tess.sessions import events, fleet, records, stop, store, waiting
 from tess.sessions.rights import allowances, callers, receipts, tasks
 from tess.sessions.session import Row, State
 from tess.shell.conversation import Conversation
@@ -96,6 +96,14 @@ def test_a_lease_gives_its_named_rights_until_it_ends(terminal, monkeypatch):
     for terms in ("--minutes 31", "--minutes 0", "--rights everything"):
         with pytest.raises(UsageError):
             as_user(f"grant ci logs {terms}")
+
+
+def test_a_wait_tells_nothing_once_the_lease_has_ended(terminal, monkeypatch):
+    ci = client()
+    terminal("logs")
+    as_user("grant ci logs")
+    monkeypatch.setattr(waiting, "until_free", lambda *_: as_user("revoke ci logs") and ("idle", [fleet.row("logs")]))
+    assert ci("wait", session="logs")["outcome"] == "refused"
 
 
 def test_a_pane_read_is_bounded_and_has_no_escapes(terminal):
@@ -247,6 +255,7 @@ def test_a_request_is_news_and_is_answered_in_words(terminal):
     assert event.sentence == "request-2 wants to kill fix, for ci"
     assert [row["name"] for row in json.loads(as_user("status").json())] == ["fix"]
     assert "wants to kill fix" in text_of(as_user("status").screen)
+    assert event.sentence in as_user("watch --once").screen
 
     conversation = Conversation(user, parser="embedded")
     conversation.told(event.row)

@@ -58,7 +58,7 @@ def test_a_client_spawns_steers_and_ships_with_the_users_yes(world):
         asked = client.call("ship", session="fix", merge=True)
         assert (asked["outcome"], world.git("branch", "--list", "fix", cwd=world.origin)) == ("pending", "")
         name = f"request-{asked['receipt']}"
-        assert "ship fix (merge)" in world.tess("approve", name, code=1).stderr  # and it names --yes
+        assert "ship fix and merge it" in world.tess("approve", name, code=1).stderr  # and it names --yes
         world.tess("approve", name, "--yes")
         assert world.git("show", "main:seen.txt", cwd=world.origin) == "token=."
         assert "it is done" in world.tess("approve", name, "--yes", code=2).stderr
