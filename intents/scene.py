@@ -47,4 +47,4 @@ def live_rows() -> list[Row]:
         return fleet.snapshot()
     from . import everywhere
 
-    return everywhere.rows(fleet.snapshot)
+    return everywhere.rows()

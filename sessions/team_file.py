@@ -1,6 +1,7 @@
 """Reading a team file. It is read as YAML's nodes, which keep each value's line and spelling: `1.10` stays a name."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -51,6 +52,9 @@ def read(text: str) -> tuple[Entry, list[Entry]]:
 
 
 def _composed(text: str) -> yaml.Node | None:
+    # Text copied from a chat or a page comes in a fence, or with no-break spaces for its indents and after its keys.
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", text) if text.lstrip().startswith("```") else text
+    text = re.sub(r"(?m)^[-\xa0 ]+|(?<=:)\xa0", lambda found: found[0].replace("\xa0", " "), text)
     try:
         root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

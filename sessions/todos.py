@@ -45,6 +45,7 @@ def open_items() -> list[Todo]:
 
 def parse(lines: Sequence[str]) -> list[Todo]:
     """An item that was written with no id, or with another's, gets one from its text."""
+    lines = list(map(printable, lines))
     found = [(at, item) for at, item in enumerate(map(re.compile(_ITEM).match, lines)) if item]
     owners = {(item["id"] or "").lower(): at for at, item in reversed(found)}
     todos = []
@@ -76,7 +77,7 @@ def mark(words: Sequence[str], done: bool) -> list[Todo]:
         lines = _lines()
         meant = _meant(words, parse(lines), lambda todo: todo.done != done)
         for todo in meant:
-            lines[todo.line] = re.sub(r"\[.*?\]", "[x]" if done else "[ ]", lines[todo.line], count=1)
+            lines[todo.line] = re.sub(r"\[\s*[xX]?\s*\]", "[x]" if done else "[ ]", lines[todo.line], count=1)
         _save(lines)
     return [todo._replace(done=done) for todo in meant]
 
@@ -108,7 +109,7 @@ def edit(editor: Callable[[Path], int]) -> None:
 def briefing(project: str) -> str:
     """What a new agent is told of the open items, its own project's first."""
     todos = sorted(open_items(), key=lambda todo: (todo.project.lower() != project.lower(), bool(todo.project)))
-    lines, room = [], BRIEFING_CHARACTERS
+    lines, room = list[str](), BRIEFING_CHARACTERS
     for todo in todos:
         line = f"- ({todo.id}) {shorten(todo.text, 300)}" + (f" #{shorten(todo.project, 40)}" if todo.project else "")
         if (room := room - len(line)) < 0:
@@ -121,7 +122,7 @@ def briefing(project: str) -> str:
 
 def _fields(rest: str) -> tuple[str, str, str]:
     """The text, project and date. A dot that is followed by anything else is part of the text."""
-    text, project, date = rest.strip(), "", ""
+    text, project, date = " ".join(rest.split()), "", ""
     while True:
         head, dot, last = (part.strip() for part in text.rpartition(_DOT))
         if head and not project and last.startswith("#"):

@@ -25,6 +25,7 @@ from .session import Row
 TICK_SECONDS = 0.5
 COURIER_SECONDS = 5
 START_SECONDS = 30
+STOP_SECONDS = 60  # it first sends what it has begun
 MOST_AT_ONCE = 5  # more come as one notification, as when tmux ends and every session with it
 MAX_CHARACTERS = 300
 
@@ -70,7 +71,7 @@ def stop() -> bool:
     with files.locked(_file("starting")):
         was = status()
         _file("orders").unlink(missing_ok=True)
-        if all(status().running for _ in ticks(START_SECONDS + notifications.TIMEOUT_SECONDS)):
+        if all(status().running for _ in ticks(STOP_SECONDS)):
             raise TessError(f"the watcher has not stopped; end process {was.pid}")
     return was.running
 

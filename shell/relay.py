@@ -14,7 +14,8 @@ from ..base.display import Line, spans
 from ..base.errors import TessError, explain
 from ..base.user import Choice
 from ..intents import table
-from ..intents.result import plain
+from ..intents.remote import FLEET
+from ..intents.result import Result, plain
 from ..intents.step import Step
 from ..sessions.ssh import MARK
 
@@ -91,7 +92,7 @@ def serve() -> None:
     user.agreed, user.interactive = request["agreed"], request["interactive"]
     try:
         _enter(request["folders"])
-        result = _step(request).run_here(user)
+        result = _fleet() if request["verb"] == FLEET else _step(request).run_here(user)
         last = "result", vars(result) | {"screen": list(map(spans, result.screen))}
     except Exception as error:
         last = "error", {"message": str(failure := explain(error)), "code": failure.code}
@@ -113,6 +114,15 @@ def _private_streams() -> tuple[TextIO, TextIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return incoming, outgoing
+
+
+def _fleet() -> Result[Any]:
+    from ..sessions import fleet
+    from ..sessions.features import changes
+
+    rows = fleet.snapshot()
+    changes.refresh_later(row.dir for row in rows if row.dir)
+    return Result(rows, [], "")
 
 
 def _step(request: dict[str, Any]) -> Step:

@@ -102,7 +102,7 @@ def _status(status: "Status", started: bool = False) -> "Result[Status]":
     if not status.running:
         return Result(status, ["the watcher is off; tess watch on starts it"], "The watcher is off.")
     detail = f"process {status.pid}; notifies the desktop{', tmux and your phone' if status.phone else ' and tmux'}"
-    line = done("watch on", detail) if started else ["the watcher is on", Span(f"   {detail}", "dim")]
+    line = done("watch on", detail) if started else f"the watcher is on: {detail}"
     return Result(status, [line, *_troubles(status.troubles)], "The watcher is on.")
 
 

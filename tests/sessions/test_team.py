@@ -22,7 +22,10 @@ def planned(world, text):
     return run(world, "team", world.write("team.yaml", text), "--dry-run", cwd=world.repo).data
 
 
-@pytest.mark.parametrize("saved", [TEAM, "\ufeff" + TEAM.replace("\n", "\r\n"), TEAM.replace("role:", "Template:")])
+@pytest.mark.parametrize(
+    "saved",
+    [TEAM, "\ufeff" + TEAM.replace("\n", "\r\n"), TEAM.replace("role: ", "Template:\xa0"), f"```yaml\n{TEAM}```\n"],
+)
 def test_a_dry_run_shows_the_plan_and_makes_nothing(world, saved):
     pager, leak = planned(world, saved)
     assert (pager["name"], pager["branch"], pager["model"], pager["readonly"]) == (

@@ -4,6 +4,8 @@ import getpass
 import shlex
 import shutil
 import socket
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -66,11 +68,22 @@ def _listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@pytest.fixture
-def remote(world, request):
+@contextmanager
+def machine(world, shell="/bin/bash"):
     """The host `build`, which has a repository where this world has its own."""
     with World() as other:
         assert other.repo.name == world.repo.name
-        serve(world, other, shell=getattr(request, "param", "/bin/bash"))
+        serve(world, other, shell=shell)
+        try:
+            yield other
+        finally:
+            # A shared connection overwrites its environment with its title, so no world would know it as its own.
+            for shared in filter(Path.is_socket, (world.home / ".cache/tess/ssh").glob("*")):
+                world.run("ssh", "-F", "/dev/null", "-S", shared, "-O", "exit", "127.0.0.1", code=None)
+
+
+@pytest.fixture
+def remote(world, request):
+    with machine(world, getattr(request, "param", "/bin/bash")) as other:
         world.env["TESS_HOST_SECS"] = "30"  # a loaded machine is not a host that is down
         yield other
