@@ -71,7 +71,7 @@ def draft(prompts: Sequence[str], ending: str) -> tuple[str, str]:
     session = "\n".join([*said, f"Last reply: {shorten(ending, 500) or 'none'}"])
     messages = [Message("system", _ROLE), *_EXAMPLE, Message("user", session)]
     reply = ollama.structured(messages, _SCHEMA, TIER, max_tokens=120, seconds=180, background=True)
-    topic, outcome = (_MARKUP.sub("", str(reply.get(key) or "")).strip(" .") for key in ("task", "outcome"))
+    topic, outcome = (_MARKUP.sub("", str(reply.get(key) or "")).strip(" .:") for key in ("task", "outcome"))
     return topic, outcome
 
 
