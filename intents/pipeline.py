@@ -10,7 +10,7 @@ from ..base.text import listed
 from . import policy, replies, table
 from .clause import NONE, OTHER, SURE, TASK, Clause
 from .parsers import typed
-from .plan import Outcome, Plan
+from .plan import Draft, Outcome, Plan
 from .scene import Scene
 from .table import Reach
 
@@ -112,4 +112,14 @@ def _plan(clauses: Sequence[Clause], scene: Scene, by: str) -> Plan:
     # What was left out may have qualified the rest.
     if any(c not in commands and (c.verb != NONE or c.confidence < SURE) for c in offered):
         commands = [replace(clause, confidence=UNSURE) for clause in commands]
-    return policy.decide(binding.bind(commands, scene), scene, by)
+    drafts = binding.bind(commands, scene)
+    if len(drafts) == 1 and _is_about_something_else(drafts[0]):
+        return Plan(Outcome.ANSWER, by, sure=False)
+    return policy.decide(drafts, scene, by)
+
+
+def _is_about_something_else(draft: Draft) -> bool:
+    """ "When is the Acme renewal?" sounds like asking after a session, but none fits, and the notes may know."""
+    nobody = draft.gap is not None and bool(draft.gap.said) and not draft.gap.candidates
+    pronoun = draft.gap is not None and replies.words(draft.gap.said) in replies.forms("pronouns")
+    return draft.step.verb in ("status", "report") and nobody and not pronoun

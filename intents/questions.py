@@ -7,6 +7,7 @@ from ..sessions.session import State
 from .plan import ALL, Draft, session_slot
 from .scene import Scene
 from .slots import Slot
+from .table import Risk
 from .tags import VERBS
 
 MOST_OFFERED = 5
@@ -15,16 +16,19 @@ SPELT_OUT = {
     "todo_add": "add the todo",
     "commands_run": "run your command",
 }  # commands that make no sentence
+FURTHER = {"merge": "and merge it", "done": "and tear it down"}  # flags that are a step of their own
 
 
 def describe(draft: Draft) -> str:
     """`spawn (codex, budget 5) "fix the login test"`: every slot that was given."""
     given = [(slot, draft.step.slots[slot.name]) for slot in draft.verb.slots.values() if slot.name in draft.step.slots]
     arguments = [_value(value) for slot, value in given if not slot.flag and slot.arg.kind != "text"]
-    options = [_option(slot, value) for slot, value in given if slot.flag and slot.name != "dialog"]
+    flags = [(slot, value) for slot, value in given if slot.flag and slot.name != "dialog"]
+    options = [_option(slot, value) for slot, value in flags if slot.name not in FURTHER]
+    further = [phrase for name, phrase in FURTHER.items() if any(slot.name == name and value for slot, value in flags)]
     texts = [f'"{value}"' for slot, value in given if not slot.flag and slot.arg.kind == "text"]
     host = f"on {draft.step.host}" if draft.step.host else ""
-    pieces = [_command(draft), *arguments, f"({', '.join(options)})" if options else "", *texts, host]
+    pieces = [_command(draft), *arguments, f"({', '.join(options)})" if options else "", *texts, host, *further]
     return " ".join(filter(None, pieces))
 
 
@@ -54,7 +58,8 @@ def clarifying(draft: Draft, scene: Scene) -> str:
         return f"{_capital(describe(draft))}: what is {wanted}?"
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""
     choices = offered(draft, scene)
-    return f"{lead}{_capital(_command(draft))} which" + (f": {listed(choices, 'or')}?" if choices else " session?")
+    which = "Which" if draft.verb.risk is Risk.READ else f"{_capital(_command(draft))} which"
+    return f"{lead}{which}" + (f": {listed(choices, 'or')}?" if choices else " session?")
 
 
 def offered(draft: Draft, scene: Scene) -> Sequence[str]:

@@ -14,6 +14,7 @@ from . import fitting, phrasings, typed
 from .phrasings import Phrasing
 
 ANSWER = "answer"
+TELLING_WORDS = 3  # a phrasing with this many plain words is no chance fit
 GUESSED = 0.7  # the confidence of a reading that a change needs a yes for
 # The likeness that a phrasing needs grows with the embedded model's confidence in something else.
 LEAST_LIKENESS, MOST_LIKENESS = 0.62, 0.85
@@ -43,7 +44,13 @@ def opinions(text: str, clauses: Sequence[Clause], scene: Scene) -> list[Clause]
         whole = Clause(OTHER, said=text)
         if literal := _literal(whole, scene):
             return [replace(literal, confidence=GUESSED)]
-    return [_literal(clause, scene) or _guess(clause, scene) or clause for clause in clauses]
+    # Among several clauses, low confidence is mostly doubt about where they part, and no reason to guess other verbs.
+    return [
+        _literal(clause, scene)
+        or (_guess(clause, scene) if len(clauses) == 1 or clause.verb == OTHER else None)
+        or clause
+        for clause in clauses
+    ]
 
 
 def _is_settled(clause: Clause) -> bool:
@@ -57,13 +64,22 @@ def _literal(clause: Clause, scene: Scene) -> Clause | None:
     literal, phrasing = found
     if phrasing.is_fixed:
         return literal
-    # Free words fit a great deal. They outweigh a sure model only where a session stands in its place too.
-    # So does another way to start the very same task, such as "start a lead to".
-    same_task = clause.verb == "spawn" and clause.slots.get("text", "") == literal.slots.get("text")
-    if _is_settled(clause) and not (same_task or (literal.mentions and _can_take(literal, scene))):
+    if not _outweighs(literal, phrasing, clause, scene):
         return None
     disputed = clause.confidence >= SURE and clause.verb != OTHER
     return replace(literal, confidence=GUESSED) if disputed else literal
+
+
+def _outweighs(literal: Clause, phrasing: Phrasing, clause: Clause, scene: Scene) -> bool:
+    """Free words fit a great deal, so it takes more than the fit to overrule the model."""
+    if literal.mentions:
+        return not _is_settled(clause) or _can_take(literal, scene)
+    if any(mentions.is_mention(words, scene) for words in clause.mentions) and clause.verb != OTHER:
+        return not _is_settled(clause) and table.verbs()[literal.verb].risk is not Risk.READ
+    stranger = bool(clause.mentions)  # "text Sam that…", where no session is called Sam
+    same_task = clause.verb == "spawn" and clause.slots.get("text", "") == literal.slots.get("text")
+    telling = len(phrasing.words) - len(phrasing.holes) >= TELLING_WORDS
+    return not _is_settled(clause) or stranger or same_task or telling
 
 
 def _can_take(clause: Clause, scene: Scene) -> bool:

@@ -66,7 +66,7 @@ def test_another_command_ends_the_question(talk):
 @pytest.mark.parametrize("repair", ["no, I meant billing-api", "not that one, the codex one", "billing api, not redis"])
 def test_a_repair_changes_the_target_and_asks_again(talk, repair):
     talk.say("ship redis-fix --merge")
-    assert talk.say(repair).question == "Ship billing-api (merge)?"
+    assert talk.say(repair).question == "Ship billing-api and merge it?"
     assert talk.runs("yes") == [("ship", {"session": "billing-api", "merge": True})]
 
 

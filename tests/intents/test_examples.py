@@ -52,9 +52,17 @@ def test_other_words_for_it_are_understood_and_a_change_then_waits(new_verbs):
     assert talk.runs("don't water the plants of redis-fix") == []
 
 
-@pytest.mark.parametrize("text", ["why is billing-api stuck", "did we ever fix the retries?", "help me find my phone"])
+@pytest.mark.parametrize(
+    "text",
+    ["why is billing-api stuck", "did we ever fix the retries?", "help me find my phone", "when is the Acme renewal?"],
+)
 def test_a_question_is_not_bent_into_a_verb(text):
     assert Talk().say(text).outcome == "answer"
+
+
+def test_a_live_name_decides_between_a_message_and_a_text():
+    assert Talk().say("text Sam that I am late").steps[0].verb == "send"
+    assert "send" not in [step.verb for step in Talk().say("text redis-fix that the build is fixed").steps]
 
 
 def test_every_example_of_a_verb_reaches_it():
@@ -83,7 +91,7 @@ def test_users_add_phrasings_and_nicknames(world, saved):
     talk = Talk()
     message = "carry on, and don't wait for me"
     assert talk.runs("Nudge the cache one.") == [("tell", {"session": "redis-fix", "text": message})]
-    assert talk.say("land the money thing").question == "Ship billing-api (merge)?"
+    assert talk.say("land the money thing").question == "Ship billing-api and merge it?"
     assert talk.runs("have a look at PR 12") == [("spawn", {"readonly": True, "text": "review PR 12"})]
     assert talk.runs("what did the money thing change?") == [("diff", {"session": "billing-api"})]
 
