@@ -4,6 +4,7 @@ After the request, each message from it is `[kind, *values]`. `shell/relay.py` i
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..sessions.hosts import Host
 from . import clients, table
 from .result import Result
 from .step import Step
-from .table import Reach, Verb
+from .table import Reach, Risk, Verb
 
 FLEET = "(fleet)"  # asks for every row in place of a verb, and so is never met with a question
 _QUESTIONS = ("confirm", "choose", "piped", "hand_over")
@@ -41,7 +42,11 @@ def run(user: User, step: Step, host: Host) -> Result[Any]:
         except ssh.Unreachable as lost:
             step_after = f"see whether {verb.command} happened before you repeat it"
             raise TessError(f"lost {host.name} ({lost.reason}); {step_after}") from None
-    return result(message, host)
+    outcome = result(message, host)
+    if verb.risk is Risk.READ or not outcome.screen:
+        return outcome
+    # The commands that it suggests are that host's.
+    return replace(outcome, screen=[*outcome.screen, Span(f"  on {host.name} (--host {host.name})", "dim")])
 
 
 def travels(verb: Verb) -> bool:

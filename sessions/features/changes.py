@@ -57,14 +57,9 @@ def refresh_later(folders: Iterable[str | Path]) -> None:
     with store.transaction() as db:
         upsert = "INSERT INTO changes (dir, due) VALUES (?, ?) ON CONFLICT (dir) DO UPDATE SET due = excluded.due"
         db.executemany(upsert, [(folder, now + FRESH_SECONDS) for folder in stale])
-    import subprocess
+    from ...base.program import detach
 
-    from ...base.program import module_command
-
-    # Through a shell that leaves at once, so that a long-lived caller gathers no zombies.
-    command = ["sh", "-c", '"$@" &', "sh", *module_command(__name__), *stale]
-    quiet = subprocess.DEVNULL
-    subprocess.run(command, cwd="/", stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    detach(__name__, *stale)
 
 
 def refresh(folder: str | Path) -> None:
