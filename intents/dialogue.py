@@ -171,6 +171,9 @@ def _sentence(text: str, scene: Scene, parser: Parser) -> Plan:
     if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and replies.words(text) not in replies.forms("also_verbs"):
         return _remark("Okay.")
     plan = pipeline.as_sentence(text, scene, parser)
+    if plan.outcome is Outcome.ANSWER and bare and (row := scene.row(scene.last)) and row.state is State.BLOCKED:
+        step = Step("approve" if kind is Kind.YES else "deny", {"session": row.name}, row.host or None)
+        return _offered([Draft(step)], scene, REPLY)  # "go ahead", to the news that an agent asks
     if plan.outcome is Outcome.ANSWER and (bare or (kind is Kind.NO and "?" not in text)):
         return replace(plan, remark="Nothing is waiting for a yes." if kind is Kind.YES else DROPPED)
     return _offered(plan.drafts, scene, plan.by) if bare else plan  # an "okay" may be no more than a nod
