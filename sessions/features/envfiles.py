@@ -12,8 +12,10 @@ from ..git import layout, refs
 from ..git.command import attempt, fields
 from .feature import Worktree
 
+PACKAGE_FOLDERS = ("node_modules", ".venv", ".tox")
 DEPENDENCY_FOLDERS = (
-    *("node_modules", "__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle"),
+    *PACKAGE_FOLDERS,
+    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle"),
     *(".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache"),
 )
 _NOT_SEARCHED = (*DEPENDENCY_FOLDERS, "venv", "vendor", "site-packages", "Pods", "build", "dist", "out", "target")

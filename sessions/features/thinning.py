@@ -9,7 +9,7 @@ from ...base.errors import TessError
 from ...base.files import write_text
 from ..git.command import attempt, fields, git, joined
 from ..git.shelf import Shelf
-from .envfiles import DEPENDENCY_FOLDERS
+from .envfiles import DEPENDENCY_FOLDERS, PACKAGE_FOLDERS
 
 _MARKS_OF_A_CACHE = ("CACHEDIR.TAG", "pyvenv.cfg")
 # A clean filter, such as one that strips a notebook's output, hides what only the file on disk has.
@@ -61,11 +61,15 @@ def _plain_files(where: Path, env: dict[str, str], *pathspecs: str) -> list[str]
 def _caches(folder: Path, env: dict[str, str]) -> list[Path]:
     flags = ("--porcelain=v1", "-z", "--no-renames", "--ignored=matching", "-unormal", "--ignore-submodules=all")
     ignored = [folder / entry[3:] for entry in fields(git(folder, "status", *flags, env=env)) if entry[:2] == "!!"]
-    return [path for path in ignored if regenerable(path) and not _holds_a_checkout(path)]
+    return [path for path in ignored if regenerable(path) and not _holds_packages(path) and not _holds_a_checkout(path)]
+
+
+def _holds_packages(folder: Path) -> bool:
+    """People and agents patch installed packages in place, and nothing tells such a file from an installed one."""
+    return folder.name in PACKAGE_FOLDERS or (folder / "pyvenv.cfg").is_file()
 
 
 def _holds_a_checkout(folder: Path) -> bool:
-    """As `pip install -e` leaves in a virtual environment."""
     return any(".git" in folders or ".git" in files for _, folders, files in os.walk(folder))
 
 

@@ -137,13 +137,24 @@ def test_a_rebase_can_be_finished_afterwards(world):
 
 
 def test_only_what_cannot_be_made_again_takes_up_space(world):
-    world.commit(world.repo, ".gitignore", "node_modules\ntarget\n*.db\n")
+    world.commit(world.repo, ".gitignore", ".next\ntarget\n*.db\n")
     tree = new(world)
-    for name in ("node_modules/left-pad/index.js", "target/CACHEDIR.TAG", "dev.db"):
+    for name in (".next/server/index.js", "target/CACHEDIR.TAG", "dev.db"):
         world.write(tree / name, "x")
     outcome = run(world, "done", "fix").data
     assert outcome["holds"] == ["1 ignored file"]
     assert sorted(contents(world.home / outcome["kept"])) == ["app", "app/dev.db"]
+
+
+def test_a_package_that_was_patched_in_place_comes_back(world):
+    world.commit(world.repo, ".gitignore", "node_modules\nenv\n")
+    tree = new(world)
+    for name in ("node_modules/left-pad/index.js", "env/pyvenv.cfg", "env/CACHEDIR.TAG", "env/lib/patched.py"):
+        world.write(tree / name, "only here")
+    before = contents(tree)
+    run(world, "done", "fix")
+    run(world, "reopen", "fix")
+    assert contents(tree) == before
 
 
 def test_a_clean_submodule_does_not_stop_removal(world):
