@@ -35,6 +35,13 @@ class Checkout(NamedTuple):
         """The operation that is in progress, such as "rebase"."""
         return next((name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists()), "")
 
+    @property
+    def rebasing(self) -> str:
+        """The branch that is being rebased here. HEAD is detached meanwhile."""
+        files = (self.git_dir / folder / "head-name" for folder in ("rebase-merge", "rebase-apply"))
+        names = (os.fsdecode(file.read_bytes()).strip() for file in files if file.exists())
+        return next(names, "").removeprefix("refs/heads/")
+
 
 def at(folder: Path) -> Checkout | None:
     """The checkout or bare repository whose top is this very folder."""

@@ -45,7 +45,11 @@ class Branches:
             name: Path(folder) for name, _, folder in (line.partition(" ") for line in listed.splitlines()) if folder
         }
         # git also lists the branch that a bare repository's HEAD names.
-        return {name: path for name, path in places.items() if (path / ".git").exists() or not layout.at(path)}
+        places = {name: path for name, path in places.items() if (path / ".git").exists() or not layout.at(path)}
+        # It leaves out one that is being rebased, which `git rebase --abort` would move back.
+        own = layout.at(self.repo)
+        checkouts = [own, *layout.linked_checkouts(own.common)] if own else []
+        return places | {branch: checkout.top for checkout in checkouts if (branch := checkout.rebasing)}
 
     def base(self, wanted: str = "") -> Base:
         known = self.local.keys() | self.upstream.keys()

@@ -43,10 +43,7 @@ class Shelf:
 
 
 def plan(checkout: Checkout, name: str) -> Shelf:
-    branch = refs.current(checkout.git_dir)
-    for file in ("rebase-merge/head-name", "rebase-apply/head-name"):
-        if not branch and (checkout.git_dir / file).exists():
-            branch = os.fsdecode((checkout.git_dir / file).read_bytes()).strip().removeprefix("refs/heads/")
+    branch = refs.current(checkout.git_dir) or checkout.rebasing
     tip = refs.commit_of(checkout.common, f"refs/heads/{branch}")
     return Shelf(name, *checkout, branch if tip else "", tip)
 
