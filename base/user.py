@@ -6,6 +6,9 @@ from typing import NamedTuple, Protocol
 
 from .display import Line
 
+OFFER = "offer"
+"""The `flag` of a question about an extra that nobody asked for. `--yes` declines it."""
+
 
 class Choice(NamedTuple):
     """One row of a picker."""

@@ -10,7 +10,7 @@ from typing import Any, cast
 from ..base.display import Span, failed
 from ..base.errors import explain
 from ..base.text import count
-from ..base.user import User
+from ..base.user import OFFER, User
 from ..intents import pipeline, policy, questions, replies
 from ..intents.dialogue import REPLY, Dialogue
 from ..intents.pipeline import Parser
@@ -167,4 +167,6 @@ class _Answering:
         return getattr(self._user, name)
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
+        if flag == OFFER and "--yes" in self._flags:
+            return False
         return flag in self._flags or self._user.confirm(question, flag)

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from ..base.display import Line, Span, Style, columns, spans
 from ..base.errors import TessError
 from ..base.text import listed, printable
-from ..base.user import Choice
+from ..base.user import OFFER, Choice
 from ..intents.result import Result
 
 MAX_PIPED_CHARACTERS = 2_000_000
@@ -65,6 +65,8 @@ class Terminal:
     def confirm(self, question: str, flag: str = "--yes") -> bool:
         if flag in self.flags:
             return True
+        if flag == OFFER and "--yes" in self.flags:
+            return False
         if not self.interactive:
             raise TessError(f"{question} There is no terminal to ask on; pass {flag}")
         from ..intents import replies

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ...base.display import Span, done
 from ...base.errors import TessError
-from ...base.user import User
+from ...base.text import listed
+from ...base.user import OFFER, User
 from .. import lifecycle
 from ..features import diff, teardown, views
 from ..features.feature import Worktree
@@ -62,9 +63,8 @@ def merge(user: User, what: Target, into: str, resolve: bool, tear_down: bool, d
         shown = _show(user, what, into)
         if any(each.conflicts for each in shown):
             return _conflict(user, what, shown, resolve)
-        if not user.agreed and not user.confirm(
-            f"Merge {what.name} into {shown[0].into}{', then tear it down' * tear_down}?"
-        ):
+        then = ", then tear it down" if tear_down else ""
+        if not user.agreed and not user.confirm(f"Merge {what.name} into {shown[0].into}{then}?"):
             return None
         entry.write("merge", name=what.name)
         for tree in what.worktrees():
@@ -77,7 +77,13 @@ def merge(user: User, what: Target, into: str, resolve: bool, tear_down: bool, d
         if not forecasts and not tear_down:
             raise TessError(f"{what.name} has no commit that {shown[0].into} lacks")
         landings = _land(user, what, forecasts)
-        return Merge(what.name, landings, bool(landings), "", teardown.run(user, entry, what) if tear_down else None)
+        entry.clear()
+        wanted = tear_down or _offer(user, f"Tear down {what.name} now? tess reopen brings it back.")
+        return Merge(what.name, landings, bool(landings), "", teardown.run(user, entry, what) if wanted else None)
+
+
+def _offer(user: User, question: str) -> bool:
+    return user.interactive and user.confirm(question, OFFER)
 
 
 def _show(user: User, what: Target, into: str) -> list[_Forecast]:
@@ -140,7 +146,7 @@ def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: boo
     landings = [each.landing() for each in forecasts]
     if resolve and not agent:
         raise TessError(f"{what.name} has no agent to hand the conflict to; resolve it in {what.feature.dir}")
-    if not agent or not (resolve or (user.interactive and user.confirm(f"Ask {agent.name} to resolve that?"))):
+    if not agent or not (resolve or _offer(user, f"Ask {agent.name} to resolve that?")):
         return Merge(what.name, landings)
     from .. import delivery
 
@@ -169,14 +175,30 @@ def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]
         if (now.old, now.checkout) != (each.old, each.checkout):
             raise TessError(f"{each.into} of {each.tree.repo} moved while the tests ran; merge again")
         _spare_the_target(each)
-    for each, commit in pairs:
-        if each.checkout:
-            merging.fast_forward(each.checkout, commit)
-        else:
-            git(each.tree.path, "update-ref", "-m", f"merge {each.branch}", f"refs/heads/{each.into}", commit, each.old)
+    _move_targets(user, what, pairs)
+    return landings
+
+
+def _move_targets(user: User, what: Target, pairs: list[tuple[_Forecast, str]]) -> None:
+    """A target that has moved is never moved back: its user may already have built on it."""
+    repos = [each.tree.repo for each, _ in pairs]
+    for at, (each, commit) in enumerate(pairs):
+        try:
+            _move_target(each, commit)
+        except TessError as error:
+            if not at:
+                raise
+            state = f"{what.name} is merged in {listed(repos[:at])} but not in {listed(repos[at:])}"
+            raise TessError(f"{state}: {error}; tess merge {what.name} merges the rest") from None
         user.show(done(f"merge {what.label(each.tree)}", f"{each.into} is now at {commit[:7]}"))
         lifecycle.run(user, "after_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
-    return landings
+
+
+def _move_target(each: _Forecast, commit: str) -> None:
+    if each.checkout:
+        merging.fast_forward(each.checkout, commit)
+    else:
+        git(each.tree.path, "update-ref", "-m", f"merge {each.branch}", f"refs/heads/{each.into}", commit, each.old)
 
 
 def _merged(each: _Forecast) -> str:

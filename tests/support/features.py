@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from tess.base.user import OFFER
 from tess.intents import exact
 from tests.support.user import ScriptedUser, text_of
 
@@ -61,7 +62,10 @@ recurse = true
 
 
 class Agreeable(ScriptedUser):
-    """Says yes to whatever the script leaves open."""
+    """Says yes to whatever the script leaves open, as `--yes` does."""
+
+    def confirm(self, question, flag="--yes"):
+        return flag != OFFER and super().confirm(question, flag)
 
     def _answer(self, question):
         self.answers = self.answers or [True]

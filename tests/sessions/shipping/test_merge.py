@@ -2,6 +2,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tests.support.features import ODD_GITCONFIG, branches, contents, new, run
+from tests.support.user import ScriptedUser
 
 
 def test_the_merged_result_is_tested_and_a_dirty_target_keeps_its_work(world):
@@ -66,3 +67,37 @@ def test_a_conflict_in_one_repo_stops_them_all(world):
     world.commit(api, "README.md", "theirs\n")
     assert run(world, "merge", "fix").result.code == 1
     assert not (world.repo / "a.txt").exists()
+
+
+def test_a_target_that_is_being_rebased_is_left_alone(world):
+    world.commit(new(world), "a.txt", "x")
+    before = world.commit(world.repo, "mine.txt", "x")
+    world.git("rebase", "--exec", "false", "HEAD~", code=1)
+    with pytest.raises(TessError, match="in the middle of a rebase"):
+        run(world, "merge", "fix")
+    assert world.git("rev-parse", "main") == before
+
+
+def test_a_repo_that_fails_last_says_what_has_merged_and_a_second_run_finishes(world):
+    api = world.make_repo("api")
+    root = new(world, "fix", "--repo", f"app,{api}")
+    heads = [world.commit(root / repo, "a.txt", "x") for repo in ("app", "api")]
+    lock = world.write(api / ".git/index.lock", "")
+    with pytest.raises(TessError, match=r"merged in app but not in api.*tess merge fix"):
+        run(world, "merge", "fix", "--done")
+    assert root.exists()
+    lock.unlink()
+    run(world, "merge", "fix")
+    assert [world.git("rev-parse", "main", cwd=repo) for repo in (world.repo, api)] == heads
+
+
+def test_tearing_down_is_offered_afterwards_and_yes_does_not_stand_for_it(world):
+    tree = new(world)
+    world.commit(tree, "a.txt", "x")
+    pane = world.terminal("sh", "-c", "tess merge fix --yes; echo exit $?; exec cat")
+    world.await_text(pane, "exit 0")
+    world.commit(tree, "b.txt", "x")
+    assert run(world, "merge", "fix", user=ScriptedUser(True, False)).asked[1].startswith("Tear down fix")
+    world.commit(tree, "c.txt", "x")
+    assert run(world, "merge", "fix", user=ScriptedUser(True, True)).data["torn_down"]
+    assert not tree.exists()

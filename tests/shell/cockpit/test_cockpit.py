@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from tess.sessions.rights import callers
+from tess.shell.mcp import server
 from tests.support.world import until
 
 
@@ -63,6 +65,7 @@ def test_an_agent_is_started_approved_read_merged_closed_and_reopened_by_keys(wo
     cockpit.answer("merge locally", "merge")
     cockpit.answer("Merge greeter", "y")
     cockpit.answer("Commit hello.py", "y")
+    cockpit.answer("Tear down greeter", "no")
     until((world.repo / "hello.py").exists, what=lambda: cockpit.sees(""))
 
     cockpit.key("x")
@@ -127,6 +130,32 @@ def test_jumping_from_outside_tmux_hands_the_terminal_over_and_comes_back(world)
     world.tmux("detach-client", "-t", world.tmux("list-clients", "-F", "#{client_name}"))
     cockpit.key("?")
     cockpit.sees("add a project")
+
+
+def test_a_lease_is_granted_and_revoked_and_a_request_approved_from_the_menu(world):
+    world.tess("terminal", "alpha", cwd=world.repo)
+    client = callers.of_token(Path(world.json("mcp", "token", "ci")["token_file"]).read_text())
+    cockpit = Cockpit(world)
+    cockpit.sees("alpha idle")
+    cockpit.key("m")
+    cockpit.answer("grant a lease", "grant")
+    cockpit.answer("lease alpha to", "ci")
+    cockpit.answer("ci may", "finish")
+    cockpit.sees("may read, steer and finish alpha")
+
+    assert server.call(client, "kill", {"session": "alpha"}).structured_content["outcome"] == "pending"
+    cockpit.click("! request-")
+    cockpit.key("m")
+    cockpit.answer("approve", "")
+    cockpit.answer("Allow it?", "yes")
+    cockpit.lacks("! request-")
+    world.await_state("alpha", "died")
+
+    cockpit.click("✗ alpha")
+    cockpit.key("m")
+    cockpit.answer("revoke the lease of ci", "revoke")
+    cockpit.sees("its lease on alpha")
+    assert world.json("rights")[0]["leases"] == []
 
 
 def test_without_a_terminal_it_points_to_status(world):
