@@ -11,19 +11,10 @@ from . import layout
 from .command import fields, git, joined
 
 _PLAIN_DIFF = (
-    *(
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-relative",
-        "--find-renames",
-        "-l1000",
-    ),
+    *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "-l1000"),
     *("--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "--ignore-submodules=none", "--diff-algorithm=myers"),
 )
 _CONFLICTS = {"DD", "AU", "UD", "UA", "DU", "AA", "UU"}
-LITERAL_PATHS = {"GIT_LITERAL_PATHSPECS": "1"}
-PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
 @dataclass(frozen=True)
