@@ -1,0 +1,204 @@
+"""Every verb through the command line, the prompt and MCP, with 3, 30 and 300 sessions, in two sizes of repository.
+
+    tests/sandbox python -m benchmarks.speed [--sessions 3,30,300] [--files 20,50000] [--rounds 3]
+
+Figures are medians in milliseconds. "command" is the whole process. "prompt" is an exact line through the REPL's
+conversation, up to its last line of output. "MCP" is a round trip from the SDK's client; a verb that there waits for
+the user's yes is not timed. The first 30 sessions are real Claude Code on the mock model, and the rest are terminals.
+In the large repository all but three sessions share a worktree. A unit is `python -c pass` in the same run.
+"""
+
+import argparse
+import json
+import os
+import pty
+import shlex
+import statistics
+import sys
+from collections import defaultdict
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from benchmarks.timing import median_ms, move_into, once_ms, table
+from benchmarks.worktrees import fill
+from tess.base.program import module_command
+from tess.intents import exact
+from tess.intents import table as verb_table
+from tess.sessions import fleet, launch, records
+from tess.sessions.spec import Spec
+from tess.shell import commands
+from tess.shell.conversation import Conversation
+from tess.shell.terminal import Terminal
+from tests.support.mcp_client import connect
+from tests.support.user import ScriptedUser
+from tests.support.world import World, until
+
+REAL_AGENTS = 30
+INTERFACES = ("command", "prompt", "MCP")
+# Run in this order. `s0` is an idle agent, and `{new}` a name that is fresh each time.
+READING = """
+status; status s0; tally; digest; report s0; pane s0; wait s0; spend; diff s0; ls; wt; path s0; clean; recover
+branches --dry-run; resume login test --limit 5; answer 'did we fix the login test'; todo list; todo all; ritual list
+doctor; rights; receipts; commands; help; version; primer; watch status; note acme; brief; people; companies
+"""
+CHANGING = """
+tell s0 hello; inject s0 hello; budget s0 50; rename s0 {new}; rename {new} s0; env s0; add acme -- a line
+todo add -- {new}; todo done {new}; todo reopen {new}; todo rm {new}; todo clear; grant other s0; revoke other s0
+mcp rotate other; commands run hello
+team team.yaml --dry-run; ritual review-stack --dry-run; orchestrate goal --dry-run
+"""
+DIALOGS = "approve s0; deny s0"
+LIFE = """
+new {new}; rm {new}; claude {new}a hello; kill {new}a; reopen {new}a; ship {new}a; merge {new}a; done {new}a
+"""
+AWAITS_A_YES_OVER_MCP = {"ship", "merge", "kill", "done", "grant", "todo_add", "todo_done"}
+
+
+def lines(script):
+    return [line.strip() for line in script.replace("\n", ";").split(";") if line.strip()]
+
+
+class Bench:
+    def __init__(self, world, client):
+        self.world, self.client, self.tools = world, client, client.tools()
+        self.conversation = Conversation(Terminal(frozenset({"--yes"})))
+        self.count, self.verbs = 0, set()
+
+    def time(self, script, rounds):
+        times = defaultdict(list)
+        for interface in INTERFACES * rounds:
+            self.count += 1
+            for line in lines(script):
+                words = shlex.split(line.format(new=f"n{self.count}x"))
+                step = exact.read(words).step
+                self.verbs.add(step.verb)
+                over_mcp = step.verb in self.tools and step.verb not in AWAITS_A_YES_OVER_MCP
+                self.prepare(step)
+                if interface != "MCP" or over_mcp:
+                    times[line, interface].append(once_ms(getattr(self, interface.lower()), words, step))
+                elif script is not READING:
+                    self.command(words, step)
+        return {key: statistics.median(values) for key, values in times.items()}
+
+    def prepare(self, step):
+        if step.verb in ("approve", "deny"):
+            self.world.tess("inject", "s0", f"RUN: touch asked{self.count}")
+            until(lambda: fleet.row("s0").state == "blocked")
+        elif step.verb in ("tell", "inject", "wait"):
+            until(lambda: fleet.row("s0").state == "idle")
+        elif step.verb == "ship":
+            self.world.commit(records.get(step.slots["session"]).dir, f"work{self.count}.txt", "work")
+
+    def command(self, words, step):
+        self.world.tess(*with_yes(words, step))
+
+    def prompt(self, words, step):
+        with open(os.devnull, "w") as screen, redirect_stdout(screen):
+            turn = self.conversation.take(shlex.join(with_yes(words, step)))
+            turn = self.conversation.take("yes") if turn.question else turn
+        assert not turn.code, (words, turn)
+
+    def mcp(self, words, step):
+        reply = self.client.call(step.verb, **step.slots)
+        assert reply["outcome"] == "done", (words, reply)
+
+
+def with_yes(words, step):
+    cut = words.index("--") if "--" in words else len(words)
+    return words if step.verb == "commands_run" else [*words[:cut], "--yes", *words[cut:]]
+
+
+def furnish(world, files):
+    world.use_claude()
+    world.use_github()
+    fill(world, files)
+    world.git("push", "-q", "origin", "main")
+    world.env |= {"TESS_VAULT": str(world.home / "vault"), "TESS_MCP_SESSIONS": "1000", "TESS_TEST_CMD": "true"}
+    for note in ("hub/NOW.md", "hub/Companies/Acme.md"):
+        world.write(f"vault/{note}", "A note.\n")
+    world.write(".config/tess/commands/hello", "#!/bin/sh\n", 0o755)
+    world.write(world.repo / "team.yaml", "agents: [{name: a, prompt: one}, {name: b, prompt: two}]")
+    move_into(world)
+
+
+def grow(size, apart):
+    def spec(number):
+        feature = f"s{number}" if number < apart else "s1"
+        agent, task = ("claude", "fix the login test") if number < REAL_AGENTS else ("terminal", "cat")
+        return Spec(f"s{number}", agent, task, feature, owner="bench")
+
+    wanted = [spec(number) for number in range(size) if not records.find(f"s{number}")]
+    for at in range(0, len(wanted), 3):
+        failures = [row for row in launch.spawn_all(ScriptedUser(), wanted[at : at + 3]) if isinstance(row, Exception)]
+        assert not failures, failures
+    until(lambda: all(row.state == "idle" for row in fleet.snapshot() if row.agent == "claude"))
+
+
+def first_prompt(world):
+    leader, follower = pty.openpty()
+    process = world.start("tess", stdin=follower, stdout=follower, stderr=follower)
+    shown = b""
+    while "▸".encode() not in shown:
+        shown += os.read(leader, 65536)
+    process.kill()
+    for end in (leader, follower):
+        os.close(end)
+
+
+def whole_processes(world):
+    record = records.get("s0")
+    call = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git status"}})
+    hook = [*module_command("tess.sessions.hook"), record.id, record.launch]
+    actions = {
+        "python -c pass": lambda: world.run(sys.executable, "-c", "pass"),
+        "tess --help": lambda: world.tess("--help"),
+        "tess todo": lambda: world.tess("todo"),
+        "a hook": lambda: world.run(*hook, stdin=call),
+        "tess status": lambda: world.tess("status"),
+        'tess ask "is anybody blocked?"': lambda: world.tess("ask", "is anybody blocked?"),
+        "the first prompt": lambda: first_prompt(world),
+    }
+    times = {what: median_ms(action) for what, action in actions.items()}
+    table(["whole process", "ms", "units"], [(w, ms, f"{ms / times['python -c pass']:.1f}") for w, ms in times.items()])
+
+
+def measure(files, sizes, rounds):
+    with World() as world:
+        furnish(world, files)
+        token = world.json("mcp", "token", "bench", "--auto")["token_file"]
+        world.tess("mcp", "token", "other")
+        with connect(world, "--token-file", token) as client:
+            bench, found = Bench(world, client), {}
+            for size in sizes:
+                grow(size, apart=size if files < 1000 else 3)
+                found[size] = bench.time(READING, rounds)
+                for script in (CHANGING, DIALOGS, LIFE):
+                    found[size] |= bench.time(script, 1)
+                if size == REAL_AGENTS and files < 1000:
+                    whole_processes(world)
+
+    def cell(size, line):
+        return " / ".join(f"{found[size][line, way]:.0f}" for way in INTERFACES if (line, way) in found[size])
+
+    rows = [(f"`{line}`", *(cell(size, line) for size in sizes)) for line in lines(READING + CHANGING + DIALOGS + LIFE)]
+    table([f"{files:,} files: {' / '.join(INTERFACES)}", *(f"{size} sessions" for size in sizes)], rows)
+    return bench.verbs
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sessions", default="3,30,300")
+    parser.add_argument("--files", default="20,50000")
+    parser.add_argument("--rounds", type=int, default=3)
+    given = parser.parse_args()
+    verb_table.load(commands)
+    start, timed = Path.cwd(), set()
+    for files in map(int, given.files.split(",")):
+        timed |= measure(files, [int(size) for size in given.sessions.split(",")], given.rounds)
+
+        os.chdir(start)
+    print("Not timed here:", ", ".join(verb.command for name, verb in verb_table.verbs().items() if name not in timed))
+
+
+if __name__ == "__main__":
+    main()
