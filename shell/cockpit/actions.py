@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...base import settings
 from ...base.display import Line, Span, columns, done
 from ...base.errors import TessError
-from ...base.text import shorten
+from ...base.text import listed, shorten
 from ...intents.step import Step
 from ...intents.verbs.watching import asking
 from ...sessions import agents, arrangement, records, rituals
 from ...sessions.features import kept, reopening, repos
+from ...sessions.rights import leases, tasks
 from ...sessions.session import Row, State
 from .board import Board
 from .desk import Desk
@@ -95,8 +97,25 @@ def menu(at: At) -> None:
             "add an agent": lambda: new(at, join=row.name),
             "stop its agent": lambda: _if_agreed(at, f"Stop {row.name}? Its work stays.", "kill"),
             "clean up": lambda: at.run("done"),
+            **_lease_items(at),
         }
     items[at.desk.menu(row.name, {item: item for item in items}, asking(row, hints=False) or [row.task])]()
+
+
+def _lease_items(at: At) -> dict[str, Callable[[], object]]:
+    """Nothing until an MCP client has a task."""
+    owner = records.get(at.row.name).owner
+    others = [task for task in tasks.everything() if task.name != owner]
+    holders = [task for task in others if any(lease.session == at.row.id for lease in leases.held_by(task))]
+
+    def grant() -> None:
+        task = at.desk.menu(f"lease {at.row.name} to", {task.name: task.name for task in others})
+        offers = {",".join(rights): listed(rights) for rights in ((leases.READ,), leases.USUAL, leases.RIGHTS)}
+        rights = at.desk.menu(f"for {leases.MAX_MINUTES} minutes, {task} may", offers)
+        at.run("grant", task=task, rights=rights.split(","))
+
+    items: dict[str, Callable[[], object]] = {"grant a lease": grant} if others else {}
+    return items | {f"revoke the lease of {task.name}": partial(at.run, "revoke", task=task.name) for task in holders}
 
 
 def _if_agreed(at: At, question: str, verb: str) -> None:
