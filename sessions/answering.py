@@ -16,12 +16,13 @@ from .state import State
 NOT_BLOCKED = 2  # the exit status
 ANSWER_SECONDS = 20
 KEY_SECONDS = 3  # before a key counts as lost
+REDRAW_SECONDS = 0.5
 CHECKBOX = r"\[.\] "
 _ARROWS = ("Up", "Down", "Left", "Right")
 
 
 def shown_by(record: Record, expected: str | None) -> Look:
-    look = observe.one(record)
+    look = _look_for(record, expected)
     if look.dialog and look.dialog.kind == "menu" and not look.dialog.options:  # it may not be drawn yet
         time.sleep(0.5)
         look = observe.one(record)
@@ -88,13 +89,13 @@ def _press(shown: Look, choice: int | None, words: str = "") -> Look:
     last_hook: float | None = None
     for _ in ticks(ANSWER_SECONDS):
         with messages.keyboard(record):
-            look = observe.one(record)
+            look = _look_for(record, shown.dialog_id if last_hook is None else None)
             if look.dialog is None or look.dialog_id != shown.dialog_id:
                 if last_hook is None:
                     raise TessError(f"{record.name}'s dialog went before tess could answer it; nothing was answered")
                 return look
             if last_hook not in (None, look.record.event_at):  # after a hook, the same words may be the next dialog
-                break
+                continue
             keys = agent.answer(look.record, look.dialog, choice)
             if keys and (choice is None or keys[-1] not in _ARROWS):
                 shown = look = _write(look, words) if words else look
@@ -106,11 +107,21 @@ def _press(shown: Look, choice: int | None, words: str = "") -> Look:
     raise _not_taken(record)
 
 
+def _look_for(record: Record, dialog: str | None) -> Look:
+    """An agent that wipes its screen to redraw it can be caught halfway."""
+    again = dialog and typist.await_look(record, REDRAW_SECONDS, lambda now: now.dialog_id == dialog)
+    return again or observe.one(record)
+
+
 def _await_change(was: Look) -> Look | None:
     def place(look: Look) -> tuple[str, int | None]:
         return look.dialog_id, look.dialog.selected if look.dialog else None
 
     return typist.await_look(was.record, KEY_SECONDS, lambda now: place(now) != place(was))
+
+
+def _is_whole(look: Look) -> bool:
+    return look.state is State.IDLE or bool(look.dialog and look.dialog.options)
 
 
 def _not_taken(record: Record) -> TessError:
@@ -124,7 +135,7 @@ def _write(look: Look, words: str) -> Look:
         tmux.press(record.socket, record.pane, *keys)
         look = typist.await_look(record, KEY_SECONDS, lambda now: now.dialog_id != look.dialog_id) or look
     tmux.paste(record.socket, record.pane, [words])
-    written = typist.await_look(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id)
+    written = typist.await_look(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id and _is_whole(now))
     if written is None or written.dialog is None or written.dialog.kind == "approval":
         raise _not_taken(record)
     time.sleep(agents.get(record.agent).paste_pause)

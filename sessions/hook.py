@@ -67,7 +67,7 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
 
 
 def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
-    over = spend.over_budget(record)
+    over = _over_budget(record, hook)
     with store.transaction():
         records.update(record, trouble=over, turns=records.fresh(record).turns + (not over))
         sent = [message for message in messages.unread(record) if message.token in hook.text]
@@ -77,14 +77,15 @@ def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
 
 
 def _on_request(record: Record, hook: Hook) -> Verdict:
-    blind = record.budget is not None and hook.unpriced
-    if (
-        over := f"its budget cannot be kept without a price for {record.seen_model}"
-        if blind
-        else spend.over_budget(record)
-    ):
+    if over := _over_budget(record, hook):
         records.update(record, trouble=over)
     return Verdict(over, halt=True)
+
+
+def _over_budget(record: Record, hook: Hook) -> str:
+    if record.budget is not None and hook.unpriced:
+        return f"its budget cannot be kept, as {record.agent} knows no price for {record.seen_model}"
+    return spend.over_budget(record)
 
 
 def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:

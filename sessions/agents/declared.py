@@ -70,13 +70,16 @@ class Declared(Agent):
             return Sign(State.WORKING, "its screen fits its entry's `working`")
         if self.box(pane) is None:
             return None
-        if not self.entry.working and time.time() - pane.activity < settings.number("IDLE_STABLE_SECS", 20):
+        settle = self.entry.settle or (0 if self.entry.working else settings.number("IDLE_STABLE_SECS", 20))
+        if time.time() - pane.activity < settle:
             return Sign(State.WORKING, "its screen changed a moment ago")
         return Sign(State.IDLE, "its message box shows")
 
     def box(self, pane: Pane) -> str | None:
         text = re.sub(self.entry.hint, "", pane.text) if self.entry.hint else pane.text
         typed = screen.box(self.box_pattern, text)
+        if typed is None:  # the pattern may rest on grey text, which is otherwise taken for a hint
+            typed = screen.box(self.box_pattern, screen.unstyled(text))
         return typed and re.sub(rf"(?m){self.entry.margin}|\u200b", "", typed).strip()
 
     def answer(self, record: Record, dialog: Dialog, choice: int | None) -> Sequence[str]:

@@ -40,6 +40,7 @@ class Entry(NamedTuple):
     margin: str = r"^ *│| *│$"
     hint: str = ""
     working: str = ""
+    settle: int = 0
     yes: Sequence[str] = ()
     no: Sequence[str] = ("Escape",)
     rules: Sequence[Rule] = ()

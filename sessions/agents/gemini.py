@@ -147,9 +147,6 @@ class Gemini(HookedAgent):
         ordered = sorted(replies.values(), key=lambda reply: reply["timestamp"])
         return [_usage(reply) for reply in ordered[position:]], len(ordered)
 
-    def running(self, conversation: str) -> int | None:
-        return super().running(conversation) or super().running(f"--resume={conversation}")
-
 
 def _usage(reply: Mapping[str, Any]) -> Usage:
     fresh, cached, output, thoughts = (

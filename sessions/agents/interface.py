@@ -197,8 +197,8 @@ class Agent:
             return self.interrupt
         if dialog.selected is None:
             return ()
-        distance = choice - dialog.selected
-        return ["Down" if distance > 0 else "Up"] * abs(distance) or ["Enter"]
+        # One step at a time: with more on their way, the next look would show a cursor that is about to move.
+        return ["Enter" if choice == dialog.selected else "Down" if choice > dialog.selected else "Up"]
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         return Hook("")

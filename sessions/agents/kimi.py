@@ -142,11 +142,6 @@ class Kimi(HookedAgent):
         replies = sorted(map(json.loads, lines), key=lambda reply: reply["time"])
         return [_usage(reply) for reply in replies[position:]], len(replies)
 
-    def running(self, conversation: str) -> int | None:
-        from .. import processes
-
-        return processes.holding(self.program, conversation)
-
 
 def _usage(reply: Mapping[str, Any]) -> Usage:
     tokens = reply["usage"]

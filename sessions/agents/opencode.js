@@ -5,6 +5,8 @@ import { renameSync, writeFileSync } from "node:fs"
 
 const ASK_FIRST = ["bash", "edit", "webfetch"]
 
+const isUnpriced = (model) => !model?.cost?.input && !model?.cost?.output
+
 export const tess = async ({ client }, options) => {
   const busy = new Set()
   const waiting = new Map() // request to session
@@ -85,8 +87,10 @@ export const tess = async ({ client }, options) => {
     // OpenCode allows everything by default. Its last matching rule wins, so the user's own come after these.
     config: (config) => {
       const theirs = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {})
-      const ours = Object.fromEntries(ASK_FIRST.map((name) => [`${name}*`, "ask"]))
-      config.permission = { ...ours, ...theirs }
+      const servers = Object.keys(config.mcp ?? {}).filter((name) => !options.servers.includes(name))
+      const asking = [...ASK_FIRST, ...servers.map((name) => `${name.replace(/[^\w-]/g, "_")}_`)]
+      const ours = options.auto ? [] : asking.map((name) => [`${name}*`, "ask"])
+      config.permission = { ...Object.fromEntries(ours), ...theirs }
     },
     event: ({ event }) => {
       const handler = handlers[event.type]
@@ -94,26 +98,30 @@ export const tess = async ({ client }, options) => {
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       if ((await client.session.get({ path: { id: sessionID } })).data?.parentID) return
+      const { providerID, modelID } = message.model
+      const { providers } = (await client.config.providers()).data
+      const known = providers.find(({ id }) => id === providerID)?.models[modelID]
       if (options.effort) message.model.variant = options.effort
-      const model = `${message.model.providerID}/${message.model.modelID}`
+      const model = `${providerID}/${modelID}`
+      const effort = message.model.variant in (known?.variants ?? {}) ? message.model.variant : "default"
       const text = parts.map((part) => part.text ?? "").join("\n")
       await inTurn(async () => {
         conversation = sessionID
         if (busy.has(sessionID)) unread += text.slice(0, 100)
         publish()
-        await ask({ event: "prompt", text, model })
-        // Given a model that it does not know, OpenCode takes another. That one is not to start on the task.
-        if (!prompted && options.model && options.model !== model) throw new Error(`the model is not ${options.model}`)
+        await ask({ event: "prompt", text, model, effort, unpriced: isUnpriced(known) })
+        // Given a model or effort that it does not know, OpenCode takes another. That one is not to start on the task.
+        const asWanted = (options.model || model) === model && (options.effort || effort) === effort
+        if (!prompted && !asWanted) throw new Error("this is not the model or effort that was asked for")
         prompted = true
         ending = { event: "stop" }
         busy.add(sessionID)
         publish()
       })
     },
-    "chat.params": async ({ sessionID, agent, model, message }) => {
+    "chat.params": async ({ sessionID, agent, model }) => {
       if (agent === "title") return
-      const effort = message.model.variant in (model.variants ?? {}) ? message.model.variant : "default"
-      await inTurn(() => ask({ event: "request", effort, unpriced: !model.cost?.input && !model.cost?.output }))
+      await inTurn(() => ask({ event: "request", unpriced: isUnpriced(model) }))
       if (sessionID === conversation) unread = ""
       publish()
     },

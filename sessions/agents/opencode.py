@@ -65,7 +65,7 @@ class OpenCode(Agent):
         status.unlink(missing_ok=True)
         theirs = mirror.own_environment().get(_CONFIG, "")
         options = {"hook": start.hook, "status": str(status), "theirs": theirs, "effort": record.effort}
-        options |= {"model": record.model, "session": record.conversation}
+        options |= {"model": record.model, "session": record.conversation, "auto": record.auto, "servers": [*start.mcp]}
         config = _parsed(theirs)
         config["plugin"] = [*config.get("plugin", []), [Path(__file__).with_suffix(".js").as_uri(), options]]
         for name, argv in start.mcp.items():
@@ -127,9 +127,6 @@ class OpenCode(Agent):
 
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
         return verdict._asdict()
-
-    def running(self, conversation: str) -> int | None:
-        return super().running(conversation) or super().running(f"--session={conversation}")
 
 
 def _status(record: Record) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from tests.support.world import API_KEY
 
 def use_kimi(world):
     model = 'provider = "mock"\nmax_context_size = 200000\ncapabilities = ["thinking", "tool_use"]\n'
+    model += 'support_efforts = ["low", "medium", "high"]\n'
     world.env |= {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
     return world.write(
         ".kimi-code/config.toml",

@@ -1,0 +1,118 @@
+"""The screen rules of the other agents, on screens that they really drew."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tess.sessions import agents
+from tess.sessions.tmux import Pane
+from tests.sessions.agents.test_screens import SCREENS, look_at, text_of
+
+COMMIT = "wants to run git add -A && git commit -m work"
+EXPECTED = {
+    "kimi-api-error": ("idle", "error: [provider.api_error] scripted failure"),
+    "kimi-api-retry": ("working", "API error: 500 · scripted failure · Retrying (5/10)"),
+    "kimi-approval": ("approval", COMMIT),
+    "kimi-approval-write": ("approval", "wants to write /home/dev/worktrees/kimi-1/app/b.txt"),
+    "kimi-idle": ("idle", ""),
+    "kimi-idle-fresh": ("idle", ""),
+    "kimi-interrupted": ("idle", "interrupted"),
+    "kimi-question": ("question", "asks: Which db?"),
+    "kimi-question-review": ("question", "asks: Ready to submit your answers?"),
+    "kimi-queued": ("working", ""),
+    "kimi-startup-trust": ("trust", "asks whether to trust /home/dev/repo"),
+    "kimi-working": ("working", ""),
+    "gemini-api-error": ("idle", "API Error: "),
+    "gemini-api-retry": ("working", ""),
+    "gemini-approval": ("approval", COMMIT),
+    "gemini-approval-write": ("approval", "wants to write b.txt"),
+    "gemini-idle": ("idle", ""),
+    "gemini-interrupted": ("idle", "interrupted"),
+    "gemini-question": ("question", "asks: Which db?"),
+    "gemini-queued": ("working", ""),
+    "gemini-startup-trust": ("trust", "asks whether to trust wt"),
+    "gemini-working": ("working", ""),
+    "opencode-api-error": ("idle", ""),
+    "opencode-api-retry": ("working", "API error: scripted failure"),
+    "opencode-approval": ("approval", COMMIT),
+    "opencode-approval-write": ("approval", "wants to edit b.txt"),
+    "opencode-idle": ("idle", ""),
+    "opencode-idle-fresh": ("idle", ""),
+    "opencode-interrupted": ("idle", "interrupted"),
+    "opencode-question": ("question", "asks: Which db?"),
+    "opencode-queued": ("working", ""),
+    "opencode-working": ("working", ""),
+    "amp-startup-login": ("menu", "shows: No API key found"),
+    "cline-approval": ("approval", "wants to run touch l"),
+    "cline-idle": ("idle", ""),
+    "cline-startup-offer": ("menu", "shows an offer"),
+    "cline-working": ("working", ""),
+    "copilot-approval": ("approval", "wants to run touch q"),
+    "copilot-idle": ("idle", ""),
+    "copilot-startup-trust": ("trust", "asks whether to trust /home/dev/src/app"),
+    "copilot-working": ("working", ""),
+    "crush-approval": ("approval", "wants to run touch r"),
+    "crush-idle": ("idle", ""),
+    "crush-startup-init": ("menu", "asks: Would you like to initialize this project?"),
+    "crush-working": ("working", ""),
+    "pi-idle": ("idle", ""),
+    "pi-working": ("working", ""),
+    "qwen-approval": ("approval", "wants to run touch q"),
+    "qwen-idle": ("idle", ""),
+    "qwen-working": ("working", ""),
+}
+
+
+def look(name, text=None):
+    return look_at(name, text, event="start" if agent_of(name).hooked else "")
+
+
+def agent_of(name):
+    return agents.require(name.split("-")[0])
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_screen_alone_gives_the_state_and_what_is_asked(name):
+    seen, (shows, detail) = look(name), EXPECTED[name]
+    assert (seen.dialog.kind if seen.dialog else seen.state) == shows
+    assert seen.detail.startswith(detail) if detail else seen.detail == ""
+    has_box = agent_of(name).box(Pane("%1", text=text_of(name))) is not None
+    assert has_box == (shows in ("idle", "working") or name == "crush-approval")
+
+
+@pytest.mark.parametrize("agent", ["gemini", "opencode"])
+def test_it_is_not_ready_for_a_task_until_tess_s_hook_has_run(agent):
+    assert look_at(f"{agent}-idle").state == "working"
+
+
+@pytest.mark.parametrize(
+    ("agent", "reply"), [("kimi", "● hello"), ("gemini", "✦ hello"), ("opencode", "Committed.\n\n     ▣")]
+)
+def test_a_reply_that_quotes_a_whole_dialog_is_not_one(agent, reply):
+    quoted = "\n".join(f"     {line}" for line in text_of(f"{agent}-approval").rstrip().splitlines()[-14:])
+    assert reply in text_of(f"{agent}-idle")
+    assert look(agent, text_of(f"{agent}-idle").replace(reply, f"Shall I? (y/n)\n{quoted}\n{reply}")).state == "idle"
+
+
+def test_opencode_s_chosen_button_is_known_by_its_colour():
+    opencode, dialog = agents.get("opencode"), look("opencode-approval").dialog
+
+    def cursor(*colours):
+        labels = zip(colours, dialog.options, strict=True)
+        return opencode.cursor(
+            "  ".join(f"\x1b[38;5;{colour}m{label}\x1b[38;5;15m" for colour, label in labels), dialog
+        )
+
+    assert [cursor(232, 8, 8), cursor(8, 232, 8), cursor(8, 8, 8)] == [0, 1, None]
+    assert opencode.answer(None, dialog._replace(selected=1), 0) == ["Left"]
+    assert not opencode.answer(None, dialog, 0)
+
+
+LINES = sorted({line for name in EXPECTED for line in (SCREENS / f"{name}.txt").read_text().splitlines()})
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=60))
+def test_any_mix_of_lines_is_read_without_failing(lines):
+    for agent in sorted({name.split("-")[0] for name in EXPECTED}):
+        seen = look(agent, "\n".join(lines) + "\n")
+        assert bool(seen.dialog) == (seen.state == "blocked")
