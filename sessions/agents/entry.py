@@ -85,7 +85,7 @@ def _rule(given: dict[str, Any]) -> Rule:
     _check(given, {"shows": "", "cue": "", **Rule._field_defaults})
     if given.get("shows") not in get_args(Shows) or not given.get("cue"):
         raise TessError(f"each rule needs a cue, and shows = {listed(get_args(Shows), 'or')}")
-    rule = Rule(**given | {"options": tuple(given.get("options", ()))})
+    rule = Rule(**given)._replace(options=tuple(given.get("options", ())))
     source = rule.body if rule.body and rule.shows not in ("working", "idle") else rule.cue
     try:
         re.compile(source).sub(rule.says, "")
@@ -103,7 +103,7 @@ def _check(given: Mapping[str, Any], defaults: Mapping[str, object]) -> None:
         if type(value) is not kind or not all(isinstance(part, str) for part in parts):
             raise TessError(f"""{key} takes {_KINDS.get(kind, 'a list of words, such as ["--flag", "value"]')}""")
         try:
-            re.compile(f"(?:{value})" if key == "margin" else value if key in _PATTERNS else "")
+            re.compile(f"(?:{value})" if key == "margin" else str(value) if key in _PATTERNS else "")
         except re.error as error:
             raise TessError(f"{key} is not a regular expression: {error}") from None
 

@@ -38,7 +38,8 @@ RULES = (
     Rule("idle", _BELOW, 12),
 )
 _READERS = "read grep glob list lsp webfetch websearch codesearch task skill todowrite todoread invalid"
-_TOOLS: dict[str, Tool] = {"bash": "shell", "question": "question"} | dict.fromkeys(_READERS.split(), "read")
+_TOOLS: dict[str, Tool] = {"bash": "shell", "question": "question"}
+_TOOLS |= dict.fromkeys(_READERS.split(), "read")
 _STATES = {"busy": State.WORKING, "waiting": State.BLOCKED}
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 
@@ -64,7 +65,12 @@ class OpenCode(Agent):
             )
         status.unlink(missing_ok=True)
         theirs = mirror.own_environment().get(_CONFIG, "")
-        options = {"hook": start.hook, "status": str(status), "theirs": theirs, "effort": record.effort}
+        options: dict[str, object] = {
+            "hook": start.hook,
+            "status": str(status),
+            "theirs": theirs,
+            "effort": record.effort,
+        }
         options |= {"model": record.model, "session": record.conversation, "auto": record.auto, "servers": [*start.mcp]}
         config = _parsed(theirs)
         config["plugin"] = [*config.get("plugin", []), [Path(__file__).with_suffix(".js").as_uri(), options]]
