@@ -141,6 +141,12 @@ def holding(agent: str, conversation: str) -> Record | None:
     return found[0] if found and conversation else None
 
 
+def once_holding(agent: str, conversation: str) -> Record | None:
+    """The latest session that has had this conversation, if only until it was cleared."""
+    had = "agent = ? AND id IN (SELECT session FROM meters WHERE conversation = ?) ORDER BY created DESC"
+    return next(iter(_select(had, agent, conversation)), None) if conversation else None
+
+
 def fresh(record: Record) -> Record:
     """The same session as it is stored now. One that was forgotten meanwhile counts as stopped."""
     return by_id(record.id) or record._replace(stopped=True, closed=record.closed or 1)

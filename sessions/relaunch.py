@@ -1,11 +1,12 @@
 """Bringing a conversation back: a stored session's, with its guards, or one that tess never ran."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import TessError
 from ..base.files import locked
 from ..base.user import User
-from . import agents, fleet, launch, naming, observe, processes, records, start, stop, store, tmux
+from . import agents, fleet, launch, naming, observe, processes, records, spend, start, stop, store, tmux
 from .features import feature as features
 from .features import opening
 from .records import Record
@@ -36,10 +37,19 @@ def adopt(user: User, agent: str, conversation: str, folder: Path, task: str = "
         moved = {} if Path(record.dir).is_dir() else {"dir": str(folder), "feature": "", "branch": ""}
         return reopen(user, records.update(record, **moved) if moved else record)
     home = features.holding(folder)
-    spec = launch.check(Spec(agent=agent, task=records.storable(task[:2000]).replace("\0", "")))
+    spec = Spec(agent=agent, task=records.storable(task[:2000]).replace("\0", ""))
+    earlier = records.once_holding(agent, conversation)
+    spec = launch.check(_under_guards_of(earlier, spec) if earlier else spec)
     with opening.for_session(user, spec.name, opening.HERE, cwd=folder) as here:
         place = home if home and home.dir == here.dir else here
         return fleet.row_of(launch.enrol(user, spec, place, conversation))
+
+
+def _under_guards_of(earlier: Record, spec: Spec) -> Spec:
+    if over := spend.over_budget(earlier):
+        raise TessError(f"that conversation is {earlier.name}'s, which can spend no more ({over})")
+    left = None if earlier.budget is None else earlier.budget - spend.spent(earlier)
+    return replace(spec, readonly=bool(earlier.readonly), budget=left, model=earlier.model)
 
 
 def _revive(user: User, record: Record) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tess.sessions import records, relaunch, stop
+from tess.sessions import records, relaunch, spend, stop
 from tests.support.agents import BOTH, await_reply, heard, spawn, use
 from tests.support.user import ScriptedUser
 from tests.support.world import until
@@ -61,3 +61,16 @@ def test_a_session_that_never_had_a_prompt_can_be_reopened(world):
     world.await_state("one", "died")
     world.tess("reopen", "one")
     assert world.row("one")["state"] == "idle"
+
+
+def test_a_conversation_from_before_a_clear_comes_back_under_its_guards(world, monkeypatch):
+    row = spawn(world, "claude", "one", "--readonly", "--budget", "5", "COST: 50000 ;; SAY: paid")
+    await_reply(world, "one", "paid")
+    first = records.get("one")
+    until(lambda: spend.spent(first) > 0.9)
+    world.tess("inject", "one", "--raw", "/clear")
+    until(lambda: records.get("one").conversation != first.conversation)
+    for name, value in world.env.items():
+        monkeypatch.setenv(name, value)
+    adopted = relaunch.adopt(ScriptedUser(), "claude", first.conversation, Path(row["dir"]))
+    assert (records.get(adopted.name).readonly, records.get(adopted.name).budget) == (True, pytest.approx(4, abs=0.1))
