@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from itertools import combinations, count
+from pathlib import Path
 
 from ..base.errors import TessError
 from . import records
@@ -13,151 +14,6 @@ from .records import Record
 ALL = "all"
 TOO_ALIKE = 80  # rapidfuzz score out of 100
 WORDS_CONSIDERED = 6
-_FILLER = frozenset(
-    [
-        "a",
-        "about",
-        "add",
-        "after",
-        "again",
-        "all",
-        "also",
-        "an",
-        "and",
-        "any",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "before",
-        "but",
-        "by",
-        "can",
-        "change",
-        "check",
-        "claude",
-        "codex",
-        "could",
-        "create",
-        "do",
-        "does",
-        "doing",
-        "done",
-        "figure",
-        "find",
-        "fix",
-        "for",
-        "from",
-        "get",
-        "go",
-        "has",
-        "have",
-        "help",
-        "how",
-        "i",
-        "if",
-        "implement",
-        "in",
-        "into",
-        "investigate",
-        "is",
-        "it",
-        "its",
-        "just",
-        "keep",
-        "keeps",
-        "let",
-        "look",
-        "make",
-        "me",
-        "more",
-        "my",
-        "need",
-        "new",
-        "no",
-        "not",
-        "now",
-        "of",
-        "on",
-        "once",
-        "one",
-        "only",
-        "or",
-        "our",
-        "out",
-        "over",
-        "please",
-        "put",
-        "run",
-        "see",
-        "set",
-        "should",
-        "so",
-        "some",
-        "sure",
-        "task",
-        "test",
-        "tests",
-        "than",
-        "that",
-        "the",
-        "their",
-        "them",
-        "then",
-        "there",
-        "these",
-        "they",
-        "thing",
-        "this",
-        "those",
-        "to",
-        "too",
-        "try",
-        "up",
-        "update",
-        "us",
-        "use",
-        "using",
-        "want",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "whether",
-        "which",
-        "while",
-        "who",
-        "why",
-        "will",
-        "with",
-        "without",
-        "work",
-        "would",
-        "write",
-        "you",
-        "your",
-    ]
-)
-_SPARE = [
-    "amber",
-    "birch",
-    "cedar",
-    "delta",
-    "ember",
-    "falcon",
-    "garnet",
-    "harbor",
-    "indigo",
-    "juniper",
-    "kestrel",
-    "lantern",
-    "meadow",
-    "nickel",
-    "otter",
-]
 
 
 def check(name: str) -> None:
@@ -172,7 +28,7 @@ def from_task(task: str, fallback: str, also_taken: Collection[str] = ()) -> str
 
     live = [*(record.name for record in records.open_sessions()), *also_taken]
     words = _telling_words(task) or [fallback]
-    pairs = [*combinations(words, 2), *((spare, words[0]) for spare in _SPARE)]
+    pairs = [*combinations(words, 2), *((spare, words[0]) for spare in _words("spare"))]
     for name in map("-".join, pairs):
         if not feature.taken(name) and all(fuzz.ratio(name, other) < TOO_ALIKE for other in live):
             return name
@@ -193,4 +49,10 @@ def in_tmux(record: Record) -> str:
 def _telling_words(task: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", task[:500]).encode("ascii", "ignore").decode().lower()
     words = re.findall(r"\b[a-z]{3,12}\b", re.sub(r"\w+://\S+|\w+n't\b", " ", plain).replace("_", " "))
-    return list(dict.fromkeys(word for word in words if word not in _FILLER))[:WORDS_CONSIDERED]
+    filler = set(_words("filler"))
+    return list(dict.fromkeys(word for word in words if word not in filler))[:WORDS_CONSIDERED]
+
+
+def _words(kind: str) -> list[str]:
+    """`filler` words say nothing of a task; `spare` ones fill up a name when it has too few others."""
+    return (Path(__file__).with_name("words") / f"{kind}.txt").read_text("utf-8").split()
