@@ -95,3 +95,23 @@ def test_a_ship_is_finished_or_has_not_left(world):
         if removing or not died:
             break
     assert step > 7
+
+
+def test_a_merge_moves_each_target_whole_or_not_at_all(world):
+    repos = {"app": world.repo, "api": world.make_repo("api")}
+    for repo in repos.values():
+        world.write(repo / "README.md", "uncommitted")
+    for step in count(1):
+        name = f"fix{step}"
+        root = new(world, name, "--repo", f"app,{repos['api']}")
+        for repo in repos:
+            world.commit(root / repo, name, "x")
+        died = killed(world, step, "merge", name)
+        recover(world, step)
+        assert [world.git("status", "--porcelain", cwd=repo) for repo in repos.values()] == ["M README.md"] * 2, step
+        if not all((repo / name).exists() for repo in repos.values()):
+            run(world, "merge", name)
+        assert [world.git("show", f"main:{name}", cwd=repo) for repo in repos.values()] == ["x", "x"], step
+        if not died:
+            break
+    assert step > 4
