@@ -8,6 +8,7 @@ talk key is pressed a quarter of a second after the last word, about a person's 
 """
 
 import argparse
+import math
 import os
 import pty
 import queue
@@ -17,7 +18,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,7 @@ COMMANDS = (
     "kill pdf export",
 )
 LOUD = 0.01
+PATIENCE_SECONDS = 45
 REACTION_SECONDS = 0.25
 
 
@@ -74,13 +76,16 @@ class Loop:
     def _read(self):
         for raw in open(self.keyboard, "rb", buffering=0, closefd=False):  # noqa: SIM115
             line = re.sub(r"\x1b\[[\d;]*\w|\r", "", raw.decode(errors="ignore")).strip()
-            if line and line[0] not in "○●◌→":
+            if line and not line.startswith(("○", "● recording", "◌", "→")):
                 self.lines.put((time.monotonic(), line))
 
     def until(self, text):
-        while text not in (entry := self.lines.get(timeout=90))[1]:
-            pass
-        return entry[0]
+        """The time of the next line that holds the text; never, if the loop stays silent."""
+        with suppress(queue.Empty):
+            while text not in (entry := self.lines.get(timeout=PATIENCE_SECONDS))[1]:
+                pass
+            return entry[0]
+        return math.inf
 
     def acted(self):
         self.until("you ▸")

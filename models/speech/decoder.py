@@ -72,7 +72,7 @@ class Decoder:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=env,
-                start_new_session=True,  # Ctrl-C is for the shell
+                process_group=0,  # Ctrl-C is for the shell
             )
 
     def _await_model(self) -> None:

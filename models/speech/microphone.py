@@ -81,7 +81,7 @@ class Microphone:
             while not self._closed.is_set() and (data := _read(output, 1 << 16, STALL_SECONDS)):
                 pending += data
                 whole = len(pending) - len(pending) % (2 * device.channels)
-                yield convert(np.frombuffer(pending[:whole], np.int16).astype(np.float32) / (1 << 15))
+                yield convert(np.divide(np.frombuffer(pending[:whole], np.int16), 1 << 15, dtype=np.float32))
                 pending = pending[whole:]
         if not self._closed.is_set():
             self._moved(None)

@@ -11,7 +11,7 @@ from .decoder import Decoding
 MAX_LETTERS_PER_SECOND = 32  # quick speech has about 18
 ECHO_WORDS = 9
 ECHO_CONFIDENCE = 0.7
-WAKE_CONFIDENCE = 0.4
+WAKE_LIKELY, WAKE_CERTAIN = 0.4, 0.82  # the prompt makes Whisper write "Tess" for "Jess" too, with less confidence
 _TAGS = r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*|[♪♫]+|>>"
 _GREETING = r"\W*(?:(?:hey|hi|ok|okay|so|and|um|uh)\W+)?"
 _WAKE = rf"{_GREETING}(?:t[ea]ss?e?|tests?(?=,))\b(?!['’-])\W*"
@@ -26,7 +26,7 @@ class Transcript:
     """Without sound tags, repeats or the wake word."""
     woken: bool = False
     nearly_woken: bool = False
-    """It starts with a word that "tess" is often taken for, or with a "tess" that was mostly a guess."""
+    """It starts with a word that "tess" is often taken for, or with a "tess" that Whisper was not certain of."""
     confidence: float = 1
     faulty: bool = False
     """Whisper went in circles, or copied its prompt."""
@@ -48,8 +48,8 @@ def read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:
     too_much = len("".join(said)) > MAX_LETTERS_PER_SECOND * voiced_seconds
     faulty = looped or too_much or _echoes(said, prompt, confidence)
     if wake := re.match(_WAKE, text, re.IGNORECASE):
-        sure = min(decoding.probabilities[:2]) >= WAKE_CONFIDENCE
-        return Transcript(text[wake.end() :], sure, not sure, confidence, faulty)
+        chance = min(decoding.probabilities[:2])
+        return Transcript(text[wake.end() :], chance >= WAKE_LIKELY, chance < WAKE_CERTAIN, confidence, faulty)
     return Transcript(text.lstrip("- "), False, bool(re.match(_NEARLY_WAKE, text, re.IGNORECASE)), confidence, faulty)
 
 

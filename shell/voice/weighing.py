@@ -61,5 +61,5 @@ def weighed(first: Reading, second: Reading) -> Heard:
 def _woken(first: Reading, second: Reading) -> bool:
     one, two = first.transcript, second.transcript
     if one.woken:
-        return not one.faulty or two.woken
+        return two.woken or not (one.faulty or one.nearly_woken)
     return one.nearly_woken and two.woken and bool(second.commands)

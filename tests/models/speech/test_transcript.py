@@ -33,6 +33,14 @@ def test_other_talk_does_not_wake(text):
     assert (read(text).text, read(text).woken) == (text, False)
 
 
+def test_a_wake_word_that_whisper_guessed_needs_a_second_listening():
+    assert [(heard.woken, heard.nearly_woken) for heard in (read("Tess, go on.", p) for p in (0.2, 0.6, 0.9))] == [
+        (False, True),
+        (True, True),
+        (True, False),
+    ]
+
+
 def test_a_loop_is_said_once_and_is_faulty():
     heard = read("Who needs me? Who needs me? Who needs")
     assert (heard.text, heard.faulty) == ("Who needs me?", True)

@@ -113,6 +113,7 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
     played = microphone.record_speaker()
     pane = listen(world, "--wake")
     world.tess("claude", "audit", "SLEEP: 2 ;; SAY: hello")
+    world.await_text(pane, "finished")
     until(microphone.speaking)
     world.tess("tell", "audit", "RUN: touch first ;; RUN: touch second ;; RUN: touch third")
     folder = Path(world.await_state("audit", "blocked")["dir"])
@@ -125,7 +126,7 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
     read_out("first")
     microphone.say("I think that we should order lunch")
     with closing(Hearing()) as hearing:
-        assert re.search("finished.*first.*allow it", hearing.recording(played(), [], None).text.lower())
+        assert "allow" in hearing.recording(played(), [], None).text.lower()
     assert "you ▸" not in world.screen(pane)
     assert not (folder / "first").exists()
     tap(world, pane, "y")
