@@ -7,25 +7,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import TessError
+from .errors import TessError, database_remedy
 from .files import locked
 from .paths import private
 
 BUSY_SECONDS = 30
-_per_thread = threading.local()
+_per_file: dict[Path, threading.local] = {}
 
 
 def connect(file: Path, migrations: Path) -> sqlite3.Connection:
     """This thread's connection, in autocommit, after any `NNN_name.sql` in `migrations` that it lacked."""
-    connections: dict[Path, sqlite3.Connection] = vars(_per_thread).setdefault("connections", {})
-    if file not in connections:
-        connections[file] = _open(file, migrations)
-    return connections[file]
+    mine: dict[str, sqlite3.Connection] = vars(_per_file.get(file) or _per_file.setdefault(file, threading.local()))
+    if not mine:
+        mine["db"] = _open(file, migrations)
+    return mine["db"]
 
 
 def disconnect(file: Path) -> None:
-    """Forget this thread's connection to a file that has been moved."""
-    vars(_per_thread).get("connections", {}).pop(file, None)
+    """Forget every thread's connection to a file that has been moved or removed."""
+    _per_file.pop(file, None)
 
 
 @contextmanager
@@ -42,14 +42,14 @@ def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
 def _open(file: Path, migrations: Path) -> sqlite3.Connection:
     scripts = {int(name.partition("_")[0]): name for name in os.listdir(migrations) if name.endswith(".sql")}
     private(file.parent)
-    db = sqlite3.connect(file, timeout=BUSY_SECONDS, isolation_level=None)
-    db.row_factory = sqlite3.Row
     try:
+        db = sqlite3.connect(file, timeout=BUSY_SECONDS, isolation_level=None)
+        db.row_factory = sqlite3.Row
         if _version(db) != max(scripts):
             with locked(file.with_suffix(".migrating")):
                 _migrate(db, file, {number: migrations / name for number, name in scripts.items()})
     except sqlite3.OperationalError as error:
-        raise TessError(f"cannot use {file}: {error}") from error
+        raise TessError(f"cannot use {file}: {error}; {database_remedy(error)}") from error
     except sqlite3.DatabaseError as error:
         raise TessError(f"{file} is damaged ({error}); run tess doctor") from error
     db.execute("PRAGMA foreign_keys = ON")

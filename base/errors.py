@@ -32,10 +32,29 @@ def explain(error: Exception) -> TessError:
     """Any failure as one sentence. Each way in calls this at its edge."""
     if isinstance(error, TessError):
         return error
+    if isinstance(error, FileNotFoundError) and not error.filename and _folder_is_gone():
+        return TessError("the current folder has been removed; cd to another, and run tess there")
     if isinstance(error, OSError):
         return TessError(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
     if type(error).__module__ == "sqlite3":
-        return TessError(f"the store failed: {error}; run tess doctor")
+        return TessError(f"the store failed: {error}; {database_remedy(error)}")
     if os.environ.get("TESS_DEBUG"):
         raise error
     return TessError(f"a fault in tess itself ({type(error).__name__}: {error}); TESS_DEBUG=1 shows where")
+
+
+def database_remedy(error: Exception) -> str:
+    """SQLite calls a full disk an I/O error, and a read-only one a file that it cannot open."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return "free some space if the disk is full"
+    if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+        return "see whether its folder can be written to"
+    return "run tess doctor"
+
+
+def _folder_is_gone() -> bool:
+    try:
+        return not os.getcwd()
+    except FileNotFoundError:
+        return True

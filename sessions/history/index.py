@@ -68,12 +68,13 @@ def mending() -> Iterator[None]:
         if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
             raise
         discard()
-        raise TessError("the index of past sessions was damaged; start tess again, and it is made anew") from error
+        raise TessError("the index of past sessions was damaged; try again, and it is made anew") from error
 
 
 def discard() -> None:
     for file in folder().glob("index.db*"):
         file.unlink(missing_ok=True)
+    database.disconnect(folder() / "index.db")
 
 
 @cache
