@@ -5,10 +5,12 @@ import json
 import os
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from ..base.errors import TessError, unknown
 from ..base.text import folded, nearest, printable, shorten
@@ -119,17 +121,15 @@ def _create(name: str) -> Note:
     file.parent.mkdir(parents=True, exist_ok=True)
     title = json.dumps(file.stem, ensure_ascii=False)
     header = f'---\ntitle: {title}\ntags: []\ncreated: {datetime.now():%Y-%m-%d}\ndescription: ""\n---\n\n'
-    with file.open("ab") as out:
-        fcntl.flock(out, fcntl.LOCK_EX)
-        if not os.fstat(out.fileno()).st_size:
+    with _extending(file) as out:
+        if not out.tell():
             out.write(header.encode())
     return Note(inside, str(file))
 
 
 def _append(file: Path, lines: list[str]) -> None:
     """In place, after the last byte, with the file's own line ends."""
-    with file.open("a+b") as out:
-        fcntl.flock(out, fcntl.LOCK_EX)
+    with _extending(file) as out:
         out.seek(0)
         before = out.read()
         if before.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
@@ -137,3 +137,20 @@ def _append(file: Path, lines: list[str]) -> None:
         end = found[0] if (found := re.search(rb"\r\n?|\n", before)) else b"\n"
         opening = end if before.removeprefix(BOM_UTF8) and not before.endswith((b"\n", b"\r")) else b""
         out.write(opening + b"".join(line.encode() + end for line in lines))
+
+
+@contextmanager
+def _extending(file: Path) -> Iterator[BinaryIO]:
+    """Locked, and at its end. What a full disk cuts short is taken back, with the file if it is new."""
+    new = not file.exists()
+    with file.open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        size = os.fstat(lock.fileno()).st_size
+        try:
+            with file.open("a+b") as out:
+                yield out
+        except OSError as error:
+            lock.truncate(size)
+            if new and not size:
+                file.unlink()
+            raise TessError(f"{file}: {error.strerror}; nothing was added") from None
