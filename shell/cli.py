@@ -21,9 +21,7 @@ _FIRST_FLAGS = {"--help": "help", "-h": "help", "--version": "version"}
 
 
 def main() -> int:
-    for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "replace"), (sys.stderr, "replace")):
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors=errors)
+    _prepare_streams()
     try:
         table.load(commands)
         return run(_command(sys.argv[1:]))
@@ -49,6 +47,20 @@ def run(command: Command) -> int:
     result = step.run(terminal)
     terminal.present(result)
     return result.code
+
+
+def _prepare_streams() -> None:
+    """A closed one becomes /dev/null, which also keeps its number from going to the next file that is opened."""
+    for name, mode, errors in (
+        ("stdin", "r", "surrogateescape"),
+        ("stdout", "w", "replace"),
+        ("stderr", "w", "replace"),
+    ):
+        if getattr(sys, name) is None:
+            os.set_inheritable(number := os.open(os.devnull, os.O_RDWR), True)
+            setattr(sys, name, os.fdopen(number, mode))
+        if isinstance(stream := getattr(sys, name), TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
 
 
 def _command(words: Sequence[str]) -> Command:
