@@ -9,12 +9,16 @@ from pathlib import Path
 from .errors import TessError
 
 
-def read_text(file: Path) -> str:
-    """A file that a person saved, without its byte-order mark and with plain line ends."""
+def read_text(file: Path, most: int | None = None, otherwise: str = "shorten it") -> str:
+    """A file that a person saved, without its byte-order mark and with plain line ends, of at `most` characters."""
     try:
-        return file.read_text(encoding="utf-8-sig")
+        with file.open(encoding="utf-8-sig") as source:
+            text = source.read(most and most + 1)
     except UnicodeDecodeError:
         raise TessError(f"{file} is not UTF-8 text; save it as UTF-8") from None
+    if most and len(text) > most:
+        raise TessError(f"{file} is over {most:,} characters; {otherwise}")
+    return text
 
 
 def write_text(file: Path, text: str, mode: int | None = None) -> None:

@@ -1,5 +1,6 @@
 """Where tess keeps things. They hang on HOME alone, so that a hook or cron job finds the same ones."""
 
+import os
 from pathlib import Path
 
 from . import settings
@@ -22,6 +23,11 @@ def model_dir() -> Path:
 
 def worktree_root() -> Path:
     return settings.path("WORKTREE_ROOT") or Path.home() / "worktrees"
+
+
+def expanded(typed: str) -> Path:
+    """`~` becomes the home. `Path.expanduser` would raise for a file called `~notes`."""
+    return Path(os.path.expanduser(typed))
 
 
 def private(folder: Path) -> Path:

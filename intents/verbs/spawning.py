@@ -136,15 +136,13 @@ def check_name(name: str) -> None:
 
 
 def read_file(user: User, file: str) -> str:
-    from pathlib import Path
-
     from ...base.files import read_text
+    from ...base.paths import expanded
     from ...sessions.typist import MAX_MESSAGE_CHARACTERS
 
-    path = Path(file).expanduser()
-    if file != "-" and (path.is_char_device() or path.stat().st_size > 4 * MAX_MESSAGE_CHARACTERS):
-        raise TessError(f"{file} is over {MAX_MESSAGE_CHARACTERS:,} characters; put long text in a file that it names")
-    if not (task := user.piped() if file == "-" else read_text(path)).strip():
+    otherwise = "put long text in a file that it names"
+    task = user.piped() if file == "-" else read_text(expanded(file), MAX_MESSAGE_CHARACTERS, otherwise)
+    if not task.strip():
         raise TessError(f"{'standard input' if file == '-' else file} is empty; put some text in it")
     return task
 

@@ -115,9 +115,7 @@ def _about(file: Path) -> str:
 
 
 def _text(file: Path) -> str:
-    if file.stat().st_size > 4 * team_file.MAX_CHARACTERS:
-        raise TessError(f"{file} is over {team_file.MAX_CHARACTERS:,} characters; shorten it")
-    return read_text(file)
+    return read_text(file, team_file.MAX_CHARACTERS)
 
 
 def slug(name: str) -> str:

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
 
 import anyio
 import psutil
@@ -15,6 +14,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ...base.errors import TessError, explain
+from ...base.paths import expanded
 from ...intents.clients import calls, offer
 from ...intents.table import Risk
 from ...sessions.records import Record
@@ -81,7 +81,7 @@ def _caller(token_file: str) -> Caller:
     if confined := callers.confined():
         return confined
     if token_file:
-        with Path(token_file).expanduser().open("rb") as file:
+        with expanded(token_file).open("rb") as file:
             token = file.read(MAX_TOKEN_BYTES).decode("utf-8-sig", "replace")
     elif not token:
         return Caller()
