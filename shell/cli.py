@@ -8,7 +8,7 @@ from io import TextIOWrapper
 
 from ..base import settings
 from ..base.errors import TessError, UsageError, explain, unknown
-from ..base.text import folded, nearest
+from ..base.text import folded, is_decoded, nearest
 from ..intents import custom, exact, table
 from ..intents.exact import Command
 from ..intents.step import Step
@@ -43,6 +43,8 @@ def run(command: Command) -> int:
         step, flags = Step("help", {"command": exact.topic(step)}), frozenset()
     elif lacking := exact.missing(step):
         raise UsageError(f"{verb.command} needs {lacking[0].label}; see tess help {verb.command}")
+    elif not is_decoded(str(step.slots.get("text", ""))):
+        raise TessError("the words are not UTF-8 text; convert them to UTF-8")
     terminal = Terminal(flags)
     result = step.run(terminal)
     terminal.present(result)

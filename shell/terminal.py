@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from ..base.display import Line, Span, Style, columns, spans
 from ..base.errors import TessError
-from ..base.text import listed, printable
+from ..base.text import is_decoded, listed, printable
 from ..base.user import OFFER, Choice
 from ..intents.result import Result
 
@@ -92,6 +92,8 @@ class Terminal:
         text = sys.stdin.read(MAX_PIPED_CHARACTERS + 1)
         if len(text) > MAX_PIPED_CHARACTERS:
             raise TessError(f"standard input is over {MAX_PIPED_CHARACTERS:,} characters; send less")
+        if not is_decoded(text):
+            raise TessError("standard input is not UTF-8 text; convert it to UTF-8")
         return text.removeprefix("\ufeff")
 
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
