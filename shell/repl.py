@@ -50,7 +50,7 @@ class Repl:
         self._started = False
         self._prompt: PromptSession[str | Heard] = PromptSession(
             fragments(["you ", Span("▸ ", "accent")]),
-            history=FileHistory(paths.private(paths.state_dir()) / "prompt_history"),
+            history=_History(paths.state_dir() / "prompt_history"),
             completer=_Completer(),
             complete_while_typing=False,
             reserve_space_for_menu=4,
@@ -139,6 +139,13 @@ class Repl:
 
     def _redraw(self) -> None:
         self._prompt.app.invalidate()
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):  # on a full or read-only disk the line still runs
+            paths.private(paths.state_dir())
+            super().store_string(string)
 
 
 class _Completer(Completer):
