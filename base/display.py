@@ -19,6 +19,10 @@ def spans(line: Line) -> list[Span]:
     return [cell if isinstance(cell, Span) else Span(cell) for cell in (line if isinstance(line, list) else [line])]
 
 
+def unstyled(line: Line) -> str:
+    return "".join(span.text for span in spans(line))
+
+
 def done(what: str, detail: str = "") -> Line:
     """`✓ tell redis-fix   skip the migration`: something that was seen to happen."""
     return [Span("✓ ", "good"), what, Span(f"   {detail}" if detail else "", "dim")]

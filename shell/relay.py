@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from ..base import files, paths
-from ..base.display import Line, spans
+from ..base.display import Line, spans, unstyled
 from ..base.errors import TessError, explain
 from ..base.user import Choice
 from ..intents import table
@@ -60,7 +60,7 @@ class Relayed:
     def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
         if not (choices := search(query)[:MOST_PICKED_FROM] if self.interactive else ()):
             return None
-        chosen = self.choose("Which one?", ["".join(span.text for span in spans(choice.line)) for choice in choices])
+        chosen = self.choose("Which one?", [unstyled(choice.line) for choice in choices])
         return None if chosen is None else choices[chosen]
 
     def piped(self) -> str:

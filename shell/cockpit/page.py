@@ -4,7 +4,7 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 
-from ...base.display import Line, spans
+from ...base.display import Line, unstyled
 from ...base.user import Choice
 
 Search = Callable[[str], Sequence[Choice]]
@@ -93,7 +93,7 @@ def among(choices: Sequence[Choice]) -> Search:
     from rapidfuzz import process
     from rapidfuzz.distance import LCSseq
 
-    texts = ["".join(span.text for span in spans(choice.line)).lower() for choice in choices]
+    texts = [unstyled(choice.line).lower() for choice in choices]
 
     def search(query: str) -> Sequence[Choice]:
         if not (letters := "".join(query.lower().split())):

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp import types
 
-from ...base.display import spans
+from ...base.display import unstyled
 from ...base.text import printable
 from ...intents.clients import calls, limits, offer
 from ...intents.clients.calls import Reply
@@ -40,7 +40,7 @@ def result(reply: Reply) -> types.CallToolResult:
     if len(data := given.json()) <= MAX_RESULT_CHARACTERS:
         content["result"] = json.loads(data, object_hook=_without_escapes)
     else:
-        screen = "\n".join("".join(span.text for span in spans(line)) for line in given.screen)
+        screen = "\n".join(map(unstyled, given.screen))
         content |= {"cut_short": True, "start": printable(screen[:MAX_RESULT_CHARACTERS])}
     return _result(content)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ...base.display import Line, Span, failed, spans
+from ...base.display import Line, Span, failed, spans, unstyled
 from ...base.text import listed
 from ...base.user import Choice
 from ...intents import replies
@@ -127,7 +127,7 @@ class Console(Terminal):
         offered = search(query)[:MAX_OFFERED]
         if not offered:
             return None
-        names = [choice.spoken or "".join(span.text for span in spans(choice.line)) for choice in offered]
+        names = [choice.spoken or unstyled(choice.line) for choice in offered]
         for number, (choice, name) in enumerate(zip(offered, names, strict=True), 1):
             self.show([Span(f"  {number}  ", "accent"), *spans(choice.line)])
             self.mouth.say(f"{number}: {name}.")

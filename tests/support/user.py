@@ -1,10 +1,10 @@
 """A scripted User, for calling verbs and the engine in the test's own process."""
 
-from tess.base.display import spans
+from tess.base.display import unstyled
 
 
 def text_of(lines):
-    return "\n".join("".join(span.text for span in spans(line)) for line in lines)
+    return "\n".join(map(unstyled, lines))
 
 
 class ScriptedUser:
