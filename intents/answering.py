@@ -87,4 +87,4 @@ def _with_value(draft: Draft, text: str, sure: bool) -> Draft | None:
 
 
 def _with(draft: Draft, slot: str, value: object) -> Draft:
-    return Draft(replace(draft.step, slots={**draft.step.slots, slot: value}), draft.sure)
+    return Draft(draft.step._replace(slots={**draft.step.slots, slot: value}), draft.sure)

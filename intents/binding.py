@@ -42,7 +42,7 @@ def aim(draft: Draft, found: Resolution, said: str, scene: Scene) -> list[Draft]
     slot, step = session_slot(draft.verb), draft.step
     if not found.names:
         slots = {name: value for name, value in step.slots.items() if name != slot}
-        return [Draft(replace(step, slots=slots), draft.sure, Gap(slot, said, found.candidates))]
+        return [Draft(step._replace(slots=slots), draft.sure, Gap(slot, said, found.candidates))]
     homes = {row.name: row.host for row in scene.rows if row.host}
     aimed = [Step(step.verb, {**step.slots, slot: name}, step.host or homes.get(name)).placed() for name in found.names]
     return [Draft(step, draft.sure and found.sure) for step in aimed]

@@ -130,7 +130,7 @@ def _answered(question: Question, scene: Scene, yes: bool) -> Plan:
     if _standing(plan.drafts, scene) != question.standing:
         changed = next((draft.session for draft in plan.drafts if draft.session not in (None, ALL)), "The fleet")
         return replace(_remark(f"{changed} has changed since I asked, so I did nothing."), sure=False)
-    drafts = plan.drafts if yes else tuple(Draft(replace(draft.step, verb="deny")) for draft in plan.drafts)
+    drafts = plan.drafts if yes else tuple(Draft(draft.step._replace(verb="deny")) for draft in plan.drafts)
     return Plan(Outcome.RUN, REPLY, drafts, flags=plan.flags, agreed=True)
 
 

@@ -75,7 +75,7 @@ def _told_apart(found: Sequence[Row]) -> list[Row]:
 
 def _about(result: Result[Any], host: Host) -> Result[Any]:
     """So that "it" is never a namesake on this machine."""
-    return replace(result, about=f"{result.about}@{host.name}") if result.about and _is_here(result.about) else result
+    return result._replace(about=f"{result.about}@{host.name}") if result.about and _is_here(result.about) else result
 
 
 def _here(user: User) -> list[Row]:

@@ -1,6 +1,5 @@
 """Exact commands, such as `ship redis-fix --merge`, read against the verb table."""
 
-import argparse
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -23,11 +22,6 @@ _SHORT = {"--yes": ["-y"], "--help": ["-h"]}
 class Command(NamedTuple):
     step: Step
     flags: frozenset[str] = frozenset()  # those of COMMON_FLAGS that were given
-
-
-class _Flags(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see tess help {self.prog}")
 
 
 def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | None:
@@ -86,7 +80,13 @@ def _passed_on(verb: Verb, slots: dict[str, Any], rest: list[str]) -> Command:
 def _flags(verb: Verb, words: list[str]) -> tuple[dict[str, Any], list[str]]:
     if not any(word.startswith("-") for word in words):
         return {}, words
-    parser = _Flags(verb.command, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    import argparse
+
+    class Flags(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            raise UsageError(f"{message}; see tess help {verb.command}")
+
+    parser = Flags(verb.command, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
     own = {slot.flag: slot for slot in verb.slots.values() if slot.flag}
     for flag, slot in own.items():
         action = "store_true" if slot.type is bool else "store"

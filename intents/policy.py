@@ -50,7 +50,7 @@ def pinned(drafts: Sequence[Draft], scene: Scene) -> list[Step]:
         elif draft.session == ALL and draft.verb.slots[slot].arg.kind == "session":
             steps += [_at(step, row, {slot: row.name}) for row in concerned(draft, scene)]
         elif draft.session == ALL and draft.verb.risk is not Risk.READ and (rows := concerned(draft, scene)):
-            steps += [replace(step, host=host or None) for host in dict.fromkeys(row.host for row in rows)]
+            steps += [step._replace(host=host or None) for host in dict.fromkeys(row.host for row in rows)]
         else:
             steps.append(step)
     return steps

@@ -1,16 +1,14 @@
 """What a verb returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..base.display import Line
 
 T_co = TypeVar("T_co", covariant=True)
 
 
-@dataclass(frozen=True)
-class Result(Generic[T_co]):
+class Result(NamedTuple, Generic[T_co]):
     """One outcome in its three forms: data for JSON, lines for a screen, and one short sentence to speak."""
 
     data: T_co
@@ -30,6 +28,8 @@ class Result(Generic[T_co]):
 
 def plain(value: Any) -> object:
     """What JSON should hold for a dataclass, a set or a path."""
+    from dataclasses import fields, is_dataclass
+
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     return sorted(value) if isinstance(value, set | frozenset) else str(value)

@@ -7,9 +7,9 @@ Parameters before `*` are arguments and those after it are flags. A type is str,
 strings or list[str], with or without `| None`.
 """
 
-import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from ..base.errors import UsageError
@@ -73,17 +73,21 @@ class Slot(NamedTuple):
         raise UsageError(f'{what} takes a {"whole " if self.type is int else ""}number from 0 up, not "{shown}"')
 
 
+@cache
 def slots_of(handler: Callable[..., object]) -> dict[str, Slot]:
-    _user, *parameters = inspect.signature(handler).parameters.values()
-    return {parameter.name: _slot(parameter) for parameter in parameters}
+    code, hints = handler.__code__, handler.__annotations__
+    arguments = code.co_varnames[: code.co_argcount]
+    defaults = dict(zip(reversed(arguments), reversed(handler.__defaults__ or ()), strict=False))
+    defaults |= handler.__kwdefaults__ or {}
+    _user, *names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return {name: _slot(name, hints[name], name not in arguments, defaults) for name in names}
 
 
-def _slot(parameter: inspect.Parameter) -> Slot:
-    hint, arg = get_args(parameter.annotation)
+def _slot(name: str, annotation: object, is_flag: bool, defaults: Mapping[str, Any]) -> Slot:
+    hint, arg = get_args(annotation)
     if type(None) in get_args(hint):
         hint = get_args(hint)[0]
     choices = get_args(hint) if get_origin(hint) is Literal else ()
-    flag = "--" + parameter.name.rstrip("_").replace("_", "-") if parameter.kind is parameter.KEYWORD_ONLY else ""
-    required = parameter.default is parameter.empty
+    flag = "--" + name.rstrip("_").replace("_", "-") if is_flag else ""
     kind = str if choices else get_origin(hint) or hint
-    return Slot(parameter.name, arg, kind, choices, flag, required, None if required else parameter.default)
+    return Slot(name, arg, kind, choices, flag, name not in defaults, defaults.get(name))

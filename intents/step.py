@@ -1,8 +1,7 @@
 """One call of a verb, and the one place that runs it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base import settings
 from ..base.errors import UsageError
@@ -14,8 +13,7 @@ _ON_SESSIONS = ("sessions", "shipping", "worktrees")
 _LEFT_ALONE = ("recover", "path")  # the one does it itself, and a shell reads the other's output
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """A verb's name and the slots that were given, without defaults."""
 
     verb: str

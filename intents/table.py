@@ -1,13 +1,16 @@
-"""The verb table. The command line, help, completion, parsers and MCP tools all derive from it."""
+"""The verb table. The command line, help, completion, parsers and MCP tools all derive from it.
+
+Every command loads this module and its imports, so they use named tuples: `dataclasses` takes as long to import as
+Python takes to start.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, Flag, auto
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from . import verbs as verb_modules
 from .result import Result
@@ -38,8 +41,7 @@ class Reach(Flag):
     ALL = USER | MCP
 
 
-@dataclass(frozen=True)
-class Verb:
+class Verb(NamedTuple):
     name: str
     help: str
     risk: Risk
@@ -55,7 +57,7 @@ class Verb:
         """The words that run it: `todo add` for `todo_add`."""
         return self.name.replace("_", " ")
 
-    @cached_property
+    @property
     def slots(self) -> Mapping[str, Slot]:
         return slots_of(self.handler)
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
 
@@ -154,7 +154,7 @@ def _following(step: Step, earlier: Sequence[Result[Any]]) -> Step:
     name = earlier[-1].about if earlier else None
     if target(step) != NEW or not name:
         return step
-    return replace(step, slots={slot: name if value == NEW else value for slot, value in step.slots.items()})
+    return step._replace(slots={slot: name if value == NEW else value for slot, value in step.slots.items()})
 
 
 class _Answering:

@@ -93,7 +93,7 @@ def serve() -> None:
     try:
         _enter(request["folders"])
         result = _fleet() if request["verb"] == FLEET else _step(request).run_here(user)
-        last = "result", vars(result) | {"screen": list(map(spans, result.screen))}
+        last = "result", result._asdict() | {"screen": list(map(spans, result.screen))}
     except Exception as error:
         last = "error", {"message": str(failure := explain(error)), "code": failure.code}
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -88,7 +88,7 @@ def from_shell(caller: Caller, step: Step) -> Result[Any]:
         os.chdir(caller.session.dir)
     reply = run(caller, step)
     note = [Span(f"receipt {reply.receipt.id}", "dim")] if reply.receipt else []
-    return replace(reply.result, screen=[*reply.result.screen, *note])
+    return reply.result._replace(screen=[*reply.result.screen, *note])
 
 
 def _own(task: Task, step: Step) -> Step:
@@ -105,7 +105,7 @@ def _own(task: Task, step: Step) -> Step:
         slots[offer.TASK_SLOT] = task.name
     if "timeout" in verb.slots:
         slots["timeout"] = min(slots.get("timeout", WAIT_SECONDS), MAX_WAIT_SECONDS)
-    step = replace(step, slots=slots)
+    step = step._replace(slots=slots)
     return limits.spawning(task, step) if step.verb == limits.SPAWN else step
 
 
@@ -151,7 +151,7 @@ def _handle(step: Step) -> Result[Any]:
     """Not `Step.run`, which also reaches other machines and finishes the user's interrupted work."""
     client = Client()
     result = table.verbs()[step.verb].handler(client, **step.slots)
-    return replace(result, screen=[*client.shown, *result.screen])
+    return result._replace(screen=[*client.shown, *result.screen])
 
 
 def _pending(receipt: Receipt) -> Reply:

@@ -1,7 +1,6 @@
 """What a task may do to which sessions, and what needs the user's yes."""
 
 import os
-from dataclasses import replace
 
 from ...base import settings
 from ...base.errors import TessError
@@ -70,7 +69,7 @@ def spawning(task: Task, step: Step) -> Step:
     allowances.check(task, slots.get("budget"))
     name = slots.get("name") or naming.from_task(slots.get("text", ""), agent.name)
     given = {"name": name, "agent": agent.name, "owner": task.name} | ({"readonly": True} if task.readonly else {})
-    return replace(step, slots={**slots, **given})
+    return step._replace(slots={**slots, **given})
 
 
 def _check_place(task: Task, step: Step, own: list[Record]) -> None:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NoReturn
 
 from ...base.display import done
@@ -37,7 +36,7 @@ def ask(task: Task, step: Step, sessions: list[Record]) -> Receipt:
         look = observe.one(records.get(target(step) or ""))
         if not look.dialog or step.slots.get("dialog", look.dialog_id) != look.dialog_id:
             raise TessError(f"{look.record.name} is not blocked at that dialog; it is {look.state}", NOT_BLOCKED)
-        step = replace(step, slots={**step.slots, "dialog": look.dialog_id})
+        step = step._replace(slots={**step.slots, "dialog": look.dialog_id})
         option = "".join(look.dialog.options[step.slots.get("option", 0) - 1 :][:1]) if "option" in step.slots else ""
         action += f' "{option}"' * bool(option) + f", which {look.detail}"
     elif step.verb == limits.GRANT:
@@ -98,7 +97,7 @@ def _run(user: User, task: Task, step: Step, receipt: Receipt) -> Result[Any]:
         user.agreed = agreed
     _settle(task, receipt, "failed" if result.code else "done", f"approved by the user: {result.spoken}")
     line = done(f"approve {receipt.name}", shorten(receipt.action, 100))
-    return result if result.code else replace(result, screen=[line, *result.screen])
+    return result if result.code else result._replace(screen=[line, *result.screen])
 
 
 def _settle(task: Task, receipt: Receipt, state: Stage, outcome: str) -> bool:

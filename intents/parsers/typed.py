@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ...base.errors import UsageError
@@ -55,7 +54,7 @@ def read(line: str, scene: Scene) -> tuple[Draft, frozenset[str]] | None:
         return None
     draft = Draft(command.step)
     if "--help" in command.flags:
-        return Draft(replace(command.step, verb="help", slots={"command": exact.topic(command.step)})), frozenset()
+        return Draft(command.step._replace(verb="help", slots={"command": exact.topic(command.step)})), frozenset()
     if exact.missing(command.step) and not flagged:
         return None
     if draft.session is None or command.step.host or _is_live(draft.session, scene):
@@ -114,8 +113,8 @@ def _unnamed(draft: Draft, scene: Scene) -> Draft:
     """A command whose session is no live name. A near name is not taken for it, since `--yes` may be given."""
     step, slot = draft.step, session_slot(draft.verb)
     if step.slots[slot] == "it" and scene.last:
-        return Draft(replace(step, slots={**step.slots, slot: scene.last}), not scene.last_contested)
+        return Draft(step._replace(slots={**step.slots, slot: scene.last}), not scene.last_contested)
     if draft.verb.risk is Risk.READ:
         return draft
     others = {name: value for name, value in step.slots.items() if name != slot}
-    return Draft(replace(step, slots=others), gap=Gap(slot, step.slots[slot]))
+    return Draft(step._replace(slots=others), gap=Gap(slot, step.slots[slot]))
