@@ -1,60 +1,28 @@
-"""What it costs to know the state of 30 real sessions, and how soon a change shows.
+"""What it costs to follow 30 real sessions, and how soon a change shows.
 
     tests/sandbox python -m benchmarks.states [SESSIONS]
 
-Claude Code and Codex run against the mock model, two of the first for each of the second. Times are medians of 21
-runs, and a unit is `python -c pass` in the same run. The feed's share of a core counts this process, its children and
-the tmux server over 10 s, less what they use without it.
+Claude Code and Codex run against the mock model, two of the first for each of the second. The feed's share of a
+core counts this process, its children and the tmux server over 10 s, less what they use without it.
 A transition is timed from the key or signal that causes it until a snapshot shows it.
 """
 
-import json
 import os
 import signal
-import statistics
-import subprocess
 import sys
 import threading
 import time
 
 import psutil
 
-from tess.base.program import module_command
+from benchmarks.timing import move_into
 from tess.sessions import events, fleet, launch, lookout, records
 from tess.sessions.spec import Spec
 from tests.support.agents import BOTH, use
 from tests.support.user import ScriptedUser
 from tests.support.world import World, until
 
-RUNS = 21
 FEED_SECONDS = 10
-
-
-def median_ms(action):
-    def once():
-        began = time.perf_counter()
-        action()
-        return (time.perf_counter() - began) * 1000
-
-    return statistics.median(once() for _ in range(RUNS))
-
-
-def process_ms(*command, stdin=""):
-    return median_ms(lambda: subprocess.run(command, input=stdin, text=True, stdout=subprocess.DEVNULL, check=True))
-
-
-def costs():
-    record = records.get("s0")
-    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git status"}}
-    return {
-        "python -c pass": process_ms(sys.executable, "-c", "pass"),
-        "import libtmux": process_ms(sys.executable, "-c", "import libtmux"),
-        "tess status": process_ms("tess", "status"),
-        "a snapshot, as in the REPL": median_ms(fleet.snapshot),
-        "the hook before a tool": process_ms(
-            *module_command("tess.sessions.hook"), record.id, record.launch, stdin=json.dumps(call)
-        ),
-    }
 
 
 def feed_share(world):
@@ -104,18 +72,13 @@ def transitions(world, name):
 def main(size=30):
     with World() as world:
         use(world, *BOTH)
-        os.environ.clear()
-        os.environ.update(world.env)
+        move_into(world)
         specs = [Spec(f"s{at}", BOTH[at % 3 == 1], "SAY: hello", cwd=world.repo) for at in range(size)]
         for at in range(0, size, 5):
             assert all(row.turns for row in launch.spawn_all(ScriptedUser(), specs[at : at + 5]))
         until(lambda: all(row.state == "idle" for row in fleet.snapshot()))
         time.sleep(5)
-        share, times = feed_share(world), costs()
-        print(f"| with {size} sessions | ms | units |\n| --- | --- | --- |")
-        for what, ms in times.items():
-            print(f"| {what} | {ms:.1f} | {ms / times['python -c pass']:.1f} |")
-        print(f"\nThe feed of events uses {share:.2%} of a core while they are quiet.\n")
+        print(f"The feed of events uses {feed_share(world):.2%} of a core with {size} quiet sessions.\n")
         seen = [transitions(world, name) for name in ("s0", "s1")]
         print(f"| shown after, in ms | {' | '.join(BOTH)} |\n| --- | --- | --- |")
         for what in seen[0]:
