@@ -2,7 +2,9 @@
 
 import sys
 import time
+from contextlib import suppress
 
+from ..base.errors import TessError
 from ..base.files import locked
 from ..base.program import detach
 from . import environment, messages, observe, records, typist
@@ -10,6 +12,7 @@ from .records import Record
 from .state import State
 
 PAUSE_SECONDS = 0.3
+RETRY_SECONDS, RETRIES = 2, 300
 
 
 def send_for(record: Record) -> None:
@@ -23,6 +26,15 @@ def send_for(record: Record) -> None:
 
 
 def main(session: str) -> None:
+    """It outlasts a tmux that fails for a while."""
+    for _ in range(RETRIES):
+        with suppress(TessError):
+            _deliver(session)
+            return
+        time.sleep(RETRY_SECONDS)
+
+
+def _deliver(session: str) -> None:
     # Looking again after the lock is let go catches a message that came just before.
     while (record := records.by_id(session)) and _has_work(record):
         with locked(record.folder / "courier.lock", wait=False) as alone:

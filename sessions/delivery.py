@@ -30,6 +30,8 @@ def tell(record: Record, text: str) -> Receipt:
     message = messages.add(record, text)
     try:
         reason = typist.advance(record) or _await_receipt(record, message, look.state is State.IDLE)
+    except TessError as error:  # it is still queued, and an error would have the user send it again
+        reason = str(error)
     finally:
         courier.send_for(record)
     return _receipt(record, message, reason)
@@ -97,6 +99,8 @@ def _insist(record: Record, message: Message, seconds: float, force: bool) -> Re
             obstacle, stage = typist.advance(record), messages.fresh(message).stage
             if stage in ("delivered", "refused") or (force and stage == "taken"):
                 break
+    except TessError as error:  # it may be in the box already, so the receipt has to say
+        obstacle = str(error)
     finally:
         with messages.keyboard(record):
             messages.move(record, message, "refused", obstacle or "it was not sent in time")  # if it is still waiting
