@@ -1,6 +1,7 @@
 """Finding a project's test command, and running it on exactly one commit."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -76,13 +77,21 @@ def remember(tree: Worktree, **values: str) -> None:
 def _run(user: User, what: Target, tree: Worktree, commit: str, command: str) -> None:
     label, seconds = what.label(tree), settings.number("TEST_TIMEOUT", TIMEOUT_SECONDS)
     with _checkout(user, tree, commit) as folder:
-        env = {"CI": "true", **what.feature.environment(tree)}
+        env = {"CI": "true", **_own_packages(folder), **what.feature.environment(tree)}
         code = scripts.run(user, [shutil.which("bash") or "sh", "-c", command], folder, env, seconds)
         if code != 0:
             how = f"did not end in {seconds:g} s" if code is None else f"exited {code}"
             raise TessError(f"the tests of {label} failed: {command} {how}; fix them and run this again")
         if refs.commit_of(folder, "HEAD") != commit or diff.leftovers(work.status(folder)).changed:
             raise TessError(f"{label} changed while its tests ran, so they prove nothing; run this again")
+
+
+def _own_packages(folder: Path) -> dict[str, str]:
+    """An editable install in a borrowed virtual environment would have Python import another checkout's code."""
+    source = folder / "src"
+    if (source / "__init__.py").exists() or not any(source.glob("*/__init__.py")):
+        return {}
+    return {"PYTHONPATH": os.pathsep.join(filter(None, (str(source), os.environ.get("PYTHONPATH"))))}
 
 
 @contextmanager

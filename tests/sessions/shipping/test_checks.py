@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import pytest
 
 from tess.base.errors import TessError
@@ -36,3 +39,15 @@ def test_a_python_projects_tests_really_run(world):
     world.write(tree / "total.py", "total = 1 + 1\n")
     assert "1 passed" in run(world, "merge", "fix").shown
     assert world.git("ls-files").split() == ["README.md", "tests/test_total.py", "total.py"]
+
+
+def test_the_commit_is_tested_and_not_the_copy_that_the_main_checkout_has_installed(world):
+    world.commit(world.repo, "src/shop/__init__.py", "total = 2\n")
+    world.commit(world.repo, "tests/test_total.py", "import shop\n\ndef test_total():\n    assert shop.total == 2\n")
+    world.run(sys.executable, "-m", "venv", "--without-pip", venv := world.repo / ".venv")
+    [packages] = venv.glob("lib/*/site-packages")
+    world.write(packages / "editable.pth", f"{world.repo / 'src'}\n{Path(pytest.__file__).parent.parent}\n")
+    world.write(venv / "bin/pytest", "")
+    world.commit(new(world), "src/shop/__init__.py", "total = 'broken'\n")
+    with pytest.raises(TessError, match="pytest exited 1"):
+        run(world, "merge", "fix")
