@@ -24,7 +24,11 @@ class Receipt:
 
 def tell(record: Record, text: str) -> Receipt:
     """Deliver a message now, or leave it with a courier. A queued one arrives without any further call."""
-    text, look = _checked(text), observe.one(record)
+    text = _checked(text)
+    try:
+        look = observe.one(record)
+    except TessError as error:  # a receipt, so that one of several sessions cannot hide what the others got
+        return Receipt(record.name, "refused", str(error))
     if refusal := _refusal(look):
         return Receipt(record.name, "refused", refusal)
     message = messages.add(record, text)

@@ -16,6 +16,7 @@ def test_a_message_that_tmux_failed_to_type_is_reported_as_queued_and_arrives_on
 
     monkeypatch.setattr(tmux, "paste", flaky_paste)
     monkeypatch.setattr(courier, "send_for", lambda _: None)  # it runs in this process, where tmux fails once more
+    monkeypatch.setattr(courier, "RETRY_SECONDS", 0)
     record = records.get("one")
     receipt = delivery.tell(record, "SAY: got through")
     assert (receipt.outcome, receipt.reason) == ("queued", "tmux did not answer")
