@@ -63,17 +63,29 @@ def spawn(
     owner: Annotated[str, Arg("the task whose client asks for it", hidden=True)] = "",
     dry_run: DryRun = False,
 ) -> "Result[list[Row]] | Result[list[dict[str, object]]]":
-    from dataclasses import replace
-
     from ...sessions import launch, lineup
     from ...sessions.spec import Spec
 
     check_name(name)
     task = "\n\n".join(filter(None, (text, read_file(user, file) if file else "")))
     wanted = Spec(
-        name, agent, task, join, repo or (), base, None, model, effort, tag, budget, auto, readonly, can_deploy
+        name=name,
+        agent=agent,
+        task=task,
+        feature=join,
+        repos=repo or (),
+        base=base,
+        model=model,
+        effort=effort,
+        role=role,
+        tag=tag,
+        budget=budget,
+        auto=auto,
+        readonly=readonly,
+        can_deploy=can_deploy,
+        owner=owner,
     )
-    specs = lineup.of(replace(wanted, role=role, owner=owner))
+    specs = lineup.of(wanted)
     if dry_run:
         return planned(specs)
     return spawned(specs, launch.spawn_all(user, specs) if specs[1:] else [launch.spawn(user, specs[0])])

@@ -102,7 +102,6 @@ class Gemini(HookedAgent):
         argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         for flag, value in (("--model", record.model), ("--resume", record.conversation)):
             argv += [f"{flag}={value}"] if value else []
-        argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         return Command(argv, env={"GEMINI_CLI_HOME": str(home)})
 
     def can_resume(self, record: Record) -> bool:
