@@ -56,8 +56,10 @@ def _text() -> str:
 
 
 def _chosen(files: list[str] | None) -> list[Path]:
+    from ...base.paths import expanded
+
     claude, codex = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", os.environ.get("CODEX_HOME") or "~/.codex"
-    return [Path(file).expanduser() for file in files or (f"{claude}/CLAUDE.md", f"{codex}/AGENTS.md")]
+    return [expanded(file) for file in files or (f"{claude}/CLAUDE.md", f"{codex}/AGENTS.md")]
 
 
 def _lines(command: str, chosen: list[Path], changed: list[Path], otherwise: str) -> list[Line]:

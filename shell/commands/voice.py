@@ -33,11 +33,10 @@ def listen(
             raise UsageError("--toggle goes alone; give the other flags to the tess listen that it works")
         press()
     elif input_:
-        from pathlib import Path
-
+        from ...base.paths import expanded
         from ..voice import recording
 
-        heard, turn = recording.take(user, Path(input_).expanduser(), needs_wake_word=wake)
+        heard, turn = recording.take(user, expanded(input_), needs_wake_word=wake)
         return Result({"heard": heard, "results": [result.data for result in turn.results]}, [], turn.spoken, turn.code)
     elif wake or user.interactive:
         from ..voice import loop
