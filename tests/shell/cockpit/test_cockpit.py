@@ -158,5 +158,17 @@ def test_a_lease_is_granted_and_revoked_and_a_request_approved_from_the_menu(wor
     assert world.json("rights")[0]["leases"] == []
 
 
+def test_a_changed_file_shows_its_own_diff_and_no_namesakes(world):
+    world.tess("terminal", "alpha", cwd=world.repo)
+    for name, text in (("a.txt", "on top\n"), ("docs/a.txt", "below\n"), ('é "quoted"', "odd\n")):
+        world.write(Path(world.row("alpha")["dir"]) / name, text)
+    cockpit = Cockpit(world)
+    cockpit.sees("alpha idle")
+    cockpit.key("f")
+    assert "+below" not in cockpit.sees("+on top")
+    cockpit.press("quoted")
+    cockpit.sees("+odd")
+
+
 def test_without_a_terminal_it_points_to_status(world):
     assert "tess status" in world.tess("cockpit", code=1).stderr
