@@ -14,16 +14,11 @@ import time
 
 import psutil
 
+from benchmarks.timing import once_ms
 from tests.support import agents, sshd
 from tests.support.world import World, until
 
 SESSIONS, QUIET_SECONDS, RUNS = 30, 20, 5
-
-
-def timed(action):
-    began = time.perf_counter()
-    action()
-    return (time.perf_counter() - began) * 1000
 
 
 def watcher(world):
@@ -47,18 +42,18 @@ def watcher(world):
     delays = []
     for at, row in enumerate(rows[:RUNS]):
         time.sleep(4 + at / RUNS)
-        delays.append(timed(lambda row=row: notified(row["pane"])))
+        delays.append(once_ms(lambda row=row: notified(row["pane"])))
     yield "a notification, median and worst", f"{statistics.median(delays):.0f} ms, {max(delays):.0f} ms"
     world.tess("watch", "off")
 
 
 def hosts(world):
     def median(*words):
-        return f"{statistics.median(timed(lambda: world.tess(*words)) for _ in range(RUNS)):.0f} ms"
+        return f"{statistics.median(once_ms(lambda: world.tess(*words)) for _ in range(RUNS)):.0f} ms"
 
     yield "status, no hosts", median("status")
     with sshd.machine(world), socket.create_server(("127.0.0.1", 0)) as silent:
-        yield "status, first connection to a host", f"{timed(lambda: world.tess('status')):.0f} ms"
+        yield "status, first connection to a host", f"{once_ms(lambda: world.tess('status')):.0f} ms"
         yield "status, shared connection", median("status")
         sshd.ssh_host(world, "silent", silent.getsockname()[1])
         yield "status, with a host that is down", median("status")
