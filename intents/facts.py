@@ -1,7 +1,7 @@
 """The part of an answer that tess holds exactly: states, counts and cost. No model sees or rewords it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -58,7 +58,7 @@ def of(user: User, question: str, last: str | None) -> Facts:
             if status.data
             else status.spoken
         )
-        return Facts((), replace(status, screen=[*status.screen, *[total] * bool(status.data)], spoken=total), True)
+        return Facts((), status._replace(screen=[*status.screen, *[total] * bool(status.data)], spoken=total), True)
     return Facts()
 
 

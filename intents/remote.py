@@ -4,7 +4,6 @@ After the request, each message from it is `[kind, *values]`. `shell/relay.py` i
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,7 @@ def run(user: User, step: Step, host: Host) -> Result[Any]:
     if verb.risk is Risk.READ or not outcome.screen:
         return outcome
     # The commands that it suggests are that host's.
-    return replace(outcome, screen=[*outcome.screen, Span(f"  on {host.name} (--host {host.name})", "dim")])
+    return outcome._replace(screen=[*outcome.screen, Span(f"  on {host.name} (--host {host.name})", "dim")])
 
 
 def travels(verb: Verb) -> bool:

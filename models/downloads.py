@@ -83,10 +83,12 @@ def discard(repo: str, *names: str) -> None:
 @contextmanager
 def _hub(repo: str, file: str = "") -> Iterator[Any]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import logging
+
     import huggingface_hub
     from huggingface_hub import errors
 
-    huggingface_hub.logging.set_verbosity(huggingface_hub.logging.CRITICAL)
+    huggingface_hub.logging.set_verbosity(logging.CRITICAL)
     name = shorten(repo, 80)
     try:
         yield huggingface_hub

@@ -55,8 +55,7 @@ def scores(words: Sequence[str], hints: Sequence[int]) -> "Floats":
     feed = {"ids": ids, "hints": marks, "places": range(len(ids))}
     output = _session().run(None, {name: np.array([row], np.int64) for name, row in feed.items()})[0][0, 1:-1]
     counts = np.array(sizes, np.float32)[:, None]
-    means: Floats = np.add.reduceat(output, np.cumsum([0, *sizes[:-1]])) / counts
-    return means
+    return (np.add.reduceat(output, np.cumsum([0, *sizes[:-1]])) / counts).astype(np.float32)
 
 
 def vocabulary() -> list[str]:

@@ -75,7 +75,7 @@ def read(folder: Path) -> dict[str, list[Row]]:
 
 def merged(files: dict[str, list[Row]]) -> dict[str, list[Row]]:
     """`tell` and `tell.loose` as one."""
-    rows = defaultdict(list)
+    rows: dict[str, list[Row]] = defaultdict(list)
     for name, some in files.items():
         rows[name.split(".")[0]] += some
     return dict(rows)
