@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from ...base.errors import TessError
+from ...base.errors import TessError, explain
 from ...base.text import listed
 from ...base.user import User
 from .. import journal, lifecycle, records
@@ -85,7 +85,11 @@ def finish(user: User, what: Target) -> Teardown:
         feature = features.stored(what.feature.name)
         if not feature or (staying := _staying(what)):
             return replace(outcome, staying=staying if feature else [])
-        kept = keeping.put_away(entry, feature, holdings.of(feature), [record.id for record in what.sessions])
+        try:
+            kept = keeping.put_away(entry, feature, holdings.of(feature), [record.id for record in what.sessions])
+        except (TessError, OSError) as error:
+            step = f"nothing is lost, and tess reopen {what.name} brings it back"
+            raise TessError(f"{what.name} is closed but not fully removed: {explain(error)}; {step}") from error
     for tree in feature.worktrees:
         lifecycle.run(user, "after_worktree_remove", tree.source, **what.hook_values(tree))
     return replace(outcome, removed=str(kept.folder), holds=list(kept.holds), kept=str(kept.attic))
