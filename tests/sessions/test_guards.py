@@ -80,7 +80,7 @@ def test_any_line_is_read_or_refused(noise):
 
 
 @pytest.mark.parametrize("agent", BOTH)
-def test_deploys_are_denied_even_with_auto_until_allowed_and_again_after_reopen(world, agent):
+def test_deploys_are_denied_with_auto_and_after_reopen_until_allowed_and_a_broken_guard_refuses(world, agent):
     # A made-up program, so that a guard that failed could reach no real one.
     world.env["TESS_DEPLOY_DENY"] = "Bash(rollout apply:*)"
     stand_in(world, "rollout", '#!/bin/sh\necho "$@" >> ran.log\n')
@@ -101,15 +101,10 @@ def test_deploys_are_denied_even_with_auto_until_allowed_and_again_after_reopen(
     await_reply(world, "free", "deployed")
     assert (world.home / free["dir"] / "ran.log").read_text() == "apply\n"
 
-
-@pytest.mark.parametrize("agent", BOTH)
-def test_the_guard_fails_closed(world, agent):
-    row = spawn(world, agent, "one", "--auto", "SAY: ready")
-    await_reply(world, "one", "ready")
-    records.update(records.get("one"), readonly=True, extras="broken")
-    world.tess("tell", "one", f"WRITE: {row['dir']}/made.txt x ;; SAY: tried")
-    await_reply(world, "one", "tried")
-    assert not (world.home / row["dir"] / "made.txt").exists()
+    records.update(records.get("free"), readonly=True, extras="broken")
+    world.tess("tell", "free", f"WRITE: {free['dir']}/made.txt x ;; SAY: tried")
+    await_reply(world, "free", "tried")
+    assert not (world.home / free["dir"] / "made.txt").exists()
     assert "tess could not check this call" in json.dumps(requests(world)[-1])
 
 

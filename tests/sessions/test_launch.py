@@ -165,8 +165,10 @@ def test_eight_spawns_at_once_then_eight_dones_at_once(world):
             sorted((row["name"], row["message"]) for row in world.json("digest")) == [(n, f"I am {n}") for n in names]
         )
     )
+    assert (len(worktrees(world)), branches(world)) == (8, [*names, "main"])
     assert [process.wait() for process in [world.start("tess", "done", name, "--yes") for name in names]] == [0] * 8
     assert_nothing_is_left(world)
+    world.git("fsck")
 
 
 def test_one_task_goes_to_several_agents_and_another_can_join_a_worktree(world):

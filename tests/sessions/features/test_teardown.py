@@ -1,6 +1,5 @@
 """`done` and `reopen` with real sessions."""
 
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,18 +41,6 @@ def test_done_touches_only_the_session_it_names(world):
     assert [world.screen(rows["fix-two"]["pane"])] == screen
     assert world.tmux("display", "-p", "-t", rows["fix-two"]["pane"], "#{pane_current_command}") == "cat"
     assert sorted(path.parent.name for path in worktrees(world)) == ["fix-two", "v1_2"]
-
-
-def test_eight_spawns_at_once_then_eight_dones(world):
-    assert world.repo
-    wanted = [f"s{number}" for number in range(8)]
-    for verb, left in (("terminal", wanted), ("done", [])):
-        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        for process in [world.start("tess", verb, name, "--yes", **output) for name in wanted]:
-            assert (process.communicate()[0], process.returncode)[1] == 0
-        assert names(world) == left
-        assert (len(worktrees(world)), branches(world)) == (len(left), ["main", *left])
-    world.git("fsck")
 
 
 def test_in_the_main_checkout_only_the_agent_stops(world):
