@@ -32,7 +32,8 @@ class Session:
         self.world, self.agent = world, agent
         self.settings = getattr(agent_homes, f"use_{agent}")(world)
         world.write(".config/tess/config", "TESS_PRICES=other=0/0/10,gemini-2.5-pro=0/0/10")
-        stand_in(world, "kubectl", f"#!/bin/sh\ntouch {world.home}/deployed\n")
+        world.env["TESS_DEPLOY_DENY"] = "rollout apply"  # made up, so that a guard that failed reaches nothing real
+        stand_in(world, "rollout", f"#!/bin/sh\ntouch {world.home}/deployed\n")
         assert world.repo
 
     def tell(self, text):
@@ -160,7 +161,7 @@ def comes_back_after_a_kill_with_its_conversation(one):
 
 
 def is_held_by_its_guards_even_with_auto(one):
-    one.run(f"RUN: bash -c '{one.world.home}/bin/kubectl -n x apply'", "tried")
+    one.run(f"RUN: bash -c '{one.world.home}/bin/rollout -n x apply'", "tried")
     assert "is a deploy command" in one.last_request()
     assert not (one.world.home / "deployed").exists()
     records.update(records.get("one"), readonly=True)
