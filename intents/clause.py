@@ -8,7 +8,7 @@ NONE = "none"  # must do nothing
 OTHER = "other"  # a verb that the embedded model does not know by name
 TASK = "task"  # a bare coding imperative: tess may offer a session, never start one
 
-SURE = 0.9  # the confidence from which a change runs without a yes
+SURE = 0.95  # the confidence from which a change runs without a yes
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,8 @@ def _clause(
         else:
             confidence = min(confidence, 0.5)
     confidence = min(confidence, votes.max(), _role_confidence(words, likeliest, allowed))
+    if verb == "spawn" and any(f"--{option}" in slots.get(TEXT, "") for option in OPTIONS):
+        confidence = min(confidence, 0.5)  # the flag may be meant for tess and not for the agent
     host = slots.pop("host", None)
     return Clause(verb, tuple(mentions), slots, float(confidence), host, text[words[0].start : words[-1].end])
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from ..sessions.session import Row, State
 from . import fit, sound
-from .description import Description, describe, split_exception
+from .description import DETERMINERS, Description, describe, split_exception
 
 ALL = "all"
 ANSWERS = ("approve", "deny")  # verbs that only a blocked session can take
@@ -32,7 +32,7 @@ class Bar:
 
 
 CLOSE = Bar(least=0.77, lead=0.06, sure=0.8, sure_lead=0.075)  # by name or by the words of the task
-MEANT = Bar(least=0.36, lead=0.12, sure=0.7, sure_lead=0.3)
+MEANT = Bar(least=0.29, lead=0.1, sure=0.7, sure_lead=0.3)
 FAINT = Bar(least=0.68, lead=0.1, sure=2, sure_lead=2)
 
 
@@ -66,6 +66,8 @@ class _Resolver:
         said = describe(words, self.fleet)
         if named := self._spelled(said):
             return self._one_of(named)
+        if len(words) > 2 and words[0] in DETERMINERS and words[-1] == "1":  # how recognition may write `one`
+            return self.resolve([*words[:-1], "one"])
         group, exception = split_exception(words)
         if exception:
             return self._all_but(group, exception)

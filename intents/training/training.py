@@ -64,8 +64,9 @@ def _batches(generator: Generator, sentences: int) -> Iterator[tuple[float, Any]
     rows: list[list[Token]] = [[] for _ in range(ROWS)]
     waiting: list[list[Token]] = []
     for count in range(sentences):
-        if len(sentence := _encode(generator.sample())) <= ROW_TOKENS:
-            waiting = [left for left in (*waiting, sentence) if not _place(left, rows)]
+        if len(sentence := _encode(generator.sample())) > ROW_TOKENS:
+            continue
+        waiting = [left for left in (*waiting, sentence) if not _place(left, rows)]
         if len(waiting) > ROWS:
             yield count / sentences, torch.tensor([row + [Token()] * (ROW_TOKENS - len(row)) for row in rows])
             rows = [[] for _ in range(ROWS)]

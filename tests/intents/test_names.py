@@ -40,6 +40,7 @@ def rows(*names):
         ("the one that's working on the scheduler", "issue-241"),
         ("the ledger one for Asia", "shard-2"),
         ("the codex one", "avatar-crop"),
+        ("the Codex1", "avatar-crop"),
         ("whoever is waiting on me", "avatar-crop"),
         ("the one that crashed", "report"),
         ("the dead links one", "dead-links"),
