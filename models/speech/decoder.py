@@ -65,6 +65,7 @@ class Decoder:
         self._loaded = False
         # Spinning threads make decoding slower whenever an agent wants a core too.
         env = os.environ | {"OMP_WAIT_POLICY": "passive", "OPENBLAS_NUM_THREADS": "1"}
+        env.pop("OMP_THREAD_LIMIT", None)  # the voice detector sets it for a moment, as it loads on another thread
         with theirs:
             self._process = subprocess.Popen(
                 [*module_command(f"{__package__}.whisper"), self.model],
