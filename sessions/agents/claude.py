@@ -192,10 +192,13 @@ def _mode(record: Record, theirs: Mapping[str, Any]) -> str:
 
 def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
     events = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure"), start.hook)
-    hooks = {
+    hooks: dict[str, list[dict[str, Any]]] = {
         event: [{"hooks": [{"type": "command", "command": command, "timeout": 600}]}]
         for event, command in (events | {"PreToolUse": start.guard}).items()
     }
+    if start.prompt and not (start.record.preamble or start.record.model):
+        # The first prompt's hook says all that this one would, and each hook is a process that the launch waits for.
+        hooks["SessionStart"][0]["matcher"] = "resume|clear|compact"
     # Only the status line is told the cost. The user's own gets the same input after tess.
     line = theirs.get("statusLine") or {}
     both = f'input=$(cat); printf %s "$input" | {start.hook}; printf "%s\\n" "$input" | (\n{line.get("command")}\n)'
