@@ -79,7 +79,7 @@ def _from_url(user: User, url: str, known: dict[str, str], dry_run: bool) -> Upd
         raise TessError(f"tess was installed at {wanted}, which does not move; pip install another revision")
     update = Update(url, known["commit_id"] not in tips)
     if update.due and not dry_run:
-        requirement = f"{DISTRIBUTION} @ git+{url}" + (f"@{wanted}" if wanted else "")
+        requirement = f"git+{url}" + (f"@{wanted}" if wanted else "")
         # The first brings new dependencies. pip then keeps a tess whose version number is the same, unless forced.
         _install(user, [*_PIP, requirement], [*_PIP, "--force-reinstall", "--no-deps", requirement])
     return update
