@@ -57,9 +57,9 @@ def test_a_spoken_task_is_spawned_approved_steered_shipped_and_found_again(world
     world.await_text(prompt, "? Ship")
     assert world.git("branch", "--list", row["name"], cwd=world.origin) == ""
     world.type(prompt, "yes")
-    world.await_text(prompt, "/pull/1")
+    world.await_text(prompt, "squashed into main")
     world.type(prompt, "now tear it down")
-    world.await_text(prompt, "? Done")
+    world.await_text(prompt, "? Tear down")
     world.type(prompt, "yep")
     world.await_text(prompt, "✓ done")
     assert_shipped_and_gone(world, row)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import threading
 from pathlib import Path
@@ -147,11 +148,17 @@ def test_an_agent_that_drops_input_gets_the_message_whole_or_it_is_refused(world
 
 
 def test_a_frozen_agent_gets_the_message_once(world):
+    # tmux wakes a pane's own process at once, so the agent runs one below it.
+    world.write("bin/codex", f'#!/bin/sh\n{shutil.which("codex")} "$@"\nexit\n', 0o755)
+    world.env["PATH"] = f"{world.home}/bin:{world.env['PATH']}"
     spawn(world, "codex", "one")
-    [native] = agent_processes("one")[:1]
+    native = next(process for process in agent_processes("one") if "/vendor/" in process.exe())
     native.suspend()
-    threading.Timer(3, native.resume).start()
+    until(lambda: native.status() == psutil.STATUS_STOPPED)
+    (thaw := threading.Timer(3, native.resume)).start()
     assert outcome(world, "tell", "one", "SAY: thawed") == "delivered"
+    assert not thaw.is_alive()
+    await_reply(world, "one", "thawed")
     assert times_heard(world, "SAY: thawed") == 1
 
 
