@@ -1,5 +1,5 @@
 """`python -I -m tess.shell`, which is how tess starts itself."""
 
-from .cli import main
+from .cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

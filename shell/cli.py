@@ -1,5 +1,6 @@
 """The `tess` command."""
 
+import atexit
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,20 @@ from .terminal import Terminal
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 _FIRST_FLAGS = {"--help": "help", "-h": "help", "--version": "version"}
+
+
+def program() -> int:
+    code = main()
+    atexit.register(_abandon_threads, code)
+    return code
+
+
+def _abandon_threads(code: int) -> None:
+    """Python ends a background thread by unwinding it, which aborts the process if that thread is loading a model."""
+    if (threading := sys.modules.get("threading")) and threading.active_count() > 1:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(code)
 
 
 def main() -> int:

@@ -58,3 +58,9 @@ def test_a_closed_pipe_ends_tess_quietly(world):
 def test_the_command_reference_is_current():
     page = Path(__file__).resolve().parents[2] / "docs/commands.md"
     assert page.read_text() == reference.reference(), "run: python -m tess.shell.reference > docs/commands.md"
+
+
+def test_leaving_while_models_load_is_quiet(world):
+    for _ in range(3):
+        done = world.tess("listen", "--wake", code=1)
+        assert done.stderr == "tess: no microphone was found; plug one in\n"

@@ -22,7 +22,7 @@ if __name__ == "__main__":
     metadata = "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n".format_map(settings["project"])
     (packages / "tess_shell.dist-info/METADATA").write_text(metadata)
     script = Path(sys.executable).with_name("tess")
-    script.write_text(f"#!{sys.executable}\nfrom tess.shell.cli import main\n\nraise SystemExit(main())\n")
+    script.write_text(f"#!{sys.executable}\nfrom tess.shell.cli import program\n\nraise SystemExit(program())\n")
     script.chmod(0o755)
     for package in settings["tool"]["setuptools"]["package-dir"].values():
         compileall.compile_dir(folder / "tess" / package, quiet=1)
