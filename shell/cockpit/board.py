@@ -90,7 +90,7 @@ def _project(row: Row) -> str:
 def _line(row: Row, width: int) -> Line:
     about = shorten(row.detail if row.dialog else row.task, 80)
     name = shorten(row.name, width).ljust(width)
-    return [Span(f" {MARKS[row.state]} ", STYLES[row.state]), name, Span(f"  {row.agent}  {about}".rstrip(), "dim")]
+    return [Span(f" {MARKS[row.state]} ", STYLES[row.state]), name, Span(f"  {row.agent:<8}  {about}".rstrip(), "dim")]
 
 
 def _heading(row: Row) -> list[Line]:

@@ -23,11 +23,18 @@ def wrapped(lines: Iterable[Line], width: int) -> Iterator[StyleAndTextTuples]:
         for style, text, *_ in whole:
             for char in text[:MAX_LINE_CHARACTERS].replace("\t", "    "):
                 if (size := get_cwidth(char)) > room:
-                    yield row
-                    row, room = [], width
+                    cut = _word_start(row)
+                    yield row[:cut]
+                    row = row[cut:]
+                    room = width - sum(get_cwidth(cell[1]) for cell in row)
                 row.append((style, char))
                 room -= size
         yield row
+
+
+def _word_start(row: StyleAndTextTuples) -> int:
+    """Where to break a full row: before its last word, unless that takes over half of it."""
+    return next((at for at in range(len(row), len(row) // 2, -1) if row[at - 1][1] == " "), len(row))
 
 
 def last_rows(lines: Sequence[Line], width: int, count: int) -> list[StyleAndTextTuples]:
