@@ -19,10 +19,11 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from tess.base.files import locked
-from tess.sessions.history import choices, filling, index
+from tess.sessions.history import choices, index
+from tess.sessions.history.index import backlog
 from tess.sessions.history.readers import DOCUMENTS, READERS
 from tess.sessions.history.readers.reader import Reading
-from tess.sessions.history.search import Search
+from tess.sessions.history.search.query import Search
 from tests.support.history import claude_turn, lines
 from tests.support.world import World, until
 
@@ -75,7 +76,7 @@ def accuracy(queries, found):
 def ranking(folder, peer, queries):
     with home(folder) as world:
         began = time.perf_counter()
-        filling.complete()
+        backlog.complete()
         show("complete index, 402 sessions", f"{time.perf_counter() - began:.0f} s")
         search = Search(READERS)
         found = {"tess": [[hit.document.key for hit in search.find(q["query"], 20)] for q in queries]}
@@ -107,8 +108,8 @@ def speed(folder, peer, queries):
         show("first list, 4,020 sessions", f"{cold(world, 'tess', 'resume')[0]:.2f} s", first)
         seconds, memory = cold(world, "tess", "resume", "--json", texts[0])
         show("first search, 4,020 sessions in 495 MB", f"{seconds:.1f} s, {memory:.0f} MB", first)
-        filling.complete()
-        until(lambda: not filling.running())
+        backlog.complete()
+        until(lambda: not backlog.running())
         ours = [measured(world, "tess", "resume", "--json", "--", text) for text in texts[:TIMED_QUERIES]]
         peers = [measured(world, peer, "--json", "--limit", "10", "--", text) for text in texts[:TIMED_QUERIES] if peer]
         figures = (

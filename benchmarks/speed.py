@@ -22,13 +22,14 @@ from pathlib import Path
 from benchmarks.timing import median_ms, move_into, once_ms, table
 from benchmarks.worktrees import fill
 from tess.base.program import module_command
-from tess.intents import exact
 from tess.intents import table as verb_table
-from tess.sessions import fleet, launch, records
+from tess.intents.table import command_line
+from tess.sessions.fleet import snapshot
+from tess.sessions.launch import spawn
 from tess.sessions.spec import Spec
-from tess.shell import commands
+from tess.sessions.store import records
 from tess.shell.conversation import Conversation
-from tess.shell.terminal import Terminal
+from tess.shell.ui.terminal import Terminal
 from tests.support.mcp_client import connect
 from tests.support.user import ScriptedUser
 from tests.support.world import World, until
@@ -70,7 +71,7 @@ class Bench:
             self.count += 1
             for line in lines(script):
                 words = shlex.split(line.format(new=f"n{self.count}x"))
-                step = exact.read(words).step
+                step = command_line.read(words).step
                 self.verbs.add(step.verb)
                 over_mcp = step.verb in self.tools and step.verb not in AWAITS_A_YES_OVER_MCP
                 self.prepare(step)
@@ -83,9 +84,9 @@ class Bench:
     def prepare(self, step):
         if step.verb in ("approve", "deny"):
             self.world.tess("inject", "s0", f"RUN: touch asked{self.count}")
-            until(lambda: fleet.row("s0").state == "blocked")
+            until(lambda: snapshot.row("s0").state == "blocked")
         elif step.verb in ("tell", "inject", "wait"):
-            until(lambda: fleet.row("s0").state == "idle")
+            until(lambda: snapshot.row("s0").state == "idle")
         elif step.verb == "ship":
             self.world.commit(records.get(step.slots["session"]).dir, f"work{self.count}.txt", "work")
 
@@ -129,9 +130,9 @@ def grow(size, apart):
 
     wanted = [spec(number) for number in range(size) if not records.find(f"s{number}")]
     for at in range(0, len(wanted), 3):
-        failures = [row for row in launch.spawn_all(ScriptedUser(), wanted[at : at + 3]) if isinstance(row, Exception)]
+        failures = [row for row in spawn.several(ScriptedUser(), wanted[at : at + 3]) if isinstance(row, Exception)]
         assert not failures, failures
-    until(lambda: all(row.state == "idle" for row in fleet.snapshot() if row.agent == "claude"))
+    until(lambda: all(row.state == "idle" for row in snapshot.take() if row.agent == "claude"))
 
 
 def first_prompt(world):
@@ -191,7 +192,7 @@ def main():
     parser.add_argument("--files", default="20,50000")
     parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
-    verb_table.load(commands)
+    verb_table.load("tess.shell.verbs")
     start, timed = Path.cwd(), set()
     for files in map(int, given.files.split(",")):
         timed |= measure(files, [int(size) for size in given.sessions.split(",")], given.rounds)

@@ -16,8 +16,11 @@ import time
 import psutil
 
 from benchmarks.timing import move_into
-from tess.sessions import events, fleet, launch, lookout, records
+from tess.sessions.fleet import events, snapshot
+from tess.sessions.launch import spawn
+from tess.sessions.panes import poller
 from tess.sessions.spec import Spec
+from tess.sessions.store import records
 from tests.support.agents import BOTH, use
 from tests.support.user import ScriptedUser
 from tests.support.world import World, until
@@ -38,7 +41,7 @@ def feed_share(world):
 
     without, stop = share(), threading.Event()
     threading.Thread(target=lambda: list(events.follow(stop))).start()
-    time.sleep(lookout.SETTLE_SECONDS + 1)
+    time.sleep(poller.SETTLE_SECONDS + 1)
     following = share()
     stop.set()
     return following - without
@@ -49,13 +52,13 @@ def transitions(world, name):
 
     def timed(script, before, cause, after):
         world.tess("inject", name, script)
-        until(lambda: fleet.row(name).state == before)
+        until(lambda: snapshot.row(name).state == before)
         time.sleep(1.5)  # a new dialog takes no keys
         began = time.perf_counter()
         cause()
-        until(lambda: fleet.row(name).state == after)
+        until(lambda: snapshot.row(name).state == after)
         took = (time.perf_counter() - began) * 1000
-        until(lambda: fleet.row(name).state in ("idle", "died"))
+        until(lambda: snapshot.row(name).state in ("idle", "died"))
         return took
 
     def press(key):
@@ -75,8 +78,8 @@ def main(size=30):
         move_into(world)
         specs = [Spec(f"s{at}", BOTH[at % 3 == 1], "SAY: hello", cwd=world.repo) for at in range(size)]
         for at in range(0, size, 5):
-            assert all(row.turns for row in launch.spawn_all(ScriptedUser(), specs[at : at + 5]))
-        until(lambda: all(row.state == "idle" for row in fleet.snapshot()))
+            assert all(row.turns for row in spawn.several(ScriptedUser(), specs[at : at + 5]))
+        until(lambda: all(row.state == "idle" for row in snapshot.take()))
         time.sleep(5)
         print(f"The feed of events uses {feed_share(world):.2%} of a core with {size} quiet sessions.\n")
         seen = [transitions(world, name) for name in ("s0", "s1")]

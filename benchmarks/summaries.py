@@ -12,8 +12,9 @@ import time
 from pathlib import Path
 
 from tess.base.text import shorten
-from tess.models import ollama, summarizer
-from tess.sessions.history import index, indexing, summaries
+from tess.models.llm import ollama, summarizer
+from tess.sessions.history import index
+from tess.sessions.history.index import ingest, summaries
 from tess.sessions.history.readers import READERS
 from tests.support.ollama_server import MODEL, serving
 from tests.support.world import World
@@ -26,7 +27,7 @@ def main(folder, model=MODEL, first=0):
             (world.home / "corpus" / agent).rename(world.home / agent)
         with serving(world, model):
             os.environ.update(world.env)
-            indexing.catch_up(READERS)
+            ingest.catch_up(READERS)
             for document in sorted(index.documents(READERS), key=lambda each: each.key)[::20][int(first) : 20]:
                 prompts, ending = summaries.digest(document.id)
                 began = time.monotonic()

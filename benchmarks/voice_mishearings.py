@@ -4,7 +4,7 @@
 
 Each batch is 300 short sentences drawn from the phrase files with its number as the seed, spoken by six synthetic
 voices, half of them over noise at 8 to 20 dB, and heard once as tess hears them. A batch takes about three minutes and
-is kept beside the clips. Slips in the words that carry a command go to intents/phrases/lists/misheard.whisper.txt.
+is kept beside the clips. Slips in the words that carry a command go to intents/language/phrases/lists/misheard.whisper.txt.
 """
 
 import json
@@ -16,9 +16,10 @@ from pathlib import Path
 from random import Random
 
 from benchmarks import voice_clips
-from tess.intents import sound, tags
-from tess.intents.training import grammar
-from tess.intents.training.generator import Generator
+from tess.intents.language import phonetics
+from tess.intents.parsers.tagger import tags
+from tess.intents.parsers.tagger.training import grammar
+from tess.intents.parsers.tagger.training.generator import Generator
 from tess.models.speech import activity
 from tess.models.speech.recognizer import Recognizer, Speech
 
@@ -63,7 +64,7 @@ def slips(text, content, transcript):
         if kind != "replace" or max(len(wanted), len(got)) > MAX_RUN or particular & {*wanted}:
             continue
         flipped = DECISIVE & ({*got} - {*wanted}) or {"no", "not", "don't", "never"} & {*wanted}
-        if not flipped and sound.likeness("".join(got), "".join(wanted)) >= MIN_LIKENESS:
+        if not flipped and phonetics.likeness("".join(got), "".join(wanted)) >= MIN_LIKENESS:
             yield " ".join(wanted), " ".join(got)
 
 

@@ -18,10 +18,11 @@ from random import Random
 
 from benchmarks import voice_clips
 from benchmarks.voice_mishearings import sentences
-from tess.intents.dialogue import Dialogue
-from tess.intents.scene import Scene
+from tess.intents.dialogue.dialogue import Dialogue
+from tess.intents.plan.context import Context
 from tess.models.speech import RATE, audio
-from tess.sessions.session import Row, State
+from tess.sessions.row import Row
+from tess.sessions.state import State
 from tests.support.room import Room, silence
 
 CALLS = 200
@@ -49,7 +50,7 @@ NEAR_MISSES = (
 
 
 def preview(text):
-    return Dialogue().understand(text, Scene(lambda: FLEET, spoken=True), "embedded")
+    return Dialogue().understand(text, Context(lambda: FLEET, spoken=True), "embedded")
 
 
 def synthetic(texts, options):

@@ -8,12 +8,12 @@ from typing import Any
 from ..base.text import count
 from ..base.user import User
 from ..models.words import telling, word_set, words
-from ..sessions import fleet
-from ..sessions.session import Row
-from . import mentions, names
-from .result import Result
-from .scene import Scene
-from .step import Step
+from ..sessions.fleet import snapshot
+from ..sessions.row import Row
+from .names import mentions, resolve
+from .plan.context import Context
+from .table.result import Result
+from .table.step import Step
 
 _STATE = word_set("""
     alive blocked busy crashed dead die died done finished hanging hung idle running stalled state status stopped
@@ -38,8 +38,8 @@ class Facts:
 
 
 def of(user: User, question: str, last: str | None) -> Facts:
-    scene = Scene(cache(fleet.snapshot), last=last)
-    sessions, rest = _subjects(question, scene)
+    context = Context(cache(snapshot.take), last=last)
+    sessions, rest = _subjects(question, context)
     asked = _asked(rest)
     enough = asked <= _STATE | _COST | _FLEET
     if asked & _COST and (sessions or enough):
@@ -48,10 +48,10 @@ def of(user: User, question: str, last: str | None) -> Facts:
         return Facts((), Step("todo_list", {}).run(user), True)
     if sessions:
         # Why a session that is not held up has stopped, only its own words can tell.
-        explained = all(row.detail for row in scene.rows if row.name in sessions) or "why" not in words(rest)
+        explained = all(row.detail for row in context.rows if row.name in sessions) or "why" not in words(rest)
         wider = bool(asked - _STATE - _ITS_WORK)
         return Facts(sessions, _status(user, sessions), enough and bool(asked) and explained, wider)
-    if enough and (asked & _FLEET or (asked & _STATE and scene.rows)):
+    if enough and (asked & _FLEET or (asked & _STATE and context.rows)):
         status = Step("status", {}).run(user)
         total = (
             f"{count(sum(isinstance(row, Row) for row in status.data), 'session')}. {status.spoken}"
@@ -62,12 +62,12 @@ def of(user: User, question: str, last: str | None) -> Facts:
     return Facts()
 
 
-def _subjects(question: str, scene: Scene) -> tuple[list[str], str]:
+def _subjects(question: str, context: Context) -> tuple[list[str], str]:
     """The sessions that the question names, and its other words."""
-    for start, end in mentions.find(question, scene) if scene.rows else ():
+    for start, end in mentions.find(question, context) if context.rows else ():
         mention, rest = question[start:end], f"{question[:start]} {question[end:]}"
-        found = names.resolve(mention, scene.rows, scene.last)
-        sessions = [name for name in found.names or found.candidates if name != names.ALL]
+        found = resolve.resolve(mention, context.rows, context.last)
+        sessions = [name for name in found.names or found.candidates if name != resolve.ALL]
         # "It", or one word of a name, turns up in talk about anything.
         plain = (len(words(mention)) > 1 and bool(telling(mention))) or mention.lower() in map(str.lower, sessions)
         if sessions and (plain or _asked(rest) <= _STATE | _COST | _ITS_WORK):
@@ -80,7 +80,7 @@ def _asked(text: str) -> set[str]:
 
 
 def _status(user: User, sessions: Sequence[str]) -> Result[Any]:
-    from .verbs.watching import asking, whole_dialogs
+    from .verbs.agents.status import asking, whole_dialogs
 
     results = [Step("status", {"session": name}).run(user) for name in sessions]
     rows = [row for result in results for row in result.data]

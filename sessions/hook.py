@@ -8,9 +8,11 @@ import os
 import sys
 import time
 
-from . import agents, messages, records, spend, store
-from .agents.interface import Agent, Hook, Verdict
-from .records import Record
+from . import agents, store
+from .agents.base import Agent, Hook, Verdict
+from .guards import budgets
+from .store import queue, records
+from .store.records import Record
 
 SESSION_VARIABLE, LAUNCH_VARIABLE = "TESS_SESSION", "TESS_LAUNCH"
 
@@ -23,7 +25,7 @@ def main(session: str = "", launch: str = "") -> None:
     agent = agents.get(record.agent)
     hook = agent.read_hook(payload)
     if hook.event == "asking":
-        with messages.keyboard(record):
+        with queue.keyboard(record):
             _note(record, hook)
     elif hook.event:
         verdict = _judge(agent, _note(record, hook), hook)
@@ -48,7 +50,7 @@ def _note(record: Record, hook: Hook) -> Record:
         elif hook.event == "stop" and hook.text:
             records.add_reply(record, hook.text)
         record = records.update(record, **values) if values else record
-        spend.count(record, hook)
+        budgets.count(record, hook)
     return record
 
 
@@ -61,7 +63,7 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
         return _on_tool(agent, record, hook)
     if hook.event == "request":
         return _on_request(record, hook)
-    if hook.event in ("stop", "cost") and (over := spend.over_budget(record)):
+    if hook.event in ("stop", "cost") and (over := budgets.over_budget(record)):
         records.update(record, trouble=over)
     return Verdict()
 
@@ -70,9 +72,9 @@ def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
     over = _over_budget(record, hook)
     with store.transaction():
         records.update(record, trouble=over, turns=records.fresh(record).turns + (not over))
-        sent = [message for message in messages.unread(record) if message.token in hook.text]
+        sent = [message for message in queue.unread(record) if message.token in hook.text]
         for message in sent:
-            messages.move(record, message, "refused" if over else "taken", over)
+            queue.move(record, message, "refused" if over else "taken", over)
     return Verdict(over, context="".join(agent.restored(message.text) for message in sent))
 
 
@@ -85,25 +87,25 @@ def _on_request(record: Record, hook: Hook) -> Verdict:
 def _over_budget(record: Record, hook: Hook) -> str:
     if record.budget is not None and hook.unpriced:
         return f"its budget cannot be kept, as {record.agent} knows no price for {record.seen_model}"
-    return spend.over_budget(record)
+    return budgets.over_budget(record)
 
 
 def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
-    from . import guards
+    from .guards import rules
 
     if agent.asks_unannounced:
-        with messages.keyboard(record):
+        with queue.keyboard(record):
             pass
     if record.budget is not None and agent.priced:
-        spend.await_report(record)
-    if over := spend.over_budget(record):
+        budgets.await_report(record)
+    if over := budgets.over_budget(record):
         records.update(record, trouble=over)
         if not agent.halts:
-            from . import tmux
+            from .system import tmux
 
             tmux.press(record.socket, record.pane, *agent.interrupt)
         return Verdict(over, halt=True)
-    return Verdict(guards.refusal(record, hook), allow=bool(record.auto) and hook.tool != "question")
+    return Verdict(rules.refusal(record, hook), allow=bool(record.auto) and hook.tool != "question")
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from typing import Any
 from ..base.display import Line, done, failed
 from ..base.errors import TessError, explain
 from ..base.user import User
-from . import journal
-from .journal import Entry
+from .store import journal
+from .store.journal import Entry
 
 Facts = dict[str, Any]
 
@@ -74,40 +74,40 @@ def _alive(pid: int | None) -> bool:
 
 
 def _make(_user: User, entry: Entry, facts: Facts) -> str:
-    from .features import making
+    from .worktrees import create
 
-    making.unmake(entry, facts["feature"], [Path(path) for path in facts["made"]])
+    create.unmake(entry, facts["feature"], [Path(path) for path in facts["made"]])
     return f"undid the half-made feature {facts['feature']}"
 
 
 def _put_away(_user: User, entry: Entry, facts: Facts) -> str:
-    from .features import keeping, kept
+    from .worktrees.kept_work import archive, archive_index
 
-    keeping.finish_putting_away(entry, record := kept.parse(facts["kept"]))
+    archive.finish_putting_away(entry, record := archive_index.parse(facts["kept"]))
     return f"finished removing {record.folder}; tess reopen {record.feature} brings it back"
 
 
 def _restore(user: User, entry: Entry, facts: Facts) -> str:
-    from .features import keeping, kept
+    from .worktrees.kept_work import archive, archive_index
 
-    keeping.finish_restoring(user, entry, record := kept.parse(facts["kept"]))
+    archive.finish_restoring(user, entry, record := archive_index.parse(facts["kept"]))
     return f"finished restoring {record.folder}"
 
 
 def _spawn(user: User, entry: Entry, facts: Facts) -> str:
-    from . import stop
-    from .features import opening
+    from .launch import stop, workplace
 
     if stop.settle(facts["session"]):
         return f"{facts['session']} had started, and stays"
-    opening.abandon(user, entry)
+    workplace.abandon(user, entry)
     return f"undid the start of {facts['session']}"
 
 
 def _done(user: User, entry: Entry, facts: Facts) -> str:
-    from . import records
-    from .features import feature, teardown
-    from .features.target import Target
+    from .shipping import teardown
+    from .shipping.target import Target
+    from .store import records
+    from .worktrees import feature
 
     sessions = tuple(filter(None, map(records.by_id, facts["sessions"])))
     place = feature.stored(facts["feature"]) or feature.in_place(Path(sessions[0].dir) if sessions else Path("/"))

@@ -10,11 +10,11 @@ from io import TextIOWrapper
 from ..base import settings
 from ..base.errors import TessError, UsageError, explain, unknown
 from ..base.text import folded, is_decoded, nearest
-from ..intents import custom, exact, table
-from ..intents.exact import Command
-from ..intents.step import Step
-from . import commands
-from .terminal import Terminal
+from ..intents import table
+from ..intents.table import command_line, user_commands
+from ..intents.table.command_line import Command
+from ..intents.table.step import Step
+from .ui.terminal import Terminal
 
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -38,7 +38,7 @@ def _abandon_threads(code: int) -> None:
 def main() -> int:
     _prepare_streams()
     try:
-        table.load(commands)
+        table.load("tess.shell.verbs")
         return run(_command(sys.argv[1:]))
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -55,8 +55,8 @@ def run(command: Command) -> int:
     step, flags = command
     verb = table.verbs()[step.verb]
     if "--help" in flags:
-        step, flags = Step("help", {"command": exact.topic(step)}), frozenset()
-    elif lacking := exact.missing(step):
+        step, flags = Step("help", {"command": command_line.topic(step)}), frozenset()
+    elif lacking := command_line.missing(step):
         raise UsageError(f"{verb.command} needs {lacking[0].label}; see tess help {verb.command}")
     elif not is_decoded(str(step.slots.get("text", ""))):
         raise TessError("the words are not UTF-8 text; convert them to UTF-8")
@@ -89,16 +89,16 @@ def _command(words: Sequence[str]) -> Command:
     if words[0] == "--host" and len(words) > 2:
         step, flags = _command(words[2:])
         return Command(Step(step.verb, step.slots, step.host or words[1]), flags)
-    if command := exact.read(words):
+    if command := command_line.read(words):
         return command
-    said = [word for word in words if word not in ("-y", *exact.COMMON_FLAGS)]
+    said = [word for word in words if word not in ("-y", *command_line.COMMON_FLAGS)]
     flags = frozenset("--yes" if word == "-y" else word for word in words if word not in said)
     plain = said and not any(word.startswith("--") for word in said)
     if plain and settings.get("VAULT") and _means_a_note(" ".join(said)):
         return Command(Step("note", {"name": " ".join(said)}), flags)
     if plain and len(" ".join(said).split()) > 1:
         return Command(Step("ask", {"text": " ".join(said)}), flags)
-    raise UsageError(str(unknown("command", words[0], [*table.commands(), *custom.names()], "see tess help")))
+    raise UsageError(str(unknown("command", words[0], [*table.commands(), *user_commands.names()], "see tess help")))
 
 
 def _means_a_note(words: str) -> bool:

@@ -11,15 +11,17 @@ from ..base.display import Span, failed
 from ..base.errors import explain
 from ..base.text import count
 from ..base.user import OFFER, User
-from ..intents import pipeline, policy, questions, replies
-from ..intents.dialogue import REPLY, Dialogue
-from ..intents.pipeline import Parser
-from ..intents.plan import NEW, Outcome, Plan, target
-from ..intents.result import Result
-from ..intents.scene import Scene, live_rows
-from ..intents.step import Step
+from ..intents.dialogue import pipeline
+from ..intents.dialogue.dialogue import REPLY, Dialogue
+from ..intents.dialogue.pipeline import Parser
+from ..intents.language import replies
+from ..intents.plan.context import Context, live_rows
+from ..intents.plan.plan import NEW, Outcome, Plan, target
+from ..intents.policy import policy, questions
 from ..intents.table import Risk
-from ..sessions.session import Row
+from ..intents.table.result import Result
+from ..intents.table.step import Step
+from ..sessions.row import Row
 
 
 @dataclass(frozen=True)
@@ -32,18 +34,18 @@ class Turn:
     results: tuple[Result[Any], ...] = ()
 
 
-def live_scene(rows: Sequence[Row] | None = None, *, spoken: bool = False, doubtful: bool = False) -> Scene:
+def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, doubtful: bool = False) -> Context:
     @cache
     def snapshot() -> Sequence[Row]:
         return live_rows() if rows is None else rows
 
     @cache
     def features() -> Sequence[str]:
-        from ..sessions.features import feature
+        from ..sessions.worktrees import feature
 
         return feature.names()
 
-    return Scene(snapshot, features, spoken=spoken, doubtful=doubtful)
+    return Context(snapshot, features, spoken=spoken, doubtful=doubtful)
 
 
 class Conversation:
@@ -81,7 +83,7 @@ class Conversation:
 
     def preview(self, text: str, *, spoken: bool = False, rows: Sequence[Row] | None = None) -> Plan:
         """What the words would mean. Nothing is done or remembered, and ollama is not asked."""
-        return self._dialogue.understand(text, self._dialogue.scene(live_scene(rows, spoken=spoken)), "embedded")
+        return self._dialogue.understand(text, self._dialogue.context(live_context(rows, spoken=spoken)), "embedded")
 
     def take(
         self, text: str, *, spoken: bool = False, doubtful: bool = False, rows: Sequence[Row] | None = None
@@ -89,7 +91,7 @@ class Conversation:
         """Act on one utterance, and show whatever comes of it."""
         results: list[Result[Any]] = []
         try:
-            plan, steps = self.understand(text, live_scene(rows, spoken=spoken, doubtful=doubtful))
+            plan, steps = self.understand(text, live_context(rows, spoken=spoken, doubtful=doubtful))
             if plan.question:
                 self._user.show([Span("? ", "accent"), plan.question])
                 return Turn(plan.question, question=plan.question)
@@ -102,18 +104,18 @@ class Conversation:
             self._user.show(failed(str(failure)))
             return Turn(" ".join([*(r.spoken for r in results), str(failure)]), failure.code, results=tuple(results))
 
-    def understand(self, text: str, bare: Scene) -> tuple[Plan, list[Step]]:
+    def understand(self, text: str, bare: Context) -> tuple[Plan, list[Step]]:
         """Move the dialogue on. Gives the plan, and the steps to run now."""
-        scene = self._dialogue.scene(bare)
-        plan = self._dialogue.understand(text, scene, self._parser or pipeline.chosen_parser())
-        policy.check(plan, scene)
-        self._dialogue.note(plan, scene)
+        context = self._dialogue.context(bare)
+        plan = self._dialogue.understand(text, context, self._parser or pipeline.chosen_parser())
+        policy.check(plan, context)
+        self._dialogue.note(plan, context)
         if plan.notice and plan.notice not in self._notices:
             self._notices.add(plan.notice)
             self._user.show(Span(plan.notice, "dim"))
         if plan.outcome is Outcome.ANSWER and not plan.remark and replies.words(text):
-            return plan, [Step("answer", {"text": text, "last": scene.last})]
-        return plan, policy.pinned(plan.drafts, scene) if plan.outcome is Outcome.RUN else []
+            return plan, [Step("answer", {"text": text, "last": context.last})]
+        return plan, policy.pinned(plan.drafts, context) if plan.outcome is Outcome.RUN else []
 
     def carry_out(self, plan: Plan, steps: Sequence[Step], results: list[Result[Any]]) -> Turn:
         """Run steps up to the first that fails, adding to `results` as it goes."""

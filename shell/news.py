@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from ..base.display import Cell, Line, Span, Style
 from ..base.errors import explain
-from ..sessions.session import Row, State
+from ..sessions.row import Row
+from ..sessions.state import State
 
 if TYPE_CHECKING:
-    from ..sessions.events import Event
+    from ..sessions.fleet.events import Event
 
 POLL_SECONDS = 0.4
 STYLES: dict[State, Style] = {State.BLOCKED: "warn", State.DIED: "bad", State.IDLE: "good", State.WORKING: "accent"}
@@ -58,7 +59,7 @@ class Inbox:
         return [] if self.rows is None else tally(self.rows) or [Span("no sessions", "dim")]
 
     def _follow(self, changed: Callable[[], None]) -> None:
-        from ..sessions.events import Feed
+        from ..sessions.fleet.events import Feed
 
         feed = Feed()
         while True:

@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterable, Iterator
 
-from ..intents import exact, table
-from ..intents.table import Reach, Risk, Verb
-from . import commands, help
+from ..intents import table
+from ..intents.table import Reach, Risk, Verb, command_line
+from .help import pages
 
 INTRODUCTION = """# Commands
 
@@ -24,20 +24,20 @@ NEEDS = {
 
 
 def reference() -> str:
-    table.load(commands)
-    parts = [INTRODUCTION, _table("flag of every command", exact.COMMON_FLAGS.items())]
-    for group, verbs in help.grouped().items():
+    table.load("tess.shell.verbs")
+    parts = [INTRODUCTION, _table("flag of every command", command_line.COMMON_FLAGS.items())]
+    for group, verbs in pages.grouped().items():
         parts += [f"## {group.capitalize()}\n", *(part for verb in verbs for part in _section(verb))]
     return "\n".join(parts)
 
 
 def _section(verb: Verb) -> Iterator[str]:
     also = "".join(f" Also `tess {alias}`." for alias in verb.aliases)
-    yield f"### {verb.command}\n\n`{help.usage(verb)}`: {verb.help}.{also}\n"
-    if slots := help.shown_slots(verb):
-        yield _table("argument", ((help.spelling(slot), help.meaning(slot)) for slot in slots))
+    yield f"### {verb.command}\n\n`{pages.usage(verb)}`: {verb.help}.{also}\n"
+    if slots := pages.shown_slots(verb):
+        yield _table("argument", ((pages.spelling(slot), pages.meaning(slot)) for slot in slots))
     if verb.examples and Reach.WORDS in verb.reach:
-        yield f"In words: {', '.join(f'`{saying}`' for saying in help.sayings(verb))}.{NEEDS[verb.risk]}\n"
+        yield f"In words: {', '.join(f'`{saying}`' for saying in pages.sayings(verb))}.{NEEDS[verb.risk]}\n"
 
 
 def _table(heading: str, rows: Iterable[tuple[str, str]]) -> str:

@@ -1,4 +1,4 @@
-"""This host's end of a step that another tess sent over ssh. `intents/remote.py` is the other end."""
+"""This host's end of a step that another tess sent over ssh. `intents/dispatch/remote.py` is the other end."""
 
 import json
 import os
@@ -14,10 +14,10 @@ from ..base.display import Line, spans, unstyled
 from ..base.errors import TessError, explain
 from ..base.user import Choice
 from ..intents import table
-from ..intents.remote import FLEET
-from ..intents.result import Result, plain
-from ..intents.step import Step
-from ..sessions.ssh import MARK
+from ..intents.dispatch.remote import FLEET
+from ..intents.table.result import Result, plain
+from ..intents.table.step import Step
+from ..sessions.system.ssh import MARK
 
 MOST_PICKED_FROM = 9
 
@@ -117,10 +117,10 @@ def _private_streams() -> tuple[TextIO, TextIO]:
 
 
 def _fleet() -> Result[Any]:
-    from ..sessions import fleet
-    from ..sessions.features import changes
+    from ..sessions.fleet import snapshot
+    from ..sessions.worktrees import changes
 
-    rows = fleet.snapshot()
+    rows = snapshot.take()
     changes.refresh_later(row.dir for row in rows if row.dir)
     return Result(rows, [], "")
 
@@ -135,7 +135,7 @@ def _step(request: dict[str, Any]) -> Step:
 def _enter(folders: Sequence[str]) -> None:
     if not folders:
         return
-    from ..sessions.features import repos
+    from ..sessions.worktrees import repos
 
     named = [repo for repo in repos.known() if repo.name == folders[-1]]
     places = [*(Path.home() / folder for folder in folders), *named]

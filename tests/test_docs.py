@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tess.intents import exact, table
-from tess.shell import commands, help
+from tess.intents import table
+from tess.intents.table import command_line
+from tess.shell.help import pages
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,7 +19,7 @@ SOURCE = [file for file in ROOT.glob("*/**/*.py") if file.relative_to(ROOT).part
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_example_commands_parse(page):
-    table.load(commands)
+    table.load("tess.shell.verbs")
     text = page.read_text()
     for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", text):
         file = page.parent / target if target else page
@@ -28,8 +29,8 @@ def test_links_lead_somewhere_and_example_commands_parse(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
     for line in re.findall(r"^    (?:\$ )?tess (?! )(.*)", text, re.M):
         words = shlex.split(line, comments=True)
-        command = exact.read(words)
-        assert not exact.missing(command.step) if command else " " in " ".join(words), line
+        command = command_line.read(words)
+        assert not command_line.missing(command.step) if command else " " in " ".join(words), line
 
 
 def test_every_setting_is_listed():
@@ -39,9 +40,9 @@ def test_every_setting_is_listed():
 
 def test_each_sentence_of_the_menu_means_the_command_beside_it(world):
     fleet = [{"name": "login", "agent": "codex", "state": "blocked", "task": "fix the flaky login test"}]
-    asked = "".join(json.dumps({"text": said, "sessions": fleet, "last": "login"}) + "\n" for said, _ in help.MENU)
+    asked = "".join(json.dumps({"text": said, "sessions": fleet, "last": "login"}) + "\n" for said, _ in pages.MENU)
     plans = map(json.loads, world.tess("parse", stdin=asked).stdout.splitlines())
-    meant = [[exact.read(shlex.split(command)).step.verb] for _, command in help.MENU]
+    meant = [[command_line.read(shlex.split(command)).step.verb] for _, command in pages.MENU]
     assert [[step["verb"] for step in plan["steps"]] for plan in plans] == meant
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.intents import table
-from tess.intents.step import Step
 from tess.intents.table import Risk
+from tess.intents.table.step import Step
 from tess.sessions.history import index
-from tess.shell import cli, commands
+from tess.shell import cli
 from tests.support.history import past
 from tests.support.user import ScriptedUser
 from tests.support.world import until
@@ -125,7 +125,7 @@ def test_every_reading_verb_prints_json_and_no_escapes(escapes, monkeypatch, cap
     ways_in = {"repl", "cockpit", "mcp", "voice", "local", "parse", "attach", "completion offers", "answer"}
     need_more = {"mic", "messages", "chat", "calls", "calendar", "doctor"}
     given = {"completion": ["bash"], "note": ["now"], "path": ["one"], "resume": ["--plain"]}
-    table.load(commands)
+    table.load("tess.shell.verbs")
     for verb in table.verbs().values():
         if verb.risk is Risk.READ and verb.command not in ways_in | need_more:
             words = ["tess", *verb.command.split(), *given.get(verb.command, ["one"] * bool(verb.session_slot))]

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...base.errors import UsageError
-from .. import exact, replies, table
-from ..exact import Command
-from ..plan import ALL, Draft, Gap, session_slot
-from ..scene import Scene
-from ..table import Reach, Risk
+from .. import table
+from ..language import replies
+from ..plan.context import Context
+from ..plan.plan import ALL, Draft, Gap, session_slot
+from ..table import Reach, Risk, command_line
+from ..table.command_line import Command
 
 # A quote opens at the start of a word and closes at its end, so that an apostrophe is never one.
 _QUOTED = r""""(?P<double>(?:\\.|[^"\\])*+)"|'(?P<single>(?:[^']|(?<=\w)'(?=\w))*+)'|“(?P<curly>[^“”]*+)”"""
@@ -38,7 +39,7 @@ def tokens(line: str) -> list[Token]:
     return found
 
 
-def read(line: str, scene: Scene) -> tuple[Draft, frozenset[str]] | None:
+def read(line: str, context: Context) -> tuple[Draft, frozenset[str]] | None:
     """The command and its common flags. Raises UsageError for a line that is plainly a command, with a fault."""
     words = tokens(line)
     if len(words) > 1 and words[0] == Token("tess"):
@@ -54,14 +55,16 @@ def read(line: str, scene: Scene) -> tuple[Draft, frozenset[str]] | None:
         return None
     draft = Draft(command.step)
     if "--help" in command.flags:
-        return Draft(command.step._replace(verb="help", slots={"command": exact.topic(command.step)})), frozenset()
-    if exact.missing(command.step) and not flagged:
+        return Draft(
+            command.step._replace(verb="help", slots={"command": command_line.topic(command.step)})
+        ), frozenset()
+    if command_line.missing(command.step) and not flagged:
         return None
-    if draft.session is None or command.step.host or _is_live(draft.session, scene):
+    if draft.session is None or command.step.host or _is_live(draft.session, context):
         return draft, command.flags
     if cut == len(words):
         return None
-    return _unnamed(draft, scene), command.flags
+    return _unnamed(draft, context), command.flags
 
 
 def loosely(line: str) -> Command | None:
@@ -79,7 +82,7 @@ def _unquoted(found: re.Match[str]) -> str:
 
 def _command(words: Sequence[Token], strict: bool = False) -> Command | None:
     try:
-        return exact.read([word.text for word in words], Reach.REPL)
+        return command_line.read([word.text for word in words], Reach.REPL)
     except UsageError:
         if strict:
             raise
@@ -105,15 +108,15 @@ def _is_prose(command: Command, words: Sequence[Token]) -> bool:
     return False
 
 
-def _is_live(name: str, scene: Scene) -> bool:
-    return name == ALL or any(name in (row.name, row.feature) for row in scene.rows) or name in scene.features()
+def _is_live(name: str, context: Context) -> bool:
+    return name == ALL or any(name in (row.name, row.feature) for row in context.rows) or name in context.features()
 
 
-def _unnamed(draft: Draft, scene: Scene) -> Draft:
+def _unnamed(draft: Draft, context: Context) -> Draft:
     """A command whose session is no live name. A near name is not taken for it, since `--yes` may be given."""
     step, slot = draft.step, session_slot(draft.verb)
-    if step.slots[slot] == "it" and scene.last:
-        return Draft(step._replace(slots={**step.slots, slot: scene.last}), not scene.last_contested)
+    if step.slots[slot] == "it" and context.last:
+        return Draft(step._replace(slots={**step.slots, slot: context.last}), not context.last_contested)
     if draft.verb.risk is Risk.READ:
         return draft
     others = {name: value for name, value in step.slots.items() if name != slot}

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from ...base.user import User
-from ..result import Result
-from ..slots import Arg, Session
 from ..table import Reach, Risk, verb
+from ..table.result import Result
+from ..table.slots import Arg, Session
 
 
 @verb(
@@ -23,7 +23,7 @@ from ..table import Reach, Risk, verb
     ),
 )
 def pane(user: User, session: Session, *, lines: Annotated[int, Arg("how many lines", short="-n")] = 50) -> Result[str]:
-    from ...sessions import fleet
+    from ...sessions.fleet import snapshot
 
-    text = fleet.read_pane(session, lines)
+    text = snapshot.read_pane(session, lines)
     return Result(text, [text], f"Here is the terminal of {session}.", about=session)

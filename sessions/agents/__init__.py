@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...base import settings
 from ...base.errors import TessError, unknown
-from .interface import Agent
+from .base import Agent
 
 TERMINAL = "terminal"
 _MODULES = ("claude", "codex", "kimi", "gemini", "opencode", TERMINAL)  # each has an AGENT
@@ -41,9 +41,9 @@ def require(name: str) -> Agent:
     if name in _MODULES:
         return _adapter(name)
     if file := _entries().get(name):
-        from . import declared
+        from . import toml_agent
 
-        return declared.load(file)
+        return toml_agent.load(file)
     raise unknown("agent", name, names(), f"tess knows {', '.join(names())}")
 
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from ...base import files
 from ..state import State
-from .hooked import AS_TEXT, HookedAgent, fits_an_argument
-from .interface import Command, Hook, Sign, Start, Tool
+from .base import Command, Hook, Sign, Start, Tool
+from .hook_protocol import AS_TEXT, HookedAgent, fits_an_argument
 from .screen import Rule
 
 if TYPE_CHECKING:
-    from ..records import Record
-    from ..tmux import Pane
+    from ..store.records import Record
+    from ..system.tmux import Pane
 
 _FOOT = (
     r"(?i:esc to (?:cancel|close|decline)).*\Z|^ *(?:Send or clear your message to answer|You can answer in a moment)"
@@ -144,7 +144,7 @@ class Claude(HookedAgent):
         return Hook("cost", payload["session_id"], model=model, effort=effort, usd=payload["cost"]["total_cost_usd"])
 
     def running(self, conversation: str) -> int | None:
-        from .. import processes
+        from ..system import processes
 
         for file in (_home() / "sessions").glob("*.json"):
             status = _json(file)

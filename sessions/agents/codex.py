@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from ...base import files
 from ..state import State
-from .hooked import AS_TEXT, HookedAgent, fits_an_argument, to_toml
-from .interface import Command, Hook, Sign, Start, Tool, Usage, Verdict
+from .base import Command, Hook, Sign, Start, Tool, Usage, Verdict
+from .hook_protocol import AS_TEXT, HookedAgent, fits_an_argument, to_toml
 from .screen import Rule
 
 if TYPE_CHECKING:
-    from ..records import Record
-    from ..tmux import Pane
+    from ..store.records import Record
+    from ..system.tmux import Pane
 
 _CONFIRM = r"Press enter to confirm or esc to .*\Z"
 _ASKS = r"^  (?:Would you like|Do you want) to "
@@ -114,7 +114,7 @@ class Codex(HookedAgent):
         return found, position
 
     def running(self, conversation: str) -> int | None:
-        from .. import processes
+        from ..system import processes
 
         return processes.holding(self.program, f"{conversation}.jsonl") or super().running(conversation)
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..state import State
-from . import mirror
-from .hooked import HookedAgent
-from .interface import Command, Event, Hook, Sign, Start, Tool, Usage, Verdict
+from . import private_home
+from .base import Command, Event, Hook, Sign, Start, Tool, Usage, Verdict
+from .hook_protocol import HookedAgent
 from .screen import Rule
 
 if TYPE_CHECKING:
-    from ..records import Record
-    from ..tmux import Pane
+    from ..store.records import Record
+    from ..system.tmux import Pane
 
 _FOOT = r"^ ?╰─+╯?\Z"
 _TOP = r"^ ?╭─"
@@ -96,8 +96,8 @@ class Gemini(HookedAgent):
     def command(self, start: Start) -> Command:
         """The task is typed: one on the command line would run at once, without hooks, behind the trust dialog."""
         record, home = start.record, start.record.folder / "gemini"
-        real = Path(mirror.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
-        mirror.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
+        real = Path(private_home.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
+        private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
         argv = [self.program, *(["--approval-mode=yolo"] if record.auto else [])]
         argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         for flag, value in (("--model", record.model), ("--resume", record.conversation)):

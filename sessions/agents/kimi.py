@@ -13,14 +13,14 @@ from ...base import files
 from ...base.errors import TessError, unknown
 from ...base.text import listed
 from ..state import State
-from . import mirror, screen
-from .hooked import HookedAgent, to_toml
-from .interface import Command, Hook, Sign, Start, Tool, Usage, Verdict
+from . import private_home, screen
+from .base import Command, Hook, Sign, Start, Tool, Usage, Verdict
+from .hook_protocol import HookedAgent, to_toml
 from .screen import Rule
 
 if TYPE_CHECKING:
-    from ..records import Record
-    from ..tmux import Pane
+    from ..store.records import Record
+    from ..system.tmux import Pane
 
 _CHOOSE = r"^   ↑/↓ select · .*↵ confirm.*\n ─+\Z"
 _CANCEL = r"^   .*↵ .*esc cancel\n ─+\Z"
@@ -85,7 +85,7 @@ class Kimi(HookedAgent):
             theirs = _theirs(real / "mcp.json").get("mcpServers", {})
             servers = {name: {"command": words[0], "args": words[1:]} for name, words in start.mcp.items()}
             written["mcp.json"] = json.dumps({"mcpServers": theirs | servers})
-        mirror.make(real, home, written, _KEPT)
+        private_home.make(real, home, written, _KEPT)
         argv = [self.program, *(["--auto"] if record.auto else [])]
         for flag, value in (("--model", record.model), ("--session", record.conversation)):
             argv += [f"{flag}={value}"] if value else []
@@ -150,7 +150,7 @@ def _usage(reply: Mapping[str, Any]) -> Usage:
 
 
 def _home() -> Path:
-    return Path(mirror.own_environment().get("KIMI_CODE_HOME") or Path.home() / ".kimi-code").absolute()
+    return Path(private_home.own_environment().get("KIMI_CODE_HOME") or Path.home() / ".kimi-code").absolute()
 
 
 def _journals(sessions: Path, conversation: str, agent: str = "*") -> list[Path]:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from ...base.errors import TessError
 from ..state import State
-from . import mirror, screen
-from .interface import Agent, Command, Hook, Sign, Start, Tool, Verdict
+from . import private_home, screen
+from .base import Agent, Command, Hook, Sign, Start, Tool, Verdict
 from .screen import Dialog, Rule
 
 if TYPE_CHECKING:
-    from ..records import Record
-    from ..tmux import Pane
+    from ..store.records import Record
+    from ..system.tmux import Pane
 
 _PERMISSION = ("Allow once", "Allow always", "Reject")
 _CONFIRM = r"^ +┃ .*enter confirm(?:\n +┃)*\Z"
@@ -64,7 +64,7 @@ class OpenCode(Agent):
                 f'opencode takes a model as PROVIDER/MODEL, not "{record.model}"; opencode models lists them'
             )
         status.unlink(missing_ok=True)
-        theirs = mirror.own_environment().get(_CONFIG, "")
+        theirs = private_home.own_environment().get(_CONFIG, "")
         options: dict[str, object] = {
             "hook": start.hook,
             "status": str(status),

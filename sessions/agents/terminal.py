@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from ...base import files
 from ..state import State
-from .interface import Agent, Command, Sign, Start
+from .base import Agent, Command, Sign, Start
 
 if TYPE_CHECKING:
-    from ..records import Record
-    from ..tmux import Pane
+    from ..store.records import Record
+    from ..system.tmux import Pane
 
 SHELLS = frozenset({"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "csh", "nu", "xonsh", "elvish"})
 # The trap lets Ctrl-C end the command and leave the shell.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...models import ollama
-from ...models.prompts import Message
+from ...models.llm import ollama
+from ...models.llm.prompts import Message
 from .evidence import Evidence
 
 TIER: ollama.Tier = "med"

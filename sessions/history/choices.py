@@ -10,9 +10,9 @@ from datetime import datetime
 from ...base.display import Cell, Line, Span, columns
 from ...base.text import age, count, shorten
 from ...base.user import Choice
-from . import filling, index
-from .index import Document, Hit
-from .search import Search
+from . import index
+from .index import Document, Hit, backlog
+from .search.query import Search
 
 PICKER_ROWS = 40
 FOLDER_WIDTH, SUMMARY_WIDTH, PASSAGE_WIDTH = 20, 170, 240
@@ -45,7 +45,7 @@ class Browser:
     def __call__(self, text: str) -> Choices:
         self._search = self._search.current()
         choices = self._choices(self._search.find(text, PICKER_ROWS))
-        choices.note = filling.note()
+        choices.note = backlog.note()
         return choices
 
     def quickly(self, text: str) -> Choices:

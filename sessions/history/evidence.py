@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from ...base.text import shorten
 from ...models.words import starts, telling, word_set
-from .. import records, reports, todos
-from . import choices, filling, index, passages
-from .index import Hit
+from ...personal import todos
+from ..store import records
+from . import choices, index, reports
+from .index import Hit, backlog, passages
 from .readers import DOCUMENTS
-from .search import Search
+from .search.query import Search
 
 MAX_LIVE = MAX_TODOS = MAX_PAST = 3
 LAST_MESSAGES, MESSAGE_CHARACTERS = 2, 1500
@@ -69,7 +70,7 @@ def _todos(subject: str) -> list[Evidence]:
 
 
 def _indexed(subject: str) -> list[Evidence]:
-    filling.prepare(DOCUMENTS, READ_SECONDS)
+    backlog.prepare(DOCUMENTS, READ_SECONDS)
     search = Search(DOCUMENTS)
     if not any(map(_bears, search.find(subject, 2 * MAX_PAST, thorough=False))):
         return []

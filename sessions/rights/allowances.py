@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...base.errors import TessError
-from .. import records, spend, store
-from . import tasks
-from .tasks import Task
+from .. import store
+from ..guards import budgets
+from ..store import records
+from . import identities
+from .identities import Task
 
 
 def left(task: Task) -> float | None:
@@ -18,10 +20,10 @@ def left(task: Task) -> float | None:
             record = records.by_id(session)
             if record is None or record.closed:
                 db.execute("DELETE FROM allowances WHERE rowid = ?", (rowid,))
-                _credit(task, usd - spend.spent(record or records.Record(session, "", "")))
-        if lead := tasks.lead_of(task):
-            return None if lead.budget is None else max(round(lead.budget - spend.spent(lead), 6), 0)
-        budget = tasks.get(task.name).budget
+                _credit(task, usd - budgets.spent(record or records.Record(session, "", "")))
+        if lead := identities.lead_of(task):
+            return None if lead.budget is None else max(round(lead.budget - budgets.spent(lead), 6), 0)
+        budget = identities.get(task.name).budget
         return None if budget is None else max(round(budget, 6), 0)
 
 
@@ -44,19 +46,19 @@ def giving(task: Task, usd: float | None, name: str) -> Iterator[None]:
     with store.transaction():
         given = (usd or 0) if check(task, usd) else 0
         _credit(task, -given)
-    before = {record.id for record in tasks.workers(task)}
+    before = {record.id for record in identities.workers(task)}
     try:
         yield
     finally:
-        started = [record for record in tasks.workers(task) if record.name == name and record.id not in before]
-        if started and given and tasks.find(task.name):
+        started = [record for record in identities.workers(task) if record.name == name and record.id not in before]
+        if started and given and identities.find(task.name):
             store.db().execute("INSERT INTO allowances VALUES (?, ?, ?)", (task.name, started[0].id, given))
         else:
             _credit(task, given)
 
 
 def _credit(task: Task, usd: float) -> None:
-    if lead := tasks.lead_of(task):
+    if lead := identities.lead_of(task):
         store.db().execute("UPDATE sessions SET budget = budget + ? WHERE id = ?", (usd, lead.id))
     else:
         store.db().execute("UPDATE tasks SET budget = budget + ? WHERE name = ?", (usd, task.name))

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...base.errors import TessError
-from .. import agents, records, store
+from .. import agents, store
 from ..hook import SESSION_VARIABLE
-from ..records import Record
-from . import leases, tasks
-from .tasks import Task
+from ..store import records
+from ..store.records import Record
+from . import identities, leases
+from .identities import Task
 
 
 class Caller(NamedTuple):
@@ -22,18 +23,18 @@ class Caller(NamedTuple):
     def task(self) -> Task | None:
         if not self.digest:
             return None
-        if task := tasks.with_digest(self.digest):
+        if task := identities.with_digest(self.digest):
             return task
         raise TessError("this token was rotated or revoked, and has no rights left; the user can give a new one")
 
 
 def of_token(token: str) -> Caller:
-    return Caller(tasks.digest_of(token))
+    return Caller(identities.digest_of(token))
 
 
 def of_session(record: Record) -> Caller:
     """A lead has its task's rights. A worker has none, so that its lead gains nothing by asking it."""
-    task = tasks.find(record.owner) if tasks.is_lead(record) else None
+    task = identities.find(record.owner) if identities.is_lead(record) else None
     return Caller(task.digest if task and task.led else "", record)
 
 
@@ -63,7 +64,7 @@ def require_user(what: str) -> None:
 def reach(task: Task) -> dict[str, tuple[str, ...]]:
     """The task's rights, by the id of each session that it has any on."""
     leased = {lease.session: lease.rights for lease in leases.held_by(task)}
-    return leased | {record.id: leases.RIGHTS for record in tasks.workers(task)}
+    return leased | {record.id: leases.RIGHTS for record in identities.workers(task)}
 
 
 def _above(condition: str) -> Record | None:
@@ -71,7 +72,7 @@ def _above(condition: str) -> Record | None:
     query = f"SELECT pid, id, launch FROM sessions WHERE NOT closed AND NOT stopped AND {condition}"
     if not (running := {pid: (session, launch) for pid, session, launch in store.db().execute(query)}):
         return None
-    from .. import processes
+    from ..system import processes
 
     for pid in processes.ancestry(os.getpid()):
         if pid in running and processes.launch_of(pid) == running[pid][1]:  # the system uses an id again

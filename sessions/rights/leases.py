@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ...base.errors import UsageError
 from ...base.text import listed, shorten
 from .. import store
-from ..records import Record
-from .tasks import Task
+from ..store.records import Record
+from .identities import Task
 
 READ, STEER, FINISH = RIGHTS = ("read", "steer", "finish")
 USUAL = (READ, STEER)

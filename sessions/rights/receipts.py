@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from ...base.errors import TessError
 from ...base.text import shorten
-from .. import records, store
-from ..session import REQUEST, Row, State
+from .. import store
+from ..row import REQUEST, Row
+from ..state import State
+from ..store import records
 
 Stage = Literal["pending", "running", "done", "failed", "refused", "denied", "lapsed"]
 PENDING_SECONDS = 12 * 3600

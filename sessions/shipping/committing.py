@@ -6,11 +6,11 @@ from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.text import count, listed, shorten
 from ...base.user import User
-from ..features import diff, envfiles
-from ..features.feature import Worktree
-from ..features.target import Target
-from ..git import layout, merging, refs, work
-from ..git.command import attempt, fields, git, joined
+from ..system.git import layout, merging, refs, work
+from ..system.git.command import attempt, fields, git, joined
+from ..worktrees import diff, env_files
+from ..worktrees.feature import Worktree
+from .target import Target
 
 MAX_NAMED = 5
 
@@ -33,7 +33,7 @@ def offer(user: User, what: Target, tree: Worktree, write: Callable[[list[str]],
     """Offer to commit what is left over. `write` gives the message for those paths."""
     status = work.status(tree.path)
     left, label = diff.leftovers(status), what.label(tree)
-    if strangers := [path for path in left.withheld if path.endswith("/") or envfiles.is_env_file(path)]:
+    if strangers := [path for path in left.withheld if path.endswith("/") or env_files.is_env_file(path)]:
         user.show(Span(f"not committing {named(strangers)}", "dim"))
     if not left.paths:
         return
@@ -79,8 +79,8 @@ def refuse_env_files(what: Target, tree: Worktree, commit: str, *known: str) -> 
     """A copied env file must be in none of the new commits, even if a later one deletes it."""
     commits = git(tree.path, "rev-list", commit, "--not", *known, "--")
     flags = ("--stdin", "-r", "-c", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=d")
-    touched = fields(git(tree.path, "diff-tree", *flags, "--", *envfiles.PATHSPECS, stdin=f"{commits}\n"))
-    if touched and (leaked := sorted(envfiles.copied(tree).intersection(touched))):
+    touched = fields(git(tree.path, "diff-tree", *flags, "--", *env_files.PATHSPECS, stdin=f"{commits}\n"))
+    if touched and (leaked := sorted(env_files.copied(tree).intersection(touched))):
         step = "take it out of the branch's history (git rebase -i), then run this again"
         raise TessError(f"a commit of {what.label(tree)} holds the env file {named(leaked)}; {step}")
 

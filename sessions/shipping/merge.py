@@ -7,14 +7,13 @@ from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.text import listed
 from ...base.user import OFFER, User
-from .. import lifecycle
-from ..features import diff, teardown, views
-from ..features.feature import Worktree
-from ..features.target import Target
-from ..features.teardown import Teardown
-from ..git import layout, merging, refs, work
-from ..git.command import git
-from . import checks, committing, wording
+from ..system.git import layout, merging, refs, work
+from ..system.git.command import git
+from ..worktrees import diff, project_hooks
+from ..worktrees.feature import Worktree
+from . import commit_text, committing, diff_lines, teardown, test_run
+from .target import Target
+from .teardown import Teardown
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def merge(user: User, what: Target, into: str, resolve: bool, tear_down: bool, d
             return None
         entry.write("merge", name=what.name)
         for tree in what.worktrees():
-            lifecycle.settle_trust(user, tree.source)
+            project_hooks.settle_trust(user, tree.source)
         for each in shown:
             _commit(user, what, each)
         forecasts = [each for each in (_forecast(what, each.tree, into) for each in shown) if _is_new(each)]
@@ -92,7 +91,7 @@ def _show(user: User, what: Target, into: str) -> list[_Forecast]:
     if not wanted:
         raise TessError(f"{what.name} has nothing that {forecasts[0].into} lacks; tess done {what.name} tears it down")
     for each in wanted:
-        user.show(*views.diff(what.label(each.tree), diff.of(each.tree)))
+        user.show(*diff_lines.diff(what.label(each.tree), diff.of(each.tree)))
         _spare_the_target(each)
     return wanted
 
@@ -132,7 +131,7 @@ def _commit(user: User, what: Target, each: _Forecast) -> None:
         status = work.status(path)
         with work.including(path, diff.leftovers(status).new, diff.leftovers(status).withheld) as env:
             patch = work.patch(path, "HEAD", env=env)
-        return wording.model_message(patch) or wording.plain_message(what, paths, not _is_new(each))
+        return commit_text.model_message(patch) or commit_text.plain_message(what, paths, not _is_new(each))
 
     committing.offer(user, what, each.tree, write)
 
@@ -148,7 +147,7 @@ def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: boo
         raise TessError(f"{what.name} has no agent to hand the conflict to; resolve it in {what.feature.dir}")
     if not agent or not (resolve or _offer(user, f"Ask {agent.name} to resolve that?")):
         return Merge(what.name, landings)
-    from .. import delivery
+    from ..panes import delivery
 
     tasks = (
         f"In {each.tree.path}, commit your work, merge the local branch {each.into} into {each.branch}, "
@@ -167,9 +166,9 @@ def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]
         committing.refuse_env_files(what, each.tree, each.head, each.old)
     commits = [_merged(each) for each in forecasts]
     pairs = list(zip(forecasts, commits, strict=True))
-    landings = [each.landing(commit, checks.run(user, what, each.tree, commit)) for each, commit in pairs]
+    landings = [each.landing(commit, test_run.run(user, what, each.tree, commit)) for each, commit in pairs]
     for each in forecasts:
-        lifecycle.run(user, "before_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
+        project_hooks.run(user, "before_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
     for each in forecasts:
         now = _forecast(what, each.tree, each.into)
         if (now.old, now.checkout) != (each.old, each.checkout):
@@ -191,7 +190,7 @@ def _move_targets(user: User, what: Target, pairs: list[tuple[_Forecast, str]]) 
             state = f"{what.name} is merged in {listed(repos[:at])} but not in {listed(repos[at:])}"
             raise TessError(f"{state}: {error}; tess merge {what.name} merges the rest") from None
         user.show(done(f"merge {what.label(each.tree)}", f"{each.into} is now at {commit[:7]}"))
-        lifecycle.run(user, "after_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
+        project_hooks.run(user, "after_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
 
 
 def _move_target(each: _Forecast, commit: str) -> None:

@@ -3,10 +3,10 @@
 from itertools import count
 
 from ...base.errors import TessError
-from ..features.feature import Worktree
-from ..git import refs, registry
-from ..git.command import attempt
-from ..git.refs import Base
+from ..system.git import refs, registry
+from ..system.git.command import attempt
+from ..system.git.refs import Base
+from ..worktrees.feature import Worktree
 
 
 def fetch(tree: Worktree, remote: str, branch: str) -> str:

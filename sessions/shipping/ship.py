@@ -7,15 +7,15 @@ from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.text import listed
 from ...base.user import User
-from .. import lifecycle, store
-from ..features import diff, target, teardown, views
-from ..features.feature import Worktree
-from ..features.target import Target
-from ..features.teardown import Teardown
-from ..git import github, refs, work
-from ..git.refs import Base
-from ..journal import Entry
-from . import checks, committing, remote, wording
+from .. import store
+from ..store.journal import Entry
+from ..system.git import github, refs, work
+from ..system.git.refs import Base
+from ..worktrees import diff, project_hooks
+from ..worktrees.feature import Worktree
+from . import commit_text, committing, diff_lines, remote, target, teardown, test_run
+from .target import Target
+from .teardown import Teardown
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def ship(user: User, what: Target, merge: bool, tear_down: bool, dry_run: bool) 
         if not user.agreed and not user.confirm(f"Ship {what.name} ({listed(steps)})?"):
             return None
         for tree in what.worktrees() if merge or tear_down else ():
-            lifecycle.settle_trust(user, tree.source)
+            project_hooks.settle_trust(user, tree.source)
         entry.write("ship", name=what.name)
         for tree in trees:
             _commit(user, what, tree)
@@ -92,7 +92,7 @@ def _changed(user: User, what: Target, fetch: bool) -> list[Worktree]:
             raise TessError(f"{tree.repo} has no remote to push to; add one, or use tess merge {what.name}")
         if fetch:
             remote.fetch(tree, base.remote, base.name)
-        user.show(*views.diff(what.label(tree), diff.of(tree, patch=True, published=True)))
+        user.show(*diff_lines.diff(what.label(tree), diff.of(tree, patch=True, published=True)))
         changed.append(tree)
     if not changed:
         raise TessError(f"{what.name} has nothing to ship")
@@ -119,11 +119,11 @@ def _last_pushed(tree: Worktree) -> str:
 def _planned(what: Target, tree: Worktree) -> Parcel:
     base = _base(tree).name
     branch = committing.branch_of(what, tree, base)
-    return Parcel(tree.repo, branch, base, refs.commit_of(tree.path, "HEAD"), checks.command_for(tree))
+    return Parcel(tree.repo, branch, base, refs.commit_of(tree.path, "HEAD"), test_run.command_for(tree))
 
 
 def _commit(user: User, what: Target, tree: Worktree) -> None:
-    committing.offer(user, what, tree, lambda paths: wording.plain_message(what, paths, not _has_commits(tree)))
+    committing.offer(user, what, tree, lambda paths: commit_text.plain_message(what, paths, not _has_commits(tree)))
 
 
 def _tested(user: User, what: Target, tree: Worktree) -> Parcel:
@@ -133,7 +133,7 @@ def _tested(user: User, what: Target, tree: Worktree) -> Parcel:
     if refs.merged(tree.path, parcel.commit, base.upstream):
         return replace(parcel, tests="", merged=True)
     committing.refuse_env_files(what, tree, parcel.commit, base.upstream)
-    return replace(parcel, tests=checks.run(user, what, tree, parcel.commit))
+    return replace(parcel, tests=test_run.run(user, what, tree, parcel.commit))
 
 
 def _deliver(user: User, entry: Entry, what: Target, parcels: list[Parcel], merge: bool, tear_down: bool) -> Shipment:
@@ -147,7 +147,7 @@ def _deliver(user: User, entry: Entry, what: Target, parcels: list[Parcel], merg
         waiting = [parcel for parcel in opened if not parcel.merged]
         for parcel in waiting:
             tree = _tree(what, parcel)
-            lifecycle.run(user, "before_merge", tree.source, **what.hook_values(tree), target=parcel.base)
+            project_hooks.run(user, "before_merge", tree.source, **what.hook_values(tree), target=parcel.base)
         for parcel in waiting:
             _merge(user, what, parcel, pulls[parcel.repo])
         opened = [replace(parcel, merged=True) for parcel in opened]
@@ -158,7 +158,7 @@ def _push(user: User, what: Target, parcel: Parcel) -> Parcel:
     tree = _tree(what, parcel)
     base = _base(tree)
     branch = remote.push(tree, base, parcel.branch, parcel.commit)
-    checks.remember(tree, pushed=parcel.commit)
+    test_run.remember(tree, pushed=parcel.commit)
     user.show(done(f"push {what.label(tree)}", f"{parcel.commit[:7]} to {base.remote}/{branch}"))
     return replace(parcel, branch=branch)
 
@@ -171,8 +171,8 @@ def _open(user: User, what: Target, parcel: Parcel) -> github.PullRequest:
     upstream = _base(tree).upstream
     messages = work.messages(tree.path, parcel.commit, upstream, parcel.since or upstream)
     files = work.files(tree.path, diff.fork_point(tree, parcel.commit, parcel.base, upstream), parcel.commit)
-    body = wording.body(what, files, messages, parcel.tests, parcel.commit)
-    pull = github.create(tree.path, parcel.branch, parcel.base, wording.title(what, messages), body)
+    body = commit_text.body(what, files, messages, parcel.tests, parcel.commit)
+    pull = github.create(tree.path, parcel.branch, parcel.base, commit_text.title(what, messages), body)
     user.show(done("pull request", pull.url))
     return pull
 
@@ -192,7 +192,7 @@ def _merge(user: User, what: Target, parcel: Parcel, pull: github.PullRequest) -
         _landed(tree, parcel.commit)
     except TessError as error:
         user.show(Span(str(error), "warn"))
-    lifecycle.run(user, "after_merge", tree.source, **what.hook_values(tree), target=pull.base)
+    project_hooks.run(user, "after_merge", tree.source, **what.hook_values(tree), target=pull.base)
 
 
 def _landed(tree: Worktree, commit: str) -> bool:

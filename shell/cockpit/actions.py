@@ -10,12 +10,18 @@ from ...base import settings
 from ...base.display import Line, Span, columns, done
 from ...base.errors import TessError
 from ...base.text import listed, shorten
-from ...intents.step import Step
-from ...intents.verbs.watching import asking
-from ...sessions import agents, arrangement, records, rituals
-from ...sessions.features import kept, reopening, repos
-from ...sessions.rights import leases, tasks
-from ...sessions.session import Row, State
+from ...intents.table.step import Step
+from ...intents.verbs.agents.status import asking
+from ...sessions import agents
+from ...sessions.rights import identities, leases
+from ...sessions.row import Row
+from ...sessions.shipping import reopen
+from ...sessions.state import State
+from ...sessions.store import records
+from ...sessions.teams import rituals
+from ...sessions.worktrees import repos
+from ...sessions.worktrees.kept_work import archive_index
+from . import arrangement
 from .board import Board
 from .desk import Desk
 
@@ -105,7 +111,7 @@ def menu(at: At) -> None:
 def _lease_items(at: At) -> dict[str, Callable[[], object]]:
     """Nothing until an MCP client has a task."""
     owner = records.get(at.row.name).owner
-    others = [task for task in tasks.everything() if task.name != owner]
+    others = [task for task in identities.everything() if task.name != owner]
     holders = [task for task in others if any(lease.session == at.row.id for lease in leases.held_by(task))]
 
     def grant() -> None:
@@ -159,9 +165,11 @@ def only(at: At) -> None:
     at.board.only = "" if at.board.only else at.project
 
 
-def reopen(at: At) -> None:
-    died = [records.get(name) for name in reopening.dead()]
-    names: dict[str, Line] = {entry.feature: [entry.feature, Span("  torn down", "dim")] for entry in kept.everything()}
+def bring_back(at: At) -> None:
+    died = [records.get(name) for name in reopen.dead()]
+    names: dict[str, Line] = {
+        entry.feature: [entry.feature, Span("  torn down", "dim")] for entry in archive_index.everything()
+    }
     names |= {r.name: [r.name, Span(f"  {shorten(r.task, 60)}", "dim")] for r in (*died, *records.closed_sessions())}
     chosen = at.desk.menu("reopen", names | {"": "search past conversations…"})
     if chosen:
@@ -216,7 +224,7 @@ ACTIONS = (
     Action(("H",), "hide the others, or show all", hide_others),
     Action(("p",), "add a project", add_project),
     Action(("P",), "only this project, or all", only),
-    Action(("r",), "reopen", reopen),
+    Action(("r",), "reopen", bring_back),
     Action(("u",), "rituals", ritual),
     Action(("s",), "settings", change_setting),
     Action(("l",), "logs", lambda at: at.desk.read("logs", list(at.desk.log), end=True)),

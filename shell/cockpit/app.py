@@ -15,11 +15,11 @@ from prompt_toolkit.key_binding import KeyBindings
 
 from ...base.display import Line, Span, failed
 from ...base.errors import explain
-from ...sessions.polling import ticks
+from ...base.polling import ticks
 from .. import news
 from ..conversation import Conversation
 from ..voice.dictation import TALK_KEY, Dictation
-from ..voice.heard import Heard
+from ..voice.input.utterance import Utterance
 from . import actions, view
 from .board import Board
 from .desk import Desk
@@ -193,7 +193,7 @@ class Cockpit:
 
         self._desk.start(job)
 
-    def _heard(self, heard: Heard) -> None:
+    def _heard(self, heard: Utterance) -> None:
         def insert() -> None:
             self._focus(typing=True)
             self._line.insert_text(heard.text)

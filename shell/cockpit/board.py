@@ -9,10 +9,12 @@ from ...base.display import Line, Span
 from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import Choice
-from ...sessions import arrangement, fleet
-from ...sessions.features import changes, repos
-from ...sessions.session import Row, State
+from ...sessions.fleet import snapshot
+from ...sessions.row import Row
+from ...sessions.state import State
+from ...sessions.worktrees import changes, repos
 from ..news import STYLES, Inbox
+from . import arrangement
 from .page import Page
 
 # Shapes as well as colours, for a screen without colour.
@@ -44,7 +46,7 @@ class Board(Page):
         return row.project if row else chosen.key if chosen else ""
 
     def select(self, name: str) -> None:
-        self.choose(next((_key(row) for row in fleet.snapshot() if row.name == name), self._key))
+        self.choose(next((_key(row) for row in snapshot.take() if row.name == name), self._key))
 
     def refresh(self) -> None:
         rows, self.hidden = self._inbox.rows or (), arrangement.hidden()
@@ -102,7 +104,7 @@ def _heading(row: Row) -> list[Line]:
 
 def _preview(row: Row) -> list[Line]:
     try:
-        return [] if row.is_request else list(_squeezed(fleet.read_pane(row.name)).split("\n"))
+        return [] if row.is_request else list(_squeezed(snapshot.read_pane(row.name)).split("\n"))
     except TessError as error:
         return [Span(str(error), "dim")]
 

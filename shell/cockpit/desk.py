@@ -12,8 +12,8 @@ from typing import Any
 from ...base.display import Line, Span, failed
 from ...base.errors import explain
 from ...base.user import Choice
-from ...intents.result import Result
-from ...intents.step import Step
+from ...intents.table.result import Result
+from ...intents.table.step import Step
 from .page import Search, Sheet, among
 
 LOG_LINES = 5000

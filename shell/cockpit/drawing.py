@@ -9,7 +9,7 @@ from prompt_toolkit.mouse_events import MouseEvent, MouseEventType
 from prompt_toolkit.utils import get_cwidth
 
 from ...base.display import Line
-from ..styled import fragments
+from ..ui.styled import fragments
 from .page import Page
 
 MAX_LINE_CHARACTERS = 20_000

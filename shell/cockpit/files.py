@@ -14,8 +14,9 @@ from pygments.util import ClassNotFound
 from ...base.display import Cell, Line, Span, Style
 from ...base.errors import explain
 from ...base.user import Choice
-from ...sessions.features import diff, target
-from ...sessions.git.command import fields, git
+from ...sessions.shipping import target
+from ...sessions.system.git.command import fields, git
+from ...sessions.worktrees import diff
 from .desk import Desk
 from .page import Sheet, among
 

@@ -18,7 +18,7 @@ from prompt_toolkit.layout import (
 from prompt_toolkit.layout.processors import BeforeInput
 
 from ...base.display import Line
-from ..styled import STYLES, fragments
+from ..ui.styled import STYLES, fragments
 from .drawing import Detail, Rows, Tail
 from .page import Page
 

@@ -15,11 +15,12 @@ from mcp.server.stdio import stdio_server
 
 from ...base.errors import TessError, explain
 from ...base.paths import expanded
-from ...intents.clients import calls, offer
+from ...intents.dispatch.clients import calls, offer
 from ...intents.table import Risk
-from ...sessions.records import Record
-from ...sessions.rights import callers, lead, tasks
+from ...sessions.rights import callers, identities
 from ...sessions.rights.callers import Caller
+from ...sessions.store.records import Record
+from ...sessions.teams import lead
 from . import tools
 
 TOKEN_VARIABLE = "TESS_MCP_TOKEN"
@@ -65,7 +66,7 @@ async def _serve(caller: Caller, listed: threading.Event) -> None:
         return await anyio.to_thread.run_sync(call, *given, abandon_on_cancel=asked.name in reading)
 
     server: Server[object] = Server(
-        tasks.SERVER,
+        identities.SERVER,
         version=version("tess-shell"),
         instructions=BOUND if caller.digest else UNBOUND,
         on_list_tools=list_tools,
@@ -85,7 +86,7 @@ def _caller(token_file: str) -> Caller:
             token = file.read(MAX_TOKEN_BYTES).decode("utf-8-sig", "replace")
     elif not token:
         return Caller()
-    if not tasks.with_digest((caller := callers.of_token(token)).digest):
+    if not identities.with_digest((caller := callers.of_token(token)).digest):
         raise TessError(f"{token_file or TOKEN_VARIABLE} holds no valid token; tess mcp token TASK makes one")
     return caller
 

@@ -7,11 +7,11 @@ from mcp import types
 
 from ...base.display import unstyled
 from ...base.text import printable
-from ...intents.clients import calls, limits, offer
-from ...intents.clients.calls import Reply
-from ...intents.plan import session_slot
-from ...intents.slots import Slot
+from ...intents.dispatch.clients import calls, limits, offer
+from ...intents.dispatch.clients.calls import Reply
+from ...intents.plan.plan import session_slot
 from ...intents.table import Risk, Verb
+from ...intents.table.slots import Slot
 from ...sessions import agents
 
 MAX_RESULT_CHARACTERS = 200_000

@@ -10,16 +10,16 @@ from pathlib import Path
 from ...base.display import Line, Span, failed, spans, unstyled
 from ...base.text import listed
 from ...base.user import Choice
-from ...intents import replies
-from ..terminal import Terminal
-from .ear import Ear
-from .heard import Heard
-from .keys import END, ESCAPE, Keys
-from .listener import Listener
-from .mouth import Mouth
-from .status_line import TICK_SECONDS, StatusLine
-from .toggle import Rank, Toggle
-from .weighing import Preview
+from ...intents.language import replies
+from ..ui.terminal import Terminal
+from .input.capture import Capture
+from .input.confidence import Preview
+from .input.keys import END, ESCAPE, Keys
+from .input.segmenter import Segmenter
+from .input.toggle import Rank, Toggle
+from .input.utterance import Utterance
+from .output.speaker import Speaker
+from .output.status_line import TICK_SECONDS, StatusLine
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
@@ -32,15 +32,15 @@ MAX_OFFERED = 3
 class Console(Terminal):
     """A User. The questions that a verb asks on its way are spoken, and answered aloud or by a key."""
 
-    def __init__(self, mouth: Mouth) -> None:
+    def __init__(self, speaker: Speaker) -> None:
         super().__init__()
-        self.mouth = mouth
+        self.speaker = speaker
         self.asked = math.inf
         """When the open question was put."""
         self.cut_off = False
         """The talk key, pressed in another window, stopped tess before it had said the question."""
         self._open_until = -math.inf
-        self._inbox: queue.SimpleQueue[Heard | Span | None] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[Utterance | Span | None] = queue.SimpleQueue()
         self._keys = Keys(self._key)
         self._status = StatusLine()
         self._away = self._unheard = False
@@ -52,18 +52,23 @@ class Console(Terminal):
     @property
     def quiet(self) -> bool:
         """Nobody is speaking, and no answer is awaited."""
-        return not (self._ear.busy or self.mouth.busy or time.monotonic() < self._open_until) and self._inbox.empty()
+        return (
+            not (self._segmenter.busy or self.speaker.busy or time.monotonic() < self._open_until)
+            and self._inbox.empty()
+        )
 
     @contextmanager
     def listening(self, preview: Preview | None, device: str, *, hands_free: bool) -> Iterator[str]:
         """Gives the microphone's name, once it is open and the model has loaded."""
-        self._ear = Ear(self._heard, lambda why: self._inbox.put(Span(why)), preview, hands_free, self.expecting)
+        self._segmenter = Segmenter(
+            self._heard, lambda why: self._inbox.put(Span(why)), preview, hands_free, self.expecting
+        )
         with ExitStack() as stack:
-            self._listener = listener = stack.enter_context(closing(Listener(self._ear, device)))
+            self._capture = capture = stack.enter_context(closing(Capture(self._segmenter, device)))
             self._keys.start()
             stack.callback(self._keys.stop)
             stack.callback(self._status.close)
-            self._device = listener.await_ready().name
+            self._device = capture.await_ready().name
             stack.enter_context(closing(Toggle(Rank.LISTENING, self._toggled)))
             yield self._device
 
@@ -75,14 +80,14 @@ class Console(Terminal):
 
         The user does not expect an `unprompted` question, so needs a moment to take it in, and to have heard it.
         """
-        self.mouth.say(sentence)
+        self.speaker.say(sentence)
         self.asked, self.cut_off = time.monotonic() + (REACTION_SECONDS if unprompted else 0), False
-        self._open_until, self._unheard = self.asked + REPLY_SECONDS, unprompted and self.mouth.silent
+        self._open_until, self._unheard = self.asked + REPLY_SECONDS, unprompted and self.speaker.silent
 
     def stop_expecting(self) -> None:
         self.asked, self._open_until = math.inf, -math.inf
 
-    def next(self) -> Heard | None:
+    def next(self) -> Utterance | None:
         """What was said or answered by a key within one tick. Raises EOFError when the user leaves."""
         self._tick()
         try:
@@ -130,7 +135,7 @@ class Console(Terminal):
         names = [choice.spoken or unstyled(choice.line) for choice in offered]
         for number, (choice, name) in enumerate(zip(offered, names, strict=True), 1):
             self.show([Span(f"  {number}  ", "accent"), *spans(choice.line)])
-            self.mouth.say(f"{number}: {name}.")
+            self.speaker.say(f"{number}: {name}.")
         numbers = listed(map(str, range(1, len(offered) + 1)), "or")
         reply = self.ask(f"Which one: {numbers}?" if offered[1:] else "That one?")
         at = 0 if not offered[1:] and replies.is_yes(reply) else replies.chosen(reply, names)
@@ -150,39 +155,39 @@ class Console(Terminal):
             self._away = False
             self._keys.start()
 
-    def _heard(self, heard: Heard) -> None:
-        if not self._away and (heard.woken or not self.mouth.echoed(heard.text, heard.began)):
+    def _heard(self, heard: Utterance) -> None:
+        if not self._away and (heard.woken or not self.speaker.echoed(heard.text, heard.began)):
             self._inbox.put(heard)
 
     def _toggled(self) -> None:
-        self.cut_off = self.cut_off or self.mouth.busy
-        self.mouth.hush()
-        self._ear.press()
+        self.cut_off = self.cut_off or self.speaker.busy
+        self.speaker.hush()
+        self._segmenter.press()
 
     def _key(self, key: str) -> None:
-        self.mouth.hush()
+        self.speaker.hush()
         if key in TALK_KEYS:
-            self._ear.press()
+            self._segmenter.press()
         elif key in ("q", END):
             self._inbox.put(None)
-        elif key == ESCAPE and self._ear.busy:
-            self._ear.cancel()
+        elif key == ESCAPE and self._segmenter.busy:
+            self._segmenter.cancel()
         elif key in TYPED_REPLIES and self.asked < math.inf:
-            self._inbox.put(Heard(TYPED_REPLIES[key], woken=True, keyed=True, began=time.monotonic()))
+            self._inbox.put(Utterance(TYPED_REPLIES[key], woken=True, keyed=True, began=time.monotonic()))
 
     def _tick(self) -> None:
-        if self._listener.failure:
-            raise self._listener.failure
-        if (device := self._listener.device) and device.name != self._device:
+        if self._capture.failure:
+            raise self._capture.failure
+        if (device := self._capture.device) and device.name != self._device:
             self._device = device.name
             self.show(Span(f"now listening on {device.name}", "warn"))
-        if self.mouth.busy and self._open_until > -math.inf:
+        if self.speaker.busy and self._open_until > -math.inf:
             self._open_until = time.monotonic() + REPLY_SECONDS
-        idle: Line = [Span("○ ", "dim"), self._listener.meter] if self._ear.hands_free else Span("○", "dim")
-        self._status.draw(self._listener.status or idle)
+        idle: Line = [Span("○ ", "dim"), self._capture.meter] if self._segmenter.hands_free else Span("○", "dim")
+        self._status.draw(self._capture.status or idle)
 
 
-def echo(heard: Heard) -> Line:
+def echo(heard: Utterance) -> Line:
     doubt = Span("   (not sure of that)" if heard.doubtful else "", "warn")
     return ["you ", Span("▸ ", "accent"), heard.text, doubt] if heard.text else Span("nothing was heard", "dim")
 

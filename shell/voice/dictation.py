@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...base.display import Line
-from .heard import Heard
-from .toggle import Rank, Toggle
+from .input.toggle import Rank, Toggle
+from .input.utterance import Utterance
 
 if TYPE_CHECKING:
-    from .listener import Listener
+    from .input.capture import Capture
 
 TALK_KEY = "c-t"
 LINGER_SECONDS = 300
@@ -23,11 +23,11 @@ class Dictation:
     """
 
     def __init__(
-        self, deliver: Callable[[Heard], None], changed: Callable[[], None], complain: Callable[[str], None]
+        self, deliver: Callable[[Utterance], None], changed: Callable[[], None], complain: Callable[[str], None]
     ) -> None:
         self._deliver, self._changed, self._complain = deliver, changed, complain
         self._lock = threading.RLock()
-        self._listener: Listener | None = None
+        self._capture: Capture | None = None
         self._shown: Line = ""
         self._used = 0.0
         self._stays = False
@@ -35,12 +35,12 @@ class Dictation:
 
     @property
     def active(self) -> bool:
-        return bool((listener := self._listener) and listener.ear.busy)
+        return bool((capture := self._capture) and capture.segmenter.busy)
 
     @property
     def status(self) -> Line:
         """The level meter, or nothing while the key is not in use."""
-        return listener.status if (listener := self._listener) and listener.ear.busy else ""
+        return capture.status if (capture := self._capture) and capture.segmenter.busy else ""
 
     def open(self) -> None:
         """Have the microphone and the model ready from now on."""
@@ -50,32 +50,32 @@ class Dictation:
     def key(self, *, hands_off: bool = False) -> None:
         with self._lock:
             self._used = time.monotonic()
-            self._started().ear.press(hands_off=hands_off)
+            self._started().segmenter.press(hands_off=hands_off)
         self._changed()
 
     def cancel(self) -> None:
-        if listener := self._listener:
-            listener.ear.cancel()
+        if capture := self._capture:
+            capture.segmenter.cancel()
 
     def close(self) -> None:
         self._toggle.close()
         self._stop()
 
-    def _started(self) -> "Listener":
-        from .ear import Ear
-        from .listener import Listener
+    def _started(self) -> "Capture":
+        from .input.capture import Capture
+        from .input.segmenter import Segmenter
 
         with self._lock:
-            self._listener = self._listener or Listener(Ear(self._heard, self._complain), changed=self._look)
-            return self._listener
+            self._capture = self._capture or Capture(Segmenter(self._heard, self._complain), changed=self._look)
+            return self._capture
 
     def _stop(self) -> None:
         with self._lock:
-            if self._listener:
-                self._listener.close()
-            self._listener = None
+            if self._capture:
+                self._capture.close()
+            self._capture = None
 
-    def _heard(self, heard: Heard) -> None:
+    def _heard(self, heard: Utterance) -> None:
         self._used = time.monotonic()
         if heard.text:
             self._deliver(heard)
@@ -84,7 +84,7 @@ class Dictation:
 
     def _look(self) -> None:
         with self._lock:
-            failure = self._listener and self._listener.failure
+            failure = self._capture and self._capture.failure
             if failure or not (self._stays or self.active or time.monotonic() < self._used + LINGER_SECONDS):
                 self._stop()
         if failure:

@@ -5,16 +5,17 @@ from contextlib import closing, suppress
 
 from ...base.display import Span
 from ...base.errors import TessError
-from ...intents.dialogue import REPLY
-from ...intents.plan import Outcome, Plan, target
-from ...sessions.events import Event
-from ...sessions.session import Row, State
+from ...intents.dialogue.dialogue import REPLY
+from ...intents.plan.plan import Outcome, Plan, target
+from ...sessions.fleet.events import Event
+from ...sessions.row import Row
+from ...sessions.state import State
 from .. import news
 from ..conversation import Conversation
-from . import wording
 from .console import Console, echo, is_short_reply
-from .heard import Heard
-from .mouth import Mouth
+from .input.utterance import Utterance
+from .output import speakable
+from .output.speaker import Speaker
 
 LULL_SECONDS = 1.2  # of silence in the room, before tess speaks first
 HANDS_FREE = 'Listening on {}. Start with "tess". Space talks too · y and n answer · q leaves'
@@ -23,12 +24,12 @@ PUSH_TO_TALK = "Listening on {}. Tap Space to start and stop, or hold it · Esc 
 
 def run(device: str, *, hands_free: bool, silent: bool) -> None:
     try:
-        mouth, advice = Mouth(silent=silent), ""
+        speaker, advice = Speaker(silent=silent), ""
     except TessError as error:
-        mouth, advice = Mouth(silent=True), str(error)
-    console = Console(mouth)
+        speaker, advice = Speaker(silent=True), str(error)
+    console = Console(speaker)
     loop = Loop(console)
-    with closing(mouth), closing(loop), console.listening(loop.preview, device, hands_free=hands_free) as opened:
+    with closing(speaker), closing(loop), console.listening(loop.preview, device, hands_free=hands_free) as opened:
         console.show(Span((HANDS_FREE if hands_free else PUSH_TO_TALK).format(opened), "dim"))
         if advice:
             console.show(Span(advice, "dim"))
@@ -38,7 +39,7 @@ def run(device: str, *, hands_free: bool, silent: bool) -> None:
 
 class Loop:
     def __init__(self, console: Console) -> None:
-        self._console, self._mouth = console, console.mouth
+        self._console, self._speaker = console, console.speaker
         self._conversation = Conversation(console)
         self._news = news.Inbox()
         self._telling: Row | None = None
@@ -48,13 +49,13 @@ class Loop:
         self._conversation.warm()
 
     def run(self) -> None:
-        from ...sessions import fleet
+        from ...sessions.fleet import snapshot
 
         self._news.start(lambda: None)
-        self._news.waiting.extend(Event("blocked", row) for row in fleet.snapshot() if row.state is State.BLOCKED)
+        self._news.waiting.extend(Event("blocked", row) for row in snapshot.take() if row.state is State.BLOCKED)
         while True:
             heard = self._console.next()
-            if self._telling and (heard or not self._mouth.busy):
+            if self._telling and (heard or not self._speaker.busy):
                 self._told(self._telling)
             if heard:
                 self._take(heard)
@@ -72,7 +73,7 @@ class Loop:
     def close(self) -> None:
         self._news.close()
 
-    def _take(self, heard: Heard) -> None:
+    def _take(self, heard: Utterance) -> None:
         replying = bool(self._conversation.pending and heard.text) and self._is_reply(heard.text)
         if not (heard.woken or replying or self._called):
             return
@@ -88,19 +89,19 @@ class Loop:
         elif heard.keyed:
             self._console.show(echo(heard))
 
-    def _act(self, heard: Heard) -> None:
+    def _act(self, heard: Utterance) -> None:
         self._console.stop_expecting()
         try:
             turn = self._conversation.take(heard.text, spoken=True, doubtful=heard.doubtful)
         except KeyboardInterrupt:
-            self._mouth.hush()
+            self._speaker.hush()
             self._conversation.cancel()
             self._console.show(Span("cancelled", "dim"))
             return
         if turn.question:
             self._console.put(turn.spoken)
         else:
-            self._mouth.say(turn.spoken)
+            self._speaker.say(turn.spoken)
 
     def _is_reply(self, text: str) -> bool:
         """Talk that merely follows a question is not an answer to it."""
@@ -113,14 +114,14 @@ class Loop:
             self._telling, self._called = event.row, False
             self._conversation.cancel()
             self._console.show(news.line(event))
-            if wording.is_request(event.row):
-                self._console.put(f"{wording.news(event.row)} {wording.ALLOW}", unprompted=True)
+            if speakable.is_request(event.row):
+                self._console.put(f"{speakable.news(event.row)} {speakable.ALLOW}", unprompted=True)
             else:
                 self._console.stop_expecting()
-                self._mouth.announce(event.row)
+                self._speaker.announce(event.row)
 
     def _told(self, row: Row) -> None:
         """A request that was cut off from another window was neither heard nor seen."""
         reached = not self._console.cut_off
-        self._conversation.told(row, shown=reached, asked=reached and wording.is_request(row))
+        self._conversation.told(row, shown=reached, asked=reached and speakable.is_request(row))
         self._telling = None

@@ -5,21 +5,21 @@ from pathlib import Path
 
 from ...base.errors import TessError
 from ...base.user import User
-from ...intents.scene import live_rows
-from .. import asking
+from ...intents.plan.context import live_rows
 from ..conversation import Conversation, Turn
+from ..prompt import ask
 from .console import echo
-from .hearing import Hearing
+from .input.transcribe import Transcriber
 
 
 def take(user: User, file: Path, *, needs_wake_word: bool) -> tuple[str, Turn]:
     """The words of the whole recording, and what came of them."""
     conversation = Conversation(user)
-    with closing(Hearing()) as hearing:
+    with closing(Transcriber()) as transcriber:
         conversation.warm()
         rows = live_rows()
-        heard = hearing.recording(file, rows, lambda text: conversation.preview(text, spoken=True, rows=rows))
+        heard = transcriber.recording(file, rows, lambda text: conversation.preview(text, spoken=True, rows=rows))
     if not heard.text or (needs_wake_word and not heard.woken):
         raise TessError(f"nothing {'for tess ' if needs_wake_word else ''}was heard in {file}")
     user.show(echo(heard))
-    return heard.text, asking.ask(user, heard.text, None, spoken=True, doubtful=heard.doubtful)
+    return heard.text, ask.ask(user, heard.text, None, spoken=True, doubtful=heard.doubtful)

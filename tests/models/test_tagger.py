@@ -3,13 +3,14 @@ import sys
 
 import numpy as np
 
-from tess.models import adapter, downloads, tagger
+from tess.models import downloads
+from tess.models.tagger import adapter, tagger
 
 
 def run(code):
     """In a new process, since a loaded model stays loaded."""
     return subprocess.run(
-        [sys.executable, "-c", f"from tess.models import tagger; {code}"], capture_output=True, text=True
+        [sys.executable, "-c", f"from tess.models.tagger import tagger; {code}"], capture_output=True, text=True
     )
 
 

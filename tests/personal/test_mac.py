@@ -12,7 +12,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.intents import table
-from tess.intents.step import Step
+from tess.intents.table.step import Step
 from tess.personal.mac import library
 from tests.support.user import ScriptedUser, text_of
 

@@ -4,7 +4,7 @@ import signal
 import sys
 from itertools import count
 
-from tess.sessions import journal
+from tess.sessions.store import journal
 from tests.support.features import branches, contents, github_calls, new, run, worktrees
 from tests.support.world import SUPPORT
 

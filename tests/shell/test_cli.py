@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from tess.intents import table
-from tess.shell import cli, commands, reference
+from tess.shell import cli, reference
 
-table.load(commands)
+table.load("tess.shell.verbs")
 
 
 def test_without_a_terminal_tess_prints_its_menu_in_plain_text_and_leaves(world):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from tess.base.user import OFFER
-from tess.intents import exact
+from tess.intents.table import command_line
 from tests.support.user import ScriptedUser, text_of
 
 ODD_GITCONFIG = """
@@ -78,7 +78,7 @@ def run(world, *words, user=None, cwd=None):
     os.environ.update(world.env)
     os.chdir(cwd or world.cwd)
     try:
-        user.result = exact.read(list(map(str, words))).step.run(user)
+        user.result = command_line.read(list(map(str, words))).step.run(user)
     finally:
         os.chdir(world.home)
         os.environ.clear()

@@ -5,7 +5,7 @@ from concurrent.futures import Executor, Future
 import numpy as np
 
 from tess.models.speech import FRAME_SECONDS, RATE, activity
-from tess.shell.voice.ear import Ear
+from tess.shell.voice.input.segmenter import Segmenter
 
 
 class AtOnce(Executor):
@@ -24,7 +24,7 @@ def silence(seconds):
 class Room:
     def __init__(self, **options):
         self.heard, self.complaints = [], []
-        self.ear = Ear(
+        self.ear = Segmenter(
             self.heard.append, self.complaints.append, **{"hands_free": True, "rows": tuple} | options, jobs=AtOnce()
         )
         self._detector = activity.Detector()

@@ -13,7 +13,7 @@ from zlib import crc32
 
 import orjson
 
-from ...agents.mirror import own_environment
+from ...agents.private_home import own_environment
 
 Record = dict[str, Any]
 Role = Literal["user", "assistant"]
@@ -161,7 +161,7 @@ def moment(value: object) -> float:
 
 
 def said(role: Role, content: str | list[Record]) -> Turn:
-    """A turn from a message's text or blocks, without thoughts and without what the agent put in the user's mouth."""
+    """A turn from a message's text or blocks, without thoughts and without what the agent put in the user's speaker."""
     if isinstance(content, str):
         texts = [content]
     else:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from tess.sessions import delivery, fleet, records, reports
+from tess.sessions.fleet import snapshot
+from tess.sessions.history import reports
+from tess.sessions.panes import delivery
+from tess.sessions.store import records
 from tests.support import agent_homes
 from tests.support.agents import QUESTION, TYPED, gate, requests, stand_in, times_heard
 from tests.support.world import until
@@ -53,10 +56,10 @@ class Session:
 
     def reaches(self, state, words=""):
         def reached():
-            row = fleet.row("one")
+            row = snapshot.row("one")
             return row if row.state == state and words in row.detail else None
 
-        return until(reached, 60, lambda: f"not {state}, {words}: {fleet.row('one')}\n{self.screen()}")
+        return until(reached, 60, lambda: f"not {state}, {words}: {snapshot.row('one')}\n{self.screen()}")
 
     def screen(self):
         return self.world.screen(records.get("one").pane)
@@ -122,7 +125,7 @@ def takes_any_message_as_text(one):
     one.tell("SLEEP: 2 ;; SAY: slow")
     one.reaches("working")
     one.world.tess("tell", "one", "--", AWKWARD)
-    until(lambda: not fleet.row("one").queued, 60, one.screen)
+    until(lambda: not snapshot.row("one").queued, 60, one.screen)
     assert (times_heard(one.world, AWKWARD), one.has("wrong")) == (1, False)
     one.reaches("idle")
 

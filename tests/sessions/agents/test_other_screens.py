@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.sessions import agents
-from tess.sessions.tmux import Pane
+from tess.sessions.system.tmux import Pane
 from tests.sessions.agents.test_screens import SCREENS, look_at, text_of
 
 COMMIT = "wants to run git add -A && git commit -m work"

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tess.sessions import agents, observe
+from tess.sessions import agents
 from tess.sessions.agents import screen
-from tess.sessions.records import Record
-from tess.sessions.tmux import Pane
+from tess.sessions.panes import observe
+from tess.sessions.store.records import Record
+from tess.sessions.system.tmux import Pane
 
 SCREENS = Path(__file__).with_name("screens")
 EXPECTED = {

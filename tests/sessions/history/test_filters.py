@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tess.sessions.history import filters
+from tess.sessions.history.search import filters
 
 TODAY = date(2026, 3, 12)  # a Thursday
 DIRS = {"/src/api", "/worktrees/paging/api", "/src/git-sync", "/src/web"}

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tess.sessions.history import passages, readers
+from tess.sessions.history import readers
+from tess.sessions.history.index import passages
 from tess.sessions.history.readers import READERS, Turn
 from tess.sessions.history.readers.reader import Reading
 from tests.support.history import append, claude_turn, codex_turn, lines, past

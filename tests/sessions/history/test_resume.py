@@ -5,7 +5,8 @@ import shutil
 import psutil
 import pytest
 
-from tess.sessions.history import filling, index, reopening
+from tess.sessions.history import index, resume
+from tess.sessions.history.index import backlog
 from tess.sessions.history.readers import READERS
 from tests.support.history import past
 from tests.support.user import ScriptedUser
@@ -15,7 +16,7 @@ from tests.support.world import until
 def jobs(world):
     def ours(process):
         try:
-            return filling.__name__ in process.cmdline() and process.environ().get("HOME") == str(world.home)
+            return backlog.__name__ in process.cmdline() and process.environ().get("HOME") == str(world.home)
         except psutil.Error:
             return False
 
@@ -33,7 +34,7 @@ def test_without_a_terminal_it_lists_and_a_job_fills_in_the_rest_and_ends(world)
     ]
     assert listed[1]["summary"] == "invoice totals are off by a cent → Rounding happens once now"
     assert listed[0]["updated"] > listed[1]["updated"]
-    until(lambda: not filling.note() and not jobs(world), 200)
+    until(lambda: not backlog.note() and not jobs(world), 200)
     assert world.json("resume", "wrong", "billing", "amounts")[0]["id"] == old
     assert "no past session fits" in world.tess("resume", "zebra").stdout
     assert "indexed 2 past sessions" in world.tess("resume", "--refresh").stdout
@@ -54,7 +55,7 @@ def test_a_damaged_index_is_made_again(world):
 def test_the_picker_ranks_as_you_type_and_escape_opens_nothing(world):
     past(world, "retry failed webhook deliveries")
     past(world, "speed up the thumbnails", "ok", "also \x1b[2Jdrop the watermark", days=5, agent="codex", dir="src/web")
-    filling.complete()
+    backlog.complete()
     pane = world.terminal("tess", "resume", "--plain")
     world.await_text(pane, "retry failed webhook")
     world.tmux("send-keys", "-t", pane, "-l", "watermrak")
@@ -83,7 +84,7 @@ def test_a_torn_down_session_comes_back_with_its_conversation_and_is_never_twinn
     assert row["dir"] == folder
     world.await_text(row["pane"], "quorum is five")
     (conversation,) = index.documents(READERS)
-    assert reopening.reopen(ScriptedUser(), conversation).pane == row["pane"]
+    assert resume.reopen(ScriptedUser(), conversation).pane == row["pane"]
 
 
 def test_a_deleted_worktree_that_tess_never_made_is_offered_and_made_again(world, monkeypatch):
@@ -96,11 +97,11 @@ def test_a_deleted_worktree_that_tess_never_made_is_offered_and_made_again(world
     world.commit(folder, "work.txt", "kept\n")
     world.run("claude", "-p", "SAY: the ledger balances", cwd=folder)
     shutil.rmtree(folder)
-    filling.complete()
+    backlog.complete()
     (conversation,) = index.documents(READERS)
-    assert reopening.reopen(ScriptedUser(False), conversation) is None
+    assert resume.reopen(ScriptedUser(False), conversation) is None
     assert not folder.exists()
-    row = reopening.reopen(ScriptedUser(True), conversation)
+    row = resume.reopen(ScriptedUser(True), conversation)
     assert (folder / "work.txt").read_text() == "kept\n"
     assert (row.dir, row.branch) == (str(folder), "by-hand")
     world.await_text(row.pane, "the ledger balances")

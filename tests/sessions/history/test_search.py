@@ -1,8 +1,9 @@
 import pytest
 
-from tess.sessions.history import filling, index, indexing
+from tess.sessions.history import index
+from tess.sessions.history.index import backlog, ingest
 from tess.sessions.history.readers import READERS
-from tess.sessions.history.search import Search
+from tess.sessions.history.search.query import Search
 from tests.support.history import append, claude_turn, lines, past
 
 SESSIONS = {
@@ -24,7 +25,7 @@ def best(names, text):
 
 
 def test_a_paraphrase_finds_its_session_and_nonsense_finds_none(names):
-    filling.complete()
+    backlog.complete()
     assert best(names, "the billing amounts were slightly wrong") == ["invoices"]
     assert best(names, "pictures appear slowly") == ["images"]
     assert best(names, "sign in check that sometimes fails") == ["login"]
@@ -35,24 +36,24 @@ def test_a_paraphrase_finds_its_session_and_nonsense_finds_none(names):
 def test_keywords_typos_and_mishearings_need_no_vectors(names, monkeypatch, encoder):
     if not encoder:
         monkeypatch.setenv("TESS_MODEL_DIR", "nowhere")
-    indexing.catch_up(READERS)
+    ingest.catch_up(READERS)
     wanted = {"parse_token": "login", "thumbnials": "images", "click house": "images", "fantom": "docs"}
     wanted |= {"kuber": "docs", "web hook": "webhooks", "日本語": "docs", '"ledger.py" OR (NEAR* -': "invoices"}
     assert {text: best(names, text) for text in wanted} == {text: [name] for text, name in wanted.items()}
 
 
 def test_a_new_session_is_found_beside_those_that_have_vectors(world, names):
-    filling.complete()
+    backlog.complete()
     names[past(world, "upgrade the zookeeper quorum")[0]] = "new"
-    indexing.catch_up(READERS)
+    ingest.catch_up(READERS)
     assert best(names, "zookeeper upgrade") == ["new"]
 
 
 def test_words_that_were_just_appended_are_the_passage_shown(world):
     _, file = past(world, *SESSIONS["login"])
-    filling.complete()
+    backlog.complete()
     append(file, lines(claude_turn("assistant", "The zookeeper quorum is five.")))
-    indexing.catch_up(READERS)
+    ingest.catch_up(READERS)
     assert index.text(Search(READERS).find("zookeeper")[0].passage) == "The zookeeper quorum is five."
 
 
@@ -60,7 +61,7 @@ def test_of_equals_the_recent_one_and_this_repositorys_come_first(world, monkeyp
     old, _ = past(world, "fix the cache", days=90, dir="elsewhere/app")
     recent, _ = past(world, "fix the cache", days=2, dir="elsewhere/app")
     here, _ = past(world, "fix the cache", days=60, dir="src/app")
-    filling.complete()
+    backlog.complete()
     assert Search(READERS).find("cache")[0].document.key == recent
     monkeypatch.chdir(world.repo)
     assert [hit.document.key for hit in Search(READERS).find("cache")] == [here, recent, old]
@@ -69,7 +70,7 @@ def test_of_equals_the_recent_one_and_this_repositorys_come_first(world, monkeyp
 def test_a_session_is_found_by_its_id_its_branch_and_its_filters(world):
     first, _ = past(world, "speed up the cache", days=1, branch="redis-fix")
     second, _ = past(world, "speed up the cache", days=40, agent="codex", dir="src/api")
-    filling.complete()
+    backlog.complete()
     search = Search(READERS)
     for text, key in [
         (second, second),

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import soundfile
 
-from tess.shell.voice.hearing import Hearing
+from tess.shell.voice.input.transcribe import Transcriber
 from tests.support.microphone import SoundCard, synthesize
 from tests.support.world import until
 
@@ -125,8 +125,8 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
 
     read_out("first")
     microphone.say("I think that we should order lunch")
-    with closing(Hearing()) as hearing:
-        assert "allow" in hearing.recording(played(), [], None).text.lower()
+    with closing(Transcriber()) as transcriber:
+        assert "allow" in transcriber.recording(played(), [], None).text.lower()
     assert "you ▸" not in world.screen(pane)
     assert not (folder / "first").exists()
     tap(world, pane, "y")

@@ -1,6 +1,6 @@
 import pytest
 
-from tess.shell.voice.talk_key import TalkKey
+from tess.shell.voice.input.talk_key import TalkKey
 
 
 def test_a_second_tap_ends_the_recording_at_once():

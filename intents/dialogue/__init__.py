@@ -1,0 +1,1 @@
+"""From words to a plan, with what the conversation remembers."""

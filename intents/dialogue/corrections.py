@@ -1,0 +1,92 @@
+"""Reading a reply to tess's question: a slot's value, or a correction of the steps that were proposed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...base.errors import UsageError
+from ..language import replies
+from ..language.numbers import with_digits
+from ..names import bind, mentions
+from ..names.resolve import Resolution
+from ..plan.context import Context
+from ..plan.plan import Draft, session_slot
+from ..policy import questions
+
+LONGEST_VALUE = 4  # words, for a slot that is not free text
+
+
+def completed(drafts: Sequence[Draft], text: str, context: Context, sure: bool) -> list[Draft] | None:
+    """The drafts with their first gap filled; None when the text is no answer to that."""
+    first = next(draft for draft in drafts if draft.gap)
+    assert first.gap
+    if first.gap.slot != session_slot(first.verb):
+        filled = _with_value(first, text, sure)
+        return [filled if draft is first else draft for draft in drafts] if filled else None
+    if not (found := _which(first, _correction(text), context)):
+        return None
+    done: list[Draft] = []
+    for draft in drafts:
+        # "Ship the api one and tear it down" lacks one name, not two.
+        same = draft.gap and draft.gap.slot == session_slot(draft.verb) and _refers_back(draft.gap.said, first.gap.said)
+        done += bind.aim(replace(draft, gap=None), found, text, context) if same else [draft]
+    return done
+
+
+def corrected(drafts: Sequence[Draft], text: str, context: Context) -> list[Draft] | None:
+    """The drafts after "no, I meant billing" or "no, use codex"; None when the text is something else."""
+    from ...sessions import agents
+
+    meant = _correction(text)
+    wrong = {draft.session for draft in drafts} - {None}
+    if len(wrong) == 1 and replies.words(meant) not in replies.forms("pronouns"):
+        found = mentions.named(meant, context)
+        if found and wrong.isdisjoint(found.names):
+            return [new for old in drafts for new in (bind.aim(old, found, meant, context) if old.session else [old])]
+    agent = "".join(replies.content(meant))
+    if len(drafts) == 1 and "agent" in drafts[0].verb.slots and agent in agents.names():
+        return [_with(drafts[0], "agent", agent)]
+    return None
+
+
+def _correction(text: str) -> str:
+    """`billing` of "no, I meant billing", "billing, not auth" and "not auth, billing"."""
+    rest = replies.read(text).rest
+    parts = [part.strip() for part in re.split(r"(?i),|\bbut\b|(?=\bnot\b)", rest)]
+    kept = [part for part in parts if part and replies.words(part)[:1] != ("not",)]
+    refused = replies.words(text[: len(text) - len(rest)])[-1:] in (("dont",), ("not",), ("never",))
+    return " ".join(kept) if not refused else ""
+
+
+def _refers_back(said: str, earlier: str) -> bool:
+    return said in ("", earlier) or replies.words(said) in replies.forms("pronouns")
+
+
+def _which(draft: Draft, text: str, context: Context) -> Resolution | None:
+    assert draft.gap
+    offered = questions.offered(draft, context)
+    candidates = [row for row in context.rows if row.name in draft.gap.candidates]
+    place = replies.ordinal(text, len(offered))
+    digits = "".join(with_digits(replies.content(text)))
+    if place is not None and not any(digits in re.findall(r"\d+", name) for name in offered):
+        return Resolution((offered[place],), (), True)
+    among = mentions.named(text, context, candidates) if candidates else None
+    return among if among and (among.names or among.candidates) else mentions.named(text, context)
+
+
+def _with_value(draft: Draft, text: str, sure: bool) -> Draft | None:
+    assert draft.gap
+    slot, said = draft.verb.slots[draft.gap.slot], replies.words(text)
+    if slot.arg.kind == "text":
+        return replace(_with(draft, slot.name, text.strip()), sure=draft.sure and sure)
+    if len(said) > LONGEST_VALUE or not sure:
+        return None
+    try:
+        word = "".join(with_digits(said)) if slot.type in (int, float) else "-".join(text.strip(" .!").split())
+        return _with(draft, slot.name, slot.value(word))
+    except UsageError:
+        return None
+
+
+def _with(draft: Draft, slot: str, value: object) -> Draft:
+    return Draft(draft.step._replace(slots={**draft.step.slots, slot: value}), draft.sure)

@@ -1,0 +1,129 @@
+"""The path from words to a plan: exact command, embedded model, example phrasings, ollama."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, cast, get_args
+
+from ...base import settings
+from ...base.errors import TessError
+from ...base.text import listed
+from .. import table
+from ..language import replies
+from ..parsers import typed
+from ..plan.clause import NONE, OTHER, SURE, TASK, Clause
+from ..plan.context import Context
+from ..plan.plan import Draft, Outcome, Plan
+from ..policy import policy
+from ..table import Reach
+
+Parser = Literal["auto", "embedded", "ollama"]
+
+MAX_CHARACTERS = 10_000
+ASK_OLLAMA_BELOW = 0.5  # above this the embedded model is right more often than a small chat model
+UNSURE = SURE / 2
+
+
+def chosen_parser() -> Parser:
+    name = settings.get("PARSER", "auto").lower()
+    if name not in get_args(Parser):
+        raise TessError(f'TESS_PARSER is "{name}"; set it to {listed(get_args(Parser), "or")}')
+    return cast(Parser, name)
+
+
+def understand(text: str, context: Context, parser: Parser) -> Plan:
+    return as_command(text, context) or as_sentence(text, context, parser)
+
+
+def as_command(text: str, context: Context) -> Plan | None:
+    found = None if context.spoken else typed.read(text, context)
+    return policy.decide([found[0]], context, "exact", found[1]) if found else None
+
+
+def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
+    from ..parsers.examples import examples
+
+    check_length(text)
+    if not replies.words(text):
+        return Plan(Outcome.ANSWER, "exact")
+    context = with_nicknames(context)
+    if clause := examples.verbatim(text, context):
+        return _plan([clause], context, "examples")
+    second, notice = _ask_ollama(text, context) if parser == "ollama" else ([], "")
+    if second:
+        return _plan(second, context, "ollama")
+    clauses, by = _read(text, context)
+    if parser == "auto" and min(clause.confidence for clause in clauses) < ASK_OLLAMA_BELOW:
+        second, notice = _ask_ollama(text, context)
+    if second and [clause.verb for clause in second] != [clause.verb for clause in clauses]:
+        return _plan(second, context, "ollama")
+    return replace(_plan(clauses, context, by), notice=notice)
+
+
+def warm(parser: Parser) -> None:
+    """Load what the first sentence would wait for."""
+    from ..names import bind  # noqa: F401
+    from ..parsers.examples import examples
+    from ..parsers.ollama import llm
+    from ..parsers.tagger import embedded
+
+    embedded.warm()
+    examples.warm()
+    if parser != "embedded":
+        llm.warm()
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise TessError(f"that is over {MAX_CHARACTERS:,} characters; send long text with tell NAME -- TEXT or --file")
+
+
+def with_nicknames(context: Context) -> Context:
+    from ..parsers.examples import phrasings
+
+    return replace(context, nicknames=phrasings.own().nicknames)
+
+
+def _read(text: str, context: Context) -> tuple[list[Clause], str]:
+    from ..parsers.examples import examples
+    from ..parsers.tagger import embedded
+
+    clauses = embedded.parse(text, context.rows, context.nicknames)
+    read = examples.opinions(text, clauses, context)
+    return read, "embedded" if read == clauses else "examples"
+
+
+def _ask_ollama(text: str, context: Context) -> tuple[list[Clause], str]:
+    """Its reading, or else why there is none."""
+    from ...models.llm import ollama
+
+    if problem := ollama.problem():
+        return [], problem
+    from ..parsers.ollama import llm
+
+    try:
+        return llm.parse(text, context), ""
+    except ollama.Failed as error:
+        return [], str(error)
+
+
+def _plan(clauses: Sequence[Clause], context: Context, by: str) -> Plan:
+    from ..names import bind
+
+    offered = [replace(c, verb="spawn", confidence=UNSURE) if c.verb == TASK else c for c in clauses]
+    commands = [clause for clause in offered if clause.verb in table.verbs(Reach.WORDS)]
+    if not commands:
+        return Plan(Outcome.ANSWER, by, sure=all(c.confidence >= SURE and c.verb != OTHER for c in clauses))
+    # What was left out may have qualified the rest.
+    if any(c not in commands and (c.verb != NONE or c.confidence < SURE) for c in offered):
+        commands = [replace(clause, confidence=UNSURE) for clause in commands]
+    drafts = bind.bind(commands, context)
+    if len(drafts) == 1 and _is_about_something_else(drafts[0]):
+        return Plan(Outcome.ANSWER, by, sure=False)
+    return policy.decide(drafts, context, by)
+
+
+def _is_about_something_else(draft: Draft) -> bool:
+    """ "When is the Acme renewal?" sounds like asking after a session, but none fits, and the notes may know."""
+    nobody = draft.gap is not None and bool(draft.gap.said) and not draft.gap.candidates
+    pronoun = draft.gap is not None and replies.words(draft.gap.said) in replies.forms("pronouns")
+    return draft.step.verb in ("status", "report") and nobody and not pronoun

@@ -1,0 +1,1 @@
+"""Running a step: with whose rights, and on which machine."""

@@ -1,0 +1,128 @@
+"""Calls that wait for the user. Their yes runs that exact call, once, and only while its sessions stand as they did."""
+
+import hashlib
+import json
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from ....base.display import done
+from ....base.errors import TessError, explain
+from ....base.text import shorten
+from ....base.user import User
+from ....sessions.panes import observe
+from ....sessions.rights import callers, identities, leases, receipts
+from ....sessions.rights.identities import Task
+from ....sessions.rights.receipts import Receipt, Stage
+from ....sessions.store import records
+from ....sessions.store.records import Record
+from ....sessions.teams import lead
+from ... import table
+from ...plan.plan import Draft, target
+from ...policy import questions
+from ...table import Risk
+from ...table.result import Result
+from ...table.step import Step
+from . import limits
+
+NOT_BLOCKED = 2  # the exit status of approve and deny
+
+
+def describe(step: Step) -> str:
+    """Every slot that asks for something."""
+    slots = {name: value for name, value in step.slots.items() if value not in ("", None) and value is not False}
+    return questions.describe(Draft(Step(step.verb, {n: v for n, v in slots.items() if n != "owner"}, step.host)))
+
+
+def ask(task: Task, step: Step, sessions: list[Record]) -> Receipt:
+    action = describe(step)
+    if "dialog" in table.verbs()[step.verb].slots:
+        look = observe.one(records.get(target(step) or ""))
+        if not look.dialog or step.slots.get("dialog", look.dialog_id) != look.dialog_id:
+            raise TessError(f"{look.record.name} is not blocked at that dialog; it is {look.state}", NOT_BLOCKED)
+        step = step._replace(slots={**step.slots, "dialog": look.dialog_id})
+        option = "".join(look.dialog.options[step.slots.get("option", 0) - 1 :][:1]) if "option" in step.slots else ""
+        action += f' "{option}"' * bool(option) + f", which {look.detail}"
+    elif step.verb == limits.GRANT:
+        minutes = step.slots.get("minutes", leases.MAX_MINUTES)
+        rights = leases.terms(step.slots.get("rights") or leases.USUAL, minutes)
+        action = f"lease {sessions[0].name} for {minutes:g} minutes ({', '.join(rights)})"
+    if len(action) > receipts.MAX_CHARACTERS:
+        raise TessError(f"that is over {receipts.MAX_CHARACTERS:,} characters, too long to put to the user whole")
+    call = {"verb": step.verb, "slots": step.slots, "standing": _standing(step, sessions)}
+    return receipts.request(task.name, action, json.dumps(call, sort_keys=True))
+
+
+def approve(user: User, name: str) -> Result[Any]:
+    """The call runs here, as the user's own, so that its questions are theirs to answer."""
+    callers.require_user("approve a request")
+    receipt = _waiting(name)
+    call = json.loads(receipt.call)
+    task, step = identities.get(receipt.task), Step(call["verb"], call["slots"])
+    risky = table.verbs()[step.verb].risk is Risk.HIGH
+    if risky and not user.agreed and not user.confirm(f"{task.name} asks to {receipt.action}. Allow it?"):
+        return Result(
+            None, [f"{receipt.name} still waits; tess deny {receipt.name} refuses it"], "Nothing was done.", 1
+        )
+    try:
+        if _standing(step, limits.sessions_of(task, step)) != call["standing"]:
+            raise TessError(f"{target(step)} has changed since {task.name} asked")
+    except TessError as error:
+        _settle(task, receipt, "lapsed", str(error))
+        raise TessError(f"{error}, so {receipt.name} has lapsed and nothing was done") from None
+    return _run(user, task, step, receipts.move(receipt, "running") or _answered_already(receipt))
+
+
+def deny(name: str) -> Result[Any]:
+    callers.require_user("deny a request")
+    receipt = _waiting(name)
+    if not _settle(identities.get(receipt.task), receipt, "denied", "the user said no"):
+        _answered_already(receipt)
+    line = done(f"deny {receipt.name}", shorten(receipt.action, 100))
+    return Result({"receipt": receipt.id, "state": "denied"}, [line], f"Refused {receipt.task}'s request.")
+
+
+def _waiting(name: str) -> Receipt:
+    if (receipt := receipts.find(receipts.number_in(name) or 0)) is None:
+        raise TessError(f"there is no {name}; tess rights lists those that wait")
+    if receipt.state != "pending":
+        raise TessError(f"{name} is not waiting: it is {receipt.state}; see tess receipts {receipt.id}", NOT_BLOCKED)
+    return receipt
+
+
+def _run(user: User, task: Task, step: Step, receipt: Receipt) -> Result[Any]:
+    agreed, user.agreed = user.agreed, True
+    try:
+        result = step.run(user)
+    except BaseException as error:
+        _settle(task, receipt, "failed", str(explain(error)) if isinstance(error, Exception) else "it was interrupted")
+        raise
+    finally:
+        user.agreed = agreed
+    _settle(task, receipt, "failed" if result.code else "done", f"approved by the user: {result.spoken}")
+    line = done(f"approve {receipt.name}", shorten(receipt.action, 100))
+    return result if result.code else result._replace(screen=[line, *result.screen])
+
+
+def _settle(task: Task, receipt: Receipt, state: Stage, outcome: str) -> bool:
+    if not receipts.move(receipt, state, outcome):
+        return False
+    with suppress(TessError):  # the receipt has it too
+        lead.inform(task, [{"request": receipt.id, "action": receipt.action, "state": state, "outcome": outcome}])
+    return True
+
+
+def _answered_already(receipt: Receipt) -> NoReturn:
+    raise TessError(f"{receipt.name} was just answered elsewhere; tess receipts {receipt.id} shows how", NOT_BLOCKED)
+
+
+def _standing(step: Step, sessions: list[Record]) -> str:
+    """Names the very sessions and, for a verb that takes their work somewhere, that very work."""
+    facts: list[object] = [record.id for record in sessions]
+    if table.verbs()[step.verb].group == "shipping":
+        from ....sessions.shipping import target
+        from ....sessions.system.git import refs
+        from ....sessions.worktrees import diff
+
+        for tree in target.place_of(sessions[0]).worktrees:
+            facts += (refs.commit_of(tree.path, "HEAD"), diff.of(tree, patch=True).patch) if tree.present else ()
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()

@@ -1,0 +1,132 @@
+"""Short replies: yes, no, never mind, and a choice among options. Their forms are in `replies.toml`."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from enum import Enum
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+LONGEST_FORM = 5  # words
+LONGEST_REPLY = 24
+NEAR = 0.75
+
+Words = tuple[str, ...]
+
+
+class Kind(Enum):
+    """When a reply holds several, the earliest here counts: "yeah, no" is a no."""
+
+    NEVER_MIND = "never_mind"
+    NO = "no"
+    REPAIR = "repair"
+    YES = "yes"
+    FILLER = "filler"
+
+
+class Reply(NamedTuple):
+    kind: Kind | None
+    """What the text starts with."""
+    rest: str
+
+
+class Word(NamedTuple):
+    plain: str
+    start: int
+    end: int
+
+
+def split(text: str) -> list[Word]:
+    """Words with their places. Marks inside a word stay (`v1.2`, `redis-fix`), except apostrophes."""
+    found = re.finditer(r"\w+(?:['’./:@+-]\w+)*", text)
+    return [Word(re.sub("['’]", "", word[0].casefold()), *word.span()) for word in found]
+
+
+def words(text: str) -> Words:
+    return tuple(word.plain for word in split(text))
+
+
+@cache
+def _lists() -> dict[str, list[str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+@cache
+def forms(name: str) -> frozenset[Words]:
+    return frozenset(map(words, _lists()[name]))
+
+
+def leading(said: Sequence[str], name: str) -> int:
+    """How many of the first words are one form of the named list."""
+    return next((n for n in range(min(len(said), LONGEST_FORM), 0, -1) if tuple(said[:n]) in forms(name)), 0)
+
+
+def read(text: str) -> Reply:
+    found = split(text)
+    said, at, kinds = [word.plain for word in found[: LONGEST_REPLY + LONGEST_FORM]], 0, set()
+    while at < LONGEST_REPLY:
+        length, kind = max(((leading(said[at:], kind.value), kind) for kind in Kind), key=lambda pair: pair[0])
+        if not length:
+            break
+        at += length
+        kinds.add(kind)
+    return Reply(next((kind for kind in Kind if kind in kinds), None), text[found[at].start :] if found[at:] else "")
+
+
+def is_yes(text: str) -> bool:
+    """A yes and nothing else: not "yes, but first…", and not "ok?"."""
+    return read(text) == (Kind.YES, "") and "?" not in text
+
+
+def corrects(text: str) -> bool:
+    """Whether it starts as a correction does: "no, …", "I meant …", "not auth, …"."""
+    kind, rest = read(text)
+    return bool(rest) and (kind in (Kind.NO, Kind.REPAIR, Kind.NEVER_MIND) or "not" in words(rest))
+
+
+def content(text: str) -> list[str]:
+    """The words that say which one is meant: `api` of "the API one"."""
+    from .phonetics import plain_words
+
+    return [word for word in plain_words(text) if (word,) not in forms("around_a_name")]
+
+
+def ordinal(text: str, count: int) -> int | None:
+    """The index meant by "2", "number two", "the second one" or "the last"."""
+    from .numbers import VALUES
+
+    said = words(text)
+    left = [word for word in said if (word,) not in forms("around_a_name")]
+    if not left and said in (("one",), ("number", "one"), ("option", "one")):
+        left = ["one"]
+    if len(left) != 1:
+        return None
+    places = VALUES | {word: at for at, word in enumerate(_lists()["ordinals"], 1)}
+    places |= dict.fromkeys(_lists()["first"], 1) | dict.fromkeys(_lists()["last"], count)
+    digits = re.fullmatch(r"([0-9]{1,4})(?:st|nd|rd|th)?", left[0])
+    place = int(digits[1]) if digits else places.get(left[0], 0)
+    return place - 1 if 0 < place <= count else None
+
+
+def chosen(text: str, options: Sequence[str]) -> int | None:
+    """The option meant by its own words or its place; None unless just one fits."""
+    from .phonetics import likeness, parts, stem
+
+    if same := [at for at, option in enumerate(options) if words(option) == words(text) != ()]:
+        return same[0] if len(same) == 1 else None
+    kind, rest = read(text)
+    if kind in (Kind.NO, Kind.NEVER_MIND) and not text[: len(text) - len(rest)].rstrip().endswith((",", "meant")):
+        return None
+    if (place := ordinal(rest, len(options))) is not None:
+        return place
+    said = parts(" ".join(content(rest[:200])))
+    for near in (1, NEAR):
+        fitting = [
+            at
+            for at, option in enumerate(options)
+            if all(any(stem(w) == stem(part) or likeness(w, part) >= near for part in parts(option)) for w in said)
+        ]
+        if said and fitting:
+            return fitting[0] if len(fitting) == 1 else None
+    return None

@@ -1,0 +1,1 @@
+"""From the words for a session to the session itself."""

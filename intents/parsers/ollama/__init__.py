@@ -1,0 +1,1 @@
+"""The parser that asks a local chat model."""

@@ -1,0 +1,1 @@
+"""The embedded parser, and its training."""

@@ -1,0 +1,1 @@
+"""The values that pass from a parser to the policy: context, clause and plan."""

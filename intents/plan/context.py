@@ -1,0 +1,50 @@
+"""What an utterance is understood against."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...base import settings
+from ...sessions.row import Row
+from ...sessions.system import hosts
+
+
+@dataclass(frozen=True)
+class Context:
+    fleet: Callable[[], Sequence[Row]]
+    """Called only when a session matters, since looking at the fleet costs more than most commands."""
+    features: Callable[[], Sequence[str]] = tuple
+    """The features, which some verbs take in a session's place."""
+    last: str | None = None
+    last_contested: bool = False
+    """News made `last` what it is, while the user was talking about another session."""
+    shown: Mapping[str, str] = field(default_factory=dict)
+    """The dialog of each session that was last shown or read out."""
+    nicknames: Mapping[str, str] = field(default_factory=dict)
+    spoken: bool = False
+    doubtful: bool = False
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self.fleet()
+
+    def on(self, host: str | None) -> "Context":
+        """Narrowed to the sessions of one host, under their names there."""
+        if not host:
+            return self
+        name = known.name if (known := hosts.find(host)) else host
+        rows = [replace(row, name=row.name.partition("@")[0]) for row in self.rows if row.host == name]
+        return replace(self, fleet=lambda: rows)
+
+    def row(self, name: str | None) -> Row | None:
+        return next((row for row in self.rows if row.name == name), None) if name else None
+
+
+def live_rows() -> list[Row]:
+    """The fleet as it is now, with the sessions of the other hosts."""
+    from ...sessions.fleet import snapshot
+
+    if not settings.get("HOSTS"):
+        return snapshot.take()
+    from ..dispatch import all_hosts
+
+    return all_hosts.rows()

@@ -1,0 +1,1 @@
+"""What waits for a yes, and how the question is worded."""

@@ -1,0 +1,133 @@
+"""Exact commands, such as `ship redis-fix --merge`, read against the verb table."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from ...base.errors import UsageError
+from ...base.text import nearest, shorten
+from .. import table
+from . import Reach, Verb
+from .slots import Slot
+from .step import Step
+
+COMMON_FLAGS = {
+    "--json": "print the result as JSON",
+    "--yes": "answer yes to tess's questions (also -y)",
+    "--trust": "trust the hooks and commands that come with this repository",
+    "--help": "show the command's help, and do nothing (also -h)",
+}
+_SHORT = {"--yes": ["-y"], "--help": ["-h"]}
+
+
+class Command(NamedTuple):
+    step: Step
+    flags: frozenset[str] = frozenset()  # those of COMMON_FLAGS that were given
+
+
+def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | None:
+    """The command that the words spell, or None when they are a sentence. Raises UsageError for a faulty command."""
+    found = find(words, reach)
+    if found is None:
+        return None
+    verb, slots, rest = found
+    if any(slot.arg.kind == "rest" for slot in verb.slots.values()):
+        return _passed_on(verb, slots, rest)
+    cut = rest.index("--") if "--" in rest else len(rest)
+    if "--help" in rest[:cut] or "-h" in rest[:cut]:
+        return Command(Step(verb.name, slots), frozenset({"--help"}))
+    given, arguments = _flags(verb, rest[:cut])
+    flags = frozenset(flag for flag in COMMON_FLAGS if given.pop(flag, False))
+    host = given.pop("--host", None)
+    slots |= {name: verb.slots[name].value(value) if isinstance(value, str) else value for name, value in given.items()}
+    placed = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, rest[cut:])
+    if placed is None and (given or cut < len(rest)):
+        raise UsageError(f"too many arguments; quote the text or put it after --, as in tess help {verb.command}")
+    return None if placed is None else Command(Step(verb.name, slots | placed, host).placed(), flags)
+
+
+def topic(step: Step) -> str:
+    """What `--help` explains: the verb, or the user's own command that it would run."""
+    return str(step.slots.get("script") or table.verbs()[step.verb].command)
+
+
+def missing(step: Step) -> list[Slot]:
+    """The slots that a step cannot run without, and lacks."""
+    return [slot for slot in table.verbs()[step.verb].slots.values() if slot.required and slot.name not in step.slots]
+
+
+def find(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> tuple[Verb, dict[str, Any], list[str]] | None:
+    """The verb that the first words name, the slots that its spelling implies, and the words left."""
+    commands = table.commands(reach)
+    for length in (2, 1):
+        if len(words) >= length and (verb := commands.get(" ".join(words[:length]).lower())):
+            return verb, {}, list(words[length:])
+    for verb in table.verbs(reach).values():
+        if words and verb.claims and (slots := verb.claims(words[0])) is not None:
+            return verb, dict(slots), list(words[1:])
+    return None
+
+
+def _passed_on(verb: Verb, slots: dict[str, Any], rest: list[str]) -> Command:
+    """Hand the arguments on unread, for a verb that runs another program."""
+    for slot in verb.slots.values():
+        if slot.arg.kind == "rest":
+            slots[slot.name] = rest
+        elif rest and not slot.flag and slot.name not in slots and not rest[0].startswith("-"):
+            slots[slot.name], *rest = rest
+    return Command(Step(verb.name, slots), frozenset({"--help"} if rest[:1] in (["--help"], ["-h"]) else ()))
+
+
+def _flags(verb: Verb, words: list[str]) -> tuple[dict[str, Any], list[str]]:
+    if not any(word.startswith("-") for word in words):
+        return {}, words
+    import argparse
+
+    class Flags(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            raise UsageError(f"{message}; see tess help {verb.command}")
+
+    parser = Flags(verb.command, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    own = {slot.flag: slot for slot in verb.slots.values() if slot.flag}
+    for flag, slot in own.items():
+        action = "store_true" if slot.type is bool else "store"
+        parser.add_argument(flag, *filter(None, [slot.arg.short]), dest=slot.name, action=action)
+    for flag in COMMON_FLAGS.keys() - own.keys():
+        parser.add_argument(flag, *_SHORT.get(flag, []), dest=flag, action="store_true")
+    if "--host" not in own:
+        parser.add_argument("--host", dest="--host")
+    given, arguments = parser.parse_known_args(words)
+    for word in arguments:
+        if word.startswith("-") and word != "-" and len(word.split()) == 1:
+            near = nearest(word, [*own, *COMMON_FLAGS])
+            step = f"did you mean {near}?" if near else f"see tess help {verb.command}"
+            raise UsageError(f"{verb.command} has no flag {shorten(word, 40)}; {step}")
+    return vars(given), arguments
+
+
+def _arguments(slots: list[Slot], words: list[str], dashed: list[str]) -> dict[str, Any] | None:
+    """Give each argument its slot; None when words are left over, as they are in a sentence.
+
+    Text that follows a required argument or a name is one quoted word or comes after `--`. Otherwise
+    `tell the cache one to stop` would message a session called "the".
+    """
+    text = next((slot for slot in slots if slot.arg.kind == "text"), None)
+    placed: dict[str, Any] = {text.name: " ".join(dashed[1:])} if text and dashed[1:] else {}
+    words = words if text else words + dashed[1:]
+    loose = True
+    for slot in slots:
+        if not words or slot.name in placed:
+            break
+        if slot is text:
+            taken = len(words) if loose else 1
+            placed[slot.name], words = " ".join(words[:taken]), words[taken:]
+        elif slot.type is list:
+            placed[slot.name], words = words, []
+        elif slot.required or not text or _fits(slot, words[0]):
+            placed[slot.name], words = slot.value(words[0]), words[1:]
+            loose = loose and bool(slot.choices)
+    return None if words else placed
+
+
+def _fits(slot: Slot, word: str) -> bool:
+    """Whether a word is meant for an optional argument, or begins the text after it."""
+    return word.lower() in slot.choices if slot.choices else len(word.split()) == 1

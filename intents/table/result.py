@@ -1,0 +1,35 @@
+"""What a verb returns."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ...base.display import Line
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Result(NamedTuple, Generic[T_co]):
+    """One outcome in its three forms: data for JSON, lines for a screen, and one short sentence to speak."""
+
+    data: T_co
+    screen: Sequence[Line]
+    spoken: str
+    code: int = 0
+    about: str | None = None
+    """The session that "it" means from here on."""
+    dialogs: Sequence[tuple[str, str]] = ()
+    """The (session, dialog) pairs that `screen` shows in full."""
+
+    def json(self) -> str:
+        import json
+
+        return json.dumps(self.data, default=plain)
+
+
+def plain(value: Any) -> object:
+    """What JSON should hold for a dataclass, a set or a path."""
+    from dataclasses import fields, is_dataclass
+
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return sorted(value) if isinstance(value, set | frozenset) else str(value)

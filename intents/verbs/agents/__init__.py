@@ -1,0 +1,1 @@
+"""Verbs for running agents: starting, watching, steering and paying for them."""

@@ -1,0 +1,100 @@
+"""What sessions cost."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ....base.display import Line, Span, columns, done
+from ....base.user import User
+from ...table import Risk, verb
+from ...table.result import Result
+from ...table.slots import Arg, Session
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ....sessions.guards.budgets import Entry
+
+DAYS_SHOWN = 14
+SESSIONS_SHOWN = 30
+
+
+@verb(
+    "spend",
+    "cost by session and by day, with budgets",
+    Risk.READ,
+    "sessions",
+    examples=(
+        "how much have I spent",
+        "what is this costing",
+        "show the spend",
+        "is anyone near their budget",
+        "how much did the agents cost today",
+    ),
+)
+def spend(user: User) -> Result[dict[str, Any]]:
+    import time
+
+    from ....sessions.guards import budgets
+    from ....sessions.store import records
+
+    ledger, fleet = budgets.ledger(), {record.id: record for record in records.open_sessions()}
+    by_session: dict[str, list[Entry]] = {key: [] for key, record in fleet.items() if record.budget is not None}
+    by_day: dict[str, list[Entry]] = {}
+    for entry in reversed(ledger):
+        by_session.setdefault(entry.session, []).append(entry)
+        by_day.setdefault(entry.day, []).append(entry)
+    sessions = []
+    for key, entries in by_session.items():
+        who = fleet.get(key) or entries[0]
+        cap = fleet[key].budget if key in fleet else None
+        sessions.append({"name": who.name, "agent": who.agent, "budget": cap, **_total(entries)})
+    days = [{"day": day, **_total(entries)} for day, entries in by_day.items()]
+    data = {"sessions": sessions, "days": days, **_total(ledger)}
+    if not sessions:
+        return Result(data, ["nothing spent yet"], "Nothing has been spent yet.")
+    rows = [(Span(s["name"], "bold"), Span(s["agent"], "dim"), _cost(s)) for s in sessions[:SESSIONS_SHOWN]]
+    totals = [*((day["day"], _cost(day)) for day in days[:DAYS_SHOWN]), (Span("total", "bold"), _cost(data))]
+    lines: list[Line] = [*columns(rows), "", *columns(totals)]
+    if data["unpriced_tokens"]:
+        lines.append(Span(f"to price the tokens, set {budgets.PRICE_FORM}", "dim"))
+    today = _total(by_day.get(time.strftime("%Y-%m-%d"), []))
+    unpriced = ", and some tokens that have no price" if data["unpriced_tokens"] else ""
+    return Result(data, lines, f"${today['usd']:.2f} today and ${data['usd']:.2f} in all{unpriced}.")
+
+
+@verb(
+    "budget",
+    "set a session's budget",
+    Risk.HIGH,
+    "sessions",
+    examples=(
+        "set the budget of {session} to {usd} dollars",
+        "raise the budget for {session} to {usd} dollars",
+        "cap {session} at {usd} dollars",
+        "let {session} spend up to {usd} dollars",
+        "give {session} a budget of {usd} dollars",
+    ),
+)
+def budget(
+    user: User, session: Session, usd: Annotated[float, Arg("dollars, counting what it has spent")]
+) -> Result[float]:
+    from ....sessions import agents
+    from ....sessions.guards import budgets
+    from ....sessions.store import records
+
+    record = records.get(session)
+    budgets.check_budget(agents.get(record.agent), usd, record.seen_model or record.model)
+    records.update(record, budget=usd, trouble=budgets.over_budget(record._replace(budget=usd)))
+    line = done(f"budget {record.name}", f"${usd:.2f}, of which ${budgets.spent(record):.2f} is spent")
+    return Result(usd, [line], f"{record.name} may spend ${usd:.2f}.", about=record.name)
+
+
+def _total(entries: "Sequence[Entry]") -> dict[str, Any]:
+    return {"usd": round(sum(e.usd for e in entries), 6), "unpriced_tokens": sum(e.unpriced_tokens for e in entries)}
+
+
+def _cost(total: dict[str, Any]) -> str:
+    tokens = f"{total['unpriced_tokens']:,} tokens" if total["unpriced_tokens"] else ""
+    dollars = f"${total['usd']:.2f}" if total["usd"] or not tokens else ""
+    return " and ".join(filter(None, (dollars, tokens))) + (
+        f" of ${total['budget']:.2f}" if total.get("budget") else ""
+    )

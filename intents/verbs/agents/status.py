@@ -1,0 +1,215 @@
+"""Seeing what sessions are doing, and what they have said."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ....base.display import Line, Span, Style, columns
+from ....base.errors import UsageError
+from ....base.text import count, listed, shorten
+from ....base.user import User
+from ...table import Reach, Risk, verb
+from ...table.result import Result
+from ...table.slots import AnySession, Arg, Session
+
+if TYPE_CHECKING:
+    from ....sessions.row import Row
+
+MAX_SHOWN = 4000  # characters of a dialog
+MAX_SPOKEN = 160
+NO_SESSIONS = 'no sessions; start one with tess claude NAME "task"'
+_STYLES: dict[str, Style] = {"blocked": "warn", "died": "bad", "idle": "good", "working": "accent"}
+
+
+@verb(
+    "status",
+    "who is working, blocked, idle or dead",
+    Risk.READ,
+    "sessions",
+    reach=Reach.ALL,
+    examples=(
+        "who is blocked",
+        "what is everyone doing",
+        "how is {session} doing",
+        "is {session} finished",
+        "does anything need me",
+        "list the sessions",
+    ),
+)
+def status(
+    user: User, session: AnySession = None, *, explain: Annotated[bool, Arg("give the evidence for each state")] = False
+) -> Result[list[Any]]:
+    from ....sessions.fleet import snapshot
+    from ....sessions.store import records
+    from ....sessions.worktrees import changes
+
+    one = session not in (None, "all")
+    requests = [row for row in snapshot.requests() if not one or session in (row.name, row.owner)]
+    just_it = [row.name for row in requests] == [session]
+    looks = snapshot.looks([] if just_it else records.matching(session) if session and one else records.open_sessions())
+    rows = snapshot.rows(looks)
+    changes.refresh_later(row.dir for row in rows)
+    if not rows and not requests:
+        return Result([], [NO_SESSIONS], "There are no sessions.")
+    lines = request_lines(requests)
+    for row, look, line in zip(rows, looks, columns(map(cells, rows)), strict=True):
+        lines += [line, *asking(row, hints=one), *(_facts(row) if one else ())]
+        lines += columns(((Span(source, "dim"), says) for source, says in look.evidence), "    ") if explain else ()
+    shown = [*requests, *rows]
+    about = shown[0].name if len(shown) == 1 or sum(bool(row.dialog) for row in shown) == 1 else None
+    data = (
+        [vars(row) | {"evidence": dict(look.evidence)} for row, look in zip(rows, looks, strict=True)]
+        if explain
+        else rows
+    )
+    return Result(data, lines, summary(shown), about=about, dialogs=whole_dialogs(shown))
+
+
+@verb(
+    "report",
+    "a session's last message, whole",
+    Risk.READ,
+    "sessions",
+    reach=Reach.ALL,
+    examples=(
+        "what did {session} say",
+        "read me the last message from {session}",
+        "what did {session} find",
+        "show the report from {session}",
+        "what was the answer from {session}",
+    ),
+)
+def report(
+    user: User, session: Session, *, n: Annotated[int, Arg("how many messages", short="-n")] = 1
+) -> Result[dict[str, Any]]:
+    from ....sessions.history import reports
+    from ....sessions.store import records
+
+    if n < 1:
+        raise UsageError("--n takes a whole number from 1 up")
+    record = records.get(session)
+    said = reports.last_messages(record, n)
+    data = {"name": record.name, "agent": record.agent, "message": said[-1] if said else "", "messages": said}
+    if not said:
+        return Result(
+            data, [f"{record.name} has said nothing yet"], f"{record.name} has said nothing yet.", 0, record.name
+        )
+    lines = [line for text in said for line in (Span("─" * 40, "dim"), text)][1:]
+    return Result(data, lines, f"{record.name} says: {shorten(said[-1], 2 * MAX_SPOKEN)}", about=record.name)
+
+
+@verb(
+    "digest",
+    "everyone's last message",
+    Risk.READ,
+    "sessions",
+    reach=Reach.ALL,
+    examples=(
+        "catch me up",
+        "what has everyone said",
+        "give me a digest",
+        "what did I miss",
+        "read me the latest from every session",
+    ),
+)
+def digest(user: User) -> Result[list[dict[str, str]]]:
+    from ....sessions.fleet import snapshot
+    from ....sessions.history import reports
+    from ....sessions.store import records
+
+    looks = snapshot.looks(records.open_sessions())
+    rows, said = snapshot.rows(looks), ["".join(texts) for texts in reports.of_each([look.record for look in looks])]
+    if not rows:
+        return Result([], [NO_SESSIONS], "There are no sessions.")
+    data, lines, spoken = [], list[Line](), []
+    for row, text in zip(rows, said, strict=True):
+        data.append({"name": row.name, "agent": row.agent, "state": row.state, "detail": row.detail, "message": text})
+        words = f"    {shorten(text, 600)}" if text else Span("    has said nothing yet", "dim")
+        lines += [*columns([cells(row)[:3]]), words, *asking(row, hints=False)]
+        spoken.append(f"{row.name} says: {shorten(text, 80)}" if text else f"{row.name} has said nothing yet.")
+    more = f" And {len(rows) - 3} more." if rows[3:] else ""
+    return Result(data, lines, " ".join(spoken[:3]) + more, dialogs=whole_dialogs(rows))
+
+
+@verb(
+    "attach",
+    "jump to a session's terminal",
+    Risk.READ,
+    "sessions",
+    examples=(
+        "take me to {session}",
+        "jump to {session}",
+        "switch to {session}",
+        "attach to {session}",
+        "open the terminal of {session}",
+    ),
+)
+def attach(user: User, session: Session) -> "Result[Row]":
+    from ....sessions.fleet import attach, snapshot
+
+    row = snapshot.row(session)
+    attach.attach(user, row)
+    return Result(row, [], f"Here is {row.name}.", about=row.name)
+
+
+def asking(row: "Row", hints: bool = True) -> list[Line]:
+    """What a blocked session asks, under its row."""
+    if not row.dialog:
+        return []
+    asked = row.detail if len(row.detail) <= MAX_SHOWN else shorten(row.detail, MAX_SHOWN)
+    lines: list[Line] = [Span(f"    {line}", "warn") for line in asked.split("\n")]
+    if hints or not row.detail.startswith(("wants to", "shows: ")):
+        lines += [Span(f"      {number}. {label}", "dim") for number, label in enumerate(row.options, 1)]
+    if hints:
+        name = f"{row.name}@{row.host}" if row.host else row.name
+        lines.append(Span(f"    tess approve {name}, tess deny {name} or tess attach {name}", "dim"))
+    return lines
+
+
+def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
+    return [(row.name, row.dialog) for row in rows if row.dialog and len(row.detail) <= MAX_SHOWN]
+
+
+def cells(row: "Row") -> list[Span]:
+    shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
+    notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
+    about = shorten(row.task if row.dialog else row.detail or row.task, 60)
+    return [
+        Span(f"● {row.state}", _STYLES[row.state]),
+        Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
+        Span(row.agent, "dim"),
+        Span(shorten(row.tag, 20), "accent"),
+        Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
+        Span(notes, "warn" if shares else "dim"),
+    ]
+
+
+def request_lines(requests: "Sequence[Row]") -> list[Line]:
+    lines: list[Line] = []
+    for row in requests:
+        hint = Span(f"    tess approve {row.name} or tess deny {row.name}", "dim")
+        lines += [[Span("● ", "warn"), Span(row.name, "bold"), Span(f" {row.detail}", "warn")], hint]
+    return lines
+
+
+def _facts(row: "Row") -> list[Line]:
+    detail = "" if row.dialog else row.detail
+    facts = {
+        "detail": detail,
+        "task": shorten(row.task, 600),
+        "folder": row.dir,
+        "branch": row.branch,
+        "pane": row.pane,
+    }
+    return columns(((Span(key, "dim"), value) for key, value in facts.items() if value), "    ")
+
+
+def summary(rows: "Sequence[Row]") -> str:
+    blocked, parts = [row for row in rows if row.dialog], []
+    for state in _STYLES:
+        names = [row.name for row in rows if row.state == state]
+        if state == "blocked" and len(blocked) == 1:
+            parts.append(f"{names[0]} is blocked: it {shorten(blocked[0].detail, MAX_SPOKEN)}.")
+        elif names:
+            who = listed(names) if len(names) < 4 else count(len(names), "session")
+            parts.append(f"{who} died." if state == "died" else f"{who} {'are' if names[1:] else 'is'} {state}.")
+    return " ".join(parts)

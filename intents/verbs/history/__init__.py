@@ -1,0 +1,1 @@
+"""Verbs for past sessions."""

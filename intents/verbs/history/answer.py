@@ -1,0 +1,84 @@
+"""Questions that are no command. Answering only ever reads."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ....base.display import Line, Span
+from ....base.text import shorten
+from ....base.user import User
+from ...table import Risk, verb
+from ...table.result import Result
+from ...table.slots import Arg
+
+if TYPE_CHECKING:
+    from ....sessions.history.evidence import Evidence
+
+MAX_SPOKEN = 320
+NOTHING = "I found nothing about that in your sessions, todos or notes."
+
+
+@verb(
+    "answer",
+    "answer a question from the fleet, past sessions, todos and notes",
+    Risk.READ,
+    "history",
+    examples=(
+        "did we ever {text}",
+        "what did we decide about {text}",
+        "how did we solve {text}",
+        "what happened with {text}",
+        "have we looked at {text} before",
+        "what was the cause of {text}",
+    ),
+)
+def answer(
+    user: User,
+    text: Annotated[str, Arg("the question", "text", label="QUESTION")],
+    *,
+    last: Annotated[str | None, Arg("the session that `it` means", hidden=True)] = None,
+) -> Result[dict[str, Any]]:
+    from ....sessions.history import evidence
+    from ....sessions.history.index import backlog
+    from ... import facts
+
+    known = facts.of(user, text, last)
+    found = [] if known.enough else evidence.live(known.sessions)
+    found += evidence.stored(text) if known.wider and not known.enough else []
+    exact = known.result or Result(None, [], "")
+    user.show(*exact.screen)
+    written = _write(user, text, found) if found else ""
+    screen = _sources(found)
+    said = written or (f"From {found[0].label}: {found[0].passage}" if found else exact.spoken or NOTHING)
+    if not found and not known.result:
+        screen = [NOTHING, *(Span(note, "dim") for note in [backlog.unread()] if note)]
+    sources = [{"kind": each.kind, "id": each.id, "label": each.label, "passage": each.passage} for each in found]
+    data = {"answer": said, "facts": exact.data, "sources": sources}
+    about = known.sessions[0] if len(known.sessions) == 1 else exact.about
+    return Result(data, screen, shorten(said, MAX_SPOKEN), about=about, dialogs=exact.dialogs)
+
+
+def _write(user: User, question: str, found: "Sequence[Evidence]") -> str:
+    """Stream the model's answer. Without a model there is none, and the passages stand alone."""
+    from ....models.llm import ollama
+    from ....sessions.history import answers
+
+    if ollama.problem(answers.TIER):
+        return ""
+    written = ""
+    try:
+        for piece in answers.stream(question, found):
+            user.stream(piece)
+            written += piece
+    except ollama.Failed as failure:
+        user.show(*[""] * bool(written), Span(str(failure), "warn"))
+        return ""
+    user.stream("\n\n")
+    return written.strip()
+
+
+def _sources(found: "Sequence[Evidence]") -> list[Line]:
+    lines: list[Line] = []
+    for number, each in enumerate(found, 1):
+        lines.append([Span(f"[{number}] ", "accent"), Span(shorten(each.label, 240), "bold")])
+        lines += [f"    {each.passage}"] if each.passage else []
+    return lines

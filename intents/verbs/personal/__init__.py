@@ -1,0 +1,1 @@
+"""Verbs for the user's own things: todos, notes, commands and the Mac."""

@@ -1,0 +1,1 @@
+"""Verbs for several agents at once, and for MCP clients."""

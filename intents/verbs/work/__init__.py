@@ -1,0 +1,1 @@
+"""Verbs for what agents made: worktrees, shipping and kept work."""

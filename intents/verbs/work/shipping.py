@@ -1,0 +1,230 @@
+"""Verbs for finished work: diff, ship, merge and done."""
+
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from ....base.display import Line, Span, failed
+from ....base.errors import TessError
+from ....base.text import count, listed
+from ....base.user import User
+from ...table import Reach, Risk, verb
+from ...table.result import Result
+from ...table.slots import Arg, DryRun, Session, SessionOrAll
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ....sessions.shipping.merge import Merge
+    from ....sessions.shipping.ship import Shipment
+    from ....sessions.shipping.target import Target
+    from ....sessions.shipping.teardown import Teardown
+    from ....sessions.worktrees.diff import Diff
+
+T = TypeVar("T")
+ThenDone = Annotated[bool, Arg("then tear the session down, as done does")]
+DECLINED = Result(None, ["Nothing was done."], "Nothing was done.", code=1)
+
+
+@verb(
+    "diff",
+    "show what a session changed, committed or not",
+    Risk.READ,
+    "shipping",
+    reach=Reach.ALL,
+    examples=(
+        "what did {session} change",
+        "show me the diff for {session}",
+        "which files has {session} touched",
+        "let me see the changes in {session}",
+        "how big is the patch from {session}",
+        "pull up {session}'s edits",
+    ),
+)
+def diff(
+    user: User, session: SessionOrAll, *, full: Annotated[bool, Arg("show the whole patch too")] = False
+) -> "Result[list[Diff]]":
+    from ....sessions.shipping import diff_lines, target
+    from ....sessions.worktrees import changes
+    from ....sessions.worktrees import diff as diffs
+
+    targets = [what for what in target.several(session) if session != "all" or what.feature.worktrees]
+    found = [(what.label(tree), diffs.of(tree, patch=full)) for what in targets for tree in what.worktrees()]
+    for folder in {record.dir for what in targets for record in what.sessions}:
+        changes.expire(folder)
+    files = sum(len(each.files) for _, each in found)
+    who = "The sessions have" if session == "all" else f"{session} has"
+    screen = [line for label, each in found for line in diff_lines.diff(label, each, full)]
+    spoken = f"{who} changed {count(files, 'file') if files else 'nothing'}."
+    return Result([each for _, each in found], screen, spoken, about=None if session == "all" else session)
+
+
+@verb(
+    "ship",
+    "test a session's work, push it and open a pull request",
+    Risk.HIGH,
+    "shipping",
+    reach=Reach.ALL,
+    examples=(
+        "ship {session}",
+        "open a pull request for {session}",
+        "push {session} and make a PR",
+        "put {session} up for review",
+        "send {session}'s work to GitHub",
+        "{session} looks good, ship it",
+    ),
+)
+def ship(
+    user: User,
+    session: SessionOrAll,
+    *,
+    merge: Annotated[bool, Arg("then squash-merge the pull request")] = False,
+    done: ThenDone = False,
+    dry_run: DryRun = False,
+) -> "Result[Shipment | list[Shipment | None] | None]":
+    from ....sessions.shipping import diff_lines, target
+    from ....sessions.shipping import ship as shipping
+
+    def one(what: "Target") -> "Result[Shipment | None]":
+        shipment = shipping.ship(user, what, merge, done, dry_run)
+        if shipment is None:
+            return DECLINED
+        if dry_run:
+            return Result(shipment, _ship_plan(shipment, merge, done), "Nothing was shipped.", about=what.name)
+        state = "is merged" if all(parcel.merged for parcel in shipment.repos) else "has its pull request open"
+        untested = any(parcel.url and not parcel.tests for parcel in shipment.repos)
+        spoken = f"{what.name} {state}{' and is torn down' * done}.{' No tests were run.' * untested}"
+        return Result(
+            shipment, diff_lines.torn_down(shipment.torn_down) if shipment.torn_down else [], spoken, about=what.name
+        )
+
+    try:
+        return _for_each(user, session, one, shipping.has_work)
+    except target.TornDown as gone:
+        if gone.with_work or not done:
+            raise
+        return Result(None, [str(gone)], f"{session} is already torn down.")
+
+
+@verb(
+    "merge",
+    "merge a session's branch locally, without a pull request",
+    Risk.HIGH,
+    "shipping",
+    reach=Reach.ALL,
+    examples=(
+        "merge {session} locally",
+        "do a local merge of {session}",
+        "merge {session} without a pull request",
+        "fold {session} into {into} on this machine",
+        "bring {session} into my local branch, no PR",
+    ),
+)
+def merge(
+    user: User,
+    session: Session,
+    *,
+    into: Annotated[str, Arg("the branch to merge into, if not its base", label="BRANCH")] = "",
+    resolve: Annotated[bool, Arg("hand a conflict to the session's agent")] = False,
+    done: ThenDone = False,
+    dry_run: DryRun = False,
+) -> "Result[Merge | None]":
+    from ....sessions.shipping import diff_lines, target
+    from ....sessions.shipping import merge as merging
+
+    outcome = merging.merge(user, target.named(session), into, resolve, done, dry_run)
+    if outcome is None:
+        return DECLINED
+    targets = listed(dict.fromkeys(landing.into for landing in outcome.repos))
+    if conflicts := [path for landing in outcome.repos for path in landing.conflicts]:
+        step = (
+            f"{outcome.handed_to} was asked to resolve it" if outcome.handed_to else "--resolve hands it to the agent"
+        )
+        said = (
+            f"{session} conflicts with {targets} in {listed(conflicts) if dry_run else count(len(conflicts), 'file')}"
+        )
+        return Result(outcome, [failed(f"{said}, so nothing was merged; {step}")], f"{said}.", code=1, about=session)
+    if dry_run:
+        said = f"The commits of {session} would merge into {targets} without a conflict."
+        return Result(outcome, [said], said, about=session)
+    hint = Span(f"  tess done {session} tears it down", "dim")
+    said = f"{session} is merged into {targets}." if outcome.merged else f"{session} had nothing to merge."
+    return Result(
+        outcome, diff_lines.torn_down(outcome.torn_down) if outcome.torn_down else [hint], said, about=session
+    )
+
+
+@verb(
+    "done",
+    "tear a session down: agent, pane and worktree; reopen brings it back",
+    Risk.HIGH,
+    "shipping",
+    reach=Reach.ALL,
+    examples=(
+        "I'm done with {session}",
+        "tear down {session}",
+        "clean up {session}",
+        "close {session} and remove its worktree",
+        "we're finished with {session}, get rid of it",
+        "wrap up {session}",
+    ),
+)
+def done(
+    user: User, session: SessionOrAll, *, dry_run: DryRun = False
+) -> "Result[Teardown | list[Teardown | None] | None]":
+    from ....sessions.shipping import target
+
+    asked = session == "all" and not dry_run and not user.agreed
+    if asked and not user.confirm(f"Tear down {listed(what.name for what in target.several(session))}?"):
+        return DECLINED
+    try:
+        return _for_each(user, session, lambda what: tear_down(user, what, dry_run, asked))
+    except target.TornDown as gone:
+        return Result(None, [str(gone)], f"{session} is already torn down.")
+
+
+def tear_down(user: User, what: "Target", dry_run: bool, asked: bool = False) -> "Result[Teardown | None]":
+    from ....sessions.shipping import diff_lines, teardown
+
+    if dry_run:
+        planned = teardown.plan(what)
+        return Result(planned, [f"would {teardown.steps(planned)}"], "Nothing was torn down.", about=what.name)
+    if not (asked or user.agreed) and not user.confirm(
+        f"Tear down {what.name} ({teardown.steps(teardown.plan(what))})?"
+    ):
+        return DECLINED
+    with teardown.finishing(user, what) as entry:
+        outcome = teardown.run(user, entry, what)
+    spoken = f"{what.name} is torn down{', and its work is kept' if outcome.holds else ''}."
+    return Result(outcome, diff_lines.torn_down(outcome), spoken, about=what.name)
+
+
+def _for_each(
+    user: User, name: str, act: "Callable[[Target], Result[T]]", wanted: "Callable[[Target], bool]" = bool
+) -> "Result[T | list[T]]":
+    """One target's own result. With `all`, each is shown as it ends, and the first failure stops the rest."""
+    from ....sessions.shipping import target
+
+    targets = target.several(name)
+    if name != "all":
+        return act(targets[0])
+    results = []
+    for what in filter(wanted, targets):
+        results.append(act(what))
+        user.show(*results[-1].screen)
+    if not results:
+        raise TessError("no session has anything to ship")
+    spoken = " ".join(dict.fromkeys(result.spoken for result in results))
+    return Result([result.data for result in results], [], spoken, code=max(result.code for result in results))
+
+
+def _ship_plan(shipment: "Shipment", merge: bool, done: bool) -> list[Line]:
+    lines: list[Line] = []
+    for parcel in shipment.repos:
+        tests = f"run {parcel.tests}" if parcel.tests else "run no tests (no test command was found)"
+        steps = [
+            tests,
+            f"push {parcel.branch}",
+            f"open a pull request into {parcel.base}",
+            *["squash-merge it"] * merge,
+        ]
+        lines.append(f"in {parcel.repo}, would {listed(['offer to commit any leftovers', *steps])}")
+    return [*lines, *[f"would then tear down {shipment.name}"] * done]

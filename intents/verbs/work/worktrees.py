@@ -1,0 +1,232 @@
+"""Verbs for features and their worktrees."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from ....base.display import Span, columns, done
+from ....base.errors import TessError, UsageError, unknown
+from ....base.text import count, listed
+from ....base.user import User
+from ... import table
+from ...table import Reach, Risk, verb
+from ...table.result import Result
+from ...table.slots import Arg, DryRun
+
+if TYPE_CHECKING:
+    from ....sessions.shipping.teardown import Teardown
+    from ....sessions.worktrees.feature import Feature
+    from ....sessions.worktrees.listing import Branch, Inspected, Listed
+
+FeatureName = Annotated[str, Arg("a feature or one of its sessions", "session", label="NAME")]
+NO_FEATURES = "There are no features; tess new NAME makes one."
+
+
+@verb(
+    "new",
+    "make a feature: a worktree in each repo, with no agent",
+    Risk.CHANGE,
+    "worktrees",
+    examples=(
+        "make a worktree called {name}",
+        "create a feature named {name} with no agent",
+        "set up an empty worktree {name} in the {repo} repo",
+        "give me a fresh checkout called {name}",
+        "branch {name} off {base} in its own worktree",
+    ),
+)
+def new(
+    user: User,
+    name: Annotated[str, Arg("the feature, and its branch; REPO NAME picks a repo", label="[REPO] NAME")],
+    after_repo: Annotated[str, Arg("the name, when a repo came first", hidden=True)] = "",
+    *,
+    repo: Annotated[list[str] | None, Arg("repos, by name or path, with commas", "repo")] = None,
+    all_: Annotated[bool, Arg("every repo in TESS_REPOS_ALL")] = False,
+    base: Annotated[str, Arg("the branch to start from", label="BRANCH")] = "",
+    dry_run: DryRun = False,
+) -> "Result[Feature]":
+    from pathlib import Path
+
+    from ....sessions.worktrees import create, repos
+
+    wanted = [*(name.split(",") if after_repo else ()), *(repo or ()), *(repos.everything() if all_ else ())]
+    name = after_repo or name
+    if name.lower() in ("all", *table.commands()):
+        raise UsageError(f'"{name}" is a word that tess uses; choose another name')
+    if dry_run:
+        planned = create.plan(name, wanted, base, Path.cwd())
+        return Result(planned, [f"would have {tree.path}" for tree in planned.worktrees], "Nothing was made.")
+    feature, made = create.ensure(user, name, wanted, base, Path.cwd())
+    if not made:
+        return Result(feature, [f"{name} is already at {feature.dir}"], f"{name} is already there.", about=name)
+    rows = [(str(t.path), Span(f"from {t.base}, port {t.port}", "dim")) for t in feature.worktrees if t.path in made]
+    return Result(feature, [done(f"new {name}"), *columns(rows, "  ")], f"{name} is ready.", about=name)
+
+
+@verb(
+    "ls",
+    "list the features",
+    Risk.READ,
+    "worktrees",
+    examples=(
+        "list my features",
+        "which features do I have",
+        "what feature folders are there",
+        "show the features, with or without an agent",
+        "name every feature",
+    ),
+)
+def ls(user: User) -> "Result[list[Listed]]":
+    from ....sessions.worktrees import listing
+
+    found = listing.listing()
+    rows = [(Span(each.name, "bold"), " ".join(each.repos), Span(listed(each.sessions), "accent")) for each in found]
+    spoken = f"{count(len(found), 'feature')}: {listed(each.name for each in found[:8])}." if found else NO_FEATURES
+    return Result(found, columns(rows) or [NO_FEATURES], spoken)
+
+
+@verb(
+    "wt",
+    "list the worktrees, with their branches and uncommitted work",
+    Risk.READ,
+    "worktrees",
+    examples=(
+        "list the worktrees",
+        "which worktrees are dirty",
+        "show each worktree and its branch",
+        "which port does {session} have",
+        "is there uncommitted work in any worktree",
+    ),
+)
+def wt(
+    user: User, session: Annotated[str, Arg("only this feature", "session", label="NAME")] = ""
+) -> "Result[list[Inspected]]":
+    from ....sessions.worktrees import listing
+
+    found = listing.inspect([_feature(session)] if session else listing.everything())
+    rows = [
+        (
+            Span(each.feature, "bold"),
+            each.repo,
+            Span(each.branch, "accent"),
+            Span(f"port {each.port}", "dim"),
+            ", ".join(f"{n} {word}" for n, word in ((each.ahead, "ahead"), (each.behind, "behind")) if n),
+            Span(f"{each.uncommitted} uncommitted", "warn") if each.uncommitted else "" if each.trouble else "clean",
+            Span(each.trouble, "bad"),
+        )
+        for each in found
+    ]
+    dirty = sum(bool(each.uncommitted) for each in found)
+    return Result(
+        found, columns(rows) or [NO_FEATURES], f"{count(len(found), 'worktree')}, {dirty} with uncommitted work."
+    )
+
+
+@verb(
+    "path",
+    "print a feature's folder",
+    Risk.READ,
+    "worktrees",
+    reach=Reach.ALL,
+    examples=(
+        "where is the folder of {session}",
+        "print the path to {session}",
+        "which directory does {session} work in",
+        "where is the {repo} checkout of {session}",
+        "where on disk is {session}",
+    ),
+)
+def path(user: User, session: FeatureName, repo: Annotated[str, Arg("one of its repos", "repo")] = "") -> Result[str]:
+    from ....sessions.shipping import target
+
+    feature = target.named(session).feature
+    folders = {tree.repo: tree.path for tree in feature.worktrees}
+    if repo and repo not in folders:
+        raise unknown(f"repo in {session} called", repo, folders, f"it has {listed(folders) or 'none'}")
+    folder = str(folders[repo] if repo else feature.dir)
+    return Result(folder, [folder], f"The folder of {session} is on the screen.", about=session)
+
+
+@verb(
+    "env",
+    "copy the env files into a feature again",
+    Risk.CHANGE,
+    "worktrees",
+    examples=(
+        "copy the env files into {session} again",
+        "refresh the dot env of {session}",
+        "sync my env files to {session}",
+        "{session} is missing its env file",
+        "update the environment files in {session}",
+    ),
+)
+def env(user: User, session: FeatureName) -> Result[list[str]]:
+    from ....sessions.shipping import target
+    from ....sessions.worktrees import env_files
+
+    copied = [
+        str(tree.path / file)
+        for tree in target.whole(_feature(session)).worktrees()
+        for file in env_files.copy_again(user, tree)
+    ]
+    said = f"Copied {count(len(copied), 'env file')}." if copied else "No env file was copied."
+    return Result(copied, [done("env", file) for file in copied] or [said], said, about=session)
+
+
+@verb(
+    "rm",
+    "remove a feature and end its sessions; reopen brings it back",
+    Risk.HIGH,
+    "worktrees",
+    examples=(
+        "remove the feature {session}",
+        "delete the {session} feature with all its sessions",
+        "remove every worktree of {session}",
+        "take the feature {session} off my disk",
+        "drop the whole {session} feature",
+    ),
+)
+def rm(user: User, session: FeatureName, *, dry_run: DryRun = False) -> "Result[Teardown | None]":
+    from ....sessions.shipping import target
+    from .shipping import tear_down
+
+    return tear_down(user, target.whole(_feature(session)), dry_run)
+
+
+@verb(
+    "branches",
+    "offer to delete the local branches that are merged",
+    Risk.CHANGE,
+    "worktrees",
+    examples=(
+        "delete the merged branches",
+        "tidy up my old branches",
+        "which branches are already merged = branches --dry-run",
+        "prune branches that have landed",
+        "get rid of branches that main already has",
+    ),
+)
+def branches(user: User, *, dry_run: DryRun = False) -> "Result[list[Branch]]":
+    from pathlib import Path
+
+    from ....sessions.worktrees import listing
+
+    found = listing.merged_branches(Path.cwd())
+    lines = columns((each.repo.name, Span(each.name, "accent"), Span(each.commit[:7], "dim")) for each in found)
+    amount = f"{len(found)} merged {'branch' if len(found) == 1 else 'branches'}"
+    if dry_run or not found:
+        return Result(found, lines or ["No merged branch is left."], f"Found {amount}.")
+    user.show(*lines)
+    if not user.confirm(f"Delete {amount}?"):
+        return Result([], ["Nothing was deleted."], "Nothing was deleted.")
+    for each in found:
+        listing.delete(each)
+    return Result(found, [done(f"deleted {amount}")], f"Deleted {amount}.")
+
+
+def _feature(name: str) -> "Feature":
+    from ....sessions.shipping import target
+    from ....sessions.worktrees import feature
+
+    found = feature.find(name) if feature.is_name(name) else None
+    if (found := found or target.named(name).feature).name:
+        return found
+    raise TessError(f"{name} works in {found.dir}, which tess did not make; tess done {name} ends the session")

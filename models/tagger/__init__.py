@@ -1,0 +1,1 @@
+"""The embedded parser's network and its weights."""

@@ -1,0 +1,1 @@
+"""All sessions together: their rows, their news, and waiting for them."""

@@ -1,0 +1,96 @@
+"""News of the fleet: a session is blocked, has finished a turn, or has died."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ...base.errors import TessError
+from ..panes import observe
+from ..panes.poller import Poller
+from ..row import Row
+from ..state import State
+from ..worktrees import changes
+from . import snapshot
+
+Kind = Literal["blocked", "finished", "died"]
+RETRY_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    row: Row
+
+    @property
+    def sentence(self) -> str:
+        row = self.row
+        if row.is_request:
+            return f"{row.name} {row.detail}"
+        if self.kind == "blocked":
+            return f"{row.name} is blocked: it {row.detail}"
+        return f"{row.name} {self.kind}" + (f": {row.detail}" if row.detail else "")
+
+
+class Feed:
+    """Compares the fleet with how it last was. What is so at the first poll is news only with `announce`."""
+
+    def __init__(self, announce: bool = False) -> None:
+        self.rows: list[Row] = []
+        self._told: dict[str, Row] | None = {} if announce else None
+        self._poller = Poller()
+        self._unsure: dict[str, Row] = {}
+
+    def poll(self) -> list[Event]:
+        if (looks := self._poller.poll()) is not None:
+            self.rows = snapshot.take(looks)
+        elif not self._unsure and not any(row.is_request for row in self.rows):
+            return []
+        elif not self._unsure:  # a request runs out with time alone
+            self.rows = [*snapshot.requests(), *(row for row in self.rows if not row.is_request)]
+        if self._told is None:
+            self._told = {row.id: row for row in self.rows}
+            return []
+        events = [event for row in self.rows if (event := self._news(row, self._told))]
+        self._unsure = {row.id: row for row in self.rows if row.id in self._unsure}
+        self._told = {row.id: self._told[row.id] for row in self.rows if row.id in self._told}
+        if finished := [event.row.dir for event in events if event.kind == "finished"]:
+            for folder in finished:
+                changes.expire(folder)
+            changes.refresh_later(finished)
+        return events
+
+    def _news(self, row: Row, told: dict[str, Row]) -> Event | None:
+        before = told.get(row.id)
+        kind = _kind(before, row)
+        # A dialog that no rule knows may be half drawn, and an idle moment may lie between two turns.
+        doubtful = (kind == "blocked" and row.detail.startswith(observe.SHOWS)) or (kind == "finished" and row.queued)
+        if doubtful and self._unsure.get(row.id) != row:
+            self._unsure[row.id] = row
+            return None
+        self._unsure.pop(row.id, None)
+        told[row.id] = row
+        return Event(kind, row) if kind else None
+
+
+def follow(stop: threading.Event | None = None, interval: float = 0.5) -> Iterator[Event]:
+    """Until `stop` is set. It outlasts a tmux that fails for a while."""
+    feed, stop = Feed(), stop or threading.Event()
+    while not stop.is_set():
+        try:
+            yield from feed.poll()
+        except TessError:
+            stop.wait(RETRY_SECONDS)
+        stop.wait(interval)
+
+
+def _kind(before: Row | None, row: Row) -> Kind | None:
+    if row.state is State.BLOCKED:
+        return "blocked" if before is None or before.dialog != row.dialog else None
+    if row.state is State.DIED:
+        return "died" if not row.stopped and (before is None or before.state is not State.DIED) else None
+    if row.state is not State.IDLE:
+        return None
+    if before is None or before.state is State.DIED or before.detail == observe.STARTING:
+        return "finished" if row.turns else None
+    return "finished" if before.state is not State.IDLE or row.turns > before.turns else None

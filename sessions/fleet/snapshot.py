@@ -1,0 +1,90 @@
+"""The live fleet: every session's row, from one tmux call and no git."""
+
+from collections.abc import Mapping, Sequence
+
+from ...base.errors import TessError
+from ...base.text import printable
+from .. import rights
+from ..panes import observe
+from ..panes.observe import Look
+from ..row import Row
+from ..state import State
+from ..store import queue, records
+from ..worktrees import changes
+
+_ORDER = {state: at for at, state in enumerate(State)}
+
+
+def take(seen: Sequence[Look] | None = None) -> list[Row]:
+    """Whatever may need the user: the requests that wait, and then the sessions."""
+    return [*requests(), *rows(looks(records.open_sessions()) if seen is None else _in_order(seen))]
+
+
+def requests() -> list[Row]:
+    if records.visible.get() is not None or not rights.in_use():
+        return []
+    from ..rights import receipts
+
+    return receipts.rows()
+
+
+def looks(fleet: Sequence[records.Record]) -> list[Look]:
+    return _in_order(observe.many(fleet))
+
+
+def row(name: str) -> Row:
+    return row_of(records.get(name))
+
+
+def row_of(record: records.Record) -> Row:
+    return rows(observe.many([records.fresh(record)]))[0]
+
+
+def rows(looks: Sequence[Look]) -> list[Row]:
+    stored, queued = changes.stored(), queue.unread_counts()
+    names: dict[str, list[str]] = {}
+    if any(found.shared for found in stored.values()):
+        for record in records.open_sessions():
+            names.setdefault(record.dir, []).append(record.name)
+    return [_row(look, stored.get(look.record.dir), queued.get(look.record.id, 0), names) for look in looks]
+
+
+def read_pane(name: str, lines: int = 200, limit: int = 65536) -> str:
+    """The last lines of a session's terminal, in at most `limit` bytes."""
+    record = records.get(name)
+    [pane] = observe.panes_of([record], back=max(min(lines, limit), 1))
+    if pane is None:
+        raise TessError(f"{record.name} has no pane; run tess reopen {record.name}")
+    last = printable(pane.text).rstrip().split("\n")[-max(lines, 1) :]
+    return "\n".join(line.rstrip() for line in last).encode()[-max(limit, 1) :].decode(errors="ignore")
+
+
+def _in_order(seen: Sequence[Look]) -> list[Look]:
+    """Blocked first, then oldest first."""
+    return sorted(seen, key=lambda look: _ORDER[look.state])
+
+
+def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mapping[str, list[str]]) -> Row:
+    record = look.record
+    return Row(
+        name=record.name,
+        agent=record.agent,
+        state=look.state,
+        detail=look.detail,
+        task=record.task,
+        dir=record.dir,
+        branch=record.branch,
+        pane=look.pane.id if look.pane else "",
+        dialog=look.dialog_id,
+        feature=record.feature,
+        project=record.project,
+        options=look.dialog.options if look.dialog else (),
+        id=record.id,
+        tag=record.tag,
+        owner=record.owner,
+        changes=changed.summary() if changed else "",
+        overlaps=tuple(name for folder in changed.shared for name in names.get(folder, ())) if changed else (),
+        queued=queued,
+        turns=record.turns,
+        stopped=bool(record.stopped),
+    )

@@ -1,0 +1,1 @@
+"""What a session may not do, and what it may spend."""

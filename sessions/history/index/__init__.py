@@ -1,0 +1,163 @@
+"""The index of past conversations: one SQLite file, which can always be made again from the transcripts."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ....base import database, paths
+from ....base.errors import TessError
+from . import passages
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+class Document(NamedTuple):
+    """A past conversation, or a note."""
+
+    id: int
+    kind: str
+    """The agent's name."""
+    key: str
+    """The agent's own session id."""
+    dir: str
+    branch: str
+    started: float
+    updated: float
+    summary: str
+    passages: int
+
+
+class Hit(NamedTuple):
+    document: Document
+    passage: int = 0
+    """The id of the passage that matched best."""
+    words: Sequence[str] = ()
+    """How the words that were looked for begin."""
+    likeness: float = 0
+    """The cosine of the query and the document's nearest passage; 0 without vectors."""
+    covered: float = 0
+    """The largest share of the query's words, weighted by rarity, in one passage. Everyday words never reach 1."""
+
+
+def folder() -> Path:
+    return paths.private(paths.private(paths.cache_dir()) / "history")
+
+
+def db() -> sqlite3.Connection:
+    """An index that is damaged, or is a later version's, is begun again."""
+    file = _file(os.environ.get("HOME"))
+    try:
+        return database.connect(file, MIGRATIONS)
+    except TessError as error:
+        if isinstance(error.__cause__, sqlite3.OperationalError):  # a full disk, say
+            raise
+        discard()
+        return database.connect(file, MIGRATIONS)
+
+
+@contextmanager
+def mending() -> Iterator[None]:
+    """Throw the index away if the block finds it damaged."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+            raise
+        discard()
+        raise TessError("the index of past sessions was damaged; try again, and it is made anew") from error
+
+
+def discard() -> None:
+    for file in folder().glob("index.db*"):
+        file.unlink(missing_ok=True)
+    database.disconnect(folder() / "index.db")
+
+
+@cache
+def _file(_home: str | None) -> Path:
+    """Making the path costs more than most queries."""
+    return folder() / "index.db"
+
+
+def transaction() -> AbstractContextManager[sqlite3.Connection]:
+    return database.transaction(db())
+
+
+def version() -> tuple[float, ...]:
+    """Changes when a document is added, read further, encoded or summarized."""
+    query = "SELECT count(*), max(id), total(size), count(encoded), total(encoded), total(summarized) FROM documents"
+    return tuple(db().execute(query).fetchone())
+
+
+def documents(kinds: Collection[str], plain: bool = False) -> list[Document]:
+    """Newest first. Of a conversation that is kept in two places, the later copy."""
+    query = f"""SELECT id, kind, key, dir, branch, started, max(updated),
+        iif(? OR written = '', plain, written), passages
+        FROM documents WHERE listed AND kind IN ({", ".join("?" * len(kinds))}) GROUP BY kind, key ORDER BY 7 DESC"""
+    return list(map(Document._make, db().execute(query, (plain, *kinds))))
+
+
+def text(passage: int) -> str:
+    row = db().execute("SELECT text FROM passages WHERE rowid = ?", (passage,)).fetchone()
+    return row[0] if row else ""
+
+
+def opening(document: int) -> str:
+    row = texts(document).fetchone()
+    return row[1] if row else ""
+
+
+def around(passage: int) -> list[tuple[int, str]]:
+    """The id and text of a passage and of the two after it."""
+    query = "SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid <= ? LIMIT 3"
+    return list(map(tuple, db().execute(query, (passage, passages.heading(passage >> passages.DOCUMENT_SHIFT)))))
+
+
+def last(document: int) -> list[tuple[int, str]]:
+    """The id and text of the last passage before the heading, if there is one."""
+    query = "SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT 1"
+    return list(map(tuple, db().execute(query, passages.span(document))))
+
+
+def texts(document: int) -> sqlite3.Cursor:
+    """The id and text of each passage, in order."""
+    return db().execute("SELECT rowid, text FROM passages WHERE rowid BETWEEN ? AND ?", passages.span(document))
+
+
+def write_heading(document: int) -> None:
+    """Make a document's summaries searchable, and the names of its folder and its branch."""
+    query = "SELECT plain, written, dir, branch FROM documents WHERE id = ?"
+    plain, written, folder, branch = db().execute(query, (document,)).fetchone()
+    place = f"{folder.rpartition('/')[2]} {'' if branch in ('main', 'master', 'HEAD') else branch}".strip()
+    heading, passage = "\n".join(filter(None, (plain, written, place))), passages.heading(document)
+    if heading != text(passage):
+        db().execute("REPLACE INTO passages (rowid, text) VALUES (?, ?)", (passage, heading))
+        db().execute("UPDATE documents SET encoded = NULL WHERE id = ?", (document,))
+
+
+def erase(document: int) -> None:
+    """Remove a document whose source is gone. Its text is overwritten at once, and its words by the next `scrub`."""
+    (folder() / "unscrubbed").touch()
+    db().execute("PRAGMA secure_delete = ON")
+    remove(document)
+
+
+def remove(document: int) -> None:
+    db().execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", passages.span(document))
+    db().execute("DELETE FROM documents WHERE id = ?", (document,))
+
+
+def unscrubbed() -> bool:
+    return (folder() / "unscrubbed").exists()
+
+
+def scrub() -> None:
+    """Rewrite the full-text index, which keeps the words of removed passages until then."""
+    (folder() / "unscrubbed").unlink(missing_ok=True)
+    db().execute("PRAGMA secure_delete = ON")
+    db().execute("INSERT INTO passages (passages) VALUES ('optimize')")
+    db().execute("PRAGMA wal_checkpoint(TRUNCATE)")

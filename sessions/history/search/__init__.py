@@ -1,0 +1,1 @@
+"""Finding and ranking past conversations in the index."""

@@ -1,0 +1,135 @@
+"""The parts of a query that narrow it: "yesterday", "in the api repo", "with codex"."""
+
+import re
+from calendar import day_name, month_name
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from math import inf
+
+from ....base.text import nearest
+from ....models.words import telling, word_set, words
+from ..index import Document
+
+_NUMBERS = {"a": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "few": 3, "four": 4, "five": 5}
+_NUMBERS |= {"six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
+_DAYS, _MONTHS = [name.lower() for name in day_name], [name.lower() for name in month_name]
+_AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) (?P<unit>day|week|month)s?"
+_WHEN = re.compile(
+    r"\b(?:from |on |in |during |earlier |(?P<since>since ))?(?:"
+    r"(?P<named>today|this (?:morning|afternoon|week|month)|(?:the )?day before yesterday|yesterday|last night"
+    r"|last (?:week|month)|(?:the )?past (?:week|month))"
+    rf"|(?P<past>(?:the )?(?:last|past) )?{_AMOUNT}(?(past)| ago)"
+    rf"|(?:last |(?<=on )|(?<=from )|(?<=since ))(?P<day>{'|'.join(_DAYS)})"
+    rf"|(?:(?<=in )|(?<=from )|(?<=since ))(?P<month>{'|'.join(_MONTHS[1:])})"
+    r")(?:'s)?(?: morning| afternoon| evening)?\b",
+    re.IGNORECASE,
+)
+_WHERE = re.compile(
+    r"\b(?:in|from|on) (?:the |my |our )?((?:(?!in |on |the )[\w.-]+ ){1,3}?)(?:repo|repository|project|folder)\b",
+    re.IGNORECASE,
+)
+# An agent's name is often the subject instead, as in "crash with codex transcripts".
+_THEN = r"(?= *$|,| (?:about|on|where|when|that|in|for|from|to|we|i)\b)"
+_WHO = (
+    r"^with ({0})\b|\b(?:with|using|by) ({0})(?: code| cli)?{1}"
+    r"|\b({0})(?: code)? (?:sessions?|one|chat|conversation){1}"
+)
+_FRAME = re.compile(
+    r"^\W*(?:(?:that|the|my|our) )?(?:thing|one|sessions?|conversation|chat|time|work)"
+    r"(?: (?:about|on|where|when|with|for|in which))(?: we| i)? |^\W*(?:about|where|when|on) (?:we |i )?",
+    re.IGNORECASE,
+)
+_ANY_SESSION = word_set(
+    "chat conversation conversations last latest past previous recent session sessions work worked working"
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    words: str
+    since: float = 0
+    until: float = inf
+    agent: str = ""
+    dirs: frozenset[str] | None = None
+
+    def admits(self, document: Document) -> bool:
+        in_time = document.updated >= self.since and document.started < self.until
+        return in_time and self.agent in ("", document.kind) and (self.dirs is None or document.dir in self.dirs)
+
+
+def parse(text: str, agents: Collection[str], dirs: Collection[str], here: Collection[str], today: date) -> Query:
+    """A phrase narrows only when it names one of `agents`, or a folder in `dirs`. `here` is "this repo"."""
+    whole = " ".join(text.split())
+    text, since, until = _when(whole, today)
+    text, folders = _where(text, dirs, here)
+    text, agent = _who(text, agents)
+    said = set(telling(text))
+    no_subject = said <= _ANY_SESSION and (text != whole or len(said) > 1 or not words(text))
+    return Query("" if no_subject else _FRAME.sub("", text), since, until, agent, folders)
+
+
+def _without(found: re.Match[str]) -> str:
+    return f"{found.string[: found.start()].rstrip(' ,')} {found.string[found.end() :].lstrip(' ,')}".strip()
+
+
+def _who(text: str, agents: Collection[str]) -> tuple[str, str]:
+    found = re.search(_WHO.format("|".join(agents), _THEN), text, re.IGNORECASE) if agents else None
+    return (_without(found), found[found.lastindex or 0].lower()) if found else (text, "")
+
+
+def _where(text: str, dirs: Collection[str], here: Collection[str]) -> tuple[str, frozenset[str] | None]:
+    if not (found := _WHERE.search(text)):
+        return text, None
+    if (said := _bare(found[1])) in ("this", "current"):
+        return _without(found), frozenset(here)
+    names = {dir: {_bare(part) for part in dir.split("/")} for dir in dirs}
+    known = set().union(*names.values())
+    name = said if said in known else nearest(said, {_bare(dir.rpartition("/")[2]) for dir in dirs})
+    return (_without(found), frozenset(dir for dir in dirs if name in names[dir])) if name else (text, None)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _when(text: str, today: date) -> tuple[str, float, float]:
+    if not (found := _WHEN.search(text)):
+        return text, 0, inf
+    first, last = _days(found, today)
+    since, until = (datetime.combine(day, time()).timestamp() for day in (first, last + timedelta(1)))
+    return _without(found), since, inf if found["since"] else until
+
+
+def _days(found: re.Match[str], today: date) -> tuple[date, date]:
+    """The first and last day that a phrase can mean. Vague ones get some room, as memory is vague."""
+    if found["month"]:
+        month = _MONTHS.index(found["month"].lower())
+        first = date(today.year - (month > today.month), month, 1)
+        return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
+    if found["day"]:
+        oldest = newest = (today.weekday() - _DAYS.index(found["day"].lower())) % 7 or 7
+    elif found["count"]:
+        count, unit = found["count"].lower(), _UNIT_DAYS[found["unit"].lower()]
+        days, room = (_NUMBERS.get(count) or int(count)) * unit, max(unit * 2 // 3, 1) * (1 + ("few" in count))
+        oldest, newest = (days, 0) if found["past"] else (days + room, max(days - room, 1))
+    else:
+        oldest, newest = _named(today).get(found["named"].lower().removeprefix("the "), (0, 0))
+    return today - timedelta(oldest), today - timedelta(newest)
+
+
+def _named(today: date) -> dict[str, tuple[int, int]]:
+    """In days ago. "Last week" covers both the week before this one and the last seven days."""
+    last_month = today.day + (today - timedelta(today.day)).day - 1
+    return {
+        "yesterday": (1, 1),
+        "last night": (1, 0),
+        "day before yesterday": (2, 2),
+        "this week": (today.weekday(), 0),
+        "last week": (today.weekday() + 7, min(today.weekday() + 1, 2)),
+        "past week": (7, 0),
+        "this month": (today.day - 1, 0),
+        "last month": (last_month, min(today.day, 7)),
+        "past month": (31, 0),
+    }

@@ -1,0 +1,79 @@
+"""Searching the index: a query's filters, then its words."""
+
+import time
+from collections.abc import Collection
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ....base.errors import TessError
+from ....base.text import printable
+from ...system.git import layout
+from .. import index
+from ..index import Document, Hit
+from . import filters
+
+if TYPE_CHECKING:
+    from .ranking import Ranker
+
+MAX_QUERY_CHARACTERS = 10_000
+SHORTEST_ID = 16
+# Beside the ranker's scores, which are logarithms of odds.
+HERE_FAVOUR, RECENT_FAVOUR = 0.3, 0.3
+RECENT_HALF_LIFE = 7 * 86400
+
+
+class Search:
+    """The index at one moment, for any number of queries."""
+
+    def __init__(self, kinds: Collection[str], plain: bool = False) -> None:
+        self._asked_for, self._version = (kinds, plain), index.version()
+        self.documents = index.documents(kinds, plain)
+        self._kinds = {document.kind for document in self.documents}
+        self._dirs = {document.dir for document in self.documents}
+
+    def current(self) -> "Search":
+        """This one, or a new one if the index has changed."""
+        return self if self._version == index.version() else Search(*self._asked_for)
+
+    def find(self, text: str, limit: int | None = None, thorough: bool = True) -> list[Hit]:
+        """Best first, or newest first when no words are left. Not being `thorough` is quick enough for a keystroke."""
+        if len(text) > MAX_QUERY_CHARACTERS:
+            raise TessError(f"the search is over {MAX_QUERY_CHARACTERS:,} characters; say it in fewer words")
+        if len(key := text.strip()) >= SHORTEST_ID and (named := [Hit(d) for d in self.documents if d.key == key]):
+            return named
+        query = filters.parse(printable(text), self._kinds, self._dirs, self._here, date.today())
+        allowed = [at for at, document in enumerate(self.documents) if query.admits(document)]
+        if not query.words or not allowed:
+            return [Hit(self.documents[at]) for at in allowed[:limit]]
+        return self.ranker.rank(query.words, allowed, limit or len(allowed), thorough)
+
+    @cached_property
+    def ranker(self) -> "Ranker":
+        from .ranking import Ranker
+
+        return Ranker(self.documents, [self._favour(document) for document in self.documents])
+
+    def _favour(self, document: Document) -> float:
+        recent: float = 0.5 ** (max(time.time() - document.updated, 0) / RECENT_HALF_LIFE)
+        return RECENT_FAVOUR * recent + HERE_FAVOUR * (document.dir in self._here)
+
+    @cached_property
+    def _here(self) -> set[str]:
+        """The folders of this repository: its checkouts, and worktrees of tess's that are gone."""
+        from ....base import paths
+
+        try:
+            checkout = layout.around(Path.cwd())
+        except OSError:
+            return set()
+        if not checkout:
+            return self._dirs & {str(Path.cwd())}
+        tops = tuple(
+            f"{top}/" for top in (checkout.project, *(each.top for each in layout.linked_checkouts(checkout.common)))
+        )
+        root, name = f"{paths.worktree_root()}/", f"/{checkout.project.name}"
+        return {
+            dir for dir in self._dirs if f"{dir}/".startswith(tops) or (dir.startswith(root) and dir.endswith(name))
+        }

@@ -1,0 +1,58 @@
+"""Names for sessions: short, easy to say, and unlike the live ones."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from itertools import combinations, count
+from pathlib import Path
+
+from ...base.errors import TessError
+from ..store import records
+from ..store.records import Record
+from ..worktrees import feature
+
+ALL = "all"
+TOO_ALIKE = 80  # rapidfuzz score out of 100
+WORDS_CONSIDERED = 6
+
+
+def check(name: str) -> None:
+    feature.check_name(name)
+    if name.lower() == ALL:
+        raise TessError(f'"{name}" means every session; choose another name')
+
+
+def from_task(task: str, fallback: str, also_taken: Collection[str] = ()) -> str:
+    """Two telling words of the task. There is always a hyphen, so that it is never a command."""
+    from rapidfuzz import fuzz
+
+    live = [*(record.name for record in records.open_sessions()), *also_taken]
+    words = _telling_words(task) or [fallback]
+    pairs = [*combinations(words, 2), *((spare, words[0]) for spare in _words("spare"))]
+    for name in map("-".join, pairs):
+        if not feature.taken(name) and all(fuzz.ratio(name, other) < TOO_ALIKE for other in live):
+            return name
+    return free("-".join(pairs[0]), also_taken)
+
+
+def free(name: str, also_taken: Collection[str] = ()) -> str:
+    """The name, or the first of name-2, name-3... that nothing has."""
+    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(n for n in candidates if n not in also_taken and not records.answering_to(n) and not feature.taken(n))
+
+
+def in_tmux(record: Record) -> str:
+    """Unlike any session of the user's, and unlike `v1_2` when it is `v1.2`."""
+    return f"{record.name}-{record.launch[:4]}"
+
+
+def _telling_words(task: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", task[:500]).encode("ascii", "ignore").decode().lower()
+    words = re.findall(r"\b[a-z]{3,12}\b", re.sub(r"\w+://\S+|\w+n't\b", " ", plain).replace("_", " "))
+    filler = set(_words("filler"))
+    return list(dict.fromkeys(word for word in words if word not in filler))[:WORDS_CONSIDERED]
+
+
+def _words(kind: str) -> list[str]:
+    """`filler` words say nothing of a task; `spare` ones fill up a name when it has too few others."""
+    return (Path(__file__).with_name("name_words") / f"{kind}.txt").read_text("utf-8").split()

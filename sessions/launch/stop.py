@@ -1,0 +1,79 @@
+"""Ending, closing and renaming sessions. None of this touches a worktree."""
+
+import os
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Sequence
+
+from ...base.errors import TessError
+from .. import store
+from ..hook import LAUNCH_VARIABLE
+from ..panes import observe
+from ..state import State
+from ..store import records
+from ..store.records import Record
+from ..system import processes, tmux
+from . import naming
+
+
+def stop(fleet: Sequence[Record]) -> None:
+    """End their agents, with all that those started, and close their panes."""
+    fleet = [records.fresh(record) for record in fleet]
+    panes = [(record, pane) for record, pane in zip(fleet, observe.panes_of(fleet), strict=True) if pane]
+    launches = {record.launch for record in fleet if record.launch}
+    if os.environ.get(LAUNCH_VARIABLE) in launches and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # run from inside the session, tess must outlive its pane
+    for record in fleet:
+        records.update(record, stopped=True, starting=0)
+    left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches) if launches else []
+    for socket in {record.socket for record, _ in panes}:
+        tmux.close(socket, [pane.id for record, pane in panes if record.socket == socket])
+    if left:
+        raise TessError(f"process {left[0]} would not end; end it by hand and try again")
+
+
+def close(fleet: Sequence[Record]) -> None:
+    """Stop them and take them out of the fleet. What a relaunch needs is kept."""
+    stop(fleet)
+    for record in fleet:
+        records.update(record, closed=records.fresh(record).closed or time.time())
+        shutil.rmtree(record.folder, ignore_errors=True)
+
+
+def forget(record: Record) -> None:
+    if not record.closed:
+        stop([record])
+    records.delete(record)
+    shutil.rmtree(record.folder, ignore_errors=True)
+
+
+def settle(name: str) -> bool:
+    """Finish or undo a spawn whose tess was killed. True if the session stays."""
+    record = next((record for record in records.answering_to(name) if record.name == name), None)
+    if record is None or not record.starting:
+        return record is not None
+    from . import start
+
+    try:
+        record = start.verify(start.recover_pane(record))
+    except TessError:
+        if not records.fresh(record).turns:  # one that took its task may have work to show
+            forget(record)
+            return False
+    records.update(record, starting=0)
+    return True
+
+
+def rename(record: Record, name: str) -> Record:
+    """Its worktree and branch keep their names, and it still answers to its feature."""
+    naming.check(name)
+    with store.transaction():
+        if any(other.id != record.id for other in records.answering_to(name)):
+            raise TessError(f"there is already a session called {name}; choose another name")
+        store.db().execute("UPDATE spend SET name = ? WHERE session = ?", (name, record.id))
+        record = records.update(record, name=name)
+    if observe.one(record).state is not State.DIED:
+        tmux.rename(record.socket, record.pane, naming.in_tmux(record))
+    return record

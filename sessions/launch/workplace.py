@@ -1,0 +1,71 @@
+"""The place where a new session works."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import TessError
+from ...base.user import User
+from ..store import journal, records
+from ..store.journal import Entry
+from ..worktrees import create, locking
+from ..worktrees import feature as features
+from ..worktrees.feature import Feature
+
+HERE = "."
+
+
+def plan(name: str, repos: Sequence[str] = (), base: str = "", cwd: Path | None = None) -> Feature:
+    """Where a session would work. Nothing is made."""
+    cwd = (cwd or Path.cwd()).resolve()
+    if name != HERE:
+        return create.plan(name, repos, base, cwd)
+    if repos or base:
+        raise TessError("a session in this folder has no worktree, so it takes neither --repo nor --base")
+    return features.in_place(cwd)
+
+
+@contextmanager
+def for_session(
+    user: User, session: str, name: str, repos: Sequence[str] = (), base: str = "", cwd: Path | None = None
+) -> Iterator[Feature]:
+    """Make or join a feature for the session that the block starts. If it fails, what was made is removed."""
+    with journal.claim(f"spawn-{session}") as entry:
+        if entry is None:
+            raise TessError(f"{session} is already starting")
+        locking.settle(user, entry)
+        try:
+            yield _enter(user, entry, session, name, repos, base, (cwd or Path.cwd()).resolve())
+        except BaseException:
+            abandon(user, entry)
+            raise
+        entry.clear()
+
+
+def abandon(user: User, entry: Entry) -> None:
+    """Remove what was made for a session that did not start, unless another session is there by now."""
+    facts = entry.read()
+    if made := [Path(path) for path in facts.get("made", ())]:
+        name = facts["feature"]
+        with locking.exclusive(user, name) as making_entry:
+            if not records.of_feature(name) and not _others(name, facts["session"]):
+                create.unmake(making_entry, name, made)
+            entry.clear()
+    entry.clear()
+
+
+def _enter(user: User, entry: Entry, session: str, name: str, repos: Sequence[str], base: str, cwd: Path) -> Feature:
+    def announce(made: list[Path]) -> None:
+        # Of several sessions that start in one new feature, the last to fail removes it.
+        shared = [path for facts in _others(name, session) for path in facts["made"]]
+        entry.write("spawn", session=session, feature=name, made=sorted({*map(str, made), *shared}))
+
+    if name != HERE:
+        return create.ensure(user, name, repos, base, cwd, announce)[0]
+    entry.write("spawn", session=session, feature="", made=[])
+    return plan(name, repos, base, cwd)
+
+
+def _others(name: str, session: str) -> list[dict[str, Any]]:
+    return [facts for facts in locking.starting(name) if facts["session"] != session]

@@ -1,0 +1,1 @@
+"""One session's terminal: reading its state, typing messages, and answering its dialogs."""

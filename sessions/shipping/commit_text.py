@@ -1,0 +1,77 @@
+"""Commit messages, and the title and body of a pull request."""
+
+import re
+from collections.abc import Sequence
+
+from ...base.errors import TessError
+from ...base.text import listed, printable, shorten
+from ..system.git.work import FileChange
+from .target import Target
+
+SUBJECT_WIDTH = 72
+MAX_TASK_CHARACTERS = 4000
+MAX_BODY_CHARACTERS = 60_000  # GitHub takes 65,536
+MAX_LISTED = 50
+MODEL_SECONDS = 20
+_INSTRUCTION = (
+    "Write the subject line of a git commit for this diff: one imperative sentence of under 12 words that says what "
+    "changed. Reply with that line only."
+)
+_EXAMPLE = "--- a/server.js\n+++ b/server.js\n@@ -4 +4 @@\n-const timeout = 10\n+const timeout = 30\n"
+_EXAMPLE_SUBJECT = "Raise the server timeout to 30"
+
+
+def plain_message(what: Target, paths: Sequence[str], first: bool) -> str:
+    """The task describes a branch's first commit, but not what is left over after the agent's own."""
+    if first and what.task:
+        return _subject(what.task)
+    named = [*paths[:2], f"{len(paths) - 2} more files"] if len(paths) > 3 else paths
+    return shorten(f"Update {listed(named)}", SUBJECT_WIDTH)
+
+
+def model_message(patch: str) -> str:
+    """A subject line from the local model; empty when there is no model or it wrote something else."""
+    from ...models.llm import ollama
+    from ...models.llm.prompts import Message
+
+    if ollama.problem():
+        return ""
+    try:
+        example = [Message("user", _EXAMPLE), Message("assistant", _EXAMPLE_SUBJECT)]
+        messages = [Message("system", _INSTRUCTION), *example, Message("user", printable(patch))]
+        reply = ollama.complete(messages, max_tokens=32, seconds=MODEL_SECONDS)
+    except TessError:
+        return ""
+    line = printable(reply).strip().partition("\n")[0].strip("\"'`. ")
+    a_sentence = re.fullmatch(r"[^\W\d]\S*( \S+)+", line) and len(line) <= SUBJECT_WIDTH
+    an_echo = line == _EXAMPLE_SUBJECT or re.search(r"--git|git commit|^subject", line, re.IGNORECASE)
+    return line if a_sentence and not an_echo else ""
+
+
+def title(what: Target, messages: Sequence[str]) -> str:
+    if what.task and len(messages) != 1:
+        return _subject(what.task)
+    return shorten(messages[0].partition("\n")[0] if messages else "", 2 * SUBJECT_WIDTH) or what.name
+
+
+def body(what: Target, files: Sequence[FileChange], messages: Sequence[str], tests: str, commit: str) -> str:
+    task = "\n".join(f"> {line}" for line in what.task[:MAX_TASK_CHARACTERS].splitlines())
+    sections = {
+        "": messages[0].partition("\n")[2].strip()[:MAX_TASK_CHARACTERS] if len(messages) == 1 else "",
+        "Task": task,
+        "Commits": _bullets([message.partition("\n")[0] for message in messages]) if len(messages) > 1 else "",
+        "Files": _bullets([f"`{file.path}` +{file.added} −{file.removed}" for file in files]),
+        "Tests": f"`{tests}` passed on {commit[:7]}." if tests else "No tests were run.",
+    }
+    text = "\n\n".join(f"## {heading}\n\n{text}" if heading else text for heading, text in sections.items() if text)
+    return printable(text)[:MAX_BODY_CHARACTERS] + "\n"
+
+
+def _subject(task: str) -> str:
+    sentence = shorten(re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n", task.strip(), maxsplit=1)[0].rstrip("."), SUBJECT_WIDTH)
+    return sentence[:1].upper() + sentence[1:] if sentence.partition(" ")[0].isalpha() else sentence
+
+
+def _bullets(items: Sequence[str]) -> str:
+    more = [f"and {len(items) - MAX_LISTED} more"] if len(items) > MAX_LISTED else []
+    return "\n".join(f"- {shorten(item, 200)}" for item in (*items[:MAX_LISTED], *more))

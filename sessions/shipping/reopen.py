@@ -1,0 +1,78 @@
+"""`reopen`: a feature as it was when it was removed, and its sessions with their conversations."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...base.errors import TessError, unknown
+from ...base.user import User
+from ..row import Row
+from ..state import State
+from ..store import records
+from ..store.records import Record
+from ..worktrees import create, locking
+from ..worktrees import feature as features
+from ..worktrees.kept_work import archive, archive_index
+from ..worktrees.kept_work.archive_index import Kept
+
+
+@dataclass(frozen=True)
+class Reopened:
+    name: str
+    dir: str
+    restored: list[str] | None
+    """What the worktree came back with; None when it was there all along."""
+    sessions: list[Row]
+
+
+def reopen(user: User, name: str) -> Reopened:
+    sessions, entry = _wanted(records.storable(name))
+    feature = entry.feature if entry else sessions[0].feature if sessions else name
+    if entry:
+        with locking.exclusive(user, feature) as journal_entry:
+            archive.restore(user, journal_entry, entry)
+    folder = _ensure_folder(user, feature, sessions)
+    rows = [_relaunch(user, record) for record in sessions]
+    return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows)
+
+
+def dead() -> list[str]:
+    """The sessions that ended without being asked to, as in a reboot."""
+    from ..fleet import snapshot
+
+    return [row.name for row in snapshot.take() if row.state is State.DIED and not row.stopped]
+
+
+def _wanted(name: str) -> tuple[list[Record], Kept | None]:
+    if present := records.answering_to(name):
+        return present, None
+    closed = records.closed_sessions()
+    entries = archive_index.called(name)
+    last = next((record for record in closed if record.name == name), None)
+    live = features.find(name)
+    if entries and not live and (not last or entries[0].closed >= last.closed):
+        return [record for record in closed if record.id in entries[0].sessions], entries[0]
+    if last:
+        later = [entry for entry in archive_index.called(last.feature) if entry.closed >= last.closed]
+        return [last], later[-1] if later else None
+    if live:
+        if entries:
+            raise TessError(f"{name} is in use again; remove it with tess rm {name}, then reopen {entries[0].id}")
+        return [], None
+    known = [record.name for record in (*records.open_sessions(), *closed)]
+    raise unknown("session", name, [*known, *(entry.feature for entry in archive_index.everything())], "see tess clean")
+
+
+def _relaunch(user: User, record: Record) -> Row:
+    from ..launch import relaunch
+
+    return relaunch.reopen(user, record)
+
+
+def _ensure_folder(user: User, name: str, sessions: list[Record]) -> str:
+    """A worktree that was deleted by hand is made again from its branch."""
+    if feature := features.find(name) if name else None:
+        sources = [str(tree.source) for tree in feature.worktrees]
+        return str(create.ensure(user, name, sources, "", feature.project)[0].dir)
+    if not Path(sessions[0].dir).is_dir():
+        raise TessError(f"{sessions[0].dir} is gone, and nothing of it is kept; tess resume finds its conversation")
+    return sessions[0].dir

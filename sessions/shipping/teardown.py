@@ -1,0 +1,109 @@
+"""`done` and `rm`: ending sessions, and removing the feature once none is left in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from ...base.errors import TessError, explain
+from ...base.text import listed
+from ...base.user import User
+from ..store import journal, records
+from ..store.journal import Entry
+from ..worktrees import changes, locking, project_hooks
+from ..worktrees import feature as features
+from ..worktrees.kept_work import archive, unmerged
+from . import target
+from .target import Target
+
+
+@dataclass(frozen=True)
+class Teardown:
+    name: str
+    stopped: list[str]
+    removed: str
+    """The folder; empty when it stays."""
+    holds: list[str]
+    """What it has that its base does not, all of which is kept."""
+    staying: list[str]
+    """The sessions that still work there."""
+    kept: str = ""
+
+
+@contextmanager
+def finishing(user: User, what: Target) -> Iterator[Entry]:
+    """The sole right to ship, merge or tear down a target."""
+    with journal.claim(what.subject) as entry:
+        if entry is None:
+            raise TessError(f"another tess is shipping, merging or removing {what.name}; try again when it has ended")
+        locking.settle(user, entry)
+        try:
+            yield entry
+        finally:
+            entry.clear()
+
+
+def plan(what: Target) -> Teardown:
+    staying = _staying(what)
+    goes = bool(what.feature.name) and not staying
+    holds = unmerged.of(what.feature) if goes else []
+    names = [record.name for record in what.sessions]
+    return Teardown(what.name, names, str(what.feature.folder) if goes else "", holds, staying)
+
+
+def steps(planned: Teardown) -> str:
+    parts = [f"stop {listed(planned.stopped)}"] if planned.stopped else []
+    parts += [f"remove {planned.removed}"] if planned.removed else []
+    kept = f", keeping {listed(planned.holds)} for tess reopen" if planned.holds else ""
+    return listed(parts) + kept
+
+
+def run(user: User, entry: Entry, what: Target) -> Teardown:
+    """Every before-hook has its say before anything ends."""
+    feature = what.feature
+    for project in {feature.project, *(tree.source for tree in feature.worktrees)}:
+        project_hooks.settle_trust(user, project)
+    for each in _one_by_one(what):
+        project_hooks.run(user, "before_session_close", feature.project, **each.hook_values())
+    if feature.name and not _staying(what):
+        for tree in feature.worktrees:
+            project_hooks.run(user, "before_worktree_remove", tree.source, **what.hook_values(tree))
+    entry.write("done", name=what.name, feature=feature.name, sessions=[record.id for record in what.sessions])
+    return finish(user, what)
+
+
+def finish(user: User, what: Target) -> Teardown:
+    if what.sessions:
+        from ..launch import stop
+
+        stop.close(list(what.sessions))
+    outcome = Teardown(what.name, [record.name for record in what.sessions], "", [], [])
+    for each in _one_by_one(what):
+        project_hooks.run(user, "after_session_close", what.feature.project, **each.hook_values())
+    for folder in {record.dir for record in what.sessions} - {record.dir for record in records.open_sessions()}:
+        changes.forget(folder)
+    if not what.feature.name:
+        return outcome
+    with locking.exclusive(user, what.feature.name) as entry:
+        feature = features.stored(what.feature.name)
+        if not feature or (staying := _staying(what)):
+            return replace(outcome, staying=staying if feature else [])
+        try:
+            kept = archive.put_away(entry, feature, unmerged.of(feature), [record.id for record in what.sessions])
+        except (TessError, OSError) as error:
+            step = f"nothing is lost, and tess reopen {what.name} brings it back"
+            raise TessError(f"{what.name} is closed but not fully removed: {explain(error)}; {step}") from error
+    for tree in feature.worktrees:
+        project_hooks.run(user, "after_worktree_remove", tree.source, **what.hook_values(tree))
+    return replace(outcome, removed=str(kept.folder), holds=list(kept.holds), kept=str(kept.attic))
+
+
+def _staying(what: Target) -> list[str]:
+    if not what.feature.name:
+        return []
+    there = [record.name for record in target.occupants(what.feature)]
+    arriving = [str(facts["session"]) for facts in locking.starting(what.feature.name)]
+    return sorted({*there, *arriving} - {record.name for record in what.sessions})
+
+
+def _one_by_one(what: Target) -> list[Target]:
+    return [Target(record.name, (record,), what.feature) for record in what.sessions]

@@ -1,0 +1,194 @@
+"""What the store knows of each session. Nothing here asks tmux."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import NamedTuple
+
+from ...base import paths
+from ...base.errors import unknown
+from .. import store
+
+REPLIES_KEPT = 50
+ENDED = " (ended)"  # after the name of an owner that has no rights left
+visible: ContextVar[Collection[str] | None] = ContextVar("visible", default=None)
+
+
+class Record(NamedTuple):
+    id: str
+    name: str
+    agent: str
+    task: str = ""
+    dir: str = ""
+    branch: str = ""
+    feature: str = ""
+    project: str = ""
+    tag: str = ""
+    owner: str = ""
+    model: str = ""
+    effort: str = ""
+    auto: bool = False
+    readonly: bool = False
+    deploy_deny: str = ""  # the commands that it may not run, one a line
+    budget: float | None = None
+    preamble: str = ""
+    extras: str = "{}"  # JSON: its added environment and MCP servers
+    created: float = 0
+    closed: float = 0  # when it left the fleet
+    stopped: bool = False
+    # The run of its agent that is in a pane now.
+    launch: str = ""  # marks its pane and processes, because tmux and the system use their ids again
+    starting: int = 0  # the process that is starting it
+    socket: str = ""
+    pane: str = ""
+    pid: int = 0
+    address: str = ""  # where the agent answers questions about itself, if it does
+    # What its hooks have said.
+    conversation: str = ""
+    transcript: str = ""
+    seen_model: str = ""
+    seen_effort: str = ""
+    event: str = ""
+    event_at: float = 0
+    asking: str = ""
+    dialogs: int = 0
+    turns: int = 0
+    trouble: str = ""
+
+    @property
+    def is_being_started(self) -> bool:
+        """By a tess that still lives."""
+        try:
+            if self.starting:
+                os.kill(self.starting, 0)
+        except OSError:
+            return False
+        return bool(self.starting)
+
+    @property
+    def folder(self) -> Path:
+        """Holds the files that tess writes for its agent."""
+        return paths.state_dir() / "sessions" / self.id
+
+
+def open_sessions() -> list[Record]:
+    """The fleet, oldest first, whether their agents live or not."""
+    found, ids = _select("NOT closed ORDER BY created"), visible.get()
+    return found if ids is None else [record for record in found if record.id in ids]
+
+
+@contextmanager
+def only(ids: Collection[str]) -> Iterator[None]:
+    """In this block, and on this thread, the fleet is just these sessions."""
+    before = visible.set(ids)
+    try:
+        yield
+    finally:
+        visible.reset(before)
+
+
+def owned_by(owner: str) -> list[Record]:
+    return _select("NOT closed AND owner = ? ORDER BY created", owner)
+
+
+def find(name: str) -> Record | None:
+    """By its name, or by its feature when it is alone there."""
+    found = answering_to(name)
+    return found[0] if len(found) == 1 else None
+
+
+def answering_to(name: str) -> list[Record]:
+    """The session of that name, or else those of that feature."""
+    return _select("NOT closed AND name = ?", name) or (of_feature(name) if name else [])
+
+
+def get(name: str) -> Record:
+    first, *others = matching(name)
+    if others:
+        from ...base.errors import TessError
+        from ...base.text import listed
+
+        raise TessError(f"{name} has several sessions; name {listed((r.name for r in (first, *others)), 'or')}")
+    return first
+
+
+def matching(name: str) -> list[Record]:
+    """Like `answering_to`, but none is an error."""
+    if found := answering_to(name):
+        return found
+    raise unknown("session", name, [record.name for record in open_sessions()], "tess status lists them")
+
+
+def of_feature(feature: str) -> list[Record]:
+    return _select("NOT closed AND feature = ? ORDER BY created", feature)
+
+
+def by_id(session: str) -> Record | None:
+    return next(iter(_select("id = ?", session)), None)
+
+
+def closed_sessions() -> list[Record]:
+    """Those that can be reopened, the last closed first."""
+    return _select("closed ORDER BY closed DESC")
+
+
+def holding(agent: str, conversation: str) -> Record | None:
+    """The session, open if there is one, that has this conversation."""
+    found = _select("agent = ? AND conversation = ? ORDER BY closed > 0, closed DESC", agent, conversation)
+    return found[0] if found and conversation else None
+
+
+def once_holding(agent: str, conversation: str) -> Record | None:
+    """The latest session that has had this conversation, if only until it was cleared."""
+    had = "agent = ? AND id IN (SELECT session FROM meters WHERE conversation = ?) ORDER BY created DESC"
+    return next(iter(_select(had, agent, conversation)), None) if conversation else None
+
+
+def fresh(record: Record) -> Record:
+    """The same session as it is stored now. One that was forgotten meanwhile counts as stopped."""
+    return by_id(record.id) or record._replace(stopped=True, closed=record.closed or 1)
+
+
+def add(record: Record) -> None:
+    store.db().execute(f"INSERT INTO sessions ({_COLUMNS}) VALUES ({', '.join('?' * len(record))})", record)
+
+
+def update(record: Record, **values: object) -> Record:
+    assignments = ", ".join(f"{column} = ?" for column in values)
+    store.db().execute(f"UPDATE sessions SET {assignments} WHERE id = ?", (*values.values(), record.id))
+    return fresh(record)
+
+
+def delete(record: Record) -> None:
+    store.db().execute("DELETE FROM sessions WHERE id = ?", (record.id,))
+
+
+def add_reply(record: Record, text: str) -> None:
+    db = store.db()
+    db.execute("INSERT INTO replies (session, text) VALUES (?, ?)", (record.id, storable(text)))
+    older = "SELECT id FROM replies WHERE session = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+    db.execute(f"DELETE FROM replies WHERE id IN ({older})", (record.id, REPLIES_KEPT))
+
+
+def replies(record: Record, count: int) -> list[str]:
+    """What its hooks gave as the end of each of its last turns, oldest first."""
+    query = "SELECT text FROM replies WHERE session = ? ORDER BY id DESC LIMIT ?"
+    return [text for (text,) in store.db().execute(query, (record.id, min(count, REPLIES_KEPT)))][::-1]
+
+
+def storable(text: str) -> str:
+    """Without the lone surrogates that JSON and a terminal can carry, and SQLite cannot."""
+    return text.encode("utf-8", "replace").decode()
+
+
+_COLUMNS = ", ".join(Record._fields)
+
+
+def _select(condition: str, *values: str) -> list[Record]:
+    rows: sqlite3.Cursor = store.db().execute(
+        f"SELECT {_COLUMNS} FROM sessions WHERE {condition}", [storable(value) for value in values]
+    )
+    return [Record(*row) for row in rows]

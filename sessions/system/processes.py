@@ -1,0 +1,98 @@
+"""Finding and ending a session's processes."""
+
+import os
+import signal
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+import psutil
+
+from ...base.polling import ticks
+from ..hook import LAUNCH_VARIABLE
+
+GRACE_SECONDS = 3
+
+
+def end(roots: Collection[int], launches: Collection[str]) -> list[int]:
+    """End these processes, their children, and strays that carry a launch's mark. Returns any that would not end."""
+    known: set[psutil.Process] = set()
+    for pid in roots:
+        with suppress(psutil.Error):
+            known.add(psutil.Process(pid))
+    # An interactive shell ignores SIGTERM and heeds SIGHUP. The last round is for what was forked meanwhile.
+    for signals in ((signal.SIGTERM, signal.SIGHUP), (signal.SIGKILL,), (signal.SIGKILL,)):
+        if not (known := _members(known, launches)):
+            break
+        for process in known:
+            with suppress(psutil.Error):
+                for number in signals:
+                    process.send_signal(number)
+        for _ in ticks(GRACE_SECONDS):
+            if not (known := set(filter(_lives, known))):
+                break
+    return [process.pid for process in known]
+
+
+def lived_at(pid: int, moment: float) -> bool:
+    """The process lives, and is not a later one with the same id."""
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return _lives(process) and process.create_time() <= moment + 2
+    return False
+
+
+def ancestry(pid: int) -> list[int]:
+    with suppress(psutil.Error):
+        return [pid, *(parent.pid for parent in psutil.Process(pid).parents())]
+    return []
+
+
+def launch_of(pid: int) -> str:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).environ().get(LAUNCH_VARIABLE, "")
+    return ""
+
+
+def naming(program: str, argument: str) -> int | None:
+    """A process of this program that was given this argument."""
+    return next((process.pid for process in _of(program) if argument in process.info["cmdline"]), None)
+
+
+def holding(program: str, file_ending: str) -> int | None:
+    """A process of this program that has such a file open."""
+    for process in _of(program):
+        with suppress(psutil.Error):
+            if any(file.path.endswith(file_ending) for file in process.open_files()):
+                return process.pid
+    return None
+
+
+def _of(program: str) -> Iterator[psutil.Process]:
+    for process in psutil.process_iter(["cmdline"]):
+        if any(os.path.basename(word).startswith(program) for word in (process.info["cmdline"] or [])[:2]):
+            yield process
+
+
+def _members(known: set[psutil.Process], launches: Collection[str]) -> set[psutil.Process]:
+    """Parenthood alone does not make a member of one that was started apart from the session, as a courier is."""
+    children: dict[int, list[psutil.Process]] = {}
+    found = set(filter(_lives, known))
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            mark = process.environ().get(LAUNCH_VARIABLE)
+            if mark in launches:
+                found.add(process)
+            elif mark is None:
+                children.setdefault(process.ppid(), []).append(process)
+    todo = list(found)
+    while todo:
+        theirs = children.pop(todo.pop().pid, [])
+        found.update(theirs)
+        todo += theirs
+    return {process for process in found if process.pid != os.getpid() and _lives(process)}
+
+
+def _lives(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

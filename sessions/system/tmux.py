@@ -1,0 +1,170 @@
+"""The doorway to tmux.
+
+Commands that change something go through libtmux. `survey` runs tmux itself: it is most of `tess status`, which
+cannot afford libtmux's import, and it needs standard input and a time-out, which libtmux does not offer.
+"""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...base.errors import TessError
+
+TIMEOUT_SECONDS = 10
+ANNOUNCE_SECONDS = 5  # or until a key is pressed
+WIDTH, HEIGHT = 160, 48  # until somebody attaches
+_NO_SERVER = ("no server running", "No such file or directory", "Connection refused", "server exited")
+_FIELDS = ["pane_id", "pane_pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "window_activity", "cursor_y"]
+_TEXT_FIELDS = ("pane_current_command", "pane_start_command", "pane_title")
+_NOT_INSTALLED = "tmux is not installed; install it and try again"
+
+
+class Pane(NamedTuple):
+    id: str
+    pid: int = 0
+    dead: bool = False
+    ending: str = ""  # "exit status 1" or "signal 9", when tmux knows
+    activity: int = 0  # when it last wrote anything, in whole seconds
+    cursor: int = 0  # the line that the cursor is on
+    program: str = ""
+    started_with: str = ""
+    title: str = ""
+    text: str = ""
+
+
+def survey(socket: str, read: Iterable[str] = (), *, styled: bool = False, back: int = 0) -> dict[str, Pane]:
+    """Every pane of a server, with the text of those in `read`, in one call. No server has no panes."""
+    mark = f"<{os.urandom(6).hex()}>"
+    fields = mark.join(f"#{{{field}}}" for field in (*_FIELDS, *_TEXT_FIELDS))
+    flags = ("-e " if styled else "") + (f"-J -S -{back} " if back else "")
+    # A line each, so that a pane that has just closed fails alone.
+    script = [f"list-panes -a -F '{fields}{mark}'"]
+    script += [f"display -p '{mark}:{pane[1:]}'\ncapture-pane -p {flags}-t '{pane}'" for pane in read if pane]
+    output = _run_script(socket, "\n".join([*script, f"display -p '{mark}:'"]) + "\n", f"{mark}:\n")
+    listing, *captures = re.split(f"(?m)^{mark}:", output)
+    texts = {"%" + number: text for number, _, text in (capture.partition("\n") for capture in captures)}
+    panes = (_pane(line.split(mark), texts) for line in listing.split(f"{mark}\n") if line)
+    return {pane.id: pane for pane in panes}
+
+
+def pulse(socket: str) -> dict[str, str]:
+    """For each pane, a text that changes when it writes or ends."""
+    script = "list-panes -a -F '#{pane_id} #{pane_pid} #{pane_dead} #{window_activity}'\ndisplay -p end\n"
+    return {line.partition(" ")[0]: line for line in _run_script(socket, script, "end\n").splitlines()}
+
+
+def open_pane(name: str, folder: str, command: Sequence[str]) -> tuple[str, str, int]:
+    """Run a command in a new session of the user's server. Returns the socket, the pane and the process."""
+    survey("")  # a server that hangs is found here, with a time-out
+    name = name.replace(".", "_")
+    where = ["-c", folder.replace("#", "##"), "-x", str(WIDTH), "-y", str(HEIGHT)]
+    lines = _run(
+        "",
+        ["new-session", "-d", "-P", "-F", "#{pane_id} #{pane_pid} #{socket_path}", "-s", name, *where, *command],
+        ["set-option", "-p", "-t", f"={name}:", "remain-on-exit", "on"],
+        ["set-option", "-t", f"={name}:", "destroy-unattached", "off"],
+    )
+    pane, pid, socket = lines[0].split(" ", 2)
+    return socket, pane, int(pid)
+
+
+def press(socket: str, pane: str, *keys: str) -> None:
+    _run(socket, _leave_copy_mode(pane), ["send-keys", "-t", pane, *keys])
+
+
+def paste(socket: str, pane: str, pieces: Sequence[str]) -> None:
+    """Each piece as one bracketed paste, so that none of it is read as keys."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="tess-") as folder:
+        buffer, commands = os.path.basename(folder), [_leave_copy_mode(pane)]
+        for number, piece in enumerate(pieces):
+            with open(file := os.path.join(folder, str(number)), "wb") as out:
+                out.write(piece.encode())
+            commands.append(["load-buffer", "-b", buffer, file.replace("#", "##")])
+            # A paste into a dead pane crashes the server of tmux 3.3, with every session in it.
+            choices = [f"delete-buffer -b {buffer}", f"paste-buffer -b {buffer} -p -r -d -t '{pane}'"]
+            commands.append(["if-shell", "-F", "-t", pane, "#{pane_dead}", *choices])
+        for at in range(0, len(commands), 40):  # tmux takes about 16 KB of command at once
+            _run(socket, *commands[at : at + 40])
+
+
+def close(socket: str, panes: Iterable[str]) -> None:
+    """Close panes, of which some may have gone already."""
+    _run_script(socket, "".join(f"kill-pane -t '{pane}'\n" for pane in panes), "")
+
+
+def rename(socket: str, pane: str, name: str) -> None:
+    _run(socket, ["rename-session", "-t", pane, name.replace(".", "_")])
+
+
+def announce(sockets: Iterable[str], text: str) -> None:
+    """Show text in the status line of every client of these servers, once each."""
+    listing = "list-clients -F '#{client_pid} #{client_control_mode} #{client_name}'\ndisplay -p end\n"
+    clients = {line: socket for socket in sockets for line in _run_script(socket, listing, "end\n").splitlines()[:-1]}
+    literal = text.replace("#", "##").replace("%", "%%")
+    for line, socket in clients.items():
+        _, controlled, name = line.split(" ", 2)
+        if controlled != "1":
+            _run(socket, ["display-message", "-c", name, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal])
+
+
+def own_socket() -> str:
+    """The server that this process runs inside, if any."""
+    return os.environ.get("TMUX", "").rsplit(",", 2)[0]
+
+
+def switch_to(socket: str, pane: str) -> None:
+    _run(socket, ["switch-client", "-t", pane])
+
+
+def attach_command(socket: str, pane: str) -> list[str]:
+    return [*_program(socket), "attach-session", "-t", pane]
+
+
+def _pane(values: list[str], texts: dict[str, str]) -> Pane:
+    pane, pid, dead, status, signal, activity, cursor, program, started_with, title = values
+    ending = f"exit status {status}" if status else f"signal {signal}" if signal else ""
+    numbers = int(activity or 0), int(cursor or 0)
+    return Pane(pane, int(pid or 0), dead == "1", ending, *numbers, program, started_with, title, texts.get(pane, ""))
+
+
+def _leave_copy_mode(pane: str) -> list[str]:
+    return ["copy-mode", "-q", "-t", pane]
+
+
+def _program(socket: str) -> list[str]:
+    return ["tmux", "-u", *(["-S", socket] if socket else [])]
+
+
+def _run_script(socket: str, script: str, ending: str) -> str:
+    """The output of a script that got as far as printing `ending`; nothing when there is no server."""
+    command = [*_program(socket), "source-file", "-"]
+    try:
+        done = subprocess.run(command, input=script.encode(), capture_output=True, timeout=TIMEOUT_SECONDS)
+    except FileNotFoundError:
+        raise TessError(_NOT_INSTALLED) from None
+    except subprocess.TimeoutExpired:
+        raise TessError(f"tmux did not answer within {TIMEOUT_SECONDS} s; see whether its server is stuck") from None
+    output, error = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+    if output.endswith(ending):
+        return output
+    if any(words in error for words in _NO_SERVER):
+        return ""
+    raise TessError(f"tmux failed: {error.strip() or f'exit status {done.returncode}'}")
+
+
+def _run(socket: str, *commands: Sequence[str]) -> list[str]:
+    import libtmux
+
+    # tmux reads a word that ends in a semicolon as the end of a command.
+    words = [word for command in commands for word in (*(re.sub(r";\Z", r"\\;", part) for part in command), ";")]
+    try:
+        done = libtmux.Server(socket_path=socket or None).cmd("-u", *words[:-1])
+    except libtmux.exc.TmuxCommandNotFound:
+        raise TessError(_NOT_INSTALLED) from None
+    if done.returncode:
+        raise TessError(f"tmux failed: {' '.join(done.stderr)}")
+    return done.stdout

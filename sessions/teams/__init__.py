@@ -1,0 +1,1 @@
+"""Several sessions at once: team files, rituals, and a lead agent."""

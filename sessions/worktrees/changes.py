@@ -1,0 +1,118 @@
+"""What each session's folder has changed, kept in the store so that listing sessions runs no git."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ...base.errors import TessError
+from ...base.text import count
+from .. import store
+
+FRESH_SECONDS = 10
+REST_FACTOR = 50  # a folder is left alone this many times as long as measuring it took
+MAX_TOUCHED = 2000
+MAX_SHARED_WITH = 5
+MAX_SHARED_PATHS = 20
+
+
+class Changes(NamedTuple):
+    files: int
+    added: int
+    removed: int
+    commits: int
+    behind: int
+    dirty: bool
+    shared: dict[str, list[str]]
+    """Other sessions' folders, each with the files that both have changed."""
+
+    def summary(self) -> str:
+        own = f"{count(self.files, 'file')} +{self.added} −{self.removed}" if self.files else ""
+        return " · ".join(filter(None, (own, f"base +{self.behind}" if self.behind else "")))
+
+
+def stored() -> dict[str, Changes]:
+    """By the folder that a session works in."""
+    db = store.db()
+    rows = db.execute("SELECT dir, files, added, removed, commits, behind, dirty FROM changes")
+    found = {row[0]: Changes(row[1], row[2], row[3], row[4], row[5], bool(row[6]), {}) for row in rows}
+    contested = "SELECT path, group_concat(dir, char(10)) FROM touched GROUP BY project, path HAVING count(*) > 1"
+    for path, listed in db.execute(contested):
+        folders = [folder for folder in listed.split("\n") if folder in found]
+        for folder in folders:
+            for other in folders[: MAX_SHARED_WITH + 1]:
+                if other != folder and len(paths := found[folder].shared.setdefault(other, [])) < MAX_SHARED_PATHS:
+                    paths.append(path)
+    return found
+
+
+def refresh_later(folders: Iterable[str | Path]) -> None:
+    """Have those that are due measured by another process, and return at once."""
+    now = time.time()
+    due = dict(map(tuple, store.db().execute("SELECT dir, due FROM changes")))
+    if not (stale := sorted({str(folder) for folder in folders if due.get(str(folder), 0) <= now})):
+        return
+    with store.transaction() as db:
+        upsert = "INSERT INTO changes (dir, due) VALUES (?, ?) ON CONFLICT (dir) DO UPDATE SET due = excluded.due"
+        db.executemany(upsert, [(folder, now + FRESH_SECONDS) for folder in stale])
+    from ...base.program import detach
+
+    detach(__name__, *stale)
+
+
+def refresh(folder: str | Path) -> None:
+    from ..store import records
+    from . import diff
+    from . import feature as features
+
+    folder, began = Path(folder), time.time()
+    feature = features.holding(folder) or features.in_place(folder)
+    trees = [tree for tree in feature.worktrees if tree.path.is_relative_to(folder) or folder.is_relative_to(tree.path)]
+    try:
+        diffs = {tree: diff.of(tree) for tree in trees if tree.present}
+    except TessError:
+        return  # an agent is in the middle of something; the last figures stand
+    files = [(str(tree.source), file) for tree, found in diffs.items() for file in found.files]
+    figures = (
+        len(files),
+        sum(file.added for _, file in files),
+        sum(file.removed for _, file in files),
+        sum(len(found.commits) for found in diffs.values()),
+        max((found.behind for found in diffs.values()), default=0),
+        any(found.uncommitted for found in diffs.values()),
+    )
+    due = time.time() + max(FRESH_SECONDS, REST_FACTOR * min(time.time() - began, 2))
+    touched = [(source, records.storable(file.path), str(folder)) for source, file in files[:MAX_TOUCHED]]
+    with store.transaction() as db:
+        forget(folder)
+        if folder.is_dir():
+            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (str(folder), *figures, due))
+            db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?, ?)", touched)
+
+
+def expire(folder: str | Path) -> None:
+    """Have a folder measured at the next chance."""
+    store.db().execute("UPDATE changes SET due = 0 WHERE dir = ?", (str(folder),))
+
+
+def forget(folder: str | Path) -> None:
+    store.db().execute("DELETE FROM changes WHERE dir = ?", (str(folder),))
+
+
+def _refresh_in_background(folders: list[str]) -> None:
+    """One process at a time, so that slow repositories never pile them up."""
+    from ..store import journal
+
+    asked = time.time()
+    os.nice(10)
+    with journal.hold("changes"):
+        due = dict(map(tuple, store.db().execute("SELECT dir, due FROM changes")))
+        for folder in folders:
+            if due.get(folder, 0) <= asked + FRESH_SECONDS:  # else it was measured while this one waited
+                refresh(folder)
+
+
+if __name__ == "__main__":
+    _refresh_in_background(sys.argv[1:])

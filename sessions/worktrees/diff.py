@@ -1,0 +1,72 @@
+"""What a worktree has changed against its base, committed or not."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ...base.errors import TessError
+from ..system.git import refs, work
+from ..system.git.command import attempt
+from ..system.git.work import FileChange, Status
+from . import env_files
+from .feature import Worktree
+
+
+@dataclass(frozen=True)
+class Diff:
+    repo: str
+    dir: str
+    branch: str
+    base: str
+    commits: list[str]
+    behind: int
+    files: list[FileChange]
+    uncommitted: list[str]
+    patch: str = ""
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    """What no commit has yet."""
+
+    changed: list[str]
+    new: list[str]
+    withheld: list[str]
+    """Env files, dependency folders and nested repositories, which tess never commits."""
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({*self.changed, *self.new})
+
+
+def leftovers(status: Status) -> Leftovers:
+    withheld = {*filter(env_files.is_env_file, status.added), *filter(_never_committed, status.untracked)}
+    changed, new = ([path for path in paths if path not in withheld] for paths in (status.changed, status.untracked))
+    return Leftovers(changed, new, sorted(withheld))
+
+
+def of(tree: Worktree, patch: bool = False, published: bool = False) -> Diff:
+    """With `published`, what only the local base has counts too, since a push would take it along."""
+    base = refs.branches(tree.source).base_or_default(tree.base)
+    branch = refs.current(tree.path)
+    tips = base.tips[:1] if published or branch == base.name else base.tips
+    fork = fork_point(tree, "HEAD", base.name, *tips)
+    status = work.status(tree.path)
+    left = leftovers(status)
+    with work.including(tree.path, left.new, [path for path in status.added if path in left.withheld]) as env:
+        files = work.files(tree.path, fork, env=env)
+        text = work.patch(tree.path, fork, env=env) if patch else ""
+    commits = [message.partition("\n")[0] for message in work.messages(tree.path, "HEAD", *tips)]
+    behind = max(refs.count(tree.path, tip, "HEAD") for tip in tips)
+    return Diff(tree.repo, str(tree.path), branch, base.name, commits, behind, files, left.paths, text)
+
+
+def fork_point(tree: Worktree, commit: str, base: str, *tips: str) -> str:
+    """The last commit that it shares with any of the base's tips."""
+    if fork := attempt(tree.path, "merge-base", commit, *tips).out:
+        return fork
+    raise TessError(f"{tree.path} shares no commit with {base}")
+
+
+def _never_committed(path: str) -> bool:
+    in_dependencies = not set(PurePosixPath(path).parts).isdisjoint(env_files.DEPENDENCY_FOLDERS)
+    return path.endswith("/") or in_dependencies or env_files.is_env_file(path)

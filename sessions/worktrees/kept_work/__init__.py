@@ -1,0 +1,1 @@
+"""Work that outlives its worktree, so that `reopen` can bring it back."""

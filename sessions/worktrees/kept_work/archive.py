@@ -1,0 +1,179 @@
+"""Removing a feature without losing anything, and bringing it back.
+
+Nothing is copied or rebuilt: the folder and its git data are renamed, and only then thinned. Each step can be run
+again, so an interrupted move is finished by starting it over from its journal entry.
+"""
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from ....base import paths
+from ....base.display import Span
+from ....base.errors import TessError
+from ....base.files import write_text
+from ....base.user import User
+from ... import store
+from ...store.journal import Entry
+from ...system.git import layout, refs, shelf
+from ...system.git.command import attempt, git
+from ...system.git.shelf import Shelf
+from .. import feature as features
+from ..feature import Feature, Worktree
+from . import archive_index, archive_trim
+from .archive_index import Kept
+
+
+def put_away(entry: Entry, feature: Feature, holds: Sequence[str], sessions: Sequence[str] = ()) -> Kept:
+    """Take a feature off the disk and out of git's list of worktrees."""
+    name = f"{feature.name}-{os.urandom(3).hex()}"
+    shelves = tuple(shelf.plan(checkout, f"{name}-{number}") for number, checkout in enumerate(_checkouts(feature)))
+    attic = _attic(feature.folder) / name
+    record = Kept(
+        name, feature.name, time.time(), feature.folder, attic, feature.worktrees, shelves, (*sessions,), (*holds,)
+    )
+    entry.write("put_away", kept=record.json())
+    finish_putting_away(entry, record)
+    return record
+
+
+def finish_putting_away(entry: Entry, record: Kept) -> None:
+    if not record.attic.exists():
+        _move_out(entry, record)
+    with store.transaction():
+        archive_index.add(record)
+        features.forget(record.worktrees)
+    for each in record.shelves:
+        archive_trim.thin(each, record.inside(each.top))
+    shelf.repoint(record.attic, record.folder, {each.git_dir: each.place for each in record.shelves})
+    for tree in record.worktrees:
+        delete_merged_branch(tree)
+    entry.clear()
+
+
+def restore(user: User, entry: Entry, record: Kept) -> None:
+    """Put a feature back where it was, exactly as it was."""
+    with suppress(OSError):
+        record.folder.rmdir()
+    if record.folder.exists() or features.stored(record.feature):
+        step = f"remove that with tess rm {record.feature}, then run tess reopen {record.id}"
+        raise TessError(f"{record.folder} is in use again; {step}")
+    if not record.attic.is_dir():
+        raise TessError(f"{record.attic} was deleted, so {record.feature} cannot be restored; see tess clean")
+    if lost := next((each for each in record.shelves if not each.place.is_dir()), None):
+        raise TessError(f"the repository at {lost.common} is gone; the changed files are in {record.attic}")
+    entry.write("restore", kept=record.json())
+    finish_restoring(user, entry, record)
+
+
+def finish_restoring(user: User, entry: Entry, record: Kept) -> None:
+    if record.attic.exists():
+        _move_in(user, entry, record)
+    for each in record.shelves:
+        shelf.put_back(each, each.restored)
+        attempt(each.top, "update-index", "-q", "--unmerged", "--refresh")
+    trees = [replace(tree, branch=refs.current(tree.path) or tree.branch) for tree in record.worktrees]
+    with store.transaction():
+        features.save(record.feature, trees)
+        archive_index.delete(record)
+    for each in record.shelves:
+        shelf.drop(each)
+    entry.clear()
+
+
+def drop(record: Kept) -> None:
+    """Delete an entry for good. Its branches stay."""
+    shutil.rmtree(record.attic, ignore_errors=True)
+    if record.attic.exists():
+        raise TessError(f"cannot delete all of {record.attic}; delete it by hand, then run tess clean again")
+    for each in record.shelves:
+        shelf.drop(each)
+    archive_index.delete(record)
+
+
+def revive_folder(user: User, folder: Path) -> bool:
+    """Restore the kept feature that a missing folder belonged to, if there is one."""
+    from ..locking import exclusive
+
+    record = next((record for record in archive_index.everything() if folder.is_relative_to(record.folder)), None)
+    if record and not record.folder.exists():
+        with exclusive(user, record.feature) as entry:
+            restore(user, entry, record)
+    return folder.is_dir()
+
+
+def delete_merged_branch(tree: Worktree) -> None:
+    """Only a branch that tess made, and only when the base has all of its work."""
+    with suppress(TessError):
+        branches = refs.branches(tree.source)
+        tip, base = branches.local.get(tree.branch), branches.base_or_default(tree.base)
+        unused = tree.own_branch and tree.branch not in branches.checked_out and tree.branch != base.name
+        if tip and unused and refs.merged(tree.source, tip, *base.tips):
+            git(tree.source, "update-ref", "-d", f"refs/heads/{tree.branch}", tip)
+
+
+def _checkouts(feature: Feature) -> list[layout.Checkout]:
+    """Its worktrees, and any that an agent made inside them."""
+    sources = filter(None, (layout.at(tree.source) for tree in feature.worktrees))
+    linked = (found for common in {source.common for source in sources} for found in layout.linked_checkouts(common))
+    return [found for found in linked if found.top.is_relative_to(feature.folder)]
+
+
+def _attic(folder: Path) -> Path:
+    """On the folder's own file system, where a move is whole or not at all."""
+    usual = paths.private(paths.state_dir() / "kept")
+    elsewhere = folder.exists() and folder.stat().st_dev != usual.stat().st_dev
+    return paths.private(folder.parent / ".kept") if elsewhere else usual.resolve()
+
+
+def _move_out(entry: Entry, record: Kept) -> None:
+    try:
+        for each in record.shelves:
+            shelf.set_aside(each)
+        if record.folder.exists():
+            record.folder.rename(record.attic)
+        else:
+            record.attic.mkdir()
+    except (TessError, OSError):
+        for each in record.shelves:
+            shelf.put_back(each, each.git_dir)
+            shelf.drop(each)
+        entry.clear()
+        raise
+
+
+def _move_in(user: User, entry: Entry, record: Kept) -> None:
+    moves = {old: each.restored for each in record.shelves for old in (each.place, each.git_dir)}
+    try:
+        shelf.repoint(record.attic, record.folder, moves)
+        for each in record.shelves:
+            _restore_branch(user, each)
+            archive_trim.fill(each, record.inside(each.top))
+        record.folder.parent.mkdir(parents=True, exist_ok=True)
+        record.attic.rename(record.folder)
+    except (TessError, OSError):
+        entry.clear()  # it is still kept, whole
+        raise
+
+
+def _restore_branch(user: User, each: Shelf) -> None:
+    """The index and the files belong to the old tip, so a branch that has moved on or is in use stays out of it."""
+    if not each.branch:
+        return
+    branches = refs.branches(each.common)
+    names = (each.branch if number == 1 else f"{each.branch}-{number}" for number in count(1))
+    free = next(n for n in names if branches.local.get(n, each.tip) == each.tip and n not in branches.checked_out)
+    if free not in branches.local:
+        git(each.common, "update-ref", f"refs/heads/{free}", each.tip, "")
+    if free != each.branch:
+        rebases = [file for file in each.place.glob("rebase-*/head-name") if file.is_file()]
+        for file in rebases:
+            write_text(file, f"refs/heads/{free}\n")
+        if not rebases:
+            git(each.place, "symbolic-ref", "HEAD", f"refs/heads/{free}")
+        user.show(Span(f"the branch {each.branch} has moved on or is in use, so this work is on {free}", "warn"))

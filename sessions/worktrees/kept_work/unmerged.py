@@ -1,0 +1,54 @@
+"""What a feature holds that its base does not, in words. This informs the user; what is kept never depends on it."""
+
+from ....base.errors import TessError
+from ....base.text import count
+from ...system.git import layout, refs, work
+from .. import env_files, layout_guide
+from ..feature import Feature, Worktree
+from . import archive_trim
+
+
+def of(feature: Feature) -> list[str]:
+    several = len(feature.worktrees) > 1
+    found = [f"{text} in {tree.repo}" if several else text for tree in feature.worktrees for text in within(tree)]
+    beside = set(feature.folder.iterdir()) if feature.folder.is_dir() else set()
+    beside -= {tree.path for tree in feature.worktrees}
+    if others := [path for path in beside if not layout_guide.is_untouched(path)]:
+        found.append(f"{count(len(others), 'file')} beside the worktrees")
+    return found
+
+
+def within(tree: Worktree) -> list[str]:
+    checkout = layout.at(tree.path)
+    if checkout is None:
+        return ["files that git no longer knows"] if tree.path.exists() else []
+    try:
+        status = work.status(tree.path, ignored=True)
+        commits = unmerged(tree)
+    except TessError:
+        return ["files that git cannot read"]
+    originals = env_files.originals(tree)
+    copies = originals.keys() - env_files.differing(tree, originals)
+    untracked = [path for path in status.untracked if path not in copies]
+    ignored = [path for path in status.ignored if path not in copies and not archive_trim.regenerable(tree.path / path)]
+    amounts = {
+        "unmerged commit": commits,
+        "changed file": len(status.changed),
+        "untracked file": len(untracked),
+        "ignored file": len(ignored),
+    }
+    found = [count(number, noun) for noun, number in amounts.items() if number]
+    if checkout.unfinished:
+        found.append(f"a {checkout.unfinished} in progress")
+    if (checkout.git_dir / "modules").exists():
+        found.append("its submodules")
+    return found
+
+
+def unmerged(tree: Worktree) -> int:
+    """How many commits of HEAD and of the feature's branch the base lacks."""
+    branches = refs.branches(tree.source)
+    base = branches.base_or_default(tree.base)
+    tips = {refs.commit_of(tree.path, "HEAD"), branches.local.get(tree.branch, "")}
+    ahead = [tip for tip in tips if tip and not refs.merged(tree.source, tip, *base.tips)]
+    return max((refs.count(tree.source, tip, *base.tips) for tip in ahead), default=0)

@@ -1,0 +1,128 @@
+"""The source repositories that tess knows by name."""
+
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...base import paths, settings
+from ...base.errors import TessError, unknown
+from ...base.text import listed
+from .. import store
+from ..system.git import layout
+
+
+class Source(NamedTuple):
+    name: str
+    path: Path
+    url: str = ""
+    """Where to clone it from, when it is missing."""
+
+
+def core() -> Path:
+    return settings.path("CORE") or paths.worktree_root() / "repos"
+
+
+def name_of(project: Path) -> str:
+    return project.name.removesuffix(".git") or project.parent.name
+
+
+def project_of(path: Path) -> Path | None:
+    """The main checkout of the repository that a path lies in."""
+    checkout = layout.around(path)
+    return checkout.project if checkout else None
+
+
+def names() -> list[str]:
+    return sorted({*_configured("REPOS"), *_configured("REPOS_ALL"), *_in_core(), *_remembered()})
+
+
+def everything() -> list[str]:
+    """What `--all` stands for."""
+    found = _configured("REPOS_ALL") or _configured("REPOS") or list(_in_core())
+    if not found:
+        raise TessError(f"no repositories are listed in TESS_REPOS_ALL, and {core()} holds none")
+    return found
+
+
+def choose(wanted: Sequence[str], cwd: Path) -> list[Source]:
+    """The named repositories; otherwise TESS_REPOS, unless `cwd` is in a repository that is none of them."""
+    here = project_of(cwd)
+    if not wanted:
+        wanted = _configured("REPOS")
+        if here and name_of(here) not in wanted:
+            return [Source(name_of(here), here)]
+    if not wanted:
+        step = f"pass --repo {listed(names()[:5], 'or')}" if names() else "pass --repo PATH"
+        raise TessError(f"{cwd} is not in a git repository; go into one, or {step}")
+    sources = list(dict.fromkeys(_source(name, cwd, here) for name in wanted))
+    if len({source.name.lower() for source in sources}) < len(sources):
+        raise TessError(f"two of {listed(wanted)} have the same name; a feature can hold only one of them")
+    return sources
+
+
+def remember(name: str, source: Path) -> None:
+    store.db().execute("REPLACE INTO repos VALUES (?, ?, ?)", (str(source), name, time.time()))
+
+
+def known() -> list[Path]:
+    """Every repository on this machine that tess has a name for."""
+    return list(dict.fromkeys([*_in_core().values(), *_remembered().values()]))
+
+
+def clone(source: Source) -> None:
+    """Clone beside the final place and then rename, so that half a clone is never taken for a repository."""
+    import shutil
+
+    from ..store import journal
+    from ..system.git.command import attempt
+
+    with journal.hold(f"clone-{source.name}"):
+        if layout.at(source.path):
+            return
+        source.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = source.path.with_name(f".{source.name}.cloning")
+        shutil.rmtree(draft, ignore_errors=True)
+        outcome = attempt(draft.parent, "clone", "--quiet", "--origin=origin", "--", source.url, draft)
+        if outcome.code:
+            raise TessError(f"cannot clone {source.name}: {outcome.reason}")
+        draft.rename(source.path)
+
+
+def _source(word: str, cwd: Path, here: Path | None) -> Source:
+    if os.sep in word or word in (".", "..", "~"):
+        path = cwd / os.path.expanduser(word)
+        if not path.is_dir() or not (project := project_of(path)):
+            raise TessError(f"{word} is not a git repository")
+        return Source(name_of(project), project)
+    configured = [*_configured("REPOS"), *_configured("REPOS_ALL")]
+    nearby = {name_of(here): here} if here else {}
+    present = _remembered() | nearby | _in_core()
+    spellings = [*present, *configured]
+    name = word if word in spellings else next((name for name in spellings if name.lower() == word.lower()), "")
+    if name in present:
+        return Source(name, present[name])
+    if not name:
+        raise unknown("repo", word, spellings, "give its path, or list it in TESS_REPOS_ALL")
+    if not (remote := settings.get("GIT_REMOTE")):
+        raise TessError(f"{core() / name} is missing; clone it there, or set TESS_GIT_REMOTE")
+    prefix = os.path.expanduser(remote if remote.endswith(":") else remote.rstrip("/") + "/")
+    suffix = "" if os.path.isdir(prefix + name) else ".git"
+    return Source(name, core().resolve() / name, prefix + name + suffix)
+
+
+def _configured(key: str) -> list[str]:
+    return settings.get(key).replace(",", " ").split()
+
+
+def _in_core() -> dict[str, Path]:
+    folders = sorted(core().iterdir()) if core().is_dir() else []
+    found = ((folder, layout.at(folder.resolve())) for folder in folders if not folder.name.startswith("."))
+    return {name_of(folder): checkout.project for folder, checkout in found if checkout}
+
+
+def _remembered() -> dict[str, Path]:
+    """Of two with one name, the one used last."""
+    rows = store.db().execute("SELECT name, source FROM repos ORDER BY used")
+    return {name: Path(source) for name, source in rows if os.path.isdir(source)}

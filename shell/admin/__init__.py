@@ -1,0 +1,1 @@
+"""Looking after tess itself: doctor, models and updates."""

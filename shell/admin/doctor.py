@@ -1,0 +1,135 @@
+"""Each check returns what it found, or raises a TessError that holds the remedy."""
+
+import re
+import shutil
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ...base import paths, program, settings
+from ...base.errors import TessError, explain
+from ...base.text import count, listed
+from ...base.user import User
+from ...intents.parsers.examples import phrasings
+from ...models.embedding import encoder
+from ...models.llm import ollama
+from ...models.speech import checkpoints, microphone, synthesis
+from ...models.tagger import tagger
+from ...sessions import agents, recovery
+from ...sessions.store import journal, repair
+from . import model_setup, tmux_conf
+
+OLDEST_GIT, OLDEST_TMUX = (2, 38), (3, 2)
+
+
+class Check(NamedTuple):
+    name: str
+    look: Callable[[], str]
+    needed: bool = True
+    mend: Callable[[User], object] | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    state: Literal["ok", "fixed", "warning", "error"]
+    detail: str
+    """What was found, or what is wrong and its remedy."""
+
+
+def examine(user: User, fix: bool) -> list[Finding]:
+    with ThreadPoolExecutor(len(CHECKS)) as pool:
+        findings = list(pool.map(_look, CHECKS))
+    return [_mend(user, check, finding) if fix else finding for check, finding in zip(CHECKS, findings, strict=True)]
+
+
+def _look(check: Check, good: Literal["ok", "fixed"] = "ok") -> Finding:
+    try:
+        return Finding(check.name, good, check.look())
+    except Exception as error:
+        return _failure(check, error)
+
+
+def _mend(user: User, check: Check, finding: Finding) -> Finding:
+    if finding.state == "ok" or not check.mend:
+        return finding
+    try:
+        check.mend(user)
+    except Exception as error:
+        return _failure(check, error)
+    return _look(check, "fixed")
+
+
+def _failure(check: Check, error: Exception) -> Finding:
+    return Finding(check.name, "error" if check.needed else "warning", str(explain(error)))
+
+
+def _version(name: str, flag: str, oldest: tuple[int, int] = (0, 0)) -> str:
+    if not shutil.which(name):
+        raise TessError(f"not installed; install {name} with your package manager")
+    found = re.search(r"(\d+)\.(\d+)\S*", program.call(name, flag))
+    if found and (int(found[1]), int(found[2])) < oldest:
+        raise TessError(f"{found[0]} is too old; install {name} {oldest[0]}.{oldest[1]} or later")
+    return found[0] if found else "installed"
+
+
+def _gh() -> str:
+    version = _version("gh", "--version")
+    try:
+        program.call("gh", "auth", "token")
+    except TessError:
+        raise TessError("not signed in, so ship cannot open pull requests; run gh auth login") from None
+    return version
+
+
+def _agents() -> str:
+    found = [name for name in agents.names() if agents.get(name).installed() and agents.get(name).converses]
+    if not found:
+        raise TessError("none is on the PATH; install one, such as npm install -g @anthropic-ai/claude-code")
+    return f"{listed(found)}; the default is {agents.require(agents.default()).name}"
+
+
+def _unless(problem: str, found: str) -> str:
+    if problem:
+        raise TessError(problem)
+    return found
+
+
+def _models() -> str:
+    missing = not (tagger.ready() and encoder.ready())
+    return _unless("not fetched, so only exact commands work; run tess setup" * missing, str(paths.model_dir()))
+
+
+def _settings() -> str:
+    ollama.model()
+    return f"{count(len(settings.everything()), 'setting')}, {count(len(phrasings.own().phrasings), 'phrasing')}"
+
+
+def _interrupted() -> str:
+    left = []
+    for subject in journal.pending():
+        with journal.claim(subject) as entry:
+            left += [subject] if entry else []
+    return _unless(f"{count(len(left), 'step')} left half done; run tess recover" * bool(left), "nothing is half done")
+
+
+def _speech_output() -> str:
+    return "on" if synthesis.pipeline() else "off"
+
+
+CHECKS = (
+    Check("git", lambda: _version("git", "--version", OLDEST_GIT)),
+    Check("tmux", lambda: _version("tmux", "-V", OLDEST_TMUX)),
+    Check("gh", _gh, needed=False),
+    Check("agents", _agents),
+    Check("config", _settings),
+    Check("store", repair.check, mend=lambda user: user.show(*repair.rebuild())),
+    Check("recovery", _interrupted, mend=recovery.catch_up),
+    Check("models", _models, mend=lambda user: model_setup.run(user, "", "", no_voice=True)),
+    Check("ollama", lambda: _unless(ollama.problem(), ollama.model()), needed=False),
+    Check("whisper", lambda: str(checkpoints.usual()), False, lambda user: model_setup.run(user, "", "", False)),
+    Check("microphone", lambda: _unless(microphone.problem(), "found; tess mic tries it"), needed=False),
+    Check("spoken replies", _speech_output, needed=False),
+    Check("tmux.conf", tmux_conf.check, needed=False, mend=lambda user: user.show(tmux_conf.write())),
+)

@@ -1,0 +1,64 @@
+"""Fetching each local model in turn. One that fails does not hold up the others."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ...base.display import Span, done, failed
+from ...base.errors import TessError, UsageError
+from ...base.user import User
+from ...intents.parsers.examples import examples
+from ...intents.parsers.ollama import llm_examples
+from ...models.downloads import Progress
+from ...models.embedding import encoder
+from ...models.llm import install, ollama
+from ...models.speech import checkpoints, synthesis
+from ...models.tagger import tagger
+from ..ui.progress import Bar
+
+Prepare = Callable[[Progress], object]
+
+
+def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
+    """What is wrong with each part; nothing for one that is ready."""
+    if whisper and no_voice:
+        raise UsageError("--whisper names a speech model and --no-voice leaves it out; give one of them")
+    parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": _prepare_search}
+    if not no_voice:
+        parts["speech"] = partial(_prepare_speech, whisper)
+    if llm:
+        parts[llm] = partial(_prepare_llm, llm)
+    problems = {part: _attempt(user, part, prepare) for part, prepare in parts.items()}
+    if not llm:
+        if not (advice := ollama.problem()) and not any(problems.values()):
+            llm_examples.warm()
+        user.show(Span(f"· optional, for answers and summaries: {advice}", "dim") if advice else done(ollama.model()))
+    return problems
+
+
+def _attempt(user: User, part: str, prepare: Prepare) -> str:
+    try:
+        with Bar() as bar:
+            prepare(bar)
+    except TessError as error:
+        user.show(failed(f"{part}: {error}"))
+        return str(error)
+    user.show(done(part))
+    return ""
+
+
+def _prepare_search(progress: Progress) -> None:
+    encoder.prepare(progress)
+    examples.warm()
+
+
+def _prepare_speech(name: str, progress: Progress) -> None:
+    checkpoints.prepare(progress, name or None)
+    synthesis.prepare(progress)
+
+
+def _prepare_llm(name: str, progress: Progress) -> None:
+    install.install(name, progress)
+    progress(f"{name}: loading", 0, 0)
+    ollama.check(name)
+    install.use(name)
+    llm_examples.warm()

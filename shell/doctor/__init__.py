@@ -1,1 +1,0 @@
-"""Checking the set-up, and mending what is safe to mend."""

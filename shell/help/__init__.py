@@ -1,0 +1,1 @@
+"""Help pages, completion, and the primer for agents."""

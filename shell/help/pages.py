@@ -1,0 +1,94 @@
+"""Help, all of it drawn from the verb table."""
+
+from itertools import groupby
+
+from ...base.display import Line, Span, columns
+from ...intents import table
+from ...intents.table import Verb, command_line
+from ...intents.table.slots import Slot
+
+GROUPS = ("sessions", "shipping", "worktrees", "fleet", "history", "talking", "notes", "mac", "upkeep")
+TAGLINE = "run many coding agents by talking to them"
+# What one would say, and the command that it stands for.
+MENU = (
+    ("get codex to fix the flaky login test", 'codex login "fix the flaky test"'),
+    ("who's blocked?", "status"),
+    ("go ahead", "approve login"),
+    ("tell it to add a regression test", "tell login -- add a regression test"),
+    ("what did it change?", "diff login"),
+    ("take me to it", "attach login"),
+    ("ship the login one and merge it", "ship login --merge"),
+    ("tear it down", "done login"),
+    ("resume that thing about webhook retries", "resume webhook retries"),
+)
+
+
+def menu() -> list[Line]:
+    heading = (Span("say or type", "bold"), Span("or, exactly", "bold"))
+    return [
+        [Span("tess", "bold"), f": {TAGLINE}"],
+        "",
+        *columns([heading, *((words, Span(command, "accent")) for words, command in MENU)], "  "),
+        "",
+        [*_hint("help", "every command"), *_hint("listen", "talk"), *_hint("doctor", "check the set-up")],
+    ]
+
+
+def grouped() -> dict[str, list[Verb]]:
+    verbs = sorted(table.verbs().values(), key=lambda verb: (GROUPS.index(verb.group), verb.name))
+    return {group: list(members) for group, members in groupby(verbs, lambda verb: verb.group)}
+
+
+def overview() -> list[Line]:
+    lines: list[Line] = [[Span("tess", "bold"), f": {TAGLINE}"], "", "  tess COMMAND ...    or    tess any sentence"]
+    width = max(len(verb.command) for verb in table.verbs().values()) + 2
+    for group, verbs in grouped().items():
+        lines += ["", Span(group, "bold")]
+        lines += [["  ", Span(verb.command.ljust(width), "accent"), verb.help] for verb in verbs]
+    common = columns(((Span(flag, "accent"), meaning) for flag, meaning in command_line.COMMON_FLAGS.items()), "  ")
+    return [*lines, "", Span("flags of every command", "bold"), *common, "", "tess help COMMAND says more."]
+
+
+def page(verb: Verb) -> list[Line]:
+    lines: list[Line] = [Span(usage(verb), "bold"), "", f"  {verb.help}"]
+    if verb.aliases:
+        lines.append(f"  also: {', '.join(verb.aliases)}")
+    if slots := shown_slots(verb):
+        lines += ["", *columns(((Span(spelling(slot), "accent"), meaning(slot)) for slot in slots), "  ")]
+    if verb.examples:
+        lines += ["", Span("in words", "bold"), *(f"  {example}" for example in sayings(verb))]
+    family = [other for other in table.verbs().values() if other is not verb and _family(other) == _family(verb)]
+    if family:
+        lines += ["", f"see also: {', '.join(other.command for other in family)}"]
+    return lines
+
+
+def usage(verb: Verb) -> str:
+    slots = shown_slots(verb)
+    arguments = [slot.label if slot.required else f"[{slot.label}]" for slot in slots if not slot.flag]
+    return " ".join(["tess", verb.command, *arguments, *(["[FLAGS]"] if len(arguments) < len(slots) else [])])
+
+
+def shown_slots(verb: Verb) -> list[Slot]:
+    return [slot for slot in verb.slots.values() if not slot.arg.hidden]
+
+
+def spelling(slot: Slot) -> str:
+    names = ", ".join(filter(None, [slot.flag, slot.arg.short]))
+    return names if slot.type is bool else f"{names} {slot.label}".strip()
+
+
+def meaning(slot: Slot) -> str:
+    return slot.arg.help + (f" (default {slot.default})" if slot.default else "")
+
+
+def sayings(verb: Verb) -> list[str]:
+    return [example.partition(" = ")[0].replace("{", "<").replace("}", ">") for example in verb.examples[:3]]
+
+
+def _family(verb: Verb) -> str:
+    return verb.command.split()[0]
+
+
+def _hint(command: str, purpose: str) -> list[Span]:
+    return [Span(f"  {command}", "accent"), Span(f": {purpose}  ", "dim")]

@@ -1,0 +1,158 @@
+"""The prompt: a line to type or dictate into, with news above it and the fleet below it."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import run_in_terminal
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import FileHistory
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.styles import Style
+
+from ...base import paths
+from ...base.display import Line, Span, failed
+from ...base.errors import TessError
+from ...base.user import User
+from ...intents.table import Reach
+from ...sessions.row import Row
+from .. import news
+from ..conversation import Conversation
+from ..help import completion
+from ..ui.styled import fragments
+from ..voice.dictation import TALK_KEY, Dictation
+from ..voice.input.utterance import Utterance
+
+if TYPE_CHECKING:
+    from ..voice.output.speaker import Speaker
+
+FAREWELLS = ("exit", "quit")
+TICK_SECONDS = 0.1
+
+
+def run(user: User, speaker: "Speaker | None" = None) -> None:
+    Repl(user, speaker).run()
+
+
+class Repl:
+    def __init__(self, user: User, speaker: "Speaker | None") -> None:
+        self._user, self._speaker = user, speaker
+        self._conversation = Conversation(user)
+        self._news = news.Inbox()
+        self._too_late: list[Row] = []
+        self._notes: list[Line] = []
+        self._dictated: list[Utterance] = []
+        self._dictation = Dictation(self._dictated.append, self._redraw, lambda why: self._notes.append(failed(why)))
+        self._draft = ""
+        self._started = False
+        self._prompt: PromptSession[str | Utterance] = PromptSession(
+            fragments(["you ", Span("▸ ", "accent")]),
+            history=_History(paths.state_dir() / "prompt_history"),
+            completer=_Completer(),
+            complete_while_typing=False,
+            reserve_space_for_menu=4,
+            bottom_toolbar=self._toolbar,
+            key_bindings=self._keys(),
+            style=Style.from_dict({"bottom-toolbar": "noreverse"}),
+        )
+        if speaker:
+            self._prompt.app.key_processor.before_key_press += lambda _: speaker.hush()
+
+    def run(self) -> None:
+        with closing(self._news), closing(self._dictation), suppress(EOFError):
+            while True:
+                try:
+                    self._take(self._read())
+                except KeyboardInterrupt:
+                    self._dictation.cancel()
+                    self._conversation.cancel()
+                    self._user.show(Span("cancelled", "dim"))
+                while self._too_late:
+                    self._conversation.told(self._too_late.pop(0))
+
+    def _read(self) -> str | Utterance:
+        def start() -> None:
+            self._prompt.app.create_background_task(self._attend())
+
+        draft, self._draft = self._draft, ""
+        return self._prompt.prompt(default=draft, pre_run=start)
+
+    def _take(self, line: str | Utterance) -> None:
+        if isinstance(line, Utterance):
+            turn = self._conversation.take(line.text, spoken=True, doubtful=line.doubtful)
+        elif line.strip().lower() in FAREWELLS:
+            raise EOFError
+        elif line.strip():
+            turn = self._conversation.take(line)
+        else:
+            return
+        if self._speaker:
+            self._speaker.say(turn.spoken)
+
+    async def _attend(self) -> None:
+        """While the prompt is up, bring in what the other threads have for it. They never write over a step."""
+        if not self._started:  # not before the first prompt is drawn, which would wait for these threads' imports
+            self._started = True
+            self._news.start(self._redraw)
+            self._conversation.warm()
+            if self._speaker:
+                self._dictation.open()
+        while True:
+            if self._notes or self._news.waiting:
+                await run_in_terminal(self._announce)
+            while self._dictated:
+                self._insert(self._dictated.pop(0))
+            await asyncio.sleep(TICK_SECONDS)
+
+    def _announce(self) -> None:
+        while self._notes:
+            self._user.show(self._notes.pop(0))
+        for event in self._news.take():
+            self._user.show(news.line(event))
+            if self._speaker:
+                self._speaker.announce(event.row)
+            # A line that was begun before the news cannot be about it.
+            if self._prompt.default_buffer.text or self._dictation.active or self._conversation.pending:
+                self._too_late.append(event.row)
+            else:
+                self._conversation.told(event.row)
+
+    def _insert(self, heard: Utterance) -> None:
+        buffer = self._prompt.default_buffer
+        if heard.hands_off:
+            self._draft, buffer.text = buffer.text, heard.text
+            self._prompt.app.exit(result=heard)
+        else:
+            buffer.insert_text(f" {heard.text}" if buffer.document.text_before_cursor[-1:].strip() else heard.text)
+
+    def _keys(self) -> KeyBindings:
+        keys = KeyBindings()
+        keys.add(TALK_KEY)(lambda _: self._dictation.key())
+        return keys
+
+    def _toolbar(self) -> StyleAndTextTuples:
+        hints = Span("    Ctrl-T talks · Tab completes · Ctrl-D leaves", "dim")
+        return fragments(self._dictation.status or [*self._news.summary(), hints])
+
+    def _redraw(self) -> None:
+        self._prompt.app.invalidate()
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError):  # on a full or read-only disk the line still runs
+            paths.private(paths.state_dir())
+            super().store_string(string)
+
+
+class _Completer(Completer):
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        begun = document.get_word_before_cursor(WORD=True)
+        before = document.text_before_cursor.removesuffix(begun).split()
+        with suppress(TessError):  # the line meets the same fault when it runs, and reports it
+            for word, meaning in completion.offers(before, begun, Reach.REPL).items():
+                yield Completion(word, -len(begun), display_meta=meaning)

@@ -1,0 +1,102 @@
+"""The user at a terminal, or a script on a pipe."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+from ...base.display import Line, Span, Style, columns, spans
+from ...base.errors import TessError
+from ...base.text import is_decoded, listed, printable
+from ...base.user import OFFER, Choice
+from ...intents.table.result import Result
+
+MAX_PIPED_CHARACTERS = 2_000_000
+# The terminal's own palette, which its theme keeps readable on light and dark backgrounds.
+_SGR: dict[Style, str] = {"bold": "1", "dim": "2", "good": "32", "warn": "33", "bad": "31", "accent": "36"}
+
+
+def write(lines: Sequence[Line], out: TextIO) -> None:
+    """The one way text reaches a screen: without its own escapes, and in colour only on a terminal."""
+    colour = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def paint(span: Span) -> str:
+        text = printable(span.text)
+        return f"\x1b[{_SGR[span.style]}m{text}\x1b[0m" if colour and text and span.style in _SGR else text
+
+    out.write("".join("".join(map(paint, spans(line))) + "\n" for line in lines))
+    out.flush()
+
+
+class Terminal:
+    """A User. `flags` are the common flags of the command being run."""
+
+    def __init__(self, flags: frozenset[str] = frozenset()) -> None:
+        self.flags = flags
+        self.agreed = False
+
+    @property
+    def interactive(self) -> bool:
+        return "--json" not in self.flags and sys.stdin.isatty() and sys.stdout.isatty()
+
+    @property
+    def _out(self) -> TextIO:
+        return sys.stderr if "--json" in self.flags else sys.stdout
+
+    def present(self, result: Result[Any]) -> None:
+        write([result.json()] if "--json" in self.flags else result.screen, sys.stdout)
+
+    def complain(self, message: str) -> None:
+        write([[Span("tess: ", "bad"), message]], sys.stderr)
+
+    def show(self, *lines: Line) -> None:
+        write(lines, self._out)
+
+    def stream(self, text: str) -> None:
+        self._out.write(printable(text))
+        self._out.flush()
+
+    def ask(self, question: str) -> str:
+        """One typed line; empty at the end of input."""
+        self.stream(f"{question} ")
+        return sys.stdin.readline().strip()
+
+    def confirm(self, question: str, flag: str = "--yes") -> bool:
+        if flag in self.flags:
+            return True
+        if flag == OFFER and "--yes" in self.flags:
+            return False
+        if not self.interactive:
+            raise TessError(f"{question} There is no terminal to ask on; pass {flag}")
+        from ...intents.language import replies
+
+        return replies.is_yes(self.ask(f"{question} [y/N]"))
+
+    def choose(self, question: str, options: Sequence[str]) -> int | None:
+        if not self.interactive:
+            raise TessError(f"{question} There is no terminal to ask on; name {listed(options, 'or')} in full")
+        from ...intents.language import replies
+
+        self.show(*columns(((Span(str(number), "accent"), option) for number, option in enumerate(options, 1)), "  "))
+        return replies.chosen(self.ask(question), options)
+
+    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
+        from . import picker
+
+        return picker.pick(query, search) if self.interactive else None
+
+    def piped(self) -> str:
+        if sys.stdin.isatty():
+            return ""
+        text = sys.stdin.read(MAX_PIPED_CHARACTERS + 1)
+        if len(text) > MAX_PIPED_CHARACTERS:
+            raise TessError(f"standard input is over {MAX_PIPED_CHARACTERS:,} characters; send less")
+        if not is_decoded(text):
+            raise TessError("standard input is not UTF-8 text; convert it to UTF-8")
+        return text.removeprefix("\ufeff")
+
+    def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
+        import subprocess
+
+        return subprocess.call(command, env=env, cwd=cwd)

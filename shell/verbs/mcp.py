@@ -1,0 +1,29 @@
+"""`tess mcp`."""
+
+from typing import Annotated
+
+from ...base.user import User
+from ...intents.table import Reach, Risk, verb
+from ...intents.table.result import Result
+from ...intents.table.slots import Arg
+
+
+@verb(
+    "mcp",
+    "serve tess's verbs to an MCP client, on standard input and output",
+    Risk.READ,
+    "fleet",
+    reach=Reach.COMMAND_LINE,
+)
+def mcp(
+    user: User,
+    *,
+    token_file: Annotated[str, Arg("binds the client to a task; see mcp token", "path", label="FILE")] = "",
+) -> Result[None]:
+    if user.interactive:
+        hint = "An MCP client starts this command. tess mcp token TASK shows how to set one up."
+        return Result(None, [hint], "", code=2)
+    from ..mcp import server
+
+    server.serve(token_file)
+    raise SystemExit(0)  # the protocol is the whole output

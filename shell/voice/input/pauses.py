@@ -1,0 +1,31 @@
+"""How long a silence has to be, in seconds, before it means that the user has finished."""
+
+import re
+from typing import TYPE_CHECKING
+
+from .utterance import Utterance
+
+if TYPE_CHECKING:
+    from .confidence import Preview
+
+CLOSING = 0.4
+AFTER_A_MESSAGE = 0.8  # nothing shows whether a task or a message is whole, and half of one does harm
+UNFINISHED = 1.6
+_TRAILS_OFF = (
+    r"(?:,|\.\.\.|…|-)$"
+    r"|\b(?:a|an|the|and|or|but|then|because|if|when|of|for|with|my|tell|ask|also|um|uh|er|(?<!up )to)\W*$"
+)
+
+
+def before_a_guess(recorded: float) -> float:
+    """A guess at a long recording keeps the decoder busy for longer, so it waits for a longer pause."""
+    return 0.06 + max(recorded - 4, 0) * 0.03
+
+
+def closing(heard: Utterance, preview: "Preview | None") -> float:
+    if not heard.text:
+        return UNFINISHED if heard.woken else CLOSING
+    plan = preview(heard.text) if preview else None
+    if re.search(_TRAILS_OFF, heard.text, re.IGNORECASE) or (plan and plan.unfinished):
+        return UNFINISHED
+    return AFTER_A_MESSAGE if plan and any("text" in step.slots for step in plan.steps) else CLOSING

@@ -1,0 +1,72 @@
+"""One phrase, while it is being recorded."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from ....models.speech import FRAME_SECONDS
+from ....sessions.row import Row
+from . import pauses
+from .talk_key import TalkKey
+from .utterance import Utterance
+
+if TYPE_CHECKING:
+    from ....models.speech.audio import Samples
+
+LAST_WORD_SECONDS = 0.4  # after the key is let go, a word that is under way may end
+CHECK_SECONDS = 8  # speech without any pause is checked for the wake word then
+
+
+class Guess(NamedTuple):
+    voiced: int
+    """How many voiced frames it took in."""
+    heard: Utterance
+    closing: float
+    """The seconds of silence that will end the phrase."""
+
+
+@dataclass(eq=False)
+class Phrase:
+    frames: list["Samples"]
+    marks: list[bool]
+    began: float
+    key: TalkKey | None = None
+    hands_off: bool = False
+    rows: Sequence[Row] = ()
+    voiced: int = 0
+    quiet: float = 0
+    guessed: int = 0
+    """The voiced frames that the latest guess was asked for."""
+    guess: Guess | None = None
+    overheard: bool = False
+    """It is not for tess, so nothing more of it is kept or decoded."""
+    broken: bool = False
+    """Some of its sound is missing."""
+    cancelled: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return len(self.frames) * FRAME_SECONDS
+
+    @property
+    def current(self) -> Guess | None:
+        """The guess, unless more was said after it."""
+        return self.guess if self.guess and self.guess.voiced == self.voiced else None
+
+    @property
+    def over(self) -> bool:
+        if self.key:
+            return time.monotonic() >= self.key.released + (0 if self.quiet or not self.voiced else LAST_WORD_SECONDS)
+        return bool(self.current and self.quiet >= self.current.closing)
+
+    @property
+    def worth_a_guess(self) -> bool:
+        unchecked = not self.key and not self.guessed and self.seconds > CHECK_SECONDS
+        return self.guessed != self.voiced and (unchecked or self.quiet >= pauses.before_a_guess(self.seconds))
+
+    def add(self, frame: "Samples", voiced: bool) -> None:
+        self.voiced, self.quiet = (self.voiced + 1, 0) if voiced else (self.voiced, self.quiet + FRAME_SECONDS)
+        if not self.overheard:
+            self.frames.append(frame)
+            self.marks.append(voiced)

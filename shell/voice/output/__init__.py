@@ -1,0 +1,1 @@
+"""Spoken replies, and the status line."""

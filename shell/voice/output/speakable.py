@@ -1,0 +1,61 @@
+"""Turns text for a screen into something worth hearing."""
+
+import re
+
+from ....base.text import printable
+from ....sessions.row import Row
+from ....sessions.state import State
+
+MAX_WORDS = 28
+MAX_DETAIL_WORDS = 14
+MAX_CHARACTERS = 2000
+ALLOW = "Allow it?"
+_REWRITES = (
+    (r"\[([^\]]*)\]\([^)]*\)|</?[a-zA-Z][^<>]*>", r"\1"),  # Markdown links and tags
+    (r"\b[a-z]+://\S*[^\s.,?!]", "a link"),
+    (r"\b(?=[a-f-]*\d)(?=[\d-]*[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*\b", ""),  # hashes and ids
+    (r"(?<!\S)[^\s/]*(?:/[^\s/]*)*/(?=[^\s/])", ""),  # of a path, the last part
+    (r"\$(\d+(?:\.\d+)?)", r"\1 dollars"),
+    (r"#(?=\d)", "number "),
+    (r"&&?", " and "),
+    (r"[^\w\s.,?!:;'’%]|_", " "),  # also `[[`, with which say, piper and espeak-ng take commands
+    (r"\s+(?=[.,?!:;](?:\s|$))", ""),
+)
+
+
+def speakable(text: str) -> str:
+    """One short line without paths, hashes or markup. A question at the end is never what gets cut."""
+    words = _plain(text if len(text) < MAX_CHARACTERS else f"{text[: MAX_CHARACTERS // 2]} {text[-200:]}").split()
+    if len(words) <= MAX_WORDS:
+        return " ".join(words)
+    last = re.split(r"(?<=[.?!]) ", " ".join(words))[-1].split()
+    ending = (last if len(last) < MAX_WORDS // 2 else ["Go", "ahead?"]) if words[-1].endswith("?") else []
+    start = " ".join(words[: MAX_WORDS - len(ending) - 6]).rstrip(".,?!:;")
+    return " ".join([f"{start}; the rest is on the screen.", *ending])
+
+
+def is_request(row: Row) -> bool:
+    """It waits on a yes or a no, not on a choice from a menu."""
+    return row.state is State.BLOCKED and row.detail.startswith("wants ")
+
+
+def news(row: Row) -> str:
+    """`auth audit wants to run npm audit fix.` It says so when part of a request is left out."""
+    if row.state is not State.BLOCKED:
+        return f"{row.name} {'has died' if row.state is State.DIED else 'has finished'}."
+    request = row.detail[:MAX_CHARACTERS] if is_request(row) else "is waiting for you"
+    words = _plain(request).split()
+    start = " ".join(words[:MAX_DETAIL_WORDS]).rstrip(".,?!:;")
+    whole = bare_words(start) == bare_words(request)
+    return f"{row.name} {start}{'' if whole else '; the rest is on the screen'}."
+
+
+def bare_words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def _plain(text: str) -> str:
+    text = printable(text)
+    for pattern, spoken in _REWRITES:
+        text = re.sub(pattern, spoken, text)
+    return text

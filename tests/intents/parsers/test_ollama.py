@@ -1,0 +1,63 @@
+import pytest
+
+from tess.intents.dialogue import pipeline
+from tess.intents.parsers.ollama import llm
+from tess.models.llm import ollama
+from tests.support.paper_fleet import Talk, brief
+
+
+@pytest.fixture
+def replying(monkeypatch):
+    """A scripted model, for replies that a real one gives only now and then."""
+
+    def script(*steps):
+        monkeypatch.setattr(ollama, "problem", lambda: "")
+        monkeypatch.setattr(ollama, "structured", lambda *_, **__: {"steps": list(steps)})
+        return Talk("ollama")
+
+    return script
+
+
+def test_values_are_the_users_words_and_names_are_resolved_outside(replying):
+    talk = replying({"verb": "tell", "session": "the cache one", "text": "skip the migrations"})
+    plan = talk.say("Tell the cache one to Skip the migration.")
+    assert (plan.by, plan.outcome) == ("ollama", "confirm")
+    assert brief(plan.steps) == [("tell", {"session": "redis-fix", "text": "Skip the migration"})]
+
+
+@pytest.mark.parametrize("step", [{"session": "redis", "text": "fix to add a test"}, {"text": "add a test"}])
+def test_a_name_that_the_model_cut_or_left_out_is_found(replying, step):
+    plan = replying({"verb": "tell", **step}).say("tell redis fix to add a test")
+    assert brief(plan.steps) == [("tell", {"session": "redis-fix", "text": "add a test"})]
+
+
+def test_what_the_model_made_up_is_dropped(replying):
+    talk = replying({"verb": "spawn", "agent": "gemini", "text": "wipe the database", "auto": "yes"})
+    plan = talk.say("start someone on the login page")
+    assert (plan.outcome, plan.drafts[0].step.slots) == ("clarify", {})
+    assert replying({"verb": "kill", "session": "all"}).say("please halt").outcome == "clarify"
+
+
+@pytest.mark.parametrize("step", [{"verb": "setup"}, {"verb": ["ship"]}, {}])
+def test_a_verb_that_words_cannot_reach_does_nothing(replying, step):
+    assert replying(step).say("do the thing").steps == ()
+
+
+def test_a_reply_outside_the_schema_leaves_it_to_the_embedded_model(replying):
+    plan = replying("ship").say("who is blocked?")
+    assert (plan.by, brief(plan.steps)) == ("embedded", [("status", {})])
+    assert "ignored the form" in plan.notice
+
+
+def test_auto_asks_ollama_only_when_the_embedded_model_is_lost(replying, monkeypatch):
+    replying({"verb": "spend"})
+    assert Talk("auto").say("who is blocked?").by == "embedded"
+    monkeypatch.setattr(pipeline, "ASK_OLLAMA_BELOW", 2)
+    assert Talk("auto").say("who is blocked?").by == "ollama"
+
+
+def test_the_schema_comes_from_the_table_without_hidden_slots():
+    approve, ship, none = llm.schema(["approve", "ship", "none"])["properties"]["steps"]["items"]["anyOf"]
+    assert "dialog" not in approve["properties"]
+    assert list(ship["properties"]) == ["verb", "session", "merge"]
+    assert list(none["properties"]) == ["verb"]

@@ -1,0 +1,53 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tess.base.errors import TessError
+from tess.sessions.shipping import test_run
+from tess.sessions.worktrees.feature import Worktree
+from tests.support.features import new, run
+
+PACKAGE = '{"scripts": {"test": "vitest"}}'
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"package.json": PACKAGE}, "npm test"),
+        ({"package.json": "\ufeff" + PACKAGE, "pnpm-lock.yaml": ""}, "pnpm test"),
+        ({"package.json": '{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1"}}'}, ""),
+        ({"package.json": "{}", "go.mod": ""}, "go test ./..."),
+        ({"Makefile": "all:\r\ntest: all\r\n", "Cargo.toml": ""}, "make test"),
+        ({"Makefile": "test := 1\ntests-dir:\n", "Cargo.toml": ""}, "cargo test"),
+        ({"uv.lock": "", "tests/unit/test_a.py": ""}, "uv run pytest"),
+        ({"pyproject.toml": ""}, ""),
+    ],
+)
+def test_the_usual_test_command_is_found(world, files, command):
+    for name, text in files.items():
+        world.write(f"project/{name}", text)
+    assert test_run.command_for(Worktree("app", world.home, world.home / "project", "fix")) == command
+
+
+def test_a_python_projects_tests_really_run(world):
+    tree = new(world)
+    world.write(tree / "tests/test_total.py", "from total import total\n\ndef test_total():\n    assert total == 2\n")
+    world.write(tree / "total.py", "total = 1\n")
+    with pytest.raises(TessError, match="pytest exited 1"):
+        run(world, "merge", "fix")
+    world.write(tree / "total.py", "total = 1 + 1\n")
+    assert "1 passed" in run(world, "merge", "fix").shown
+    assert world.git("ls-files").split() == ["README.md", "tests/test_total.py", "total.py"]
+
+
+def test_the_commit_is_tested_and_not_the_copy_that_the_main_checkout_has_installed(world):
+    world.commit(world.repo, "src/shop/__init__.py", "total = 2\n")
+    world.commit(world.repo, "tests/test_total.py", "import shop\n\ndef test_total():\n    assert shop.total == 2\n")
+    world.run(sys.executable, "-m", "venv", "--without-pip", venv := world.repo / ".venv")
+    [packages] = venv.glob("lib/*/site-packages")
+    world.write(packages / "editable.pth", f"{world.repo / 'src'}\n{Path(pytest.__file__).parent.parent}\n")
+    world.write(venv / "bin/pytest", "")
+    world.commit(new(world), "src/shop/__init__.py", "total = 'broken'\n")
+    with pytest.raises(TessError, match="pytest exited 1"):
+        run(world, "merge", "fix")
