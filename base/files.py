@@ -39,13 +39,13 @@ def write_text(file: Path, text: str, mode: int | None = None) -> None:
 
 
 @contextmanager
-def locked(file: Path, *, wait: bool = True) -> Iterator[bool]:
-    """Hold a lock that ends with the process. Without `wait`, yields False when another holds it."""
+def locked(file: Path, *, wait: bool = True) -> Iterator[int]:
+    """Hold a lock that ends with the process. Yields its descriptor or, without `wait`, 0 if another has it."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with file.open("a") as handle:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-            held = True
+            held = handle.fileno()
         except BlockingIOError:
-            held = False
+            held = 0
         yield held

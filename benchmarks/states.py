@@ -62,13 +62,15 @@ def transitions(world, name):
         return took
 
     def press(key):
-        return lambda: world.tmux("send-keys", "-t", record.pane, key)
+        return lambda: world.tmux("send-keys", "-t", record.launch.pane, key)
 
     return {
         "Yes in the pane": timed("ESCALATE: touch a; sleep 2", "blocked", press("Enter"), "working"),
         "No in the pane": timed("ESCALATE: touch b", "blocked", press("Escape"), "idle"),
         "Esc": timed("SLEEP: 30 ;; SAY: slow", "working", press("Escape"), "idle"),
-        "kill -9": timed("SLEEP: 30 ;; SAY: slow", "working", lambda: os.kill(record.pid, signal.SIGKILL), "died"),
+        "kill -9": timed(
+            "SLEEP: 30 ;; SAY: slow", "working", lambda: os.kill(record.launch.pid, signal.SIGKILL), "died"
+        ),
     }
 
 

@@ -4,7 +4,7 @@
 
 Each batch is 300 short sentences drawn from the phrase files with its number as the seed, spoken by six synthetic
 voices, half of them over noise at 8 to 20 dB, and heard once as tess hears them. A batch takes about three minutes and
-is kept beside the clips. Slips in the words that carry a command go to intents/language/phrases/lists/misheard.whisper.txt.
+is kept beside the clips. Slips in the words that carry a command go to the phrase list misheard.whisper.txt.
 """
 
 import json

@@ -50,7 +50,7 @@ NEAR_MISSES = (
 
 
 def preview(text):
-    return Dialogue().understand(text, Context(lambda: FLEET, spoken=True), "embedded")
+    return Dialogue().preview(text, Context(lambda: FLEET, spoken=True))
 
 
 def synthetic(texts, options):

@@ -7,9 +7,12 @@ from typing import Any
 
 from ..base.text import count
 from ..base.user import User
-from ..models.words import telling, word_set, words
+from ..base.words import split_runs
+from ..models.common_words import telling, word_set
 from ..sessions.fleet import snapshot
+from ..sessions.reserved import ALL
 from ..sessions.row import Row
+from . import dispatch
 from .names import mentions, resolve
 from .plan.context import Context
 from .table.result import Result
@@ -45,14 +48,14 @@ def of(user: User, question: str, last: str | None) -> Facts:
     if asked & _COST and (sessions or enough):
         return Facts(sessions, _cost(user, sessions), enough)
     if asked & _TODOS and asked <= _TODOS | {"left", "list"}:
-        return Facts((), Step("todo_list", {}).run(user), True)
+        return Facts((), dispatch.run(user, Step("todo_list", {})), True)
     if sessions:
         # Why a session that is not held up has stopped, only its own words can tell.
-        explained = all(row.detail for row in context.rows if row.name in sessions) or "why" not in words(rest)
+        explained = all(row.detail for row in context.rows if row.name in sessions) or "why" not in split_runs(rest)
         wider = bool(asked - _STATE - _ITS_WORK)
         return Facts(sessions, _status(user, sessions), enough and bool(asked) and explained, wider)
     if enough and (asked & _FLEET or (asked & _STATE and context.rows)):
-        status = Step("status", {}).run(user)
+        status = dispatch.run(user, Step("status", {}))
         total = (
             f"{count(sum(isinstance(row, Row) for row in status.data), 'session')}. {status.spoken}"
             if status.data
@@ -67,9 +70,9 @@ def _subjects(question: str, context: Context) -> tuple[list[str], str]:
     for start, end in mentions.find(question, context) if context.rows else ():
         mention, rest = question[start:end], f"{question[:start]} {question[end:]}"
         found = resolve.resolve(mention, context.rows, context.last)
-        sessions = [name for name in found.names or found.candidates if name != resolve.ALL]
+        sessions = [name for name in found.names or found.candidates if name != ALL]
         # "It", or one word of a name, turns up in talk about anything.
-        plain = (len(words(mention)) > 1 and bool(telling(mention))) or mention.lower() in map(str.lower, sessions)
+        plain = (len(split_runs(mention)) > 1 and bool(telling(mention))) or mention.lower() in map(str.lower, sessions)
         if sessions and (plain or _asked(rest) <= _STATE | _COST | _ITS_WORK):
             return sessions, rest
     return [], question
@@ -80,16 +83,16 @@ def _asked(text: str) -> set[str]:
 
 
 def _status(user: User, sessions: Sequence[str]) -> Result[Any]:
-    from .verbs.agents.status import asking, whole_dialogs
+    from .render.rows import asking, whole_dialogs
 
-    results = [Step("status", {"session": name}).run(user) for name in sessions]
+    results = [dispatch.run(user, Step("status", {"session": name})) for name in sessions]
     rows = [row for result in results for row in result.data]
     screen = [line for result in results for line in (result.screen[0], *asking(result.data[0]))]
     return Result(rows, screen, " ".join(result.spoken for result in results), dialogs=whole_dialogs(rows))
 
 
 def _cost(user: User, sessions: Sequence[str]) -> Result[Any]:
-    spend = Step("spend", {}).run(user)
+    spend = dispatch.run(user, Step("spend", {}))
     if not sessions:
         return spend
     figures = {entry["name"]: entry for entry in reversed(spend.data["sessions"])}

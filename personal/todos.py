@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..base import files, paths
 from ..base.errors import TessError
 from ..base.text import listed, printable, shorten
+from ..base.words import split_runs
 
 MAX_CHARACTERS = 10_000  # of one item
 MAX_FILE_BYTES = 5_000_000
@@ -151,8 +152,8 @@ def _meant(words: Sequence[str], todos: list[Todo], preferred: Callable[[Todo], 
     ids = list(dict.fromkeys(part.strip("()").lower() for word in words for part in word.replace(",", " ").split()))
     if ids and all(name in by_id for name in ids):
         return [by_id[name] for name in ids]
-    if not any(name in by_id for name in ids) and (said := _words(" ".join(words)) - _SMALL_WORDS):
-        fitting = [todo for todo in todos if said <= _words(todo.text)]
+    if not any(name in by_id for name in ids) and (said := set(split_runs(" ".join(words))) - _SMALL_WORDS):
+        fitting = [todo for todo in todos if said <= set(split_runs(todo.text))]
         if len(fitting := list(filter(preferred, fitting)) or fitting) == 1:
             return fitting
         if fitting:
@@ -160,10 +161,6 @@ def _meant(words: Sequence[str], todos: list[Todo], preferred: Callable[[Todo], 
             raise TessError(f"several todos fit; name {choices}")
     lacking = " ".join(name for name in ids if name not in by_id)
     raise TessError(f'no todo "{shorten(lacking, 60)}"; tess todo all lists them')
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _drop(choose: Callable[[list[Todo]], list[Todo]]) -> list[Todo]:
@@ -186,7 +183,7 @@ def _merged(before: list[str], edited: list[str], now: list[str]) -> Iterator[st
     yield from (line for line in now if line not in known)
 
 
-def _lock() -> AbstractContextManager[bool]:
+def _lock() -> AbstractContextManager[int]:
     return files.locked(file().with_name(".todos.lock"))
 
 

@@ -9,54 +9,53 @@ import sys
 import time
 
 from . import agents, store
-from .agents.base import Agent, Hook, Verdict
+from .agents.base.agent import Agent
+from .agents.base.hooks import Hook, Verdict
 from .guards import budgets
+from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import queue, records
 from .store.records import Record
-
-SESSION_VARIABLE, LAUNCH_VARIABLE = "TESS_SESSION", "TESS_LAUNCH"
 
 
 def main(session: str = "", launch: str = "") -> None:
     payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
     record = records.by_id(session or os.environ.get(SESSION_VARIABLE, ""))
-    if record is None or record.launch != (launch or os.environ.get(LAUNCH_VARIABLE)):
+    if record is None or record.launch.mark != (launch or os.environ.get(LAUNCH_VARIABLE)):
         sys.exit("tess no longer knows this agent's session" if session else 0)
     agent = agents.get(record.agent)
-    hook = agent.read_hook(payload)
+    hook = agent.hooks.read_hook(payload)
     if hook.event == "asking":
         with queue.keyboard(record):
             _note(record, hook)
     elif hook.event:
         verdict = _judge(agent, _note(record, hook), hook)
-        if reply := agent.reply(hook, verdict):
+        if reply := agent.hooks.reply(hook, verdict):
             sys.stdout.write(json.dumps(reply))
 
 
 def _note(record: Record, hook: Hook) -> Record:
     """Keep what the hook says of the session."""
-    said = {"seen_model": hook.model, "seen_effort": hook.effort}
-    values: dict[str, object] = {column: value for column, value in said.items() if value}
     with store.transaction():
-        record = records.fresh(record)
+        now = records.fresh(record).reported
+        now = now._replace(seen_model=hook.model or now.seen_model, seen_effort=hook.effort or now.seen_effort)
         if hook.event in ("start", "prompt") and hook.conversation:
-            values |= {"conversation": hook.conversation, "transcript": hook.transcript}
+            now = now._replace(conversation=hook.conversation, transcript=hook.transcript)
         if hook.event != "cost":
-            values |= {"event": hook.event, "event_at": time.time()}
+            now = now._replace(event=hook.event, event_at=time.time())
         if hook.event == "asking":
-            values |= {"asking": records.storable(hook.text), "dialogs": record.dialogs + 1}
+            now = now._replace(asking=records.storable(hook.text), dialogs=now.dialogs + 1)
         elif hook.event == "failed":
-            values["trouble"] = records.storable(hook.text) or "its last turn failed"
+            now = now._replace(trouble=records.storable(hook.text) or "its last turn failed")
         elif hook.event == "stop" and hook.text:
             records.add_reply(record, hook.text)
-        record = records.update(record, **values) if values else record
+        record = records.update_reported(record, **now._asdict())
         budgets.count(record, hook)
     return record
 
 
 def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
     if hook.event == "start":
-        return Verdict(context=record.preamble)
+        return Verdict(context=record.options.preamble)
     if hook.event == "prompt":
         return _on_prompt(agent, record, hook)
     if hook.event == "tool":
@@ -64,48 +63,48 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
     if hook.event == "request":
         return _on_request(record, hook)
     if hook.event in ("stop", "cost") and (over := budgets.over_budget(record)):
-        records.update(record, trouble=over)
+        records.update_reported(record, trouble=over)
     return Verdict()
 
 
 def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
     over = _over_budget(record, hook)
     with store.transaction():
-        records.update(record, trouble=over, turns=records.fresh(record).turns + (not over))
+        records.update_reported(record, trouble=over, turns=records.fresh(record).reported.turns + (not over))
         sent = [message for message in queue.unread(record) if message.token in hook.text]
         for message in sent:
             queue.move(record, message, "refused" if over else "taken", over)
-    return Verdict(over, context="".join(agent.restored(message.text) for message in sent))
+    return Verdict(over, context="".join(agent.keyboard.restored(message.text) for message in sent))
 
 
 def _on_request(record: Record, hook: Hook) -> Verdict:
     if over := _over_budget(record, hook):
-        records.update(record, trouble=over)
+        records.update_reported(record, trouble=over)
     return Verdict(over, halt=True)
 
 
 def _over_budget(record: Record, hook: Hook) -> str:
-    if record.budget is not None and hook.unpriced:
-        return f"its budget cannot be kept, as {record.agent} knows no price for {record.seen_model}"
+    if record.guards.budget is not None and hook.unpriced:
+        return f"its budget cannot be kept, as {record.agent} knows no price for {record.reported.seen_model}"
     return budgets.over_budget(record)
 
 
 def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
     from .guards import rules
 
-    if agent.asks_unannounced:
+    if agent.hooks.asks_unannounced:
         with queue.keyboard(record):
             pass
-    if record.budget is not None and agent.priced:
+    if record.guards.budget is not None and agent.meter.priced:
         budgets.await_report(record)
     if over := budgets.over_budget(record):
-        records.update(record, trouble=over)
-        if not agent.halts:
+        records.update_reported(record, trouble=over)
+        if not agent.hooks.halts:
             from .system import tmux
 
-            tmux.press(record.socket, record.pane, *agent.interrupt)
+            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.interrupt)
         return Verdict(over, halt=True)
-    return Verdict(rules.refusal(record, hook), allow=bool(record.auto) and hook.tool != "question")
+    return Verdict(rules.refusal(record, hook), allow=bool(record.guards.auto) and hook.tool != "question")
 
 
 if __name__ == "__main__":

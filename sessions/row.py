@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from .state import State as State
-
-REQUEST = "request"  # in place of an agent
+from .reserved import REQUEST
+from .state import Need, State
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,10 @@ class Row:
     """Prompts that it has taken, where its agent reports them."""
     stopped: bool = False
     """It died because tess was asked to stop it."""
+    needs: Need | None = None
+    dialog_kind: str = ""
+    """`approval`, `question`, `trust`, or `menu` for a dialog that tess does not know."""
+    starting: bool = False
 
     @property
     def is_request(self) -> bool:

@@ -1,6 +1,8 @@
-"""The four states of a session. Apart from `session`, so that a hook need not import dataclasses."""
+"""The four states of a session. Apart from `row`, so that a hook need not import dataclasses."""
 
 from enum import StrEnum
+
+NOT_BLOCKED = 2  # the exit status of an answer to no dialog
 
 
 class State(StrEnum):
@@ -10,3 +12,10 @@ class State(StrEnum):
     DIED = "died"
     IDLE = "idle"
     WORKING = "working"
+
+
+class Need(StrEnum):
+    """What a session needs of the user."""
+
+    APPROVAL = "approval"  # a yes or a no
+    ANSWER = "answer"

@@ -10,7 +10,7 @@ from io import TextIOWrapper
 from ..base import settings
 from ..base.errors import TessError, UsageError, explain, unknown
 from ..base.text import folded, is_decoded, nearest
-from ..intents import table
+from ..intents import dispatch, table
 from ..intents.table import command_line, user_commands
 from ..intents.table.command_line import Command
 from ..intents.table.step import Step
@@ -61,7 +61,7 @@ def run(command: Command) -> int:
     elif not is_decoded(str(step.slots.get("text", ""))):
         raise TessError("the words are not UTF-8 text; convert them to UTF-8")
     terminal = Terminal(flags)
-    result = step.run(terminal)
+    result = dispatch.run(terminal, step)
     terminal.present(result)
     return result.code
 

@@ -7,20 +7,21 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
 
+from ..base import settings
 from ..base.display import Span, failed
 from ..base.errors import explain
 from ..base.text import count
 from ..base.user import OFFER, User
+from ..intents import dispatch
 from ..intents.dialogue import pipeline
 from ..intents.dialogue.dialogue import REPLY, Dialogue
 from ..intents.dialogue.pipeline import Parser
-from ..intents.language import replies
-from ..intents.plan.context import Context, live_rows
-from ..intents.plan.plan import NEW, Outcome, Plan, target
-from ..intents.policy import policy, questions
+from ..intents.plan.context import Context
+from ..intents.plan.plan import NEW, Plan
+from ..intents.policy import questions
 from ..intents.table import Risk
 from ..intents.table.result import Result
-from ..intents.table.step import Step
+from ..intents.table.step import Step, target
 from ..sessions.row import Row
 
 
@@ -51,8 +52,8 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 class Conversation:
     """It never waits on a question of its own: the question is shown, and the next utterance answers it."""
 
-    def __init__(self, user: User, *, parser: Parser | None = None, dialogue: Dialogue | None = None) -> None:
-        self._user, self._parser, self._dialogue = user, parser, dialogue or Dialogue()
+    def __init__(self, user: User, *, parser: Parser | None = None) -> None:
+        self._user, self._parser, self._dialogue = user, parser, Dialogue()
         self._notices: set[str] = set()
 
     @property
@@ -83,7 +84,7 @@ class Conversation:
 
     def preview(self, text: str, *, spoken: bool = False, rows: Sequence[Row] | None = None) -> Plan:
         """What the words would mean. Nothing is done or remembered, and ollama is not asked."""
-        return self._dialogue.understand(text, self._dialogue.context(live_context(rows, spoken=spoken)), "embedded")
+        return self._dialogue.preview(text, live_context(rows, spoken=spoken))
 
     def take(
         self, text: str, *, spoken: bool = False, doubtful: bool = False, rows: Sequence[Row] | None = None
@@ -91,11 +92,11 @@ class Conversation:
         """Act on one utterance, and show whatever comes of it."""
         results: list[Result[Any]] = []
         try:
-            plan, steps = self.understand(text, live_context(rows, spoken=spoken, doubtful=doubtful))
+            plan = self.understand(text, live_context(rows, spoken=spoken, doubtful=doubtful))
             if plan.question:
                 self._user.show([Span("? ", "accent"), plan.question])
                 return Turn(plan.question, question=plan.question)
-            return self.carry_out(plan, steps, results)
+            return self.carry_out(plan, results)
         except BrokenPipeError:
             raise
         except Exception as error:
@@ -104,20 +105,14 @@ class Conversation:
             self._user.show(failed(str(failure)))
             return Turn(" ".join([*(r.spoken for r in results), str(failure)]), failure.code, results=tuple(results))
 
-    def understand(self, text: str, bare: Context) -> tuple[Plan, list[Step]]:
-        """Move the dialogue on. Gives the plan, and the steps to run now."""
-        context = self._dialogue.context(bare)
-        plan = self._dialogue.understand(text, context, self._parser or pipeline.chosen_parser())
-        policy.check(plan, context)
-        self._dialogue.note(plan, context)
+    def understand(self, text: str, context: Context) -> Plan:
+        plan = self._dialogue.take(text, context, self._parser or pipeline.chosen_parser())
         if plan.notice and plan.notice not in self._notices:
             self._notices.add(plan.notice)
             self._user.show(Span(plan.notice, "dim"))
-        if plan.outcome is Outcome.ANSWER and not plan.remark and replies.words(text):
-            return plan, [Step("answer", {"text": text, "last": context.last})]
-        return plan, policy.pinned(plan.drafts, context) if plan.outcome is Outcome.RUN else []
+        return plan
 
-    def carry_out(self, plan: Plan, steps: Sequence[Step], results: list[Result[Any]]) -> Turn:
+    def carry_out(self, plan: Plan, results: list[Result[Any]]) -> Turn:
         """Run steps up to the first that fails, adding to `results` as it goes."""
         if plan.remark:
             self._user.show(Span(plan.remark, "dim"))
@@ -127,13 +122,13 @@ class Conversation:
             self._user.show(*(Span(f"→ {questions.describe(draft)}", "dim") for draft in changes))
         started = 0
         try:
-            for step in steps:
+            for step in plan.due:
                 started += 1
                 results.append(self._run(_following(step, results), plan))
                 if results[-1].code:
                     break
         finally:
-            if left := steps[started:]:
+            if left := plan.due[started:]:
                 names = ", ".join(" ".join(filter(None, (step.verb, target(step)))) for step in left)
                 self._user.show(Span(f"{count(len(left), 'step')} not run: {names}", "warn"))
         spoken = " ".join(result.spoken for result in results if result.spoken)
@@ -142,7 +137,7 @@ class Conversation:
     def _run(self, step: Step, plan: Plan) -> Result[Any]:
         self._user.agreed = plan.agreed
         try:
-            result = step.run(cast(User, _Answering(self._user, plan.flags)) if plan.flags else self._user)
+            result = dispatch.run(cast(User, _Answering(self._user, plan.flags)) if plan.flags else self._user, step)
         finally:
             self._user.agreed = False
         self._user.show(*([result.json()] if "--json" in plan.flags else result.screen))
@@ -172,3 +167,14 @@ class _Answering:
         if flag == OFFER and "--yes" in self._flags:
             return False
         return flag in self._flags or self._user.confirm(question, flag)
+
+
+def live_rows() -> list[Row]:
+    """The fleet as it is now, with the sessions of the other hosts."""
+    from ..sessions.fleet import snapshot
+
+    if not settings.get("HOSTS"):
+        return snapshot.take()
+    from ..intents.dispatch import all_hosts
+
+    return all_hosts.rows()

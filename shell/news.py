@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..base.display import Cell, Line, Span, Style
+from ..base.display import Cell, Line, Span
 from ..base.errors import explain
+from ..intents.render.rows import STYLES
 from ..sessions.row import Row
 from ..sessions.state import State
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from ..sessions.fleet.events import Event
 
 POLL_SECONDS = 0.4
-STYLES: dict[State, Style] = {State.BLOCKED: "warn", State.DIED: "bad", State.IDLE: "good", State.WORKING: "accent"}
 
 
 def line(event: "Event") -> Line:

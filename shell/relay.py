@@ -13,7 +13,7 @@ from ..base import files, paths
 from ..base.display import Line, spans, unstyled
 from ..base.errors import TessError, explain
 from ..base.user import Choice
-from ..intents import table
+from ..intents import dispatch, table
 from ..intents.dispatch.remote import FLEET
 from ..intents.table.result import Result, plain
 from ..intents.table.step import Step
@@ -92,7 +92,7 @@ def serve() -> None:
     user.agreed, user.interactive = request["agreed"], request["interactive"]
     try:
         _enter(request["folders"])
-        result = _fleet() if request["verb"] == FLEET else _step(request).run_here(user)
+        result = _fleet() if request["verb"] == FLEET else dispatch.run(user, _step(request), here=True)
         last = "result", result._asdict() | {"screen": list(map(spans, result.screen))}
     except Exception as error:
         last = "error", {"message": str(failure := explain(error)), "code": failure.code}

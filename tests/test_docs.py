@@ -48,6 +48,20 @@ def test_each_sentence_of_the_menu_means_the_command_beside_it(world):
 
 def test_the_example_verb_works(world):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)
-    script = f"from tess.shell import cli\nexec({example!r}, {{'__package__': 'tess.intents.verbs'}})\ncli.main()"
+    script = (
+        f"from tess.shell import cli\nexec({example!r}, {{'__package__': 'tess.intents.verbs.agents'}})\ncli.main()"
+    )
     world.tess("terminal", "scratch", cwd=world.repo)
     assert world.run(sys.executable, "-c", script, "branch", "scratch", "--upper").stdout == "SCRATCH\n"
+
+
+def test_the_tree_has_every_package_and_the_docs_name_only_files_that_exist():
+    drawn, layer = set(), ""
+    for indent, name in re.findall(r"^    ( *)(\w+(?:/|\.py)) ", (ROOT / "docs/architecture.md").read_text(), re.M):
+        layer = layer if indent else name
+        drawn.add(ROOT / layer / name if indent else ROOT / name)
+    packages = {file.parent for top in ("shell", "intents", "sessions") for file in ROOT.glob(f"{top}/*/__init__.py")}
+    assert packages <= drawn
+    layers = "shell|intents|sessions|personal|models|base|tests|benchmarks"
+    named = {ROOT / path for page in PAGES for path in re.findall(rf"`((?:{layers})/[a-z_/.]*)`", page.read_text())}
+    assert [path for path in drawn | named if not path.exists()] == []

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tess.base.errors import TessError
-from tess.intents import table
+from tess.intents import dispatch, table
 from tess.intents.table import Risk
 from tess.intents.table.step import Step
 from tess.sessions.history import index
@@ -95,7 +95,7 @@ def test_a_damaged_index_needs_no_restart_of_any_thread(world):
     key, _ = past(world, "rotate the signing keys")
 
     def listed():
-        return [row.id for row in Step("resume", {"plain": True, "limit": 5}).run(ScriptedUser()).data]
+        return [row.id for row in dispatch.run(ScriptedUser(), Step("resume", {"plain": True, "limit": 5})).data]
 
     with ThreadPoolExecutor(1) as other:
         assert listed() == other.submit(listed).result() == [key]

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...base.errors import UsageError
+from ...base.words import words_of
 from ..language import replies
 from ..language.numbers import with_digits
 from ..names import bind, mentions
 from ..names.resolve import Resolution
 from ..plan.context import Context
-from ..plan.plan import Draft, session_slot
+from ..plan.plan import Draft
 from ..policy import questions
 
 LONGEST_VALUE = 4  # words, for a slot that is not free text
@@ -20,7 +21,7 @@ def completed(drafts: Sequence[Draft], text: str, context: Context, sure: bool) 
     """The drafts with their first gap filled; None when the text is no answer to that."""
     first = next(draft for draft in drafts if draft.gap)
     assert first.gap
-    if first.gap.slot != session_slot(first.verb):
+    if first.gap.slot != first.verb.session_slot:
         filled = _with_value(first, text, sure)
         return [filled if draft is first else draft for draft in drafts] if filled else None
     if not (found := _which(first, _correction(text), context)):
@@ -28,7 +29,7 @@ def completed(drafts: Sequence[Draft], text: str, context: Context, sure: bool) 
     done: list[Draft] = []
     for draft in drafts:
         # "Ship the api one and tear it down" lacks one name, not two.
-        same = draft.gap and draft.gap.slot == session_slot(draft.verb) and _refers_back(draft.gap.said, first.gap.said)
+        same = draft.gap and draft.gap.slot == draft.verb.session_slot and _refers_back(draft.gap.said, first.gap.said)
         done += bind.aim(replace(draft, gap=None), found, text, context) if same else [draft]
     return done
 
@@ -39,7 +40,7 @@ def corrected(drafts: Sequence[Draft], text: str, context: Context) -> list[Draf
 
     meant = _correction(text)
     wrong = {draft.session for draft in drafts} - {None}
-    if len(wrong) == 1 and replies.words(meant) not in replies.forms("pronouns"):
+    if len(wrong) == 1 and words_of(meant) not in replies.forms("pronouns"):
         found = mentions.named(meant, context)
         if found and wrong.isdisjoint(found.names):
             return [new for old in drafts for new in (bind.aim(old, found, meant, context) if old.session else [old])]
@@ -53,13 +54,13 @@ def _correction(text: str) -> str:
     """`billing` of "no, I meant billing", "billing, not auth" and "not auth, billing"."""
     rest = replies.read(text).rest
     parts = [part.strip() for part in re.split(r"(?i),|\bbut\b|(?=\bnot\b)", rest)]
-    kept = [part for part in parts if part and replies.words(part)[:1] != ("not",)]
-    refused = replies.words(text[: len(text) - len(rest)])[-1:] in (("dont",), ("not",), ("never",))
+    kept = [part for part in parts if part and words_of(part)[:1] != ("not",)]
+    refused = words_of(text[: len(text) - len(rest)])[-1:] in (("dont",), ("not",), ("never",))
     return " ".join(kept) if not refused else ""
 
 
 def _refers_back(said: str, earlier: str) -> bool:
-    return said in ("", earlier) or replies.words(said) in replies.forms("pronouns")
+    return said in ("", earlier) or words_of(said) in replies.forms("pronouns")
 
 
 def _which(draft: Draft, text: str, context: Context) -> Resolution | None:
@@ -76,7 +77,7 @@ def _which(draft: Draft, text: str, context: Context) -> Resolution | None:
 
 def _with_value(draft: Draft, text: str, sure: bool) -> Draft | None:
     assert draft.gap
-    slot, said = draft.verb.slots[draft.gap.slot], replies.words(text)
+    slot, said = draft.verb.slots[draft.gap.slot], words_of(text)
     if slot.arg.kind == "text":
         return replace(_with(draft, slot.name, text.strip()), sure=draft.sure and sure)
     if len(said) > LONGEST_VALUE or not sure:

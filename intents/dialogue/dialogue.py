@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from ...base.words import words_of
+from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import State
 from ..language import replies
 from ..language.replies import Kind
-from ..plan.context import Context
-from ..plan.plan import ALL, NEW, Draft, Outcome, Plan, session_slot
+from ..plan.context import Context, Readings
+from ..plan.plan import NEW, Draft, Outcome, Plan
 from ..policy import policy
+from ..table import Trait
 from ..table.step import Step
 from . import pipeline
 from .pipeline import Parser
@@ -40,21 +43,36 @@ class Dialogue:
         self._question: Question | None = None
         self._previous: Question | None = None
         self._interrupted = False
+        self._readings: Readings = {}
 
     @property
     def pending(self) -> str:
         return self._question.plan.question if self._question and self._fresh(self._question) else ""
 
-    def context(self, bare: Context) -> Context:
+    def take(self, text: str, bare: Context, parser: Parser) -> Plan:
+        """Move the dialogue on by one utterance. Words from every way in become a plan here."""
+        context = self._context(bare)
+        plan = self._understand(text, context, parser)
+        self._readings.clear()
+        policy.check(plan, context)
+        self._note(plan, context)
+        if plan.outcome is Outcome.ANSWER and not plan.remark and words_of(text):
+            return replace(plan, due=(Step("answer", {"text": text, "last": context.last}),))
+        return replace(plan, due=tuple(policy.pinned(plan.drafts, context))) if plan.outcome is Outcome.RUN else plan
+
+    def preview(self, text: str, bare: Context, parser: Parser = "embedded") -> Plan:
+        """What `take` would make of the words. Nothing is due, and the dialogue stays where it is."""
+        return self._understand(text, self._context(bare), parser)
+
+    def _context(self, bare: Context) -> Context:
         topic, when = self._topic
         contested = topic not in (None, self.last) and self._clock() - when < TOPIC_SECONDS
-        return replace(bare, last=self.last, last_contested=contested, shown=dict(self._shown))
+        return replace(bare, last=self.last, last_contested=contested, shown=dict(self._shown), readings=self._readings)
 
-    def understand(self, text: str, context: Context, parser: Parser) -> Plan:
-        """What the words mean at this point. Nothing is remembered until `note`."""
+    def _understand(self, text: str, context: Context, parser: Parser) -> Plan:
         kind, rest = replies.read(text)
         question = self._question if self.pending else None
-        if question and not replies.words(text):
+        if question and not words_of(text):
             return question.plan
         if question and kind and not rest and (plan := _short_reply(question, text, context)):
             return plan
@@ -66,7 +84,7 @@ class Dialogue:
             return _long_reply(question, text, context, parser)
         return self._afterthought(text, context) or _sentence(text, context, parser)
 
-    def note(self, plan: Plan, context: Context) -> None:
+    def _note(self, plan: Plan, context: Context) -> None:
         """Remember a plan that the user is about to hear of."""
         if self._question and plan is self._question.plan:
             return
@@ -76,7 +94,7 @@ class Dialogue:
         self._previous = Question(plan, self._clock(), None) if plan.outcome is Outcome.RUN else None
         for draft in plan.drafts:
             self.about(draft.session)
-            if plan.outcome is Outcome.CONFIRM and "dialog" in draft.verb.slots:
+            if plan.outcome is Outcome.CONFIRM and draft.verb.has(Trait.ANSWERS):
                 self.saw([(row.name, row.dialog) for row in policy.concerned(draft, context)])
 
     def about(self, session: str | None) -> None:
@@ -171,7 +189,7 @@ def _to_confirmation(question: Question, plan: Plan, text: str, context: Context
 def _sentence(text: str, context: Context, parser: Parser) -> Plan:
     kind, rest = replies.read(text)
     bare = kind is not None and not rest
-    if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and replies.words(text) not in replies.forms("also_verbs"):
+    if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and words_of(text) not in replies.forms("also_verbs"):
         return _remark("Okay.")
     plan = pipeline.as_sentence(text, context, parser)
     if plan.outcome is Outcome.ANSWER and bare and (row := context.row(context.last)) and row.state is State.BLOCKED:
@@ -187,7 +205,7 @@ def _offered(drafts: Sequence[Draft], context: Context, by: str) -> Plan:
 
 
 def _answers_dialog(plan: Plan) -> bool:
-    return any("dialog" in draft.verb.slots for draft in plan.drafts)
+    return any(draft.verb.has(Trait.ANSWERS) for draft in plan.drafts)
 
 
 def _wants_text(plan: Plan) -> bool:
@@ -198,7 +216,7 @@ def _wants_text(plan: Plan) -> bool:
 def _is_command(asked: Plan, text: str, context: Context) -> bool:
     """Whether words that would fill a slot may instead be a new command to tess."""
     first = next(draft for draft in asked.drafts if draft.gap)
-    if first.gap and first.gap.slot == session_slot(first.verb):
+    if first.gap and first.gap.slot == first.verb.session_slot:
         return False
     plan = pipeline.as_sentence(text, context, "embedded")
     return plan.sure and bool(plan.steps)
@@ -217,7 +235,7 @@ def _standing(drafts: Sequence[Draft], context: Context) -> Hashable:
     return tuple(
         (row.name, row.id) if whole else (row.name, row.id, row.state, row.dialog, row.turns)
         for draft in drafts
-        for whole in [draft.session == ALL and "dialog" not in draft.verb.slots]
+        for whole in [draft.session == ALL and not draft.verb.has(Trait.ANSWERS)]
         for row in sorted(policy.concerned(draft, context), key=lambda row: row.name)
     )
 

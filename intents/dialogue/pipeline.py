@@ -7,6 +7,7 @@ from typing import Literal, cast, get_args
 from ...base import settings
 from ...base.errors import TessError
 from ...base.text import listed
+from ...base.words import words_of
 from .. import table
 from ..language import replies
 from ..parsers import typed
@@ -19,6 +20,7 @@ from ..table import Reach
 Parser = Literal["auto", "embedded", "ollama"]
 
 MAX_CHARACTERS = 10_000
+MOST_READINGS = 16  # talk that is overheard is previewed, and never taken
 ASK_OLLAMA_BELOW = 0.5  # above this the embedded model is right more often than a small chat model
 UNSURE = SURE / 2
 
@@ -30,10 +32,6 @@ def chosen_parser() -> Parser:
     return cast(Parser, name)
 
 
-def understand(text: str, context: Context, parser: Parser) -> Plan:
-    return as_command(text, context) or as_sentence(text, context, parser)
-
-
 def as_command(text: str, context: Context) -> Plan | None:
     found = None if context.spoken else typed.read(text, context)
     return policy.decide([found[0]], context, "exact", found[1]) if found else None
@@ -43,7 +41,7 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     from ..parsers.examples import examples
 
     check_length(text)
-    if not replies.words(text):
+    if not words_of(text):
         return Plan(Outcome.ANSWER, "exact")
     context = with_nicknames(context)
     if clause := examples.verbatim(text, context):
@@ -87,9 +85,14 @@ def _read(text: str, context: Context) -> tuple[list[Clause], str]:
     from ..parsers.examples import examples
     from ..parsers.tagger import embedded
 
-    clauses = embedded.parse(text, context.rows, context.nicknames)
-    read = examples.opinions(text, clauses, context)
-    return read, "embedded" if read == clauses else "examples"
+    key = text, context.last, *((row.name, row.agent, row.state, row.task) for row in context.rows)
+    if not (found := context.readings.get(key)):
+        if len(context.readings) > MOST_READINGS:
+            context.readings.clear()
+        clauses = embedded.parse(text, context.rows, context.nicknames)
+        read = examples.opinions(text, clauses, context)
+        found = context.readings[key] = read, "embedded" if read == clauses else "examples"
+    return found
 
 
 def _ask_ollama(text: str, context: Context) -> tuple[list[Clause], str]:
@@ -125,5 +128,5 @@ def _plan(clauses: Sequence[Clause], context: Context, by: str) -> Plan:
 def _is_about_something_else(draft: Draft) -> bool:
     """ "When is the Acme renewal?" sounds like asking after a session, but none fits, and the notes may know."""
     nobody = draft.gap is not None and bool(draft.gap.said) and not draft.gap.candidates
-    pronoun = draft.gap is not None and replies.words(draft.gap.said) in replies.forms("pronouns")
+    pronoun = draft.gap is not None and words_of(draft.gap.said) in replies.forms("pronouns")
     return draft.step.verb in ("status", "report") and nobody and not pronoun

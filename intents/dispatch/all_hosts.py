@@ -15,17 +15,17 @@ from ...base.errors import TessError
 from ...base.text import listed
 from ...base.user import User
 from ...sessions.fleet import snapshot
+from ...sessions.reserved import ALL
 from ...sessions.row import Row
-from ...sessions.state import State
+from ...sessions.state import Need, State
 from ...sessions.store import records
 from ...sessions.system import hosts, ssh
 from ...sessions.system.hosts import Host
 from .. import table
-from ..plan.plan import ALL
 from ..table import Risk
 from ..table.result import Result
 from ..table.step import Step
-from . import remote
+from . import local, remote
 
 T = TypeVar("T")
 ANSWER_SECONDS = 1.5  # so that a whole `tess status` ends within 2
@@ -49,7 +49,7 @@ def run(user: User, step: Step) -> Result[Any]:
     if host:
         return _about(remote.run(user, step, host), host)
     if name is None or name == ALL or _is_here(name):
-        return step.run_here(user)
+        return local.run(user, step)
     _, reports = _beside(tuple, hosts.configured())
     holders = [found.host for found in reports if any(name in (row.name, row.feature) for row in found.rows)]
     # A repeated `done NAME --yes` must not go on to a namesake elsewhere.
@@ -59,7 +59,7 @@ def run(user: User, step: Step) -> Result[Any]:
     if holders:
         return _about(remote.run(user, step, holders[0]), holders[0])
     try:
-        return step.run_here(user)
+        return local.run(user, step)
     except TessError as error:
         down = listed(found.host.name for found in reports if found.problem)
         raise TessError(f"{error} (unreachable: {down})" if down else str(error), error.code) from None
@@ -67,8 +67,8 @@ def run(user: User, step: Step) -> Result[Any]:
 
 def rows() -> list[Row]:
     """The fleet that words are understood against."""
-    local, reports = _beside(snapshot.take, [host for host in hosts.configured() if not _was_down(host)])
-    return _told_apart(_in_order([*local, *(row for report in reports for row in report.rows)]))
+    own, reports = _beside(snapshot.take, [host for host in hosts.configured() if not _was_down(host)])
+    return _told_apart(_in_order([*own, *(row for report in reports for row in report.rows)]))
 
 
 def _told_apart(found: Sequence[Row]) -> list[Row]:
@@ -83,7 +83,7 @@ def _about(result: Result[Any], host: Host) -> Result[Any]:
 
 
 def _here(user: User) -> list[Row]:
-    return [*snapshot.requests(), *Step("status", {}).run_here(user).data]
+    return [*snapshot.requests(), *local.run(user, Step("status", {})).data]
 
 
 def _is_here(name: str) -> bool:
@@ -117,7 +117,8 @@ def _row(sent: dict[str, Any], host: Host) -> Row:
     """Its tess may be of another version, with other keys."""
     known = {field.name: sent[field.name] for field in fields(Row) if field.name in sent}
     known |= {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
-    return replace(Row(**known), state=State(sent["state"]), host=host.name)
+    needs = next((need for need in Need if need == sent.get("needs")), None)
+    return replace(Row(**known), state=State(sent["state"]), needs=needs, host=host.name)
 
 
 def _down_mark(host: Host) -> Path:
@@ -132,11 +133,11 @@ def _in_order(found: Sequence[Row]) -> list[Row]:
     return sorted(found, key=lambda row: list(State).index(row.state))
 
 
-def _status(local: Sequence[Row], reports: Sequence[Report]) -> Result[list[Any]]:
+def _status(own: Sequence[Row], reports: Sequence[Report]) -> Result[list[Any]]:
     """A host that is down is an entry too, so that no script takes it for one with no sessions."""
-    from ..verbs.agents.status import asking, cells, summary, whole_dialogs
+    from ..render.rows import asking, cells, summary, whole_dialogs
 
-    shown = _in_order([*local, *(row for report in reports for row in report.rows)])
+    shown = _in_order([*own, *(row for report in reports for row in report.rows)])
     data: list[Any] = [row for row in shown if not row.is_request]
     lines: list[Line] = []
     for row, line in zip(shown, columns(map(cells, shown)), strict=True):

@@ -14,7 +14,7 @@ from ...sessions.system import ssh
 from ...sessions.system.git import layout
 from ...sessions.system.hosts import Host
 from .. import table
-from ..table import Reach, Risk, Verb
+from ..table import Risk, Trait, Verb
 from ..table.result import Result
 from ..table.step import Step
 from . import clients
@@ -25,7 +25,7 @@ _QUESTIONS = ("confirm", "choose", "piped", "hand_over")
 
 def run(user: User, step: Step, host: Host) -> Result[Any]:
     verb = table.verbs()[step.verb]
-    if not travels(verb):
+    if verb.has(Trait.THIS_HOST):
         raise UsageError(f"{verb.command} runs on this machine only; leave the host out")
     clients.check_remote(verb, step.slots)
     slots, text = _with_file_read(user, verb, dict(step.slots))
@@ -47,11 +47,6 @@ def run(user: User, step: Step, host: Host) -> Result[Any]:
         return outcome
     # The commands that it suggests are that host's.
     return outcome._replace(screen=[*outcome.screen, Span(f"  on {host.name} (--host {host.name})", "dim")])
-
-
-def travels(verb: Verb) -> bool:
-    """Speech stays here, and so do the other ways in."""
-    return verb.name == "ask" or (verb.group != "talking" and Reach.REPL in verb.reach)
 
 
 def request(
@@ -88,7 +83,7 @@ def _answer(user: User, host: Host, message: list[Any], text: str | None) -> dic
 
 def _with_file_read(user: User, verb: Verb, slots: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
     """A task or team file is on this machine, so it goes as the verb's standard input."""
-    from ..verbs.agents.spawn import read_file
+    from ..table.inputs import read_file
 
     if slots.get("file") and verb.slots["file"].arg.kind == "path":
         return slots | {"file": "-"}, read_file(user, slots["file"])

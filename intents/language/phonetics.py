@@ -1,7 +1,6 @@
 """How alike two spellings are, by eye and by ear."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_lowercase
@@ -9,6 +8,8 @@ from string import ascii_lowercase
 import jellyfish
 from rapidfuzz.distance import OSA, Indel
 
+from ...base.text import unaccented
+from ...base.words import split_runs
 from .numbers import with_digits
 
 _LETTER_NAMES = "ay bee see dee ee eff gee aitch eye jay kay el em en oh pee queue are ess tea you vee dub ex why zed"
@@ -18,8 +19,8 @@ _CONFUSED = str.maketrans("0BJXEIOUMHWY", "FPSSAAAAN   ")  # metaphone's letters
 
 def plain_words(text: str) -> list[str]:
     """Lower-case words without accents or marks; `OAuth2` gives `oauth` and `2`."""
-    bare = re.sub(r"[\u0300-\u036f]|['’]s\b|['’]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"[^\W\d_]+|\d+", bare)
+    bare = re.sub(r"['’](?:s\b)?", "", unaccented(text))
+    return split_runs(re.sub(r"(\d+)", r" \1 ", bare))
 
 
 @lru_cache(maxsize=4096)
@@ -47,9 +48,9 @@ def likeness(said: str, known: str) -> float:
     return min(max(by_eye - 0.1 * (1 - by_ear), trust * by_ear + (1 - trust) * by_eye), 0.97)
 
 
-def runs(words: Sequence[str], longest: int) -> list[tuple[int, int]]:
+def runs(said: Sequence[str], longest: int) -> list[tuple[int, int]]:
     """The start and end of each stretch of up to `longest` words."""
-    return [(at, end) for at in range(len(words)) for end in range(at + 1, min(at + longest, len(words)) + 1)]
+    return [(at, end) for at in range(len(said)) for end in range(at + 1, min(at + longest, len(said)) + 1)]
 
 
 @lru_cache(maxsize=65536)

@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ...base.words import split_words, words_of
+
 LONGEST_FORM = 5  # words
 LONGEST_REPLY = 24
 NEAR = 0.75
@@ -31,22 +33,6 @@ class Reply(NamedTuple):
     rest: str
 
 
-class Word(NamedTuple):
-    plain: str
-    start: int
-    end: int
-
-
-def split(text: str) -> list[Word]:
-    """Words with their places. Marks inside a word stay (`v1.2`, `redis-fix`), except apostrophes."""
-    found = re.finditer(r"\w+(?:['’./:@+-]\w+)*", text)
-    return [Word(re.sub("['’]", "", word[0].casefold()), *word.span()) for word in found]
-
-
-def words(text: str) -> Words:
-    return tuple(word.plain for word in split(text))
-
-
 @cache
 def _lists() -> dict[str, list[str]]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -54,7 +40,7 @@ def _lists() -> dict[str, list[str]]:
 
 @cache
 def forms(name: str) -> frozenset[Words]:
-    return frozenset(map(words, _lists()[name]))
+    return frozenset(map(words_of, _lists()[name]))
 
 
 def leading(said: Sequence[str], name: str) -> int:
@@ -63,8 +49,8 @@ def leading(said: Sequence[str], name: str) -> int:
 
 
 def read(text: str) -> Reply:
-    found = split(text)
-    said, at, kinds = [word.plain for word in found[: LONGEST_REPLY + LONGEST_FORM]], 0, set()
+    found = split_words(text)
+    said, at, kinds = [word.text for word in found[: LONGEST_REPLY + LONGEST_FORM]], 0, set()
     while at < LONGEST_REPLY:
         length, kind = max(((leading(said[at:], kind.value), kind) for kind in Kind), key=lambda pair: pair[0])
         if not length:
@@ -82,7 +68,7 @@ def is_yes(text: str) -> bool:
 def corrects(text: str) -> bool:
     """Whether it starts as a correction does: "no, …", "I meant …", "not auth, …"."""
     kind, rest = read(text)
-    return bool(rest) and (kind in (Kind.NO, Kind.REPAIR, Kind.NEVER_MIND) or "not" in words(rest))
+    return bool(rest) and (kind in (Kind.NO, Kind.REPAIR, Kind.NEVER_MIND) or "not" in words_of(rest))
 
 
 def content(text: str) -> list[str]:
@@ -96,7 +82,7 @@ def ordinal(text: str, count: int) -> int | None:
     """The index meant by "2", "number two", "the second one" or "the last"."""
     from .numbers import VALUES
 
-    said = words(text)
+    said = words_of(text)
     left = [word for word in said if (word,) not in forms("around_a_name")]
     if not left and said in (("one",), ("number", "one"), ("option", "one")):
         left = ["one"]
@@ -113,7 +99,7 @@ def chosen(text: str, options: Sequence[str]) -> int | None:
     """The option meant by its own words or its place; None unless just one fits."""
     from .phonetics import likeness, parts, stem
 
-    if same := [at for at, option in enumerate(options) if words(option) == words(text) != ()]:
+    if same := [at for at, option in enumerate(options) if words_of(option) == words_of(text) != ()]:
         return same[0] if len(same) == 1 else None
     kind, rest = read(text)
     if kind in (Kind.NO, Kind.NEVER_MIND) and not text[: len(text) - len(rest)].rstrip().endswith((",", "meant")):

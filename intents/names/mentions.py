@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...base.words import Word, split_words, words_of
+from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ..language import phonetics, replies
-from ..language.replies import Word
 from ..plan.context import Context
-from ..plan.plan import ALL
 from . import resolve
 
 LONGEST = 6  # words
@@ -14,7 +14,7 @@ NEAR = 0.8
 
 
 def is_mention(text: str, context: Context, among: Sequence[Row] | None = None) -> bool:
-    said = replies.words(text)
+    said = words_of(text)
     if not 0 < len(said) <= LONGEST:
         return False
     if said in replies.forms("pronouns") | replies.forms("everyone"):
@@ -31,7 +31,7 @@ def named(text: str, context: Context, among: Sequence[Row] | None = None) -> re
     """Who a short answer means; None when it is more than a mention."""
     if not is_mention(text, context, among):
         return None
-    if replies.words(text) in replies.forms("everyone"):
+    if words_of(text) in replies.forms("everyone"):
         return resolve.Resolution((ALL,) if among is None else tuple(row.name for row in among), (), False)
     return resolve.resolve(text, context.rows if among is None else among, context.last, context.nicknames)
 
@@ -39,7 +39,7 @@ def named(text: str, context: Context, among: Sequence[Row] | None = None) -> re
 def find(text: str, context: Context) -> list[tuple[int, int]]:
     """Where a sentence names sessions, surest first: by name, as "the … one", by part of a name, or by a pronoun."""
     taken: list[tuple[int, int]] = []
-    for _, _, (start, end) in sorted(_places(replies.split(text), context), reverse=True):
+    for _, _, (start, end) in sorted(_places(split_words(text), context), reverse=True):
         if all(end <= before or start >= after for before, after in taken):
             taken.append((start, end))
     return taken
@@ -49,8 +49,8 @@ def _places(found: Sequence[Word], context: Context) -> Iterator[tuple[int, floa
     spellings = [phonetics.parts(name) for name in (*(row.name for row in context.rows), *context.nicknames)]
     pieces = {part for name in spellings for part in name if len(part) > 2 and (part,) not in replies.forms("prose")}
     wholes = ["".join(name) for name in spellings]
-    for start, end in phonetics.runs([word.plain for word in found], 4):
-        said, place = tuple(word.plain for word in found[start:end]), (found[start].start, found[end - 1].end)
+    for start, end in phonetics.runs([word.text for word in found], 4):
+        said, place = tuple(word.text for word in found[start:end]), (found[start].start, found[end - 1].end)
         letters = "".join(phonetics.parts(" ".join(said)))
         near = (phonetics.likeness(letters, whole) for whole in wholes if abs(len(whole) - len(letters)) < 4)
         if (score := max(near, default=0)) >= NEAR:

@@ -4,14 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
+from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import State
 from ..language import phonetics
 from . import score
 from .description import DETERMINERS, Description, describe, split_exception
-
-ALL = "all"
-ANSWERS = ("approve", "deny")  # verbs that only a blocked session can take
 
 
 @dataclass(frozen=True)
@@ -43,10 +41,10 @@ def resolve(
     fleet: Sequence[Row],
     last: str | None = None,
     nicknames: Mapping[str, str] = MappingProxyType({}),
-    verb: str = "",
+    answering: bool = False,
 ) -> Resolution:
-    """`last` is the session that `it` means. An empty mention fits only the one blocked session, for an answer."""
-    resolver = _Resolver(fleet, last, nicknames, verb)
+    """`last` is the session that `it` means. An empty mention fits only the one blocked session, when `answering`."""
+    resolver = _Resolver(fleet, last, nicknames, answering)
     exact = [row for row in fleet if row.name == mention.strip()]
     return _only(exact) if exact else resolver.resolve(phonetics.plain_words(mention), bare=len(mention.split()) == 1)
 
@@ -61,7 +59,7 @@ class _Resolver:
     fleet: Sequence[Row]
     last: str | None
     nicknames: Mapping[str, str]
-    verb: str
+    answering: bool
 
     def resolve(self, words: list[str], bare: bool = False) -> Resolution:
         """A `bare` mention is one word, so it is meant as a name and not as a description."""
@@ -94,7 +92,7 @@ class _Resolver:
 
     def _one_of(self, rows: Sequence[Row], sure: bool = True) -> Resolution:
         blocked = [row for row in rows if row.state == State.BLOCKED]
-        if len(rows) > 1 and len(blocked) == 1 and self.verb in ANSWERS:
+        if len(rows) > 1 and len(blocked) == 1 and self.answering:
             return _only(blocked, sure=False)
         return _only(rows, sure)
 
@@ -115,11 +113,11 @@ class _Resolver:
             return Resolution((ALL,))
         if "both" in cues:
             blocked = tuple(row.name for row in self.fleet if row.state == State.BLOCKED)
-            pair = blocked if self.verb in ANSWERS else everyone
+            pair = blocked if self.answering else everyone
             return Resolution(pair, sure=False) if len(pair) == 2 else Resolution()
         if "last" in cues and self.last:
             return _only([row for row in self.fleet if row.name == self.last])
-        if self.verb in ANSWERS:
+        if self.answering:
             return _only([row for row in self.fleet if row.state == State.BLOCKED])
         return _only([row for row in self.fleet if cues == {"filler"} and row.name == self.last], sure=False)
 

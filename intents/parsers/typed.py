@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...base.errors import UsageError
+from ...base.words import words_of
+from ...sessions.reserved import ALL
 from .. import table
 from ..language import replies
 from ..plan.context import Context
-from ..plan.plan import ALL, Draft, Gap, session_slot
+from ..plan.plan import Draft, Gap
 from ..table import Reach, Risk, command_line
 from ..table.command_line import Command
 
@@ -70,7 +72,7 @@ def read(line: str, context: Context) -> tuple[Draft, frozenset[str]] | None:
 def loosely(line: str) -> Command | None:
     """The command that a line would be if its text were quoted, as in `note buy milk`."""
     words = tokens(line.rstrip(".?! "))
-    if any(word.is_flag for word in words) or replies.words(line)[1:2] in replies.forms("speaker"):
+    if any(word.is_flag for word in words) or words_of(line)[1:2] in replies.forms("speaker"):
         return None
     command = _command(words)
     return None if command is None or _is_prose(command, words) else command
@@ -103,7 +105,7 @@ def _is_prose(command: Command, words: Sequence[Token]) -> bool:
     for name, value in command.step.slots.items():
         if not slots[name].choices and slots[name].arg.kind not in ("text", "session", "sessions"):
             for word in value if isinstance(value, list) else [value]:
-                if Token(word) in words and (replies.words(word) in replies.forms("prose") or word[-1] in "?,"):
+                if Token(word) in words and (words_of(word) in replies.forms("prose") or word[-1] in "?,"):
                     return True
     return False
 
@@ -114,7 +116,7 @@ def _is_live(name: str, context: Context) -> bool:
 
 def _unnamed(draft: Draft, context: Context) -> Draft:
     """A command whose session is no live name. A near name is not taken for it, since `--yes` may be given."""
-    step, slot = draft.step, session_slot(draft.verb)
+    step, slot = draft.step, draft.verb.session_slot
     if step.slots[slot] == "it" and context.last:
         return Draft(step._replace(slots={**step.slots, slot: context.last}), not context.last_contested)
     if draft.verb.risk is Risk.READ:

@@ -1,11 +1,13 @@
 """What an utterance is understood against."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...base import settings
 from ...sessions.row import Row
 from ...sessions.system import hosts
+from .clause import Clause
+
+Readings = dict[Hashable, tuple[list[Clause], str]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Context:
     nicknames: Mapping[str, str] = field(default_factory=dict)
     spoken: bool = False
     doubtful: bool = False
+    readings: Readings = field(default_factory=dict)
+    """What the models made of a sentence, which hands-free previews several times before it is taken."""
 
     @property
     def rows(self) -> Sequence[Row]:
@@ -37,14 +41,3 @@ class Context:
 
     def row(self, name: str | None) -> Row | None:
         return next((row for row in self.rows if row.name == name), None) if name else None
-
-
-def live_rows() -> list[Row]:
-    """The fleet as it is now, with the sessions of the other hosts."""
-    from ...sessions.fleet import snapshot
-
-    if not settings.get("HOSTS"):
-        return snapshot.take()
-    from ..dispatch import all_hosts
-
-    return all_hosts.rows()

@@ -5,9 +5,8 @@ from enum import StrEnum
 
 from .. import table
 from ..table import Verb
-from ..table.step import Step
+from ..table.step import Step, target
 
-ALL = "all"
 NEW = "the new session"  # stands for what an earlier step will start; no name has spaces
 
 
@@ -61,6 +60,8 @@ class Plan:
     """All there is to say to words that are neither a command nor a question."""
     notice: str = ""
     """Why ollama could not be asked."""
+    due: tuple[Step, ...] = ()
+    """The steps to run now, each tied to the session and the dialog that were meant."""
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -70,12 +71,3 @@ class Plan:
     def unfinished(self) -> bool:
         """Something that the command needs was not said at all."""
         return any(draft.gap and not draft.gap.said for draft in self.drafts)
-
-
-def session_slot(verb: Verb) -> str:
-    """The name of the argument that says which session the verb acts on, if it has one."""
-    return verb.session_slot
-
-
-def target(step: Step) -> str | None:
-    return step.slots.get(session_slot(table.verbs()[step.verb]))

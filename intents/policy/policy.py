@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...base.errors import TessError
+from ...sessions.reserved import ALL
 from ...sessions.row import Row
-from ...sessions.state import State
+from ...sessions.state import NOT_BLOCKED, State
 from ..plan.context import Context
-from ..plan.plan import ALL, Draft, Gap, Outcome, Plan, session_slot
-from ..table import Risk, command_line
-from ..table.step import Step
+from ..plan.plan import Draft, Gap, Outcome, Plan
+from ..table import Risk, Trait, command_line
+from ..table.step import Step, only_reads, placed
 from . import questions
-
-NOT_BLOCKED = 2  # the exit status of approve and deny
 
 
 def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[str] = frozenset()) -> Plan:
@@ -31,12 +30,12 @@ def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[
 def check(plan: Plan, context: Context) -> None:
     """Refuse a plan that has nobody to act on, rather than ask about it."""
     for draft in plan.drafts if plan.outcome is not Outcome.RUN or ALL in (d.session for d in plan.drafts) else ():
-        if draft.step.host or not (draft.session or (draft.gap and draft.gap.slot == session_slot(draft.verb))):
+        if draft.step.host or not (draft.session or (draft.gap and draft.gap.slot == draft.verb.session_slot)):
             continue
         if not context.rows and draft.session in (None, ALL) and draft.verb.name != "status":
             raise TessError('there are no sessions; start one with, for example, "get claude to fix the build"')
         rows = concerned(draft, context) if draft.session else context.rows
-        if "dialog" in draft.verb.slots and not any(row.state is State.BLOCKED for row in rows):
+        if draft.verb.has(Trait.ANSWERS) and not any(row.state is State.BLOCKED for row in rows):
             who = "nobody is" if draft.session in (None, ALL) else f"{draft.session} is not"
             raise TessError(f"{who} blocked, so there is nothing to answer", NOT_BLOCKED)
 
@@ -45,8 +44,8 @@ def pinned(drafts: Sequence[Draft], context: Context) -> list[Step]:
     """The steps to run: each answer is tied to the dialog that is open now, and `all` is spelt out where need be."""
     steps = []
     for draft in drafts:
-        step, slot = draft.step, session_slot(draft.verb)
-        if "dialog" in draft.verb.slots and (rows := concerned(draft, context)):
+        step, slot = draft.step, draft.verb.session_slot
+        if draft.verb.has(Trait.ANSWERS) and (rows := concerned(draft, context)):
             steps += [_at(step, row, {slot: row.name, "dialog": row.dialog}) for row in rows]
         elif draft.session == ALL and draft.verb.slots[slot].arg.kind == "session":
             steps += [_at(step, row, {slot: row.name}) for row in concerned(draft, context)]
@@ -61,13 +60,13 @@ def concerned(draft: Draft, context: Context) -> list[Row]:
     """The sessions that a step acts on."""
     context = context.on(draft.step.host)
     if draft.session == ALL:
-        answers = "dialog" in draft.verb.slots
+        answers = draft.verb.has(Trait.ANSWERS)
         return [row for row in context.rows if (row.state is State.BLOCKED if answers else not row.is_request)]
     return [row for row in context.rows if draft.session in (row.name, row.feature)] if draft.session else []
 
 
 def _at(step: Step, row: Row, slots: dict[str, str]) -> Step:
-    return Step(step.verb, {**step.slots, **slots}, row.host or step.host).placed()
+    return placed(Step(step.verb, {**step.slots, **slots}, row.host or step.host))
 
 
 def _sure(draft: Draft, context: Context, by: str) -> bool:
@@ -75,11 +74,11 @@ def _sure(draft: Draft, context: Context, by: str) -> bool:
 
 
 def _needs_yes(draft: Draft, context: Context) -> bool:
-    if draft.verb.risk is Risk.READ or draft.step.slots.get("dry_run"):
+    if only_reads(draft.step):
         return False
     if draft.verb.risk is Risk.HIGH or not draft.sure or draft.session == ALL:
         return True
-    if "dialog" not in draft.verb.slots:
+    if not draft.verb.has(Trait.ANSWERS):
         return False
     row, shown = context.on(draft.step.host).row(draft.session), context.shown.get(draft.session or "")
     if row and row.dialog and shown == row.dialog:

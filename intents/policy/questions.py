@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from ...base.text import count, listed, shorten
+from ...sessions.reserved import ALL
 from ...sessions.state import State
 from ..parsers.tagger.tags import VERBS
 from ..plan.context import Context
-from ..plan.plan import ALL, Draft, session_slot
-from ..table import Risk
+from ..plan.plan import Draft
+from ..table import Risk, Trait
 from ..table.slots import Slot
 
 MOST_OFFERED = 5
@@ -23,7 +24,7 @@ def describe(draft: Draft) -> str:
     """`spawn (codex, budget 5) "fix the login test"`: every slot that was given."""
     given = [(slot, draft.step.slots[slot.name]) for slot in draft.verb.slots.values() if slot.name in draft.step.slots]
     arguments = [_value(value) for slot, value in given if not slot.flag and slot.arg.kind != "text"]
-    flags = [(slot, value) for slot, value in given if slot.flag and slot.name != "dialog"]
+    flags = [(slot, value) for slot, value in given if slot.flag and not slot.arg.hidden]
     options = [_option(slot, value) for slot, value in flags if slot.name not in FURTHER]
     further = [phrase for name, phrase in FURTHER.items() if any(slot.name == name and value for slot, value in flags)]
     texts = [f'"{value}"' for slot, value in given if not slot.flag and slot.arg.kind == "text"]
@@ -36,7 +37,7 @@ def confirming(drafts: Sequence[Draft], context: Context) -> str:
     """It holds each dialog that a yes would answer, so asking it shows them."""
     facts = []
     for draft in drafts:
-        if "dialog" in draft.verb.slots:
+        if draft.verb.has(Trait.ANSWERS):
             facts += [
                 f"{row.name} {row.detail.rstrip('.') or 'is blocked'}."
                 for row in context.on(draft.step.host).rows
@@ -53,7 +54,7 @@ def confirming(drafts: Sequence[Draft], context: Context) -> str:
 def clarifying(draft: Draft, context: Context) -> str:
     assert draft.gap
     gap, slot = draft.gap, draft.verb.slots[draft.gap.slot]
-    if slot.name != session_slot(draft.verb):
+    if slot.name != draft.verb.session_slot:
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
         return f"{_capital(describe(draft))}: what is {wanted}?"
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""

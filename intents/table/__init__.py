@@ -40,16 +40,39 @@ class Reach(Flag):
     ALL = USER | MCP
 
 
+class Trait(Flag):
+    """How tess treats a verb. Nothing hangs on its help heading, or on the name of a slot."""
+
+    NONE = 0
+    RECOVERS_FIRST = auto()  # what a killed tess left half done is dealt with before it runs
+    ANSWERS = auto()  # it answers an agent's dialog, and its slot `dialog` ties it to the one that was shown
+    STARTS = auto()  # it starts a session, which "it" then means
+    TAKES_FEATURE = auto()  # in a session's place it also takes a feature that has none
+    TAKES_WORK = auto()  # it acts on a session's work, so a request for it lapses when that work changes
+    THIS_HOST = auto()  # it never runs on another machine
+    USER_ONLY = auto()  # no agent may run it
+    OPEN = auto()  # any agent may run it, whatever its rights
+
+
 class Verb(NamedTuple):
     name: str
     help: str
     risk: Risk
-    group: str
+    heading: str
+    """Where help lists it."""
+    traits: Trait
     examples: Sequence[str]
     reach: Reach
     aliases: Sequence[str]
     claims: Claims | None
     handler: Handler
+
+    def has(self, trait: Trait) -> bool:
+        return trait in self.traits
+
+    def rehearses(self, slots: Mapping[str, Any]) -> bool:
+        """Whether these slots make it a dry run."""
+        return any(slot.arg.rehearses and slots.get(slot.name) for slot in self.slots.values())
 
     @property
     def command(self) -> str:
@@ -73,11 +96,12 @@ def verb(
     name: str,
     summary: str,
     risk: Risk,
-    group: str,
+    heading: str,
     examples: Sequence[str] = (),
     reach: Reach = Reach.USER,
     aliases: Sequence[str] = (),
     claims: Claims | None = None,
+    traits: Trait = Trait.NONE,
 ) -> Callable[[H], H]:
     """Declare a verb. Its handler takes the User, then its slots (see `slots`).
 
@@ -86,7 +110,7 @@ def verb(
     """
 
     def declare(handler: H) -> H:
-        _table[name] = Verb(name, summary, risk, group, examples, reach, aliases, claims, handler)
+        _table[name] = Verb(name, summary, risk, heading, traits, examples, reach, aliases, claims, handler)
         return handler
 
     return declare

@@ -8,7 +8,7 @@ from ...base.text import nearest, shorten
 from .. import table
 from . import Reach, Verb
 from .slots import Slot
-from .step import Step
+from .step import Step, placed
 
 COMMON_FLAGS = {
     "--json": "print the result as JSON",
@@ -39,10 +39,10 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     flags = frozenset(flag for flag in COMMON_FLAGS if given.pop(flag, False))
     host = given.pop("--host", None)
     slots |= {name: verb.slots[name].value(value) if isinstance(value, str) else value for name, value in given.items()}
-    placed = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, rest[cut:])
-    if placed is None and (given or cut < len(rest)):
+    filled = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, rest[cut:])
+    if filled is None and (given or cut < len(rest)):
         raise UsageError(f"too many arguments; quote the text or put it after --, as in tess help {verb.command}")
-    return None if placed is None else Command(Step(verb.name, slots | placed, host).placed(), flags)
+    return None if filled is None else Command(placed(Step(verb.name, slots | filled, host)), flags)
 
 
 def topic(step: Step) -> str:
@@ -111,21 +111,21 @@ def _arguments(slots: list[Slot], words: list[str], dashed: list[str]) -> dict[s
     `tell the cache one to stop` would message a session called "the".
     """
     text = next((slot for slot in slots if slot.arg.kind == "text"), None)
-    placed: dict[str, Any] = {text.name: " ".join(dashed[1:])} if text and dashed[1:] else {}
+    filled: dict[str, Any] = {text.name: " ".join(dashed[1:])} if text and dashed[1:] else {}
     words = words if text else words + dashed[1:]
     loose = True
     for slot in slots:
-        if not words or slot.name in placed:
+        if not words or slot.name in filled:
             break
         if slot is text:
             taken = len(words) if loose else 1
-            placed[slot.name], words = " ".join(words[:taken]), words[taken:]
+            filled[slot.name], words = " ".join(words[:taken]), words[taken:]
         elif slot.type is list:
-            placed[slot.name], words = words, []
+            filled[slot.name], words = words, []
         elif slot.required or not text or _fits(slot, words[0]):
-            placed[slot.name], words = slot.value(words[0]), words[1:]
+            filled[slot.name], words = slot.value(words[0]), words[1:]
             loose = loose and bool(slot.choices)
-    return None if words else placed
+    return None if words else filled
 
 
 def _fits(slot: Slot, word: str) -> bool:

@@ -1,9 +1,12 @@
 """What a verb returns."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ...base.display import Line
+
+if TYPE_CHECKING:
+    from ...sessions.rights.receipts import Receipt
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -19,6 +22,8 @@ class Result(NamedTuple, Generic[T_co]):
     """The session that "it" means from here on."""
     dialogs: Sequence[tuple[str, str]] = ()
     """The (session, dialog) pairs that `screen` shows in full."""
+    receipt: "Receipt | None" = None
+    """Of a change that a client asked for."""
 
     def json(self) -> str:
         import json

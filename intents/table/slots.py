@@ -16,7 +16,8 @@ from ...base.errors import UsageError
 from ...base.text import listed, shorten
 
 Kind = Literal[
-    "word",
+    "word",  # in speech, its spaces stand for hyphens
+    "title",  # a name that may hold spaces
     "session",  # a live session's name; in words it may be described
     "sessions",  # the same, or `all`
     "text",  # a span of the user's own words
@@ -33,12 +34,13 @@ class Arg(NamedTuple):
     short: str = ""  # `-f`
     label: str = ""  # stands for the value in help
     hidden: bool = False  # set by tess itself
+    rehearses: bool = False  # with it, the verb changes nothing
 
 
 Session = Annotated[str, Arg("a session's name", "session", label="NAME")]
 SessionOrAll = Annotated[str, Arg("a session's name, or all", "sessions", label="NAME|all")]
 AnySession = Annotated[str | None, Arg("a session's name", "sessions", label="NAME")]
-DryRun = Annotated[bool, Arg("show what would happen, and do nothing")]
+DryRun = Annotated[bool, Arg("show what would happen, and do nothing", rehearses=True)]
 
 
 class Slot(NamedTuple):

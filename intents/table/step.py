@@ -1,17 +1,10 @@
-"""One call of a verb, and the one place that runs it."""
+"""One call of a verb, as data."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...base import settings
 from ...base.errors import UsageError
-from ...base.user import User
 from .. import table
-from ..dispatch import clients
-from .result import Result
-
-_ON_SESSIONS = ("sessions", "shipping", "worktrees")
-_LEFT_ALONE = ("recover", "path")  # the one does it itself, and a shell reads the other's output
 
 
 class Step(NamedTuple):
@@ -21,39 +14,20 @@ class Step(NamedTuple):
     slots: Mapping[str, Any]
     host: str | None = None
 
-    def placed(self) -> "Step":
-        """With a session written `fix@build` as the session fix on the host build. No name holds an @."""
-        slot = table.verbs()[self.verb].session_slot
-        name, at, host = (self.slots.get(slot) or "").partition("@")
-        if at and self.host not in (None, host):
-            raise UsageError(f"{name}@{host} is not on {self.host}; name one host")
-        return Step(self.verb, {**self.slots, slot: name}, host) if at else self
 
-    def run(self, user: User) -> Result[Any]:
-        verb = table.verbs()[self.verb]
-        if caller := clients.confined(verb):
-            from ..dispatch.clients import calls
-
-            return calls.from_shell(caller, self)
-        step = self.placed()
-        if step.host is not None or (verb.session_slot and settings.get("HOSTS")):
-            from ..dispatch import all_hosts
-
-            return all_hosts.run(user, step)
-        return self.run_here(user)
-
-    def run_here(self, user: User) -> Result[Any]:
-        verb = table.verbs()[self.verb]
-        if verb.group in _ON_SESSIONS and verb.name not in _LEFT_ALONE and not self.slots.get("dry_run"):
-            _catch_up(user)
-        return verb.handler(user, **self.slots)
+def target(step: Step) -> str | None:
+    """The session that it acts on."""
+    return step.slots.get(table.verbs()[step.verb].session_slot)
 
 
-def _catch_up(user: User) -> None:
-    """Finish or undo whatever a killed tess left half done."""
-    from ...sessions.store import journal
+def only_reads(step: Step) -> bool:
+    verb = table.verbs()[step.verb]
+    return verb.risk is table.Risk.READ or verb.rehearses(step.slots)
 
-    if journal.pending():
-        from ...sessions import recovery
 
-        recovery.catch_up(user)
+def placed(step: Step) -> Step:
+    """With a session written `fix@build` as the session fix on the host build. No name holds an @."""
+    name, at, host = (target(step) or "").partition("@")
+    if at and step.host not in (None, host):
+        raise UsageError(f"{name}@{host} is not on {step.host}; name one host")
+    return Step(step.verb, {**step.slots, table.verbs()[step.verb].session_slot: name}, host) if at else step

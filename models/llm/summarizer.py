@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...base import settings
 from ...base.errors import TessError
 from ...base.text import shorten
-from ..words import START, starts, telling, word_set
+from ..common_words import START, starts, telling, word_set
 from . import ollama
 from .prompts import Message
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...base.text import printable
+from ...base.words import split_runs
 from .decoder import Decoding
 
 MAX_LETTERS_PER_SECOND = 32  # quick speech has about 18
@@ -32,14 +33,10 @@ class Transcript:
     """Whisper went in circles, or copied its prompt."""
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub("['’]", "", text.lower()))
-
-
 def read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:
     written = " ".join(re.sub(_TAGS, " ", printable(decoding.text)).split())
     text = _once(written)
-    said, repeated = words(text), text != written
+    said, repeated = split_runs(text), text != written
     if not said or " ".join(said) in _PHANTOMS:
         return Transcript()
     text = "No." if said == ["know"] else text
@@ -65,8 +62,8 @@ def _once(text: str) -> str:
     """Without the sentences that only repeat an earlier one, or the start of one."""
     kept: list[str] = []
     for sentence in re.split(r"(?<=[.?!]) ", text):
-        said = _spaced(words(sentence))
-        repeats = (_spaced(words(earlier)) for earlier in kept)
+        said = _spaced(split_runs(sentence))
+        repeats = (_spaced(split_runs(earlier)) for earlier in kept)
         if not any(old == said or (sentence[-1] not in ".?!" and old.startswith(said.rstrip())) for old in repeats):
             kept.append(sentence)
     return " ".join(kept)
@@ -74,7 +71,7 @@ def _once(text: str) -> str:
 
 def _echoes(said: list[str], prompt: str, confidence: float) -> bool:
     """The user may well say a few words that the prompt has too, but then Whisper is sure of them."""
-    given = _spaced(words(prompt))
+    given = _spaced(split_runs(prompt))
     long_run = any(_spaced(said[at : at + ECHO_WORDS]) in given for at in range(len(said) - ECHO_WORDS + 1))
     return long_run or (confidence < ECHO_CONFIDENCE and _spaced(said) in given)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...base import settings
 from ...base.errors import TessError, unknown
-from .base import Agent
+from .base.agent import Agent
 
 TERMINAL = "terminal"
 _MODULES = ("claude", "codex", "kimi", "gemini", "opencode", TERMINAL)  # each has an AGENT

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from ...base import files
 from ..state import State
-from .base import Command, Hook, Sign, Start, Tool
-from .hook_protocol import AS_TEXT, HookedAgent, fits_an_argument
-from .screen import Rule
+from .base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument
+from .base.hooks import Hook, StandardHooks, Tool
+from .base.keyboard import Keyboard
+from .base.meter import Meter
+from .base.screen import Rule, Screen, Sign
 
 if TYPE_CHECKING:
     from ..store.records import Record
@@ -60,61 +62,25 @@ MAX_SMALL_PASTES = 60
 TRANSCRIPT_TAIL_BYTES = 8_000_000
 
 
-class Claude(HookedAgent):
-    name = program = "claude"
-    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
-    efforts = ("low", "medium", "high", "xhigh", "max")
-    priced = halts = expands_tabs = unstashes_itself = True
-    markers = (
-        "CLAUDECODE",
-        "CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE)",
-        r"CLAUDE_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_\w+|STARTER_\w+|PERSONS_\w+|SESSION_\w+|MESSAGING_\w+)",
-        "AI_AGENT",
-    )
+class _Screen(Screen):
     rules = RULES
-    tools = _TOOLS
     box_pattern = _BOX
-    stash = unstash = ("C-s",)
-    review = "1. Submit answers"
-    dialog_pause = 0.9
-
-    def command(self, start: Start) -> Command:
-        record, theirs = start.record, _their_settings(start.record)
-        settings = record.folder / "settings.json"
-        files.write_text(settings, json.dumps(_our_settings(start, theirs)), 0o600)
-        argv = [self.program, "--settings", str(settings), "--permission-mode", _mode(record, theirs)]
-        if record.readonly:
-            argv += ["--disallowedTools", "Edit,Write,NotebookEdit"]
-        if start.mcp:
-            servers = {
-                name: {"command": words[0], "args": words[1:], "alwaysLoad": True} for name, words in start.mcp.items()
-            }
-            argv += ["--mcp-config", json.dumps({"mcpServers": servers})]
-        for flag, value in (("--model", record.model), ("--effort", record.effort), ("--resume", record.conversation)):
-            argv += [f"{flag}={value}"] if value else []
-        # One word may be a subcommand, and a slash starts a command even after a space.
-        prompt = AS_TEXT + start.prompt if re.match(r"\s*/|[\w-]+\Z", start.prompt) else start.prompt
-        prompted = fits_an_argument(prompt)
-        # Without colours, a suggested prompt in the box would look like the user's draft.
-        env = {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {}
-        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(_home() / "sessions"))
-
-    def can_resume(self, record: Record) -> bool:
-        """A conversation is written down at its first prompt."""
-        return _transcript(record) is not None
-
-    def is_model(self, asked: str, seen: str) -> bool:
-        family = re.search("opus|sonnet|haiku|fable", asked.lower())
-        return not family or asked == "opusplan" or family[0] in seen.lower()
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
-        status = _json(f"{record.address}/{pane.pid}.json")
+        status = _json(f"{record.launch.address}/{pane.pid}.json")
         said = status.get("status", "")
         if said not in _STATES or not str(status.get("tmux", pane.id)).endswith(pane.id):
             return None
         evidence = f"its status file says {said} {status.get('waitingFor', '')}".strip()
         detail = "a background command is running" if said == "shell" else ""
         return Sign(_STATES[said], evidence, detail, str(status.get("statusUpdatedAt", "")))
+
+
+class _Keyboard(Keyboard):
+    expands_tabs = unstashes_itself = True
+    stash = unstash = ("C-s",)
+    review = "1. Submit answers"
+    dialog_pause = 0.9
 
     def takes_input_while_busy(self, record: Record) -> bool:
         return True
@@ -137,11 +103,66 @@ class Claude(HookedAgent):
                     return True
         return False
 
+
+class _Hooks(StandardHooks):
+    halts = True
+    tools = _TOOLS
+
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         if "cost" not in payload:
             return super().read_hook(payload)
         model, effort = payload["model"]["id"], (payload.get("effort") or {}).get("level", "")
         return Hook("cost", payload["session_id"], model=model, effort=effort, usd=payload["cost"]["total_cost_usd"])
+
+
+class _Meter(Meter):
+    priced = True
+
+
+class Claude(Agent):
+    name = program = "claude"
+    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    markers = (
+        "CLAUDECODE",
+        "CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE)",
+        r"CLAUDE_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_\w+|STARTER_\w+|PERSONS_\w+|SESSION_\w+|MESSAGING_\w+)",
+        "AI_AGENT",
+    )
+    screen, keyboard, hooks, meter = _Screen(), _Keyboard(), _Hooks(), _Meter()
+
+    def command(self, start: Start) -> Command:
+        record, theirs = start.record, _their_settings(start.record)
+        settings = record.folder / "settings.json"
+        files.write_text(settings, json.dumps(_our_settings(start, theirs)), 0o600)
+        argv = [self.program, "--settings", str(settings), "--permission-mode", _mode(record, theirs)]
+        if record.guards.readonly:
+            argv += ["--disallowedTools", "Edit,Write,NotebookEdit"]
+        if start.mcp:
+            servers = {
+                name: {"command": words[0], "args": words[1:], "alwaysLoad": True} for name, words in start.mcp.items()
+            }
+            argv += ["--mcp-config", json.dumps({"mcpServers": servers})]
+        for flag, value in (
+            ("--model", record.options.model),
+            ("--effort", record.options.effort),
+            ("--resume", record.reported.conversation),
+        ):
+            argv += [f"{flag}={value}"] if value else []
+        # One word may be a subcommand, and a slash starts a command even after a space.
+        prompt = AS_TEXT + start.prompt if re.match(r"\s*/|[\w-]+\Z", start.prompt) else start.prompt
+        prompted = fits_an_argument(prompt)
+        # Without colours, a suggested prompt in the box would look like the user's draft.
+        env = {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {}
+        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(_home() / "sessions"))
+
+    def can_resume(self, record: Record) -> bool:
+        """A conversation is written down at its first prompt."""
+        return _transcript(record) is not None
+
+    def is_model(self, asked: str, seen: str) -> bool:
+        family = re.search("opus|sonnet|haiku|fable", asked.lower())
+        return not family or asked == "opusplan" or family[0] in seen.lower()
 
     def running(self, conversation: str) -> int | None:
         from ..system import processes
@@ -169,8 +190,8 @@ def _json(file: Path | str) -> dict[str, Any]:
 
 def _transcript(record: Record) -> Path | None:
     """After a resume in another folder, the file that hooks name does not exist."""
-    named = Path(record.transcript)
-    elsewhere = Path(record.address).parent.glob(f"projects/*/{record.conversation}.jsonl")
+    named = Path(record.reported.transcript)
+    elsewhere = Path(record.launch.address).parent.glob(f"projects/*/{record.reported.conversation}.jsonl")
     return named if named.is_file() else next(elsewhere, None)
 
 
@@ -184,8 +205,8 @@ def _their_settings(record: Record) -> dict[str, Any]:
 
 def _mode(record: Record, theirs: Mapping[str, Any]) -> str:
     """With --auto it is tess's hook that allows each call: Claude's own auto mode stops to ask behind a gateway."""
-    if record.readonly or record.auto:
-        return "dontAsk" if record.readonly else "acceptEdits"
+    if record.guards.readonly or record.guards.auto:
+        return "dontAsk" if record.guards.readonly else "acceptEdits"
     mode = theirs["permissions"].get("defaultMode", "default")
     return "manual" if mode == "default" else str(mode)
 
@@ -196,7 +217,7 @@ def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
         event: [{"hooks": [{"type": "command", "command": command, "timeout": 600}]}]
         for event, command in (events | {"PreToolUse": start.guard}).items()
     }
-    if start.prompt and not (start.record.preamble or start.record.model):
+    if start.prompt and not (start.record.options.preamble or start.record.options.model):
         # The first prompt's hook says all that this one would, and each hook is a process that the launch waits for.
         hooks["SessionStart"][0]["matcher"] = "resume|clear|compact"
     # Only the status line is told the cost. The user's own gets the same input after tess.

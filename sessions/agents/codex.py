@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from ...base import files
 from ..state import State
-from .base import Command, Hook, Sign, Start, Tool, Usage, Verdict
-from .hook_protocol import AS_TEXT, HookedAgent, fits_an_argument, to_toml
-from .screen import Rule
+from .base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument, to_toml
+from .base.hooks import Hook, StandardHooks, Tool, Verdict
+from .base.keyboard import Keyboard
+from .base.meter import Meter, Usage
+from .base.screen import Rule, Screen, Sign
 
 if TYPE_CHECKING:
     from ..store.records import Record
@@ -56,54 +58,50 @@ _TOOLS |= dict.fromkeys(("update_plan", "view_image", "web_search", "tool_search
 _AWAITED = {"required": True, "startup_timeout_sec": 60}  # or its first turn starts without the server's tools
 
 
-class Codex(HookedAgent):
-    name = program = "codex"
-    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
-    efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
-    markers = (r"CODEX_(?:SANDBOX\w*|THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|APPLY_PATCH_\w+|MANAGED_\w+)",)
+class _Screen(Screen):
     rules = RULES
-    tools = _TOOLS
     box_pattern = _BOX
-    stash, unstash = ("C-e", "C-u"), ("C-y",)
-    unfold = ("S-Left",)
-    dialog_pause = 1.2
-
-    def command(self, start: Start) -> Command:
-        record = start.record
-        # With its daemon, Codex would go on working after its pane was closed.
-        argv = [self.program, *(["resume"] if record.conversation else []), "--no-daemon", "-C", record.dir]
-        argv += [f"--model={record.model}"] if record.model else []
-        if record.readonly or record.auto:
-            argv += ["-s", "read-only" if record.readonly else "workspace-write", "-a", "never"]
-        argv += [word for key, value in _config(start).items() for word in ("-c", f"{key}={to_toml(value)}")]
-        prompt = AS_TEXT + start.prompt if start.prompt.lstrip().startswith("!") else start.prompt
-        prompted = fits_an_argument(prompt)
-        return Command([*argv, "--", *filter(None, [record.conversation]), *([prompt] if prompted else [])], prompted)
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         """A title with neither mark proves nothing: it is the same at a start-up dialog."""
         if re.match(r"\[ [!.] \] Action Required", pane.title):
             return Sign(State.BLOCKED, "its title says Action Required")
-        if not record.event and time.time() - pane.activity < self.quiet_seconds and re.search(_LOADING, pane.text):
-            return Sign(State.WORKING, "its box has no status line yet", "starting")
+        if (
+            not record.reported.event
+            and time.time() - pane.activity < self.quiet_seconds
+            and re.search(_LOADING, pane.text)
+        ):
+            return Sign(State.WORKING, "its box has no status line yet", "starting", starting=True)
         return Sign(State.WORKING, "its title has a spinner") if re.match("[⠀-⣿]", pane.title) else None
+
+
+class _Keyboard(Keyboard):
+    stash, unstash = ("C-e", "C-u"), ("C-y",)
+    unfold = ("S-Left",)
+    dialog_pause = 1.2
 
     def takes_input_while_busy(self, record: Record) -> bool:
         """Only while a tool runs. At any other time a message cuts off the reply that is being written."""
-        return record.event == "tool"
+        return record.reported.event == "tool"
 
     def can_stash(self, draft: str) -> bool:
         """Its keys take one line."""
         return "\n" not in draft
 
+
+class _Hooks(StandardHooks):
+    tools = _TOOLS
+
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
         return super().reply(hook, verdict._replace(allow=False))
 
+
+class _Meter(Meter):
     def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
-        if not Path(record.transcript).is_file():
+        if not Path(record.reported.transcript).is_file():
             return [], position
         found = []
-        with open(record.transcript, "rb") as lines:
+        with open(record.reported.transcript, "rb") as lines:
             lines.seek(position)
             for line in lines:
                 if not line.endswith(b"\n"):
@@ -112,6 +110,28 @@ class Codex(HookedAgent):
                 if b'"type":"token_usage_record"' in line[:120]:
                     found.append(_usage(json.loads(line)["payload"]))
         return found, position
+
+
+class Codex(Agent):
+    name = program = "codex"
+    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
+    markers = (r"CODEX_(?:SANDBOX\w*|THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|APPLY_PATCH_\w+|MANAGED_\w+)",)
+    screen, keyboard, hooks, meter = _Screen(), _Keyboard(), _Hooks(), _Meter()
+
+    def command(self, start: Start) -> Command:
+        record = start.record
+        # With its daemon, Codex would go on working after its pane was closed.
+        argv = [self.program, *(["resume"] if record.reported.conversation else []), "--no-daemon", "-C", record.dir]
+        argv += [f"--model={record.options.model}"] if record.options.model else []
+        if record.guards.readonly or record.guards.auto:
+            argv += ["-s", "read-only" if record.guards.readonly else "workspace-write", "-a", "never"]
+        argv += [word for key, value in _config(start).items() for word in ("-c", f"{key}={to_toml(value)}")]
+        prompt = AS_TEXT + start.prompt if start.prompt.lstrip().startswith("!") else start.prompt
+        prompted = fits_an_argument(prompt)
+        return Command(
+            [*argv, "--", *filter(None, [record.reported.conversation]), *([prompt] if prompted else [])], prompted
+        )
 
     def running(self, conversation: str) -> int | None:
         from ..system import processes
@@ -155,8 +175,8 @@ def _config(start: Start) -> dict[str, Any]:
     config["allow_login_shell"] = False  # one may set the PATH anew, without the user's folders or tess's stand-ins
     if needed := _needed_to_commit(start):  # --add-dir would stop Codex wherever its sandbox is read-only
         config["sandbox_workspace_write.writable_roots"] = [*_their_writable_roots(), *map(str, needed)]
-    if start.record.effort:
-        config["model_reasoning_effort"] = start.record.effort
+    if start.record.options.effort:
+        config["model_reasoning_effort"] = start.record.options.effort
     for name, words in start.mcp.items():
         server = {"command": words[0], "args": list(words[1:]), "env_vars": list(start.env)}
         config[f"mcp_servers.{name}"] = server | _AWAITED | {"default_tools_approval_mode": "approve"}

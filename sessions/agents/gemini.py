@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..state import State
-from . import private_home
-from .base import Command, Event, Hook, Sign, Start, Tool, Usage, Verdict
-from .hook_protocol import HookedAgent
-from .screen import Rule
+from .base import private_home
+from .base.agent import Agent, Command, Start
+from .base.hooks import Event, Hook, StandardHooks, Tool, Verdict
+from .base.keyboard import Keyboard
+from .base.meter import Meter, Usage
+from .base.screen import Rule, Screen, Sign
 
 if TYPE_CHECKING:
     from ..store.records import Record
@@ -77,44 +79,26 @@ _KEPT = (
 _REPLY = rb'\{"id":"[^"]*","timestamp":"[^"]*","type":"gemini".*\}(?=\n)'
 
 
-class Gemini(HookedAgent):
-    name = program = "gemini"
-    abilities = frozenset({"model", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
-    halts = greets = names_model_late = True
-    markers = (
-        "GEMINI_CLI",
-        "GEMINI_CLI_(?:IN_SHELL|NESTED_SESSION|NO_RELAUNCH|ACTIVE_APPROVAL_MODE)",
-        "GEMINI_SESSION_ID",
-    )
+class _Screen(Screen):
     rules = RULES
-    tools = _TOOLS
     box_pattern = _BOX
-    paste_pause = 0.2
-    dialog_pause = 0.3
     quiet_seconds = 10
-
-    def command(self, start: Start) -> Command:
-        """The task is typed: one on the command line would run at once, without hooks, behind the trust dialog."""
-        record, home = start.record, start.record.folder / "gemini"
-        real = Path(private_home.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
-        private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
-        argv = [self.program, *(["--approval-mode=yolo"] if record.auto else [])]
-        argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
-        for flag, value in (("--model", record.model), ("--resume", record.conversation)):
-            argv += [f"{flag}={value}"] if value else []
-        return Command(argv, env={"GEMINI_CLI_HOME": str(home)})
-
-    def can_resume(self, record: Record) -> bool:
-        return any(re.search(_REPLY, file.read_bytes()) for file in _transcripts(record))
-
-    def is_model(self, asked: str, seen: str) -> bool:
-        return asked.startswith("auto") or super().is_model(asked, seen)
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         """Ready proves nothing: the title is the same at a start-up dialog."""
         if re.match(r"✋ +Action Required", pane.title):
             return Sign(State.BLOCKED, "its title says Action Required")
         return None
+
+
+class _Keyboard(Keyboard):
+    paste_pause = 0.2
+    dialog_pause = 0.3
+
+
+class _Hooks(StandardHooks):
+    halts = greets = names_model_late = True
+    tools = _TOOLS
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         event, name = _EVENTS.get(payload["hook_event_name"], ""), payload.get("tool_name", "")
@@ -139,12 +123,42 @@ class Gemini(HookedAgent):
             return {"decision": "deny", "reason": verdict.refusal, **halt}
         return None
 
+
+class _Meter(Meter):
     def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
         """A reply is written again whenever it changes, and sub-agents have their own files: the position counts."""
         lines = (line for file in _transcripts(record) for line in re.findall(_REPLY, file.read_bytes()))
         replies = {reply["id"]: reply for reply in map(json.loads, lines) if reply.get("tokens")}
         ordered = sorted(replies.values(), key=lambda reply: reply["timestamp"])
         return [_usage(reply) for reply in ordered[position:]], len(ordered)
+
+
+class Gemini(Agent):
+    name = program = "gemini"
+    abilities = frozenset({"model", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    markers = (
+        "GEMINI_CLI",
+        "GEMINI_CLI_(?:IN_SHELL|NESTED_SESSION|NO_RELAUNCH|ACTIVE_APPROVAL_MODE)",
+        "GEMINI_SESSION_ID",
+    )
+    screen, keyboard, hooks, meter = _Screen(), _Keyboard(), _Hooks(), _Meter()
+
+    def command(self, start: Start) -> Command:
+        """The task is typed: one on the command line would run at once, without hooks, behind the trust dialog."""
+        record, home = start.record, start.record.folder / "gemini"
+        real = Path(private_home.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
+        private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
+        argv = [self.program, *(["--approval-mode=yolo"] if record.guards.auto else [])]
+        argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
+        for flag, value in (("--model", record.options.model), ("--resume", record.reported.conversation)):
+            argv += [f"{flag}={value}"] if value else []
+        return Command(argv, env={"GEMINI_CLI_HOME": str(home)})
+
+    def can_resume(self, record: Record) -> bool:
+        return any(re.search(_REPLY, file.read_bytes()) for file in _transcripts(record))
+
+    def is_model(self, asked: str, seen: str) -> bool:
+        return asked.startswith("auto") or super().is_model(asked, seen)
 
 
 def _usage(reply: Mapping[str, Any]) -> Usage:
@@ -155,9 +169,9 @@ def _usage(reply: Mapping[str, Any]) -> Usage:
 
 
 def _transcripts(record: Record) -> list[Path]:
-    chats = Path(record.transcript).parent
-    patterns = (f"session-*-{record.conversation[:8]}.jsonl", f"{record.conversation}/*.jsonl")
-    return [file for pattern in patterns for file in chats.glob(pattern)] if record.transcript else []
+    chats = Path(record.reported.transcript).parent
+    patterns = (f"session-*-{record.reported.conversation[:8]}.jsonl", f"{record.reported.conversation}/*.jsonl")
+    return [file for pattern in patterns for file in chats.glob(pattern)] if record.reported.transcript else []
 
 
 def _extension(start: Start) -> dict[str, str]:
@@ -169,7 +183,7 @@ def _extension(start: Start) -> dict[str, str]:
     servers = {name: {"command": argv[0], "args": argv[1:], "env": start.env} for name, argv in start.mcp.items()}
     return {
         f"{_EXTENSION}/gemini-extension.json": json.dumps({"name": "tess", "version": "1", "mcpServers": servers}),
-        f"{_EXTENSION}/GEMINI.md": start.record.preamble,  # what a start hook says is dropped on a resume
+        f"{_EXTENSION}/GEMINI.md": start.record.options.preamble,  # what a start hook says is dropped on a resume
         f"{_EXTENSION}/hooks/hooks.json": json.dumps({"hooks": hooks}),
     }
 

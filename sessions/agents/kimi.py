@@ -13,10 +13,12 @@ from ...base import files
 from ...base.errors import TessError, unknown
 from ...base.text import listed
 from ..state import State
-from . import private_home, screen
-from .base import Command, Hook, Sign, Start, Tool, Usage, Verdict
-from .hook_protocol import HookedAgent, to_toml
-from .screen import Rule
+from .base import private_home, screen
+from .base.agent import Agent, Command, Start, to_toml
+from .base.hooks import Hook, StandardHooks, Tool, Verdict
+from .base.keyboard import Keyboard
+from .base.meter import Meter, Usage
+from .base.screen import Rule, Screen, Sign
 
 if TYPE_CHECKING:
     from ..store.records import Record
@@ -61,41 +63,10 @@ _BINDING = rb'\{"type":"(?:profile\.bind|config\.update)".*\}(?=\n)'
 HOOK_SECONDS = 5
 
 
-class Kimi(HookedAgent):
-    name = program = "kimi"
-    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
-    efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
-    markers = ("KIMI_(?:CODE_)?SESSION_ID", "KIMI_CODE_WORKSPACE_ID", "KIMI_PLUGIN_ROOT")
+class _Screen(Screen):
     rules = RULES
-    tools = _TOOLS
     box_pattern = _BOX
-    stash, unstash = ("C-e", "C-u"), ("C-y",)
-    open_field = ("Enter",)
-    review = "Ready to submit your answers"
-    expands_tabs = connects_late = True
-    dialog_pause = 0.3
     quiet_seconds = 10
-
-    def command(self, start: Start) -> Command:
-        record, real, home = start.record, _home(), start.record.folder / "kimi"
-        config = _config(start, _theirs(real / "config.toml"))
-        _check_model(record, config)
-        written = {"config.toml": "".join(f"{to_toml(key)} = {to_toml(value)}\n" for key, value in config.items())}
-        if start.mcp:
-            theirs = _theirs(real / "mcp.json").get("mcpServers", {})
-            servers = {name: {"command": words[0], "args": words[1:]} for name, words in start.mcp.items()}
-            written["mcp.json"] = json.dumps({"mcpServers": theirs | servers})
-        private_home.make(real, home, written, _KEPT)
-        argv = [self.program, *(["--auto"] if record.auto else [])]
-        for flag, value in (("--model", record.model), ("--session", record.conversation)):
-            argv += [f"{flag}={value}"] if value else []
-        return Command(argv, env={"KIMI_CODE_HOME": str(home)}, address=str(real / "sessions"))
-
-    def can_resume(self, record: Record) -> bool:
-        return bool(_journals(Path(record.address), record.conversation))
-
-    def is_model(self, asked: str, seen: str) -> bool:
-        return asked == seen
 
     def legible(self, text: str) -> str:
         """A question's options, numbered like any others."""
@@ -103,7 +74,7 @@ class Kimi(HookedAgent):
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         """The hook that names a dialog runs only after the dialog is drawn."""
-        recent = record.event == "tool" and time.time() - record.event_at < HOOK_SECONDS
+        recent = record.reported.event == "tool" and time.time() - record.reported.event_at < HOOK_SECONDS
         if recent and screen.match([rule for rule in RULES if rule.shows == "approval"], pane.text):
             return Sign(State.WORKING, "its hook has yet to report the dialog")
         return None
@@ -112,9 +83,21 @@ class Kimi(HookedAgent):
         typed = super().box(pane)
         return typed and re.sub(r"(?m)^ │ | *│$", "", typed).strip()
 
+
+class _Keyboard(Keyboard):
+    stash, unstash = ("C-e", "C-u"), ("C-y",)
+    open_field = ("Enter",)
+    review = "Ready to submit your answers"
+    expands_tabs = True
+    dialog_pause = 0.3
+
     def can_stash(self, draft: str) -> bool:
         """Its keys take one line."""
         return "\n" not in draft
+
+
+class _Hooks(StandardHooks):
+    tools = _TOOLS
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         hook = super().read_hook(payload)
@@ -132,15 +115,47 @@ class Kimi(HookedAgent):
             return {"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": verdict.refusal}}
         return super().reply(hook, verdict._replace(allow=False))
 
+
+class _Meter(Meter):
     def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
         """Each sub-agent has a journal of its own, so the position counts replies."""
         lines = (
             line
-            for file in _journals(Path(record.address), record.conversation)
+            for file in _journals(Path(record.launch.address), record.reported.conversation)
             for line in re.findall(_USAGE, file.read_bytes())
         )
         replies = sorted(map(json.loads, lines), key=lambda reply: reply["time"])
         return [_usage(reply) for reply in replies[position:]], len(replies)
+
+
+class Kimi(Agent):
+    name = program = "kimi"
+    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
+    markers = ("KIMI_(?:CODE_)?SESSION_ID", "KIMI_CODE_WORKSPACE_ID", "KIMI_PLUGIN_ROOT")
+    connects_late = True
+    screen, keyboard, hooks, meter = _Screen(), _Keyboard(), _Hooks(), _Meter()
+
+    def command(self, start: Start) -> Command:
+        record, real, home = start.record, _home(), start.record.folder / "kimi"
+        config = _config(start, _theirs(real / "config.toml"))
+        _check_model(record, config)
+        written = {"config.toml": "".join(f"{to_toml(key)} = {to_toml(value)}\n" for key, value in config.items())}
+        if start.mcp:
+            theirs = _theirs(real / "mcp.json").get("mcpServers", {})
+            servers = {name: {"command": words[0], "args": words[1:]} for name, words in start.mcp.items()}
+            written["mcp.json"] = json.dumps({"mcpServers": theirs | servers})
+        private_home.make(real, home, written, _KEPT)
+        argv = [self.program, *(["--auto"] if record.guards.auto else [])]
+        for flag, value in (("--model", record.options.model), ("--session", record.reported.conversation)):
+            argv += [f"{flag}={value}"] if value else []
+        return Command(argv, env={"KIMI_CODE_HOME": str(home)}, address=str(real / "sessions"))
+
+    def can_resume(self, record: Record) -> bool:
+        return bool(_journals(Path(record.launch.address), record.reported.conversation))
+
+    def is_model(self, asked: str, seen: str) -> bool:
+        return asked == seen
 
 
 def _usage(reply: Mapping[str, Any]) -> Usage:
@@ -177,11 +192,11 @@ def _theirs(file: Path) -> dict[str, Any]:
 def _check_model(record: Record, config: Mapping[str, Any]) -> None:
     """Kimi itself would take the task and then do nothing, or pass any effort on."""
     models = config.get("models", {})
-    if record.model and record.model not in models:
-        raise unknown("Kimi model", record.model, models, f"its config.toml has {listed(models) or 'none'}")
-    efforts = models.get(record.model or config.get("default_model"), {}).get("support_efforts")
-    if record.effort and efforts and record.effort not in efforts:
-        raise TessError(f'this model of Kimi takes the effort {listed(efforts, "or")}, not "{record.effort}"')
+    if record.options.model and record.options.model not in models:
+        raise unknown("Kimi model", record.options.model, models, f"its config.toml has {listed(models) or 'none'}")
+    efforts = models.get(record.options.model or config.get("default_model"), {}).get("support_efforts")
+    if record.options.effort and efforts and record.options.effort not in efforts:
+        raise TessError(f'this model of Kimi takes the effort {listed(efforts, "or")}, not "{record.options.effort}"')
 
 
 def _config(start: Start, theirs: dict[str, Any]) -> dict[str, Any]:
@@ -194,8 +209,8 @@ def _config(start: Start, theirs: dict[str, Any]) -> dict[str, Any]:
         "hooks": [*theirs.get("hooks", []), *hooks],
         "permission": permission | {"rules": [*permission.get("rules", []), *rules]},
     }
-    if start.record.effort:
-        config["thinking"] = theirs.get("thinking", {}) | {"enabled": True, "effort": start.record.effort}
+    if start.record.options.effort:
+        config["thinking"] = theirs.get("thinking", {}) | {"enabled": True, "effort": start.record.options.effort}
     return config
 
 

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from ...base.errors import TessError
 from ..state import State
-from . import private_home, screen
-from .base import Agent, Command, Hook, Sign, Start, Tool, Verdict
-from .screen import Dialog, Rule
+from .base import private_home, screen
+from .base.agent import Agent, Command, Start
+from .base.hooks import Hook, Hooks, Tool, Verdict
+from .base.keyboard import Keyboard
+from .base.meter import Meter
+from .base.screen import Dialog, Rule, Screen, Sign
 
 if TYPE_CHECKING:
     from ..store.records import Record
@@ -44,49 +47,10 @@ _STATES = {"busy": State.WORKING, "waiting": State.BLOCKED}
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 
 
-class OpenCode(Agent):
-    name = program = "opencode"
-    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
-    hooked = priced = halts = greets = asks_unannounced = True
-    markers = ("OPENCODE", "OPENCODE_PID", "AGENT")
-    brings = (".opencode", "opencode.json", "opencode.jsonc")
+class _Screen(Screen):
     rules = RULES
     box_pattern = _BOX
-    open_field = ("Enter",)
-    dialog_pause = 0.3
     quiet_seconds = 30
-
-    def command(self, start: Start) -> Command:
-        """The task is typed once the plugin has spoken, so that nothing runs unguarded."""
-        record, status = start.record, start.record.folder / "status.json"
-        if record.model and "/" not in record.model:
-            raise TessError(
-                f'opencode takes a model as PROVIDER/MODEL, not "{record.model}"; opencode models lists them'
-            )
-        status.unlink(missing_ok=True)
-        theirs = private_home.own_environment().get(_CONFIG, "")
-        options: dict[str, object] = {
-            "hook": start.hook,
-            "status": str(status),
-            "theirs": theirs,
-            "effort": record.effort,
-        }
-        options |= {"model": record.model, "session": record.conversation, "auto": record.auto, "servers": [*start.mcp]}
-        config = _parsed(theirs)
-        config["plugin"] = [*config.get("plugin", []), [Path(__file__).with_suffix(".js").as_uri(), options]]
-        for name, argv in start.mcp.items():
-            config.setdefault("mcp", {})[name] = {"type": "local", "command": argv}
-        argv = [self.program, *(["--auto"] if record.auto else [])]
-        for flag, value in (("--model", record.model), ("--session", record.conversation)):
-            argv += [f"{flag}={value}"] if value else []
-        # Before it loads any plugin it tries to install a package, for over a minute if there is no network.
-        return Command(argv, env={_CONFIG: json.dumps(config), "npm_config_fetch_retries": "0"}, address=str(status))
-
-    def can_resume(self, record: Record) -> bool:
-        return bool(record.conversation)
-
-    def is_model(self, asked: str, seen: str) -> bool:
-        return asked == seen
 
     def legible(self, text: str) -> str:
         """Without the sidebar, and with a permission's buttons as a list."""
@@ -110,6 +74,16 @@ class OpenCode(Agent):
         said = status.get("status", "")
         return Sign(_STATES[said], f"its plugin says {said}", key=status["request"]) if said in _STATES else None
 
+    def box(self, pane: Pane) -> str | None:
+        text = self.legible(screen.unstyled(pane.text))
+        typed = screen.box(self.box_pattern, text)
+        return typed and re.sub(r"(?m)^ *┃ {0,2}", "", typed).strip()
+
+
+class _Keyboard(Keyboard):
+    open_field = ("Enter",)
+    dialog_pause = 0.3
+
     def takes_input_while_busy(self, record: Record) -> bool:
         """Only a tool call opens a dialog, and one that starts now waits for the keyboard."""
         return _status(record).get("calls") == 0
@@ -117,14 +91,13 @@ class OpenCode(Agent):
     def has_read(self, record: Record, token: str, taken: bool) -> bool:
         return taken and token not in _status(record).get("unread", "")
 
-    def box(self, pane: Pane) -> str | None:
-        text = self.legible(screen.unstyled(pane.text))
-        typed = screen.box(self.box_pattern, text)
-        return typed and re.sub(r"(?m)^ *┃ {0,2}", "", typed).strip()
-
     def answer(self, record: Record, dialog: Dialog, choice: int | None) -> Sequence[str]:
         keys = super().answer(record, dialog, choice)
         return [{"Up": "Left", "Down": "Right"}.get(key, key) for key in keys] if dialog.kind == "approval" else keys
+
+
+class _Hooks(Hooks):
+    hooked = halts = greets = asks_unannounced = True
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         hook = Hook(**payload)
@@ -135,9 +108,58 @@ class OpenCode(Agent):
         return verdict._asdict()
 
 
+class _Meter(Meter):
+    priced = True
+
+
+class OpenCode(Agent):
+    name = program = "opencode"
+    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    markers = ("OPENCODE", "OPENCODE_PID", "AGENT")
+    brings = (".opencode", "opencode.json", "opencode.jsonc")
+    screen, keyboard, hooks, meter = _Screen(), _Keyboard(), _Hooks(), _Meter()
+
+    def command(self, start: Start) -> Command:
+        """The task is typed once the plugin has spoken, so that nothing runs unguarded."""
+        record, status = start.record, start.record.folder / "status.json"
+        if record.options.model and "/" not in record.options.model:
+            raise TessError(
+                f'opencode takes a model as PROVIDER/MODEL, not "{record.options.model}"; opencode models lists them'
+            )
+        status.unlink(missing_ok=True)
+        theirs = private_home.own_environment().get(_CONFIG, "")
+        options: dict[str, object] = {
+            "hook": start.hook,
+            "status": str(status),
+            "theirs": theirs,
+            "effort": record.options.effort,
+        }
+        options |= {
+            "model": record.options.model,
+            "session": record.reported.conversation,
+            "auto": record.guards.auto,
+            "servers": [*start.mcp],
+        }
+        config = _parsed(theirs)
+        config["plugin"] = [*config.get("plugin", []), [Path(__file__).with_suffix(".js").as_uri(), options]]
+        for name, argv in start.mcp.items():
+            config.setdefault("mcp", {})[name] = {"type": "local", "command": argv}
+        argv = [self.program, *(["--auto"] if record.guards.auto else [])]
+        for flag, value in (("--model", record.options.model), ("--session", record.reported.conversation)):
+            argv += [f"{flag}={value}"] if value else []
+        # Before it loads any plugin it tries to install a package, for over a minute if there is no network.
+        return Command(argv, env={_CONFIG: json.dumps(config), "npm_config_fetch_retries": "0"}, address=str(status))
+
+    def can_resume(self, record: Record) -> bool:
+        return bool(record.reported.conversation)
+
+    def is_model(self, asked: str, seen: str) -> bool:
+        return asked == seen
+
+
 def _status(record: Record) -> dict[str, Any]:
     try:
-        return dict(json.loads(Path(record.address).read_bytes()))
+        return dict(json.loads(Path(record.launch.address).read_bytes()))
     except (OSError, ValueError):
         return {}
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from ...base import files
 from ..state import State
-from .base import Agent, Command, Sign, Start
+from .base.agent import Agent, Command, Start
+from .base.screen import Screen, Sign
 
 if TYPE_CHECKING:
     from ..store.records import Record
@@ -18,10 +19,20 @@ SHELLS = frozenset({"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "csh", "
 _RUN_THEN_STAY = 'trap : INT; "$0" "$1"; echo "[exit $?]"; rm -f "$1"; exec "$0"'
 
 
+class _Screen(Screen):
+    def own_status(self, record: Record, pane: Pane) -> Sign:
+        if record.launch.address and os.path.exists(record.launch.address):
+            return Sign(State.WORKING, "its command has not ended")
+        if pane.program.lstrip("-") in SHELLS:
+            return Sign(State.IDLE, f"{pane.program} is in the foreground")
+        return Sign(State.WORKING, f"{pane.program} is in the foreground", f"running {pane.program}")
+
+
 class Terminal(Agent):
     name = "terminal"
     program = "sh"
     converses = False
+    screen = _Screen()
 
     def command(self, start: Start) -> Command:
         shell, script = os.environ.get("SHELL") or "/bin/sh", start.record.folder / "command"
@@ -30,13 +41,6 @@ class Terminal(Agent):
             return Command([shell])
         files.write_text(script, start.prompt + "\n", 0o600)
         return Command(["/bin/sh", "-c", _RUN_THEN_STAY, shell, str(script)], prompted=True, address=str(script))
-
-    def own_status(self, record: Record, pane: Pane) -> Sign:
-        if record.address and os.path.exists(record.address):
-            return Sign(State.WORKING, "its command has not ended")
-        if pane.program.lstrip("-") in SHELLS:
-            return Sign(State.IDLE, f"{pane.program} is in the foreground")
-        return Sign(State.WORKING, f"{pane.program} is in the foreground", f"running {pane.program}")
 
 
 AGENT = Terminal()

@@ -11,57 +11,31 @@ from typing import TYPE_CHECKING, get_args
 
 from ...base import files, settings
 from ..state import State
-from . import screen, toml_entry
-from .base import Ability, Agent, Command, Sign, Start
-from .hook_protocol import AS_TEXT, fits_an_argument
-from .screen import Dialog
+from . import toml_entry
+from .base import screen
+from .base.agent import AS_TEXT, Ability, Agent, Command, Start, fits_an_argument
+from .base.keyboard import Keyboard
+from .base.screen import Dialog, Screen, Sign
 from .toml_entry import Entry
 
 if TYPE_CHECKING:
-    from ..panes.observe import Look
     from ..store.records import Record
     from ..system.tmux import Pane
 
 FOOT_LINES = 12
-_TYPED, _GIVEN = "typed", "given"  # how it got its task, kept as Record.address
+_TYPED, _GIVEN = "typed", "given"  # how it got its task, kept as Launch.address
 
 
-class TomlAgent(Agent):
+class _Screen(Screen):
     quiet_seconds = 10
 
-    def __init__(self, name: str, said: Entry) -> None:
-        self.name, self.entry, self.program = name, said, said.command[0]
-        self.abilities = frozenset(flag for flag in get_args(Ability) if getattr(said, flag, None) is not None)
-        self.efforts, self.brings, self.asks = said.efforts, said.brings, said.asks
-        self.rules, self.box_pattern, self.paste_pause = said.rules, said.box, 0.2
+    def __init__(self, said: Entry) -> None:
+        self.entry, self.rules, self.box_pattern = said, said.rules, said.box
 
-    def command(self, start: Start) -> Command:
-        import uuid
-
-        record, said = start.record, self.entry
-        # One word may be a subcommand, and a first sign may start a flag, a command or a file.
-        prompt = start.prompt if re.match(r"\w\S*\s|\Z", start.prompt) else AS_TEXT + start.prompt
-        in_argv = bool(said.prompt) and fits_an_argument(prompt)
-        groups = (
-            said.command,
-            said.readonly if record.readonly else said.auto if record.auto else said.ask,
-            record.model and said.model,
-            record.effort and said.effort,
-            said.resume if record.address and said.resume is not None else said.new,
-            in_argv and said.prompt,
-        )
-        values = {"model": record.model, "effort": record.effort, "prompt": prompt}
-        values["id"] = str(uuid.UUID(record.id.ljust(32, "0"), version=4))
-        argv = [re.sub(toml_entry.HOLE, lambda hole: values[hole[1]], word) for words in groups for word in words or ()]
-        if prompt and said.stdin:
-            files.write_text(task := record.folder / "task", start.prompt, 0o600)
-            return Command(argv, True, said.env, str(task), _GIVEN)
-        return Command(argv, in_argv, said.env, address=_GIVEN if in_argv else _TYPED)
-
-    def has_begun(self, look: Look) -> bool:
+    def has_begun(self, record: Record, pane: Pane, boxed: bool) -> bool:
         """Its task may have scrolled away already."""
-        busy = look.pane is not None and self._shows_work(look.pane)
-        return look.record.address == _TYPED or busy or (look.box is not None and super().has_begun(look))
+        shown = boxed and super().has_begun(record, pane, boxed)
+        return record.launch.address == _TYPED or self._shows_work(pane) or shown
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         if screen.match(self.rules, pane.text):
@@ -82,15 +56,53 @@ class TomlAgent(Agent):
             typed = screen.box(self.box_pattern, screen.unstyled(text))
         return typed and re.sub(rf"(?m){self.entry.margin}|\u200b", "", typed).strip()
 
+    def _shows_work(self, pane: Pane) -> bool:
+        foot = "\n".join(screen.compact(pane.text)[-FOOT_LINES:])
+        return bool(self.entry.working and re.search(self.entry.working, foot, re.MULTILINE))
+
+
+class _Keyboard(Keyboard):
+    paste_pause = 0.2
+
+    def __init__(self, said: Entry) -> None:
+        self.entry = said
+
     def answer(self, record: Record, dialog: Dialog, choice: int | None) -> Sequence[str]:
         if dialog.kind == "approval" and choice is None:
             return self.entry.no
         by_key = dialog.kind == "approval" and choice == 0 and dialog.selected is None
         return self.entry.yes if by_key else super().answer(record, dialog, choice)
 
-    def _shows_work(self, pane: Pane) -> bool:
-        foot = "\n".join(screen.compact(pane.text)[-FOOT_LINES:])
-        return bool(self.entry.working and re.search(self.entry.working, foot, re.MULTILINE))
+
+class TomlAgent(Agent):
+    def __init__(self, name: str, said: Entry) -> None:
+        self.name, self.entry, self.program = name, said, said.command[0]
+        self.abilities = frozenset(flag for flag in get_args(Ability) if getattr(said, flag, None) is not None)
+        self.efforts, self.brings, self.asks = said.efforts, said.brings, said.asks
+        self.screen, self.keyboard = _Screen(said), _Keyboard(said)
+
+    def command(self, start: Start) -> Command:
+        import uuid
+
+        record, said = start.record, self.entry
+        # One word may be a subcommand, and a first sign may start a flag, a command or a file.
+        prompt = start.prompt if re.match(r"\w\S*\s|\Z", start.prompt) else AS_TEXT + start.prompt
+        in_argv = bool(said.prompt) and fits_an_argument(prompt)
+        groups = (
+            said.command,
+            said.readonly if record.guards.readonly else said.auto if record.guards.auto else said.ask,
+            record.options.model and said.model,
+            record.options.effort and said.effort,
+            said.resume if record.launch.address and said.resume is not None else said.new,
+            in_argv and said.prompt,
+        )
+        values = {"model": record.options.model, "effort": record.options.effort, "prompt": prompt}
+        values["id"] = str(uuid.UUID(record.id.ljust(32, "0"), version=4))
+        argv = [re.sub(toml_entry.HOLE, lambda hole: values[hole[1]], word) for words in groups for word in words or ()]
+        if prompt and said.stdin:
+            files.write_text(task := record.folder / "task", start.prompt, 0o600)
+            return Command(argv, True, said.env, str(task), _GIVEN)
+        return Command(argv, in_argv, said.env, address=_GIVEN if in_argv else _TYPED)
 
 
 def load(file: Path) -> TomlAgent:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 from ...base import files
 from ...base.errors import TessError, explain, unknown
 from ...base.text import listed
-from .screen import Rule, Shows
+from .base.screen import Rule, Shows
 
 HOLE = r"\{(model|effort|prompt|id)\}"
 MAX_BYTES = 100_000

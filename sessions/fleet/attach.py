@@ -14,7 +14,7 @@ def attach(user: User, row: Row) -> None:
     if not row.pane:
         raise TessError(f"{row.name} has no pane; run tess reopen {row.name}")
     record = records.by_id(row.id)
-    socket = record.socket if record else tmux.own_socket()
+    socket = record.launch.socket if record else tmux.own_socket()
     if not user.interactive:
         raise TessError(f"there is no terminal to attach {row.name} to; its tmux pane is {row.pane}")
     if socket and socket == tmux.own_socket():

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...base.errors import TessError
-from ..panes import observe
 from ..panes.poller import Poller
 from ..row import Row
 from ..state import State
@@ -64,7 +63,7 @@ class Feed:
         before = told.get(row.id)
         kind = _kind(before, row)
         # A dialog that no rule knows may be half drawn, and an idle moment may lie between two turns.
-        doubtful = (kind == "blocked" and row.detail.startswith(observe.SHOWS)) or (kind == "finished" and row.queued)
+        doubtful = (kind == "blocked" and row.dialog_kind == "menu") or (kind == "finished" and row.queued)
         if doubtful and self._unsure.get(row.id) != row:
             self._unsure[row.id] = row
             return None
@@ -91,6 +90,6 @@ def _kind(before: Row | None, row: Row) -> Kind | None:
         return "died" if not row.stopped and (before is None or before.state is not State.DIED) else None
     if row.state is not State.IDLE:
         return None
-    if before is None or before.state is State.DIED or before.detail == observe.STARTING:
+    if before is None or before.state is State.DIED or before.starting:
         return "finished" if row.turns else None
     return "finished" if before.state is not State.IDLE or row.turns > before.turns else None

@@ -25,7 +25,7 @@ def desktop(text: str) -> None:
 
 
 def in_tmux(text: str) -> None:
-    tmux.announce({"", *(record.socket for record in records.open_sessions())}, f"{TITLE}: {text}")
+    tmux.announce({"", *(record.launch.socket for record in records.open_sessions())}, f"{TITLE}: {text}")
 
 
 def phone() -> Channel:

@@ -8,10 +8,11 @@ from .. import rights
 from ..panes import observe
 from ..panes.observe import Look
 from ..row import Row
-from ..state import State
+from ..state import Need, State
 from ..store import queue, records
 from ..worktrees import changes
 
+_NEEDS = {"approval": Need.APPROVAL, "trust": Need.APPROVAL}
 _ORDER = {state: at for at, state in enumerate(State)}
 
 
@@ -85,6 +86,9 @@ def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mappin
         changes=changed.summary() if changed else "",
         overlaps=tuple(name for folder in changed.shared for name in names.get(folder, ())) if changed else (),
         queued=queued,
-        turns=record.turns,
+        turns=record.reported.turns,
         stopped=bool(record.stopped),
+        needs=_NEEDS.get(look.dialog.kind, Need.ANSWER) if look.dialog else None,
+        dialog_kind=look.dialog.kind if look.dialog else "",
+        starting=look.starting,
     )

@@ -7,7 +7,8 @@ from ...base import settings
 from ...base.errors import TessError
 from ...base.polling import ticks
 from .. import agents, store
-from ..agents.base import Agent, Hook
+from ..agents.base.agent import Agent
+from ..agents.base.hooks import Hook
 from ..store.records import Record
 
 REPORT_SECONDS = 0.8  # Claude Code reports a reply's cost about 0.3 s after it
@@ -34,13 +35,17 @@ def spent(record: Record) -> float:
 
 def over_budget(record: Record) -> str:
     """Why the session may spend no more, or nothing."""
-    if record.budget is None:
+    if record.guards.budget is None:
         return ""
-    if not agents.get(record.agent).priced and record.seen_model and price(record.seen_model) is None:
-        return f"its budget cannot be kept without a price for {record.seen_model}; set {PRICE_FORM}"
-    if (total := spent(record)) < record.budget:
+    if (
+        not agents.get(record.agent).meter.priced
+        and record.reported.seen_model
+        and price(record.reported.seen_model) is None
+    ):
+        return f"its budget cannot be kept without a price for {record.reported.seen_model}; set {PRICE_FORM}"
+    if (total := spent(record)) < record.guards.budget:
         return ""
-    return f"over budget: ${total:.2f} of ${record.budget:.2f} spent; tess budget {record.name} USD raises it"
+    return f"over budget: ${total:.2f} of ${record.guards.budget:.2f} spent; tess budget {record.name} USD raises it"
 
 
 def check_budget(agent: Agent, usd: float, model: str) -> None:
@@ -48,7 +53,7 @@ def check_budget(agent: Agent, usd: float, model: str) -> None:
         raise TessError(f"tess cannot enforce a budget on {agent.name}")
     if usd <= 0:
         raise TessError("a budget is a number of dollars above 0")
-    if not agent.priced and not (price(model) if model else prices()):
+    if not agent.meter.priced and not (price(model) if model else prices()):
         raise TessError(
             f"{agent.name} reports tokens, not dollars, so a budget needs its model's price; set {PRICE_FORM}"
         )
@@ -77,17 +82,17 @@ def count(record: Record, hook: Hook) -> None:
     Until a launch's first prompt in a conversation, a total only sets the meter: it may start from nothing or from
     what an earlier run had reached.
     """
-    db, key = store.db(), (record.id, hook.conversation or record.conversation)
+    db, key = store.db(), (record.id, hook.conversation or record.reported.conversation)
     db.execute("INSERT OR IGNORE INTO meters (session, conversation) VALUES (?, ?)", key)
     prompted, usd, position = db.execute(f"SELECT prompted, usd, position FROM meters WHERE {_METER}", key).fetchone()
     if hook.event == "cost":
         _charge(record, max(hook.usd - usd, 0) if prompted else 0, 0)
         usd = max(usd, hook.usd) if prompted else hook.usd
         db.execute(f"UPDATE meters SET usd = ?, updated = ? WHERE {_METER}", (usd, time.time(), *key))
-    elif key[1] == record.conversation:
-        replies, now = agents.get(record.agent).usage(record, position)
+    elif key[1] == record.reported.conversation:
+        replies, now = agents.get(record.agent).meter.usage(record, position)
         for reply in replies if prompted or position else ():
-            rates = price(reply.model or record.seen_model)
+            rates = price(reply.model or record.reported.seen_model)
             dollars = sum(rate * tokens for rate, tokens in zip(rates, reply[1:], strict=True)) / 1e6 if rates else 0
             _charge(record, dollars, 0 if rates else sum(reply[1:]))
         db.execute(f"UPDATE meters SET position = ? WHERE {_METER}", (now, *key))
@@ -102,7 +107,9 @@ def restart_meters(record: Record) -> None:
 def await_report(record: Record) -> None:
     """Give the agent a moment to report the reply that asked for this tool."""
     query = "SELECT 1 FROM meters WHERE session = ? AND updated > ?"
-    any(store.db().execute(query, (record.id, record.event_at)).fetchone() for _ in ticks(REPORT_SECONDS, 0.03))
+    any(
+        store.db().execute(query, (record.id, record.reported.event_at)).fetchone() for _ in ticks(REPORT_SECONDS, 0.03)
+    )
 
 
 def _charge(record: Record, usd: float, unpriced: int) -> None:

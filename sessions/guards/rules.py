@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from ...base import settings
-from ..agents.base import Hook
+from ..agents.base.hooks import Hook
 from ..store.records import ENDED, Record
 from . import shell_words
 from .shell_words import Simple
@@ -57,9 +57,9 @@ def denied_deploys() -> list[str]:
 
 
 def refusal(record: Record, hook: Hook) -> str:
-    if record.readonly and not _changes_nothing(record, hook):
+    if record.guards.readonly and not _changes_nothing(record, hook):
         return "tess: this session is read-only. Use the reading tools, or plain commands such as cat, rg and git log."
-    if found := deploys(hook.command, record.deploy_deny.splitlines()):
+    if found := deploys(hook.command, record.guards.deploy_deny.splitlines()):
         return deploy_refusal(found)
     if record.owner and not record.owner.endswith(ENDED) and deploys(hook.command.replace("stash push", ""), SHIPS):
         return f"tess: the work of {record.owner} leaves this machine only through tess ship, with the user's yes."
@@ -102,7 +102,7 @@ def only_reads(line: str) -> bool:
 def _changes_nothing(record: Record, hook: Hook) -> bool:
     if hook.tool == "shell":
         return only_reads(hook.command)
-    given = tuple(f"mcp__{server}__" for server in json.loads(record.extras).get("mcp", ()))
+    given = tuple(f"mcp__{server}__" for server in json.loads(record.options.extras).get("mcp", ()))
     return hook.tool != "other" or hook.tool_name.startswith(given)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...base.text import shorten
-from ...models.words import starts, telling, word_set
+from ...models.common_words import starts, telling, word_set
 from ...personal import todos
 from ..store import records
 from . import choices, index, reports
@@ -47,7 +47,7 @@ def live(names: Sequence[str]) -> list[Evidence]:
         if said := [text[:MESSAGE_CHARACTERS] for text in reports.last_messages(record, LAST_MESSAGES)]:
             context = "\n".join([f"Its task: {shorten(record.task, 300)}", *(f"It said: {text}" for text in said)])
             label = f"{record.name} ({record.agent}), its last message"
-            found.append(Evidence("live", record.conversation, label, shorten(said[-1], 600), context))
+            found.append(Evidence("live", record.reported.conversation, label, shorten(said[-1], 600), context))
     return found
 
 

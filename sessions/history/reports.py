@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..agents import screen
+from ..agents.base import screen
 from ..panes import observe
 from ..store import records
 from ..store.records import Record
@@ -18,7 +18,7 @@ def last_messages(record: Record, count: int = 1) -> list[str]:
 
 def of_each(fleet: Sequence[Record], count: int = 1) -> list[list[str]]:
     said = {record.id: _recorded(record, count) for record in fleet}
-    silent = [record for record in fleet if not said[record.id] and not record.event]
+    silent = [record for record in fleet if not said[record.id] and not record.reported.event]
     for record, pane in zip(silent, observe.panes_of(silent, back=SCREEN_LINES), strict=True):
         if pane and (lines := screen.compact(pane.text)):
             said[record.id] = ["\n".join(lines[-SCREEN_LINES:])]
@@ -28,9 +28,15 @@ def of_each(fleet: Sequence[Record], count: int = 1) -> list[list[str]]:
 def _recorded(record: Record, count: int) -> list[str]:
     """A hook has a turn's last words before the transcript does; only the transcript has those in mid-turn."""
     from_hooks = records.replies(record, count)
-    if record.event == "stop" and len(from_hooks) == count:
+    if record.reported.event == "stop" and len(from_hooks) == count:
         return from_hooks
-    written = readers.last_replies(record.agent, record.conversation, count) if record.conversation else []
-    if record.event == "stop" and from_hooks and [text.strip() for text in written[-1:]] != [from_hooks[-1].strip()]:
+    written = (
+        readers.last_replies(record.agent, record.reported.conversation, count) if record.reported.conversation else []
+    )
+    if (
+        record.reported.event == "stop"
+        and from_hooks
+        and [text.strip() for text in written[-1:]] != [from_hooks[-1].strip()]
+    ):
         written = [*written, from_hooks[-1]][-count:]
     return written if len(written) >= len(from_hooks) else from_hooks

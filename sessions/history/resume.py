@@ -9,7 +9,7 @@ from ..row import Row
 from ..store import records
 from ..system.git import layout, refs
 from ..system.git.command import git
-from ..worktrees import repos
+from ..worktrees import locking, repos
 from ..worktrees.kept_work import archive, archive_index
 from .index import Document
 
@@ -29,10 +29,12 @@ def reopen(user: User, conversation: Document) -> Row | None:
 
 
 def _remake(user: User, folder: Path, branch: str) -> bool:
-    if any(folder.is_relative_to(entry.folder) and not entry.folder.exists() for entry in archive_index.everything()):
+    lost = (entry for entry in archive_index.everything() if not entry.folder.exists())
+    if kept := next((entry for entry in lost if folder.is_relative_to(entry.folder)), None):
         if not user.confirm(f"{folder} was removed. Bring it back as it was?"):
             return False
-        archive.revive_folder(user, folder)
+        with locking.exclusive(user, kept.feature) as entry:
+            archive.restore(user, entry, kept)
     elif origin := _origin(folder, branch):
         repo, top, revision = origin
         if not user.confirm(f"{folder} is gone. Make it again as a worktree of {repo}, from {revision}?"):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ...base.errors import TessError
 from .. import agents
+from ..reserved import HERE
 from ..spec import Spec
 from ..store import records
 from ..worktrees import feature as features
 from . import naming, spawn
-from .workplace import HERE
 
 
 def of(wanted: Spec) -> list[Spec]:

@@ -7,11 +7,11 @@ from itertools import combinations, count
 from pathlib import Path
 
 from ...base.errors import TessError
+from ..reserved import ALL
 from ..store import records
 from ..store.records import Record
 from ..worktrees import feature
 
-ALL = "all"
 TOO_ALIKE = 80  # rapidfuzz score out of 100
 WORDS_CONSIDERED = 6
 
@@ -43,7 +43,7 @@ def free(name: str, also_taken: Collection[str] = ()) -> str:
 
 def in_tmux(record: Record) -> str:
     """Unlike any session of the user's, and unlike `v1_2` when it is `v1.2`."""
-    return f"{record.name}-{record.launch[:4]}"
+    return f"{record.name}-{record.launch.mark[:4]}"
 
 
 def _telling_words(task: str) -> list[str]:

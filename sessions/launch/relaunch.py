@@ -10,6 +10,7 @@ from .. import agents, store
 from ..fleet import snapshot
 from ..guards import budgets
 from ..panes import observe
+from ..reserved import HERE
 from ..row import Row
 from ..spec import Spec
 from ..state import State
@@ -24,7 +25,7 @@ def reopen(user: User, record: Record) -> Row:
     """A session that runs is returned as it is. Its folder must be there."""
     with locked(record.folder.with_suffix(".reopening")):
         record = records.fresh(record)
-        cut_short = record.starting and not record.is_being_started
+        cut_short = record.launch.starting and not record.launch.is_being_started
         if cut_short or observe.one(record).state is State.DIED:
             _revive(user, record)
     return snapshot.row_of(record)
@@ -40,13 +41,13 @@ def adopt(user: User, agent: str, conversation: str, folder: Path, task: str = "
     if "resume" not in adapter.abilities:
         raise TessError(f"tess cannot resume a conversation of {agent}")
     if record:
-        moved = {} if Path(record.dir).is_dir() else {"dir": str(folder), "feature": "", "branch": ""}
-        return reopen(user, records.update(record, **moved) if moved else record)
+        moved = not Path(record.dir).is_dir()
+        return reopen(user, records.update(record, dir=str(folder), feature="", branch="") if moved else record)
     home = features.holding(folder)
     spec = Spec(agent=agent, task=records.storable(task[:2000]).replace("\0", ""))
     earlier = records.once_holding(agent, conversation)
     spec = spawn.check(_under_guards_of(earlier, spec) if earlier else spec)
-    with workplace.for_session(user, spec.name, workplace.HERE, cwd=folder) as here:
+    with workplace.for_session(user, spec.name, HERE, cwd=folder) as here:
         place = home if home and home.dir == here.dir else here
         return snapshot.row_of(spawn.enrol(user, spec, place, conversation))
 
@@ -54,8 +55,8 @@ def adopt(user: User, agent: str, conversation: str, folder: Path, task: str = "
 def _under_guards_of(earlier: Record, spec: Spec) -> Spec:
     if over := budgets.over_budget(earlier):
         raise TessError(f"that conversation is {earlier.name}'s, which can spend no more ({over})")
-    left = None if earlier.budget is None else earlier.budget - budgets.spent(earlier)
-    return replace(spec, readonly=bool(earlier.readonly), budget=left, model=earlier.model)
+    left = None if earlier.guards.budget is None else earlier.guards.budget - budgets.spent(earlier)
+    return replace(spec, readonly=bool(earlier.guards.readonly), budget=left, model=earlier.options.model)
 
 
 def _revive(user: User, record: Record) -> None:
@@ -65,11 +66,11 @@ def _revive(user: User, record: Record) -> None:
     if not Path(record.dir).is_dir():
         raise TessError(f"{record.name}'s folder {record.dir} is gone")
     stop.stop([record])  # its dead pane, and whatever outlived it
-    conversation = record.conversation if agent.can_resume(record) else ""
+    conversation = record.reported.conversation if agent.can_resume(record) else ""
     with store.transaction():
         taken = record.closed and any(other.name == record.name for other in records.answering_to(record.name))
         name = naming.free(record.name) if taken else record.name
-        revived = records.update(record, name=name, closed=0, conversation=conversation)
+        revived = records.update_reported(records.update(record, name=name, closed=0), conversation=conversation)
     try:
         start.run(user, revived)
     except BaseException:

@@ -14,7 +14,7 @@ from ...base.text import listed, shorten
 from ...base.user import User
 from ...personal import todos
 from .. import agents
-from ..agents.base import Ability, Agent
+from ..agents.base.agent import Ability, Agent
 from ..fleet import snapshot
 from ..guards import budgets, rules
 from ..panes import observe, typist
@@ -22,7 +22,7 @@ from ..row import Row
 from ..spec import Spec
 from ..state import State
 from ..store import records
-from ..store.records import Record
+from ..store.records import Guards, Launch, Options, Record, Reported
 from ..worktrees import project_hooks
 from ..worktrees.feature import Feature
 from . import naming, roles, start, stop, workplace
@@ -55,7 +55,13 @@ def one(user: User, spec: Spec) -> Row:
     with workplace.for_session(user, spec.name, spec.feature, spec.repos, spec.base, spec.cwd) as feature:
         record = enrol(user, spec, feature)
     project_hooks.run(
-        user, "after_session_create", project, **facts, pane=record.pane, worktree=record.dir, branch=record.branch
+        user,
+        "after_session_create",
+        project,
+        **facts,
+        pane=record.launch.pane,
+        worktree=record.dir,
+        branch=record.branch,
     )
     return snapshot.row_of(record)
 
@@ -81,7 +87,7 @@ def several(user: User, specs: Sequence[Spec]) -> list[Row | TessError]:
 
 def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> Record:
     """Store a session and start its agent, on its task or in a past conversation. A dead namesake makes way."""
-    record = _record(spec, feature)._replace(conversation=conversation, preamble=_preamble(user, spec, feature))
+    record = _record(spec, feature, _preamble(user, spec, feature))._replace(reported=Reported(conversation))
     if (namesake := _namesake(spec.name)) and observe.one(namesake).state is State.DIED:
         stop.close([namesake])
     try:
@@ -148,7 +154,8 @@ def _check_flags(agent: Agent, spec: Spec) -> None:
         budgets.check_budget(agent, spec.budget, spec.model)
 
 
-def _record(spec: Spec, feature: Feature) -> Record:
+def _record(spec: Spec, feature: Feature, preamble: str) -> Record:
+    extras = {"env": dict(spec.env), "mcp": {name: list(argv) for name, argv in spec.mcp.items()}}
     guarded = agents.get(spec.agent).converses and not spec.can_deploy
     return Record(
         id=os.urandom(6).hex(),
@@ -161,13 +168,8 @@ def _record(spec: Spec, feature: Feature) -> Record:
         project=str(feature.project),
         tag=records.storable(spec.tag),
         owner=spec.owner,
-        model=spec.model,
-        effort=spec.effort,
-        auto=spec.auto,
-        readonly=spec.readonly,
-        deploy_deny="\n".join(rules.denied_deploys()) if guarded else "",
-        budget=spec.budget,
-        extras=json.dumps({"env": dict(spec.env), "mcp": {name: list(argv) for name, argv in spec.mcp.items()}}),
         created=time.time(),
-        starting=os.getpid(),
+        options=Options(spec.model, spec.effort, preamble, json.dumps(extras)),
+        guards=Guards(spec.auto, spec.readonly, "\n".join(rules.denied_deploys()) if guarded else "", spec.budget),
+        launch=Launch(starting=os.getpid()),
     )

@@ -13,15 +13,15 @@ from ...base.polling import ticks
 from ...base.program import module_command
 from ...base.text import shorten
 from ...base.user import User
-from .. import agents
-from ..agents import private_home, screen
-from ..agents.base import Agent, Command, Start
+from .. import agents, store
+from ..agents.base import private_home, screen
+from ..agents.base.agent import Agent, Command, Start
 from ..guards import budgets
 from ..panes import approvals, courier, environment, observe, typist
 from ..panes.observe import Look
 from ..state import State
 from ..store import queue, records
-from ..store.records import Record
+from ..store.records import Record, Reported
 from ..system import tmux
 from ..worktrees import feature
 from . import naming
@@ -35,13 +35,16 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
     """Returns once the agent has taken the prompt, or waits at a start-up dialog. On an error the caller cleans up."""
     if any(Path(record.dir, path).exists() for path in agents.get(record.agent).brings):
         approvals.require_trust(user, record)
-    blank = dict.fromkeys(("socket", "pane", "event", "asking", "trouble", "seen_model", "seen_effort"), "")
-    record = records.update(record, launch=os.urandom(8).hex(), starting=os.getpid(), stopped=False, turns=0, **blank)
+    earlier = records.fresh(record).reported
+    with store.transaction():
+        records.update(record, stopped=False)
+        records.update_reported(record, **Reported(earlier.conversation, earlier.transcript)._asdict())
+        record = records.update_launch(record, mark=os.urandom(8).hex(), starting=os.getpid(), socket="", pane="")
     budgets.restart_meters(record)
     record = verify(_open_pane(record, prompt), bool(prompt))
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))
-    record = records.update(record, starting=0)
+    record = records.update_launch(record, starting=0)
     courier.send_for(record)
     return record
 
@@ -51,7 +54,7 @@ def recover_pane(record: Record) -> Record:
     [pane] = observe.panes_of([record])
     if pane is None:
         raise TessError(f"{record.name} never got a pane")
-    return records.update(record, pane=pane.id, pid=pane.pid)
+    return records.update_launch(record, pane=pane.id, pid=pane.pid)
 
 
 def verify(record: Record, prompted: bool | None = None) -> Record:
@@ -60,22 +63,22 @@ def verify(record: Record, prompted: bool | None = None) -> Record:
     look, looked, blocked = Look(record, State.WORKING, ""), 0.0, 0.0
     for spent in ticks(seconds, 0.02):
         record = records.fresh(record)
-        if record.turns and not queue.unread(record):
+        if record.reported.turns and not queue.unread(record):
             return _check_echo(agent, record)
         if spent - looked < LOOK_SECONDS and agent.converses:
             continue
         look, looked = _look(record), spent
         blocked = (blocked or spent) if look.state is State.BLOCKED else 0
-        if look.state is State.DIED or (prompted and record.trouble and not record.turns):
-            raise TessError(f"{record.agent} did not start: {record.trouble or _last_words(look)}")
+        if look.state is State.DIED or (prompted and record.reported.trouble and not record.reported.turns):
+            raise TessError(f"{record.agent} did not start: {record.reported.trouble or _last_words(look)}")
         if (blocked and spent - blocked > STEADY_SECONDS) or _is_up(agent, look, prompted):
-            return _check_echo(agent, look.record) if look.record.turns else record
+            return _check_echo(agent, look.record) if look.record.reported.turns else record
     raise TessError(f"{record.agent} had not taken its task after {seconds:g} s: {_last_words(look)}")
 
 
 def _look(record: Record) -> Look:
     """A prompt that has to be typed is typed here."""
-    if queue.unread(record) and not records.fresh(record).turns:
+    if queue.unread(record) and not records.fresh(record).reported.turns:
         typist.advance(record)
     return observe.one(record)
 
@@ -85,21 +88,22 @@ def _is_up(agent: Agent, look: Look, prompted: bool) -> bool:
     if not agent.converses:
         return not _launch_file(look.record).exists()
     if not prompted:
-        return look.state is State.IDLE or bool(look.record.turns)
-    if agent.hooked:
-        return bool(look.record.turns)
-    return look.state is not State.BLOCKED and not queue.unread(look.record) and agent.has_begun(look)
+        return look.state is State.IDLE or bool(look.record.reported.turns)
+    if agent.hooks.hooked:
+        return bool(look.record.reported.turns)
+    free = look.state is not State.BLOCKED and not queue.unread(look.record)
+    return free and look.pane is not None and agent.screen.has_begun(look.record, look.pane, look.box is not None)
 
 
 def _open_pane(record: Record, prompt: str) -> Record:
-    agent, extras = agents.get(record.agent), json.loads(record.extras)
-    if prompt and record.preamble and agent.converses and not agent.hooked:
-        prompt = f"{record.preamble}\n\n{prompt}"
+    agent, extras = agents.get(record.agent), json.loads(record.options.extras)
+    if prompt and record.options.preamble and agent.converses and not agent.hooks.hooked:
+        prompt = f"{record.options.preamble}\n\n{prompt}"
     paths.private(record.folder)
     home = feature.find(record.feature) if record.feature else None
     git_dirs = [folder for worktree in home.worktrees for folder in worktree.git_dirs()] if home else []
     own = (home.environment() if home else {}) | extras.get("env", {})
-    hook = shlex.join([*module_command("tess.sessions.hook"), record.id, record.launch])
+    hook = shlex.join([*module_command("tess.sessions.hook"), record.id, record.launch.mark])
     guard = shlex.join(["/bin/sh", "-c", '"$@" || { echo "tess could not check this call" >&2; exit 2; }', "sh"])
     env = environment.of(record) | own
     given = {name: env[name] for name in env if name in own or name.startswith(("TESS_", "TMUX_"))}
@@ -107,9 +111,9 @@ def _open_pane(record: Record, prompt: str) -> Record:
     command = agent.command(Start(record, prompt, hook, f"{guard} {hook}", given, servers, git_dirs, trusted))
     if prompt and not command.prompted:
         queue.add(record, typist.as_text(prompt))
-    record = records.update(record, address=command.address)
+    record = records.update_launch(record, address=command.address)
     socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, _first_program(record, command, env))
-    return records.update(record, socket=socket, pane=pane, pid=pid)
+    return records.update_launch(record, socket=socket, pane=pane, pid=pid)
 
 
 def _first_program(record: Record, command: Command, env: dict[str, str]) -> list[str]:
@@ -122,12 +126,12 @@ def _first_program(record: Record, command: Command, env: dict[str, str]) -> lis
 
 def _launch_file(record: Record) -> Path:
     """Its name, in the pane's command, marks the pane as this launch's."""
-    return record.folder / f"{record.launch}.launch"
+    return record.folder / f"{record.launch.mark}.launch"
 
 
 def _answer_trust(user: User, record: Record) -> bool:
     """Answer the agent's question about the folder, if the user trusts the repository. If not, it stays blocked."""
-    if record.turns:
+    if record.reported.turns:
         return False
     look = observe.one(record)
     if not look.dialog or look.dialog.kind != "trust":
@@ -142,15 +146,16 @@ def _answer_trust(user: User, record: Record) -> bool:
 
 def _check_echo(agent: Agent, record: Record) -> Record:
     """An agent may quietly fall back to another model or effort. One that reports dollars reports both with them."""
-    if record.effort and agent.priced:
-        any(records.fresh(record).seen_effort for _ in ticks(ECHO_SECONDS, 0.03))
-    if record.model and agent.names_model_late:
-        any(records.fresh(record).seen_model for _ in ticks(LATE_SECONDS, 0.03))
+    if record.options.effort and agent.meter.priced:
+        any(records.fresh(record).reported.seen_effort for _ in ticks(ECHO_SECONDS, 0.03))
+    if record.options.model and agent.hooks.names_model_late:
+        any(records.fresh(record).reported.seen_model for _ in ticks(LATE_SECONDS, 0.03))
     record = records.fresh(record)
-    if record.model and record.seen_model and not agent.is_model(record.model, record.seen_model):
-        raise TessError(f"{agent.name} started with the model {record.seen_model}, not {record.model}; check the name")
-    if record.effort and record.seen_effort not in ("", record.effort):
-        raise TessError(f"{agent.name} started with {record.seen_effort} effort, not {record.effort}; choose another")
+    asked, model, effort = record.options, record.reported.seen_model, record.reported.seen_effort
+    if asked.model and model and not agent.is_model(asked.model, model):
+        raise TessError(f"{agent.name} started with the model {model}, not {asked.model}; check the name")
+    if asked.effort and effort not in ("", asked.effort):
+        raise TessError(f"{agent.name} started with {effort} effort, not {asked.effort}; choose another")
     return record
 
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from ...base.errors import TessError
 from .. import store
-from ..hook import LAUNCH_VARIABLE
 from ..panes import observe
+from ..reserved import LAUNCH_VARIABLE
 from ..state import State
 from ..store import records
 from ..store.records import Record
@@ -22,14 +22,14 @@ def stop(fleet: Sequence[Record]) -> None:
     """End their agents, with all that those started, and close their panes."""
     fleet = [records.fresh(record) for record in fleet]
     panes = [(record, pane) for record, pane in zip(fleet, observe.panes_of(fleet), strict=True) if pane]
-    launches = {record.launch for record in fleet if record.launch}
+    launches = {record.launch.mark for record in fleet if record.launch.mark}
     if os.environ.get(LAUNCH_VARIABLE) in launches and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # run from inside the session, tess must outlive its pane
     for record in fleet:
-        records.update(record, stopped=True, starting=0)
+        records.update_launch(records.update(record, stopped=True), starting=0)
     left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches) if launches else []
-    for socket in {record.socket for record, _ in panes}:
-        tmux.close(socket, [pane.id for record, pane in panes if record.socket == socket])
+    for socket in {record.launch.socket for record, _ in panes}:
+        tmux.close(socket, [pane.id for record, pane in panes if record.launch.socket == socket])
     if left:
         raise TessError(f"process {left[0]} would not end; end it by hand and try again")
 
@@ -52,17 +52,17 @@ def forget(record: Record) -> None:
 def settle(name: str) -> bool:
     """Finish or undo a spawn whose tess was killed. True if the session stays."""
     record = next((record for record in records.answering_to(name) if record.name == name), None)
-    if record is None or not record.starting:
+    if record is None or not record.launch.starting:
         return record is not None
     from . import start
 
     try:
         record = start.verify(start.recover_pane(record))
     except TessError:
-        if not records.fresh(record).turns:  # one that took its task may have work to show
+        if not records.fresh(record).reported.turns:  # one that took its task may have work to show
             forget(record)
             return False
-    records.update(record, starting=0)
+    records.update_launch(record, starting=0)
     return True
 
 
@@ -75,5 +75,5 @@ def rename(record: Record, name: str) -> Record:
         store.db().execute("UPDATE spend SET name = ? WHERE session = ?", (name, record.id))
         record = records.update(record, name=name)
     if observe.one(record).state is not State.DIED:
-        tmux.rename(record.socket, record.pane, naming.in_tmux(record))
+        tmux.rename(record.launch.socket, record.launch.pane, naming.in_tmux(record))
     return record

@@ -7,13 +7,13 @@ from typing import Any
 
 from ...base.errors import TessError
 from ...base.user import User
+from ..reserved import HERE
 from ..store import journal, records
-from ..store.journal import Entry
-from ..worktrees import create, locking
+from ..store.journal import Entry, Facts, Finishers
+from ..worktrees import create, locking, rollback
 from ..worktrees import feature as features
 from ..worktrees.feature import Feature
-
-HERE = "."
+from . import stop
 
 
 def plan(name: str, repos: Sequence[str] = (), base: str = "", cwd: Path | None = None) -> Feature:
@@ -34,7 +34,7 @@ def for_session(
     with journal.claim(f"spawn-{session}") as entry:
         if entry is None:
             raise TessError(f"{session} is already starting")
-        locking.settle(user, entry)
+        entry.settle(user, FINISHERS)
         try:
             yield _enter(user, entry, session, name, repos, base, (cwd or Path.cwd()).resolve())
         except BaseException:
@@ -50,7 +50,7 @@ def abandon(user: User, entry: Entry) -> None:
         name = facts["feature"]
         with locking.exclusive(user, name) as making_entry:
             if not records.of_feature(name) and not _others(name, facts["session"]):
-                create.unmake(making_entry, name, made)
+                rollback.unmake(making_entry, name, made)
             entry.clear()
     entry.clear()
 
@@ -69,3 +69,13 @@ def _enter(user: User, entry: Entry, session: str, name: str, repos: Sequence[st
 
 def _others(name: str, session: str) -> list[dict[str, Any]]:
     return [facts for facts in locking.starting(name) if facts["session"] != session]
+
+
+def _finish_spawn(user: User, entry: Entry, facts: Facts) -> str:
+    if stop.settle(facts["session"]):
+        return f"{facts['session']} had started, and stays"
+    abandon(user, entry)
+    return f"undid the start of {facts['session']}"
+
+
+FINISHERS: Finishers = {"spawn": _finish_spawn}

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base.errors import TessError
 from ...base.text import listed, shorten
 from ...base.user import User
-from ..agents.screen import Dialog
+from ..agents.base.screen import Dialog
 from ..store import trust
 from ..store.records import Record
 from . import dialog_keys, typist

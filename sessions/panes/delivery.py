@@ -119,8 +119,8 @@ def _insist(record: Record, message: Message, seconds: float, force: bool) -> Re
 def _run_in_terminal(record: Record, text: str) -> Receipt:
     if observe.one(record).state is State.DIED:
         return Receipt(record.name, "refused", "it is not running")
-    tmux.paste(record.socket, record.pane, [text])
-    tmux.press(record.socket, record.pane, "Enter")
+    tmux.paste(record.launch.socket, record.launch.pane, [text])
+    tmux.press(record.launch.socket, record.launch.pane, "Enter")
     return Receipt(record.name, "delivered")
 
 

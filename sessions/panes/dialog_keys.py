@@ -9,14 +9,13 @@ from ...base.files import locked
 from ...base.polling import ticks
 from ...base.text import shorten
 from .. import agents
-from ..state import State
+from ..state import NOT_BLOCKED, State
 from ..store import queue, records
 from ..store.records import Record
 from ..system import tmux
 from . import observe, typist
 from .observe import Look
 
-NOT_BLOCKED = 2  # the exit status
 ANSWER_SECONDS = 20
 KEY_SECONDS = 3  # before a key counts as lost
 REDRAW_SECONDS = 0.5
@@ -37,10 +36,10 @@ def shown_by(record: Record, expected: str | None) -> Look:
 
 
 def unfolded(look: Look) -> Look:
-    keys = agents.get(look.record.agent).unfold
+    keys = agents.get(look.record.agent).keyboard.unfold
     if not (keys and look.dialog and look.dialog.kind == "question") or look.dialog.options:
         return look
-    tmux.press(look.record.socket, look.record.pane, *keys)
+    tmux.press(look.record.launch.socket, look.record.launch.pane, *keys)
     return typist.await_look(look.record, KEY_SECONDS, lambda now: bool(now.dialog and now.dialog.options)) or look
 
 
@@ -49,11 +48,11 @@ def answer(shown: Look, choices: Sequence[int], words: str = "") -> None:
     record, agent = shown.record, agents.get(shown.record.agent)
     with locked(record.folder / "answer.lock"):
         look = shown_by(record, shown.dialog_id)  # another tess may have answered while this one waited
-        age = time.time() - look.record.event_at if look.record.event == "asking" else 0
-        time.sleep(max(agent.dialog_pause - age, 0))
-        stashed = bool(look.box) and agent.can_stash(look.box or "")  # a draft would take the keys
+        age = time.time() - look.record.reported.event_at if look.record.reported.event == "asking" else 0
+        time.sleep(max(agent.keyboard.dialog_pause - age, 0))
+        stashed = bool(look.box) and agent.keyboard.can_stash(look.box or "")  # a draft would take the keys
         if stashed:
-            tmux.press(record.socket, record.pane, *agent.stash)
+            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.stash)
             typist.await_look(record, KEY_SECONDS, lambda now: not now.box)
         try:
             if choices and look.dialog and look.dialog.kind == "question":
@@ -62,9 +61,9 @@ def answer(shown: Look, choices: Sequence[int], words: str = "") -> None:
                 _press(look, choices[0] if choices else None)
         finally:
             if stashed and typist.await_look(record, 1, lambda now: now.box == ""):
-                tmux.press(record.socket, record.pane, *agent.unstash)
-        if not agent.hooked:
-            records.update(record, dialogs=look.record.dialogs + 1)
+                tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.unstash)
+        if not agent.hooks.hooked:
+            records.update_reported(record, dialogs=look.record.reported.dialogs + 1)
 
 
 def has_checkboxes(look: Look) -> bool:
@@ -80,9 +79,14 @@ def _answer_question(look: Look, choices: Sequence[int], words: str) -> None:
         ticking = has_checkboxes(look)
         look = _press(look, choice, words)
     if ticking and has_checkboxes(look):
-        tmux.press(record.socket, record.pane, "Right")
+        tmux.press(record.launch.socket, record.launch.pane, "Right")
         look = _await_change(look) or look
-    if agent.review and look.dialog and look.dialog.kind != "approval" and agent.review in look.detail:
+    if (
+        agent.keyboard.review
+        and look.dialog
+        and look.dialog.kind != "approval"
+        and agent.keyboard.review in look.detail
+    ):
         _press(look, 0)
 
 
@@ -97,14 +101,17 @@ def _press(shown: Look, choice: int | None, words: str = "") -> Look:
                 if last_hook is None:
                     raise TessError(f"{record.name}'s dialog went before tess could answer it; nothing was answered")
                 return look
-            if last_hook not in (None, look.record.event_at):  # after a hook, the same words may be the next dialog
+            if last_hook not in (
+                None,
+                look.record.reported.event_at,
+            ):  # after a hook, the same words may be the next dialog
                 continue
-            keys = agent.answer(look.record, look.dialog, choice)
+            keys = agent.keyboard.answer(look.record, look.dialog, choice)
             if keys and (choice is None or keys[-1] not in _ARROWS):
                 shown = look = _write(look, words) if words else look
-                last_hook, words = look.record.event_at, ""
+                last_hook, words = look.record.reported.event_at, ""
             if keys:
-                tmux.press(record.socket, record.pane, *keys)
+                tmux.press(record.launch.socket, record.launch.pane, *keys)
         if keys:
             _await_change(look)
     raise _not_taken(record)
@@ -134,12 +141,12 @@ def _not_taken(record: Record) -> TessError:
 def _write(look: Look, words: str) -> Look:
     """Fill in a question's free answer."""
     record = look.record
-    if keys := agents.get(record.agent).open_field:
-        tmux.press(record.socket, record.pane, *keys)
+    if keys := agents.get(record.agent).keyboard.open_field:
+        tmux.press(record.launch.socket, record.launch.pane, *keys)
         look = typist.await_look(record, KEY_SECONDS, lambda now: now.dialog_id != look.dialog_id) or look
-    tmux.paste(record.socket, record.pane, [words])
+    tmux.paste(record.launch.socket, record.launch.pane, [words])
     written = typist.await_look(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id and _is_whole(now))
     if written is None or written.dialog is None or written.dialog.kind == "approval":
         raise _not_taken(record)
-    time.sleep(agents.get(record.agent).paste_pause)
+    time.sleep(agents.get(record.agent).keyboard.paste_pause)
     return written

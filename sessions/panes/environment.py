@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ...base import files, paths
 from .. import agents
-from ..agents import private_home
+from ..agents.base import private_home
 from ..guards import rules
-from ..hook import LAUNCH_VARIABLE, SESSION_VARIABLE
+from ..reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from ..store import records
 from ..store.records import Record
 
@@ -23,7 +23,7 @@ def inherited() -> dict[str, str]:
     """This process's environment, without what marks it as part of an agent or a session."""
     markers = agents.markers()
     outer = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
-    given = json.loads(outer.extras).get("env", {}) if outer else {}
+    given = json.loads(outer.options.extras).get("env", {}) if outer else {}
     markers += _OF_A_FEATURE if outer and outer.feature else ()
     unwanted = re.compile(
         "|".join([*markers, *map(re.escape, given), SESSION_VARIABLE, LAUNCH_VARIABLE, *_OF_THIS_SHELL])
@@ -34,8 +34,8 @@ def inherited() -> dict[str, str]:
 
 
 def of(record: Record) -> dict[str, str]:
-    env = inherited() | {"PWD": record.dir, SESSION_VARIABLE: record.id, LAUNCH_VARIABLE: record.launch}
-    if record.deploy_deny:
+    env = inherited() | {"PWD": record.dir, SESSION_VARIABLE: record.id, LAUNCH_VARIABLE: record.launch.mark}
+    if record.guards.deploy_deny:
         env["PATH"] = f"{_stand_ins(record, env['PATH'])}{os.pathsep}{env['PATH']}"
     return env
 
@@ -45,7 +45,7 @@ def _stand_ins(record: Record, path: str) -> Path:
     folder = record.folder / "bin"
     shutil.rmtree(folder, ignore_errors=True)
     refusals: dict[str, str] = {}
-    for command in record.deploy_deny.splitlines():
+    for command in record.guards.deploy_deny.splitlines():
         program, *words = command.split()
         pattern = "*".join(["", *(shlex.quote(f"<{word}>") for word in words), ""])
         refusal = f"{pattern}) echo {shlex.quote(rules.deploy_refusal(command))} >&2; exit 126;;\n"

@@ -38,8 +38,13 @@ class Poller:
             self._fleet = records.open_sessions()
         elif now - self._stirred > SETTLE_SECONDS and now - self._asked < PULSE_SECONDS:
             return None
-        pulses = {socket: tmux.pulse(socket) for socket in {record.socket for record in self._fleet if record.launch}}
-        signs = {record.id: (record, pulses.get(record.socket, {}).get(record.pane)) for record in self._fleet}
+        pulses = {
+            socket: tmux.pulse(socket)
+            for socket in {record.launch.socket for record in self._fleet if record.launch.mark}
+        }
+        signs = {
+            record.id: (record, pulses.get(record.launch.socket, {}).get(record.launch.pane)) for record in self._fleet
+        }
         due = [record for record in self._fleet if self._is_due(signs[record.id], now)]
         for look in observe.many(due):
             key, before = look.record.id, self._known.get(look.record.id)

@@ -13,8 +13,8 @@ from ...base.errors import TessError
 from ...base.polling import ticks
 from ...base.text import printable
 from .. import agents
-from ..agents import screen
-from ..agents.base import Agent
+from ..agents.base import screen
+from ..agents.base.agent import Agent
 from ..state import State
 from ..store import queue, records
 from ..store.queue import Message
@@ -54,9 +54,9 @@ def obstacle(look: Look) -> str:
     """Why nothing may be typed now."""
     if look.state is State.DIED:
         return "it is not running"
-    if look.state is State.BLOCKED or look.detail == observe.ABOUT_TO_ASK:
+    if look.state is State.BLOCKED or look.about_to_ask:
         return "it is blocked"
-    if look.state is State.WORKING and not agents.get(look.record.agent).takes_input_while_busy(look.record):
+    if look.state is State.WORKING and not agents.get(look.record.agent).keyboard.takes_input_while_busy(look.record):
         return "it is working"
     return "its message box is not showing" if look.box is None else ""
 
@@ -68,7 +68,7 @@ def type_raw(record: Record, text: str) -> str:
         look = observe.one(record)
         if problem := obstacle(look) or _clear_box(agent, look):
             return problem
-        tmux.paste(record.socket, record.pane, [text + " "])
+        tmux.paste(record.launch.socket, record.launch.pane, [text + " "])
         if not await_look(record, ECHO_SECONDS, lambda now: bool(now.box) and now.state is not State.BLOCKED):
             return "it did not show what was typed"
         typed = _enter(agent, record, lambda now: _ends_with(now, text))
@@ -79,11 +79,11 @@ def type_raw(record: Record, text: str) -> str:
 def _advance(agent: Agent, record: Record, message: Message) -> str:
     if message.stage in ("delivered", "refused"):
         return ""
-    if message.stage != "waiting" and agent.has_read(record, message.token, message.stage == "taken"):
+    if message.stage != "waiting" and agent.keyboard.has_read(record, message.token, message.stage == "taken"):
         queue.move(record, message, "delivered")
         return ""
     look = observe.one(record)
-    if message.stage != "waiting" and message.launch != record.launch:  # it died with the agent that held it
+    if message.stage != "waiting" and message.launch != record.launch.mark:  # it died with the agent that held it
         queue.move(record, message, "waiting")
         message = queue.fresh(message)
     if message.stage == "waiting" and not _holds(look, message):
@@ -112,7 +112,7 @@ def _type(agent: Agent, look: Look, message: Message) -> str:
 def _probe(record: Record, message: Message) -> str:
     """Get the token into the box. If a slow agent shows it twice, no harm is done."""
     for _ in range(PROBES):
-        tmux.paste(record.socket, record.pane, [message.token + " "])
+        tmux.paste(record.launch.socket, record.launch.pane, [message.token + " "])
         if look := await_look(record, PROBE_SECONDS, lambda now: message.token in (now.box or "") or _is_shut(now)):
             return (_HAS_DRAFT if _draft(look) else "") if message.token in (look.box or "") else obstacle(look)
     _refuse(record, message, "it is not taking input")
@@ -122,7 +122,7 @@ def _probe(record: Record, message: Message) -> str:
 def _paste(agent: Agent, record: Record, message: Message) -> str:
     if queue.fresh(message).stage != "waiting":
         return ""
-    tmux.paste(record.socket, record.pane, agent.pastes(message.text))
+    tmux.paste(record.launch.socket, record.launch.pane, agent.keyboard.pastes(message.text))
     queue.move(record, message, "typed")
     message = message._replace(stage="typed")
     await_look(record, ECHO_SECONDS, lambda now: _holds(now, message) or _is_shut(now))
@@ -132,17 +132,17 @@ def _paste(agent: Agent, record: Record, message: Message) -> str:
 def _submit(agent: Agent, record: Record, message: Message) -> str:
     if not _enter(agent, record, lambda now: _holds(now, message)):
         return "it is in the message box, unsent"
-    if not agent.hooked:
+    if not agent.hooks.hooked:
         queue.move(record, message._replace(stage="typed"), "taken")
     return ""
 
 
 def _enter(agent: Agent, record: Record, holds: Callable[[Look], bool]) -> bool:
     """Press Enter if the box holds the text, and see the text leave."""
-    time.sleep(agent.paste_pause)
+    time.sleep(agent.keyboard.paste_pause)
     if not holds(observe.one(record)):
         return False
-    tmux.press(record.socket, record.pane, "Enter")
+    tmux.press(record.launch.socket, record.launch.pane, "Enter")
     return await_look(record, ENTER_SECONDS, lambda now: not holds(now)) is not None
 
 
@@ -180,13 +180,13 @@ def _clear_box(agent: Agent, look: Look) -> str:
     record = look.record
     if not _draft(look):
         return ""
-    if agent.can_stash(_draft(look)):
+    if agent.keyboard.can_stash(_draft(look)):
         time.sleep(DRAFT_PAUSE_SECONDS)
         if observe.one(record).box == look.box:
-            tmux.press(record.socket, record.pane, *agent.stash)
+            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.stash)
             if await_look(record, ENTER_SECONDS, lambda now: now.box == ""):
                 return ""
-            tmux.press(record.socket, record.pane, *agent.unstash)
+            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.unstash)
     return _HAS_DRAFT
 
 
@@ -195,24 +195,24 @@ def _restore_draft(agent: Agent, before: Look) -> None:
     record = before.record
     if not _draft(before):
         return
-    if not agent.unstashes_itself and observe.one(record).box == "":
-        tmux.press(record.socket, record.pane, *agent.unstash)
+    if not agent.keyboard.unstashes_itself and observe.one(record).box == "":
+        tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.unstash)
     await_look(record, ENTER_SECONDS, lambda now: now.box != "")
 
 
 def _give_up_if_lost(look: Look, message: Message) -> None:
     """A busy agent may hold a message for long. An idle one that has not read it never will."""
     record = look.record
-    waited = time.time() - max(message.staged, record.event_at)
+    waited = time.time() - max(message.staged, record.reported.event_at)
     if look.state is State.IDLE and waited > RECEIPT_SECONDS:
-        if message.stage == "taken" and agents.get(record.agent).has_read(record, message.token, True):
+        if message.stage == "taken" and agents.get(record.agent).keyboard.has_read(record, message.token, True):
             return
         _refuse(record, message, "it was typed, but no receipt came; look in the pane before you send it again")
 
 
 def _refuse(record: Record, message: Message, reason: str) -> None:
     if queue.move(record, message, "refused", reason):
-        records.update(record, trouble=f"a message did not arrive: {reason}")
+        records.update_reported(record, trouble=f"a message did not arrive: {reason}")
 
 
 def await_look(record: Record, seconds: float, test: Callable[[Look], bool]) -> Look | None:

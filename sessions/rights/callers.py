@@ -1,4 +1,4 @@
-"""Who is calling: the user, a task's client, or an agent that a task started."""
+"""Who is calling: the user, an MCP client, or an agent that a client started."""
 
 import os
 import re
@@ -7,24 +7,24 @@ from typing import NamedTuple
 
 from ...base.errors import TessError
 from .. import agents, store
-from ..hook import SESSION_VARIABLE
+from ..reserved import SESSION_VARIABLE
 from ..store import records
 from ..store.records import Record
 from . import identities, leases
-from .identities import Task
+from .identities import Identity
 
 
 class Caller(NamedTuple):
     """Holds no rights itself. They are read from the store at each call, so that a change takes effect at once."""
 
     digest: str = ""  # of its token; empty when it is unbound
-    session: Record | None = None  # the session that it runs in, if a task started that
+    session: Record | None = None  # the session that it runs in, if a client started that
 
-    def task(self) -> Task | None:
+    def identity(self) -> Identity | None:
         if not self.digest:
             return None
-        if task := identities.with_digest(self.digest):
-            return task
+        if identity := identities.with_digest(self.digest):
+            return identity
         raise TessError("this token was rotated or revoked, and has no rights left; the user can give a new one")
 
 
@@ -33,13 +33,13 @@ def of_token(token: str) -> Caller:
 
 
 def of_session(record: Record) -> Caller:
-    """A lead has its task's rights. A worker has none, so that its lead gains nothing by asking it."""
-    task = identities.find(record.owner) if identities.is_lead(record) else None
-    return Caller(task.digest if task and task.led else "", record)
+    """A lead has a client's rights. A worker has none, so that its lead gains nothing by asking it."""
+    identity = identities.find(record.owner) if identities.is_lead(record) else None
+    return Caller(identity.digest if identity and identity.led else "", record)
 
 
 def confined(thorough: bool = True) -> Caller | None:
-    """The caller, if this process runs inside a task's session. `thorough` looks at the processes above it too."""
+    """The caller, if this process runs inside a client's session. `thorough` looks at the processes above it too."""
     record = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
     if record and record.owner:
         return of_session(record)
@@ -61,10 +61,10 @@ def require_user(what: str) -> None:
         raise TessError(f"only the user can {what}, and this runs inside an agent ({variable} is set)")
 
 
-def reach(task: Task) -> dict[str, tuple[str, ...]]:
-    """The task's rights, by the id of each session that it has any on."""
-    leased = {lease.session: lease.rights for lease in leases.held_by(task)}
-    return leased | {record.id: leases.RIGHTS for record in identities.workers(task)}
+def reach(identity: Identity) -> dict[str, tuple[str, ...]]:
+    """The client's rights, by the id of each session that it has any on."""
+    leased = {lease.session: lease.rights for lease in leases.held_by(identity)}
+    return leased | {record.id: leases.RIGHTS for record in identities.workers(identity)}
 
 
 def _above(condition: str) -> Record | None:

@@ -1,4 +1,4 @@
-"""Leases: named rights on one session that a task did not spawn, for a short time."""
+"""Leases: named rights on one session that a client did not spawn, for a short time."""
 
 import time
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from ...base.errors import UsageError
 from ...base.text import listed, shorten
 from .. import store
 from ..store.records import Record
-from .identities import Task
+from .identities import Identity
 
 READ, STEER, FINISH = RIGHTS = ("read", "steer", "finish")
 USUAL = (READ, STEER)
@@ -31,21 +31,21 @@ def terms(rights: Iterable[str], minutes: float) -> tuple[str, ...]:
     return tuple(right for right in RIGHTS if right in wanted or right == READ)
 
 
-def grant(task: Task, record: Record, rights: Iterable[str], minutes: float) -> Lease:
-    """It replaces any that the task had on this session."""
+def grant(identity: Identity, record: Record, rights: Iterable[str], minutes: float) -> Lease:
+    """It replaces any that the client had on this session."""
     lease = Lease(record.id, terms(rights, minutes), time.time() + minutes * 60)
-    values = (task.name, record.id, ",".join(lease.rights), lease.expires)
+    values = (identity.name, record.id, ",".join(lease.rights), lease.expires)
     store.db().execute("REPLACE INTO leases VALUES (?, ?, ?, ?)", values)
     return lease
 
 
-def revoke(task: Task, record: Record) -> bool:
+def revoke(identity: Identity, record: Record) -> bool:
     """Whether there was one."""
     query = "DELETE FROM leases WHERE task = ? AND session = ? AND expires > ?"
-    return store.db().execute(query, (task.name, record.id, time.time())).rowcount > 0
+    return store.db().execute(query, (identity.name, record.id, time.time())).rowcount > 0
 
 
-def held_by(task: Task) -> list[Lease]:
+def held_by(identity: Identity) -> list[Lease]:
     query = "SELECT session, rights, expires FROM leases WHERE task = ? AND expires > ? ORDER BY expires"
-    rows = store.db().execute(query, (task.name, time.time()))
+    rows = store.db().execute(query, (identity.name, time.time()))
     return [Lease(session, tuple(rights.split(",")), expires) for session, rights, expires in rows]

@@ -1,4 +1,4 @@
-"""Receipts: one for each change that a task tries, and for each change to its rights. A pending one is a request."""
+"""Receipts: one for each change that a client tries, and for each change to its rights. A pending one is a request."""
 
 import re
 import time
@@ -7,20 +7,21 @@ from typing import Literal, NamedTuple
 from ...base.errors import TessError
 from ...base.text import shorten
 from .. import store
-from ..row import REQUEST, Row
-from ..state import State
+from ..reserved import REQUEST
+from ..row import Row
+from ..state import Need, State
 from ..store import records
 
 Stage = Literal["pending", "running", "done", "failed", "refused", "denied", "lapsed"]
 PENDING_SECONDS = 12 * 3600
-MAX_PENDING = 10  # for each task
+MAX_PENDING = 10  # for each client
 MAX_CHARACTERS = 2000
 
 
 class Receipt(NamedTuple):
     id: int
-    task: str
-    by_user: bool  # the user changed the task's rights; otherwise the call was the task's
+    identity: str
+    by_user: bool  # the user changed the client's rights; otherwise the call was the client's
     action: str
     state: Stage
     outcome: str
@@ -39,10 +40,10 @@ def number_in(name: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def add(task: str, action: str, state: Stage, outcome: str = "", call: str = "", by_user: bool = False) -> Receipt:
+def add(identity: str, action: str, state: Stage, outcome: str = "", call: str = "", by_user: bool = False) -> Receipt:
     now = time.time()
     values = (
-        task,
+        identity,
         by_user,
         _clip(action),
         state,
@@ -55,17 +56,19 @@ def add(task: str, action: str, state: Stage, outcome: str = "", call: str = "",
     return Receipt(number or 0, *values)
 
 
-def request(task: str, action: str, call: str) -> Receipt:
+def request(identity: str, action: str, call: str) -> Receipt:
     """Asking again for what is pending gives the same request. Asking after its sessions changed replaces it."""
     with store.transaction():
-        for other in pending(task):
+        for other in pending(identity):
             if other.call == call:
                 return other
             if other.action == action:
                 move(other, "lapsed", "it was asked again after a change")
-        if len(pending(task)) >= MAX_PENDING:
-            raise TessError(f"{task} has {MAX_PENDING} requests waiting; ask again when the user has answered those")
-        return add(task, action, "pending", call=call)
+        if len(pending(identity)) >= MAX_PENDING:
+            raise TessError(
+                f"{identity} has {MAX_PENDING} requests waiting; ask again when the user has answered those"
+            )
+        return add(identity, action, "pending", call=call)
 
 
 def move(receipt: Receipt, state: Stage, outcome: str = "") -> Receipt | None:
@@ -76,8 +79,8 @@ def move(receipt: Receipt, state: Stage, outcome: str = "") -> Receipt | None:
     return receipt._replace(state=state, outcome=outcome, settled=settled) if moved else None
 
 
-def withdraw(task: str, why: str) -> None:
-    for receipt in pending(task):
+def withdraw(identity: str, why: str) -> None:
+    for receipt in pending(identity):
         move(receipt, "lapsed", why)
 
 
@@ -85,25 +88,35 @@ def find(number: int) -> Receipt | None:
     return next(iter(_select("id = ?", min(number, 2**62))), None)
 
 
-def latest(task: str, count: int) -> list[Receipt]:
-    """Oldest first. With no task, everyone's."""
+def latest(identity: str, count: int) -> list[Receipt]:
+    """Oldest first. With no client, everyone's."""
     count = min(count, 2**62)
-    if task:
-        return _select("task = ? ORDER BY id DESC LIMIT ?", records.storable(task), count)[::-1]
+    if identity:
+        return _select("task = ? ORDER BY id DESC LIMIT ?", records.storable(identity), count)[::-1]
     return _select("1 ORDER BY id DESC LIMIT ?", count)[::-1]
 
 
-def pending(task: str = "") -> list[Receipt]:
+def pending(identity: str = "") -> list[Receipt]:
     found = _select("state = 'pending' AND created > ? ORDER BY created", time.time() - PENDING_SECONDS)
-    return [receipt for receipt in found if task in ("", receipt.task)]
+    return [receipt for receipt in found if identity in ("", receipt.identity)]
 
 
 def rows() -> list[Row]:
     """Each request as a blocked row, so that it reaches the user, and is answered, as an agent's dialog is."""
     found = pending()
-    details = (f"wants to {receipt.action}, for {receipt.task}" for receipt in found)
+    details = (f"wants to {receipt.action}, for {receipt.identity}" for receipt in found)
     return [
-        Row(r.name, REQUEST, State.BLOCKED, detail, detail, dialog=r.name, id=r.name, owner=r.task)
+        Row(
+            r.name,
+            REQUEST,
+            State.BLOCKED,
+            detail,
+            detail,
+            dialog=r.name,
+            id=r.name,
+            owner=r.identity,
+            needs=Need.APPROVAL,
+        )
         for r, detail in zip(found, details, strict=True)
     ]
 

@@ -1,13 +1,12 @@
-"""Diffs and teardowns as lines for a screen."""
+"""Diffs as lines for a screen."""
 
 from typing import TYPE_CHECKING
 
-from ...base.display import Line, Span, Style, columns, done
-from ...base.text import count, listed, shorten
+from ...base.display import Line, Span, Style, columns
+from ...base.text import count, shorten
 
 if TYPE_CHECKING:
     from ..worktrees.diff import Diff
-    from .teardown import Teardown
 
 MAX_COMMITS = 15
 MAX_FILES = 40
@@ -47,17 +46,6 @@ def totals(diffs: "list[Diff]") -> str:
         return "no changes"
     lines = f"+{sum(file.added for file in files)} −{sum(file.removed for file in files)}"
     return f"{count(commits, 'commit')}, {count(len(files), 'file')}, {lines}"
-
-
-def torn_down(outcome: "Teardown") -> list[Line]:
-    steps = [f"stopped {listed(outcome.stopped)}"] if outcome.stopped else []
-    steps += [f"removed {outcome.removed}"] if outcome.removed else []
-    lines = [done(f"done {outcome.name}", listed(steps))]
-    if outcome.holds:
-        lines.append(f"  kept {listed(outcome.holds)}; tess reopen {outcome.name} brings it all back")
-    if outcome.staying:
-        lines.append(Span(f"  the worktree stays for {listed(outcome.staying)}", "dim"))
-    return lines
 
 
 def _cut(lines: list[Line], limit: int) -> list[Line]:

@@ -138,7 +138,9 @@ def _commit(user: User, what: Target, each: _Forecast) -> None:
 
 def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: bool) -> Merge:
     stuck = [each for each in forecasts if each.conflicts]
-    agent = next((record for record in what.sessions if record.agent != "terminal" and not record.readonly), None)
+    agent = next(
+        (record for record in what.sessions if record.agent != "terminal" and not record.guards.readonly), None
+    )
     for each in stuck:
         files = committing.named(each.conflicts)
         user.show(Span(f"{what.label(each.tree)} conflicts with {each.into} in {files}", "warn"))

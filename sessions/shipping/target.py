@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import TessError, unknown
+from ..reserved import ALL
 from ..store import records
 from ..store.records import Record
 from ..worktrees import feature as features
-from ..worktrees.feature import Feature, Worktree
+from ..worktrees.feature import Feature, Worktree, occupants
 
 
 class TornDown(TessError):
@@ -49,7 +50,7 @@ class Target:
         values: dict[str, object] = {"name": self.name, "worktree": self.feature.dir, "branch": self.feature.branch}
         if self.sessions:
             first = self.sessions[0]
-            values |= {"task": first.task, "agent": first.agent, "pane": first.pane}
+            values |= {"task": first.task, "agent": first.agent, "pane": first.launch.pane}
         if tree:
             values |= {"worktree": tree.path, "branch": tree.branch, "port": tree.port}
         return values
@@ -72,7 +73,7 @@ def named(name: str) -> Target:
 
 def several(name: str) -> list[Target]:
     """Like `named`, but `all` is every place where a session works."""
-    if name != "all":
+    if name != ALL:
         return [named(name)]
     targets: dict[str, Target] = {}
     for record in sorted(records.open_sessions(), key=lambda record: bool(record.feature)):  # guests leave first
@@ -90,8 +91,3 @@ def whole(feature: Feature) -> Target:
 
 def place_of(record: Record) -> Feature:
     return (features.find(record.feature) if record.feature else None) or features.in_place(Path(record.dir))
-
-
-def occupants(feature: Feature) -> list[Record]:
-    """The sessions of a feature, and those that were started in its folder."""
-    return [record for record in records.open_sessions() if Path(record.dir).is_relative_to(feature.folder)]

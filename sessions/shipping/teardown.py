@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ...base.errors import TessError, explain
 from ...base.text import listed
 from ...base.user import User
 from ..store import journal, records
-from ..store.journal import Entry
-from ..worktrees import changes, locking, project_hooks
+from ..store.journal import Entry, Facts, Finishers
+from ..worktrees import changes, feature, locking, project_hooks
 from ..worktrees import feature as features
 from ..worktrees.kept_work import archive, unmerged
-from . import target
 from .target import Target
 
 
@@ -35,7 +35,7 @@ def finishing(user: User, what: Target) -> Iterator[Entry]:
     with journal.claim(what.subject) as entry:
         if entry is None:
             raise TessError(f"another tess is shipping, merging or removing {what.name}; try again when it has ended")
-        locking.settle(user, entry)
+        entry.settle(user, FINISHERS)
         try:
             yield entry
         finally:
@@ -100,10 +100,29 @@ def finish(user: User, what: Target) -> Teardown:
 def _staying(what: Target) -> list[str]:
     if not what.feature.name:
         return []
-    there = [record.name for record in target.occupants(what.feature)]
+    there = [record.name for record in feature.occupants(what.feature)]
     arriving = [str(facts["session"]) for facts in locking.starting(what.feature.name)]
     return sorted({*there, *arriving} - {record.name for record in what.sessions})
 
 
 def _one_by_one(what: Target) -> list[Target]:
     return [Target(record.name, (record,), what.feature) for record in what.sessions]
+
+
+def _finish_done(user: User, entry: Entry, facts: Facts) -> str:
+    sessions = tuple(filter(None, map(records.by_id, facts["sessions"])))
+    place = features.stored(facts["feature"]) or features.in_place(Path(sessions[0].dir if sessions else "/"))
+    try:
+        finish(user, Target(facts["name"], sessions, place))
+    finally:
+        entry.clear()  # if it fails, the feature is whole and the user can try again
+    return f"finished tearing down {facts['name']}"
+
+
+def _left_to_the_user(_user: User, _entry: Entry, facts: Facts) -> str:
+    return (
+        f"the {facts['action']} of {facts['name']} was interrupted; tess {facts['action']} {facts['name']} carries on"
+    )
+
+
+FINISHERS: Finishers = {"done": _finish_done, "ship": _left_to_the_user, "merge": _left_to_the_user}

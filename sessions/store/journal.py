@@ -1,14 +1,16 @@
 """What tess is in the middle of. An entry whose lock nobody holds was left by a process that was killed."""
 
-import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ...base import paths
+from ...base.display import done
 from ...base.files import write_text
+from ...base.user import User
+from ..system import locks
 
 
 class Entry:
@@ -33,6 +35,23 @@ class Entry:
     def clear(self) -> None:
         self.file.unlink(missing_ok=True)
 
+    def finish(self, user: User, finishers: "Finishers") -> str:
+        """Deal with what a killed tess left here, and say how. After an error it stays, to be tried again."""
+        outcome = ""
+        if facts := self.read():
+            self.write(**facts)  # under this process's id, so that others leave it alone
+            outcome = finishers[facts["action"]](user, self, facts)
+        self.clear()
+        return outcome
+
+    def settle(self, user: User, finishers: "Finishers") -> None:
+        if outcome := self.finish(user, finishers):
+            user.show(done("recover", outcome))
+
+
+Facts = dict[str, Any]
+Finishers = Mapping[str, Callable[[User, Entry, Facts], str]]
+
 
 def pending() -> list[str]:
     """The subjects that have an entry, live or left over."""
@@ -49,27 +68,15 @@ def peek(subject: str) -> dict[str, Any]:
 @contextmanager
 def hold(subject: str) -> Iterator[Entry]:
     """Wait for a subject, and keep it for the length of the block."""
-    with _lock(subject) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held(subject) as lock:
         yield Entry(_folder() / f"{subject}.json", lock)
 
 
 @contextmanager
 def claim(subject: str) -> Iterator[Entry | None]:
     """The subject, or None at once when somebody else has it."""
-    with _lock(subject) as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            entry = Entry(_folder() / f"{subject}.json", lock)
-        except BlockingIOError:
-            entry = None
-        yield entry
-
-
-@contextmanager
-def _lock(subject: str) -> Iterator[int]:
-    with (paths.private(paths.private(paths.state_dir()) / "locks") / subject).open("a") as handle:
-        yield handle.fileno()
+    with locks.held(subject, wait=False) as lock:
+        yield Entry(_folder() / f"{subject}.json", lock) if lock else None
 
 
 def _folder() -> Path:

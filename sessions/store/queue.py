@@ -57,10 +57,10 @@ def unread_counts() -> dict[str, int]:
 def move(record: Record, message: Message, stage: Stage, reason: str = "") -> bool:
     """Move it on, unless a hook or another tess has moved it since it was read."""
     change = "UPDATE messages SET stage = ?, staged = ?, launch = ?, reason = ? WHERE id = ? AND stage = ?"
-    values = (stage, time.time(), record.launch, reason, message.id, message.stage)
+    values = (stage, time.time(), record.launch.mark, reason, message.id, message.stage)
     return store.db().execute(change, values).rowcount > 0
 
 
-def keyboard(record: Record) -> AbstractContextManager[bool]:
+def keyboard(record: Record) -> AbstractContextManager[int]:
     """Held by whoever types into a session's pane. A hook takes it too, so that no dialog opens under the keys."""
     return locked(record.folder / "keyboard.lock")

@@ -2,51 +2,65 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Concatenate, NamedTuple, ParamSpec
 
 from ...base import paths
 from ...base.errors import unknown
 from .. import store
 
+P = ParamSpec("P")
 REPLIES_KEPT = 50
 ENDED = " (ended)"  # after the name of an owner that has no rights left
 visible: ContextVar[Collection[str] | None] = ContextVar("visible", default=None)
 
 
-class Record(NamedTuple):
-    id: str
-    name: str
-    agent: str
-    task: str = ""
-    dir: str = ""
-    branch: str = ""
-    feature: str = ""
-    project: str = ""
-    tag: str = ""
-    owner: str = ""
+class Options(NamedTuple):
+    """What its agent is started with."""
+
     model: str = ""
     effort: str = ""
+    preamble: str = ""
+    extras: str = "{}"  # JSON: its added environment and MCP servers
+
+
+class Guards(NamedTuple):
+    """What it may do unasked, and what it may not do at all."""
+
     auto: bool = False
     readonly: bool = False
     deploy_deny: str = ""  # the commands that it may not run, one a line
     budget: float | None = None
-    preamble: str = ""
-    extras: str = "{}"  # JSON: its added environment and MCP servers
-    created: float = 0
-    closed: float = 0  # when it left the fleet
-    stopped: bool = False
-    # The run of its agent that is in a pane now.
-    launch: str = ""  # marks its pane and processes, because tmux and the system use their ids again
+
+
+class Launch(NamedTuple):
+    """The run of its agent that is in a pane now."""
+
+    mark: str = ""  # on its pane and processes, because tmux and the system use their ids again
     starting: int = 0  # the process that is starting it
     socket: str = ""
     pane: str = ""
     pid: int = 0
     address: str = ""  # where the agent answers questions about itself, if it does
-    # What its hooks have said.
+
+    @property
+    def is_being_started(self) -> bool:
+        """By a tess that still lives."""
+        try:
+            if self.starting:
+                os.kill(self.starting, 0)
+        except OSError:
+            return False
+        return bool(self.starting)
+
+
+class Reported(NamedTuple):
+    """What its hooks have said."""
+
     conversation: str = ""
     transcript: str = ""
     seen_model: str = ""
@@ -58,15 +72,27 @@ class Record(NamedTuple):
     turns: int = 0
     trouble: str = ""
 
-    @property
-    def is_being_started(self) -> bool:
-        """By a tess that still lives."""
-        try:
-            if self.starting:
-                os.kill(self.starting, 0)
-        except OSError:
-            return False
-        return bool(self.starting)
+
+class Record(NamedTuple):
+    """Who a session is and where it works, and then its parts. Each field is a column of the table `sessions`."""
+
+    id: str = ""
+    name: str = ""
+    agent: str = ""
+    task: str = ""
+    dir: str = ""
+    branch: str = ""
+    feature: str = ""
+    project: str = ""
+    tag: str = ""
+    owner: str = ""
+    created: float = 0
+    closed: float = 0  # when it left the fleet
+    stopped: bool = False
+    options: Options = Options()
+    guards: Guards = Guards()
+    launch: Launch = Launch()
+    reported: Reported = Reported()
 
     @property
     def folder(self) -> Path:
@@ -153,13 +179,23 @@ def fresh(record: Record) -> Record:
 
 
 def add(record: Record) -> None:
-    store.db().execute(f"INSERT INTO sessions ({_COLUMNS}) VALUES ({', '.join('?' * len(record))})", record)
+    values = (*record[:_OWN], *record.options, *record.guards, *record.launch, *record.reported)
+    store.db().execute(f"INSERT INTO sessions ({_COLUMNS}) VALUES ({', '.join('?' * len(values))})", values)
 
 
-def update(record: Record, **values: object) -> Record:
-    assignments = ", ".join(f"{column} = ?" for column in values)
-    store.db().execute(f"UPDATE sessions SET {assignments} WHERE id = ?", (*values.values(), record.id))
-    return fresh(record)
+def _writer(_part: Callable[P, object]) -> Callable[Concatenate[Record, P], Record]:
+    """A function that takes a part's fields as keywords, writes only those, and returns the session as it then is."""
+
+    def write(record: Record, /, *_: P.args, **values: P.kwargs) -> Record:
+        if assignments := ", ".join(f"{_column(field)} = ?" for field in values):
+            store.db().execute(f"UPDATE sessions SET {assignments} WHERE id = ?", (*values.values(), record.id))
+        return fresh(record)
+
+    return write
+
+
+update, update_options, update_guards = _writer(Record), _writer(Options), _writer(Guards)
+update_launch, update_reported = _writer(Launch), _writer(Reported)
 
 
 def delete(record: Record) -> None:
@@ -184,11 +220,22 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-_COLUMNS = ", ".join(Record._fields)
+def _column(field: str) -> str:
+    return "launch" if field == "mark" else field
+
+
+_PARTS = (Options, Guards, Launch, Reported)
+_OWN = len(Record._fields) - len(_PARTS)
+_COLUMNS = ", ".join(map(_column, [*Record._fields[:_OWN], *(field for part in _PARTS for field in part._fields)]))
+
+
+def _record(row: sqlite3.Row) -> Record:
+    values = iter(row)
+    return Record._make([*islice(values, _OWN), *(part._make(islice(values, len(part._fields))) for part in _PARTS)])
 
 
 def _select(condition: str, *values: str) -> list[Record]:
     rows: sqlite3.Cursor = store.db().execute(
         f"SELECT {_COLUMNS} FROM sessions WHERE {condition}", [storable(value) for value in values]
     )
-    return [Record(*row) for row in rows]
+    return list(map(_record, rows))

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 
 from ...base.polling import ticks
-from ..hook import LAUNCH_VARIABLE
+from ..reserved import LAUNCH_VARIABLE
 
 GRACE_SECONDS = 3
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...base.errors import TessError
 from .. import agents
 from ..launch import naming, roles, spawn, workplace
+from ..reserved import HERE
 from ..spec import Spec
 from ..store import records
 from . import team_file
@@ -69,11 +70,11 @@ def _wanted(defaults: Entry, entry: Entry) -> tuple[Spec, int]:
 
 
 def _named(spec: Spec, taken: list[str]) -> Spec:
-    if spec.name == workplace.HERE:
-        spec = replace(spec, name="", feature=workplace.HERE)
+    if spec.name == HERE:
+        spec = replace(spec, name="", feature=HERE)
     if spec.name:
         return spec
-    if spec.feature in ("", workplace.HERE):
+    if spec.feature in ("", HERE):
         return replace(spec, name=naming.from_task(spec.task, spec.role or "agent", taken))
     if spec.feature in taken or (spec.role in roles.READ_ONLY and records.of_feature(spec.feature)):
         return replace(spec, name=naming.free(f"{spec.feature}-{spec.role or spec.agent or 'agent'}", taken))
@@ -84,7 +85,7 @@ def _copies(spec: Spec, count: int) -> list[Spec]:
     """Copies that may write get a worktree each."""
     if count == 1:
         return [spec]
-    shared = spec.readonly or spec.feature in ("", workplace.HERE)
+    shared = spec.readonly or spec.feature in ("", HERE)
     return [
         replace(spec, name=f"{spec.name}-{number}", feature=spec.feature if shared else f"{spec.feature}-{number}")
         for number in range(1, count + 1)

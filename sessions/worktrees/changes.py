@@ -103,11 +103,11 @@ def forget(folder: str | Path) -> None:
 
 def _refresh_in_background(folders: list[str]) -> None:
     """One process at a time, so that slow repositories never pile them up."""
-    from ..store import journal
+    from ..system import locks
 
     asked = time.time()
     os.nice(10)
-    with journal.hold("changes"):
+    with locks.held("changes"):
         due = dict(map(tuple, store.db().execute("SELECT dir, due FROM changes")))
         for folder in folders:
             if due.get(folder, 0) <= asked + FRESH_SECONDS:  # else it was measured while this one waited

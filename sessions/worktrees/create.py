@@ -1,10 +1,8 @@
 """Making a feature's worktrees: all of them, or none."""
 
 import os
-import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,9 +17,9 @@ from ..system.git.command import git
 from . import env_files, layout_guide, project_hooks, repos
 from . import feature as features
 from .feature import Feature, Worktree
-from .kept_work import archive, unmerged
 from .locking import exclusive
 from .repos import Source
+from .rollback import unmake
 
 
 @dataclass(frozen=True)
@@ -77,25 +75,6 @@ def ensure(
             raise
         entry.clear()
         return feature, made
-
-
-def unmake(entry: Entry, name: str, made: Sequence[Path], unused: bool = False) -> None:
-    """Remove worktrees that were just made. Unless they are known to be `unused`, any work in them is kept."""
-    feature = features.stored(name)
-    trees = [tree for tree in feature.worktrees if tree.path in made] if feature else []
-    if feature and not unused and (holds := [text for tree in filter(_whole, trees) for text in unmerged.within(tree)]):
-        if len(trees) == len(feature.worktrees):
-            archive.put_away(entry, feature, holds)
-    elif feature and trees:
-        entry.write("make", feature=name, made=made)
-        for tree in trees:
-            _remove(tree)
-        if len(trees) == len(feature.worktrees):
-            _remove_folder(feature.folder)
-        features.forget(trees)
-        if rest := features.stored(name):
-            layout_guide.write(rest)
-    entry.clear()
 
 
 def _mend(entry: Entry, name: str, tree: Worktree) -> None:
@@ -172,26 +151,5 @@ def _check_out(entry: Entry, start: _Start) -> None:
     tree = start.tree
     where = ("--no-track", "-b", tree.branch, tree.path, start.commit) if start.commit else (tree.path, tree.branch)
     with registry.held(tree.source) as turn:
-        git(tree.source, "worktree", "add", "--quiet", "--no-checkout", *where, holding=(entry.lock, turn.lock))
+        git(tree.source, "worktree", "add", "--quiet", "--no-checkout", *where, holding=(entry.lock, turn))
     git(tree.path, "reset", "--quiet", "--hard", "--no-recurse-submodules", holding=(entry.lock,))
-
-
-def _whole(tree: Worktree) -> bool:
-    """git writes the index last."""
-    checkout = layout.at(tree.path)
-    return bool(checkout and (checkout.git_dir / "index").exists())
-
-
-def _remove(tree: Worktree) -> None:
-    if known := registry.entry_for(tree.source, tree.path):
-        with registry.held(tree.source):
-            shutil.rmtree(known.git_dir)
-    shutil.rmtree(tree.path, ignore_errors=True)
-    archive.delete_merged_branch(tree)
-
-
-def _remove_folder(folder: Path) -> None:
-    with suppress(OSError):
-        for file in filter(layout_guide.is_untouched, list(folder.iterdir())):
-            file.unlink()
-        folder.rmdir()

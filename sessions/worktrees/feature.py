@@ -11,6 +11,8 @@ from ...base import paths, settings
 from ...base.errors import TessError
 from ...base.text import shorten
 from .. import store
+from ..store import records
+from ..store.records import Record
 from ..system.git import layout
 from . import repos
 
@@ -194,3 +196,8 @@ def _free_port(db: sqlite3.Connection, preferred: int) -> int:
                     continue
             return port
     raise TessError(f"no port from {first} up is free; lower TESS_FIRST_PORT")
+
+
+def occupants(feature: Feature) -> list[Record]:
+    """The sessions of a feature, and those that were started in its folder."""
+    return [record for record in records.open_sessions() if Path(record.dir).is_relative_to(feature.folder)]

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from ...base.user import User
 from ..store import journal
-from ..store.journal import Entry
+from ..store.journal import Entry, Facts, Finishers
+from . import rollback
+from .kept_work import archive, archive_index
 
 
 @contextmanager
 def exclusive(user: User, name: str) -> Iterator[Entry]:
     with journal.hold(f"feature-{name.lower()}") as entry:
-        settle(user, entry)
+        entry.settle(user, FINISHERS)
         yield entry
 
 
@@ -21,8 +24,19 @@ def starting(name: str) -> list[dict[str, object]]:
     return [facts for facts in entries if facts.get("feature", "").lower() == name.lower()]
 
 
-def settle(user: User, entry: Entry) -> None:
-    if entry.read():
-        from .. import recovery
+def _unmake(_user: User, entry: Entry, facts: Facts) -> str:
+    rollback.unmake(entry, facts["feature"], [Path(path) for path in facts["made"]])
+    return f"undid the half-made feature {facts['feature']}"
 
-        user.show(*recovery.shown(recovery.resume(user, entry)))
+
+def _put_away(_user: User, entry: Entry, facts: Facts) -> str:
+    archive.finish_putting_away(entry, record := archive_index.parse(facts["kept"]))
+    return f"finished removing {record.folder}; tess reopen {record.feature} brings it back"
+
+
+def _restore(user: User, entry: Entry, facts: Facts) -> str:
+    archive.finish_restoring(user, entry, record := archive_index.parse(facts["kept"]))
+    return f"finished restoring {record.folder}"
+
+
+FINISHERS: Finishers = {"make": _unmake, "put_away": _put_away, "restore": _restore}

@@ -75,10 +75,10 @@ def clone(source: Source) -> None:
     """Clone beside the final place and then rename, so that half a clone is never taken for a repository."""
     import shutil
 
-    from ..store import journal
+    from ..system import locks
     from ..system.git.command import attempt
 
-    with journal.hold(f"clone-{source.name}"):
+    with locks.held(f"clone-{source.name}"):
         if layout.at(source.path):
             return
         source.path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,8 +10,9 @@ from ...base import settings
 from ...base.display import Line, Span, columns, done
 from ...base.errors import TessError
 from ...base.text import listed, shorten
+from ...intents import dispatch
+from ...intents.render.rows import asking
 from ...intents.table.step import Step
-from ...intents.verbs.agents.status import asking
 from ...sessions import agents
 from ...sessions.rights import identities, leases
 from ...sessions.row import Row
@@ -63,7 +64,9 @@ class At(NamedTuple):
             self.board.select(started[0].name)
 
     def read(self, verb: str, **slots: Any) -> None:
-        self.desk.read(f"{verb} {self.row.name}", Step(verb, {"session": self.row.name, **slots}).run(self.desk).screen)
+        self.desk.read(
+            f"{verb} {self.row.name}", dispatch.run(self.desk, Step(verb, {"session": self.row.name, **slots})).screen
+        )
 
 
 def new(at: At, **slots: Any) -> None:
@@ -109,19 +112,21 @@ def menu(at: At) -> None:
 
 
 def _lease_items(at: At) -> dict[str, Callable[[], object]]:
-    """Nothing until an MCP client has a task."""
+    """Nothing until an MCP client has a token."""
     owner = records.get(at.row.name).owner
-    others = [task for task in identities.everything() if task.name != owner]
-    holders = [task for task in others if any(lease.session == at.row.id for lease in leases.held_by(task))]
+    others = [client for client in identities.everything() if client.name != owner]
+    holders = [client for client in others if any(lease.session == at.row.id for lease in leases.held_by(client))]
 
     def grant() -> None:
-        task = at.desk.menu(f"lease {at.row.name} to", {task.name: task.name for task in others})
+        client = at.desk.menu(f"lease {at.row.name} to", {client.name: client.name for client in others})
         offers = {",".join(rights): listed(rights) for rights in ((leases.READ,), leases.USUAL, leases.RIGHTS)}
-        rights = at.desk.menu(f"for {leases.MAX_MINUTES} minutes, {task} may", offers)
-        at.run("grant", task=task, rights=rights.split(","))
+        rights = at.desk.menu(f"for {leases.MAX_MINUTES} minutes, {client} may", offers)
+        at.run("grant", task=client, rights=rights.split(","))
 
     items: dict[str, Callable[[], object]] = {"grant a lease": grant} if others else {}
-    return items | {f"revoke the lease of {task.name}": partial(at.run, "revoke", task=task.name) for task in holders}
+    return items | {
+        f"revoke the lease of {client.name}": partial(at.run, "revoke", task=client.name) for client in holders
+    }
 
 
 def _if_agreed(at: At, question: str, verb: str) -> None:

@@ -9,11 +9,12 @@ from ...base.display import Line, Span
 from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import Choice
+from ...intents.render.rows import STYLES
 from ...sessions.fleet import snapshot
 from ...sessions.row import Row
 from ...sessions.state import State
 from ...sessions.worktrees import changes, repos
-from ..news import STYLES, Inbox
+from ..news import Inbox
 from . import arrangement
 from .page import Page
 

@@ -12,6 +12,7 @@ from typing import Any
 from ...base.display import Line, Span, failed
 from ...base.errors import explain
 from ...base.user import Choice
+from ...intents import dispatch
 from ...intents.table.result import Result
 from ...intents.table.step import Step
 from .page import Search, Sheet, among
@@ -76,7 +77,7 @@ class Desk:
 
     def run(self, verb: str, *, agreed: bool = False, **slots: Any) -> Result[Any]:
         self.agreed = agreed
-        result = Step(verb, slots).run(self)
+        result = dispatch.run(self, Step(verb, slots))
         self.show(*result.screen)
         return result
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...intents import table
 from ...intents.table import Reach, Verb, command_line, user_commands
 from ...intents.table.slots import Slot
+from ...sessions.reserved import ALL
 from .pages import shown_slots
 
 Offers = dict[str, str]  # word: what it means
@@ -66,7 +67,7 @@ def _values(slot: Slot) -> Offers:
         case "session":
             return dict.fromkeys(_features(), "worktree") | _sessions()
         case "sessions":
-            return _sessions() | {"all": "every session"}
+            return _sessions() | {ALL: "every session"}
         case "agent":
             return _agents()
         case "repo":

@@ -7,7 +7,7 @@ from ...intents import table
 from ...intents.table import Verb, command_line
 from ...intents.table.slots import Slot
 
-GROUPS = ("sessions", "shipping", "worktrees", "fleet", "history", "talking", "notes", "mac", "upkeep")
+HEADINGS = ("sessions", "shipping", "worktrees", "fleet", "history", "talking", "notes", "mac", "upkeep")
 TAGLINE = "run many coding agents by talking to them"
 # What one would say, and the command that it stands for.
 MENU = (
@@ -35,8 +35,8 @@ def menu() -> list[Line]:
 
 
 def grouped() -> dict[str, list[Verb]]:
-    verbs = sorted(table.verbs().values(), key=lambda verb: (GROUPS.index(verb.group), verb.name))
-    return {group: list(members) for group, members in groupby(verbs, lambda verb: verb.group)}
+    verbs = sorted(table.verbs().values(), key=lambda verb: (HEADINGS.index(verb.heading), verb.name))
+    return {group: list(members) for group, members in groupby(verbs, lambda verb: verb.heading)}
 
 
 def overview() -> list[Line]:

@@ -1,4 +1,4 @@
-"""A verb as an MCP tool, and a reply as that tool's result."""
+"""A verb as an MCP tool, and its result as that tool's result."""
 
 import json
 from typing import Any
@@ -7,10 +7,9 @@ from mcp import types
 
 from ...base.display import unstyled
 from ...base.text import printable
-from ...intents.dispatch.clients import calls, limits, offer
-from ...intents.dispatch.clients.calls import Reply
-from ...intents.plan.plan import session_slot
-from ...intents.table import Risk, Verb
+from ...intents.dispatch.clients import calls, offer
+from ...intents.table import Risk, Trait, Verb
+from ...intents.table.result import Result
 from ...intents.table.slots import Slot
 from ...sessions import agents
 
@@ -31,9 +30,9 @@ def tool(verb: Verb) -> types.Tool:
     return types.Tool(name=verb.name, description=_description(verb), input_schema=schema, annotations=hints)
 
 
-def result(reply: Reply) -> types.CallToolResult:
+def result(given: Result[Any]) -> types.CallToolResult:
     """A call that only asked the user counts as an error, so that nobody takes it for done."""
-    given, receipt = reply.result, reply.receipt
+    receipt = given.receipt
     outcome = receipt.state if receipt else "failed" if given.code == 1 else "done"
     content: dict[str, Any] = {"outcome": outcome, "summary": printable(given.spoken)}
     content |= ({"receipt": receipt.id} if receipt else {}) | ({"exit_status": given.code} if given.code else {})
@@ -66,8 +65,8 @@ def _without_escapes(value: Any) -> Any:
 def _description(verb: Verb) -> str:
     summary = verb.help.partition(" (also")[0]
     if verb.risk is Risk.APPROVAL:
-        return f"{summary}. Unless your task has auto, this only asks the user."
-    changes_more = verb.risk is Risk.CHANGE and not session_slot(verb) and verb.name != limits.SPAWN
+        return f"{summary}. Unless you have auto, this only asks the user."
+    changes_more = verb.risk is Risk.CHANGE and not verb.session_slot and not verb.has(Trait.STARTS)
     return f"{summary}. {_ASKS}" if verb.risk is Risk.HIGH or changes_more else summary
 
 

@@ -1,1 +1,1 @@
-"""The ways in that take typed words: the prompt, `ask`, `parse` and `local`."""
+"""The ways in that take typed words: the prompt, `parse` and `local`."""

@@ -67,13 +67,15 @@ def _reply(
     request: Json, parser: Parser, transcriber: Callable[[], "Transcriber"], complain: Callable[[str], None]
 ) -> Json:
     context, extra, text = _context(request), {}, request.get("text", "")
+    dialogue = Dialogue()
+    dialogue.last = context.last
     if "audio" in request:
         spoken = replace(context, spoken=True)
         heard = transcriber().recording(
-            Path(request["audio"]), context.rows, lambda words: Dialogue().understand(words, spoken, "embedded")
+            Path(request["audio"]), context.rows, lambda words: dialogue.preview(words, spoken)
         )
         context, extra, text = replace(spoken, doubtful=heard.doubtful), {"heard": heard.text}, heard.text
-    plan = Dialogue().understand(text, context, parser)
+    plan = dialogue.preview(text, context, parser)
     if plan.notice:
         complain(plan.notice)
     return _described(plan) | extra

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
@@ -14,13 +14,20 @@ Parser = Annotated[Literal["auto", "embedded", "ollama"] | None, Arg("what reads
 def ask(
     user: User, text: Annotated[str, Arg("the words", "text", label="WORDS")], *, parser: Parser = None
 ) -> Result[list[Any]]:
-    from ..prompt import ask
+    from .. import ask
 
     turn = ask.ask(user, text, parser)
     return Result([result.data for result in turn.results], [], turn.spoken, turn.code)
 
 
-@verb("parse", "show how JSON lines of words would be understood", Risk.READ, "talking", reach=Reach.COMMAND_LINE)
+@verb(
+    "parse",
+    "show how JSON lines of words would be understood",
+    Risk.READ,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def parse(user: User, *, parser: Parser = None) -> Result[None]:
     from ..prompt import parse
 

@@ -2,11 +2,18 @@
 
 from ...base.errors import TessError
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 
 
-@verb("cockpit", "see and steer the fleet, full screen or in a sidebar", Risk.READ, "fleet", reach=Reach.COMMAND_LINE)
+@verb(
+    "cockpit",
+    "see and steer the fleet, full screen or in a sidebar",
+    Risk.READ,
+    "fleet",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def cockpit(user: User) -> Result[None]:
     if not user.interactive:
         raise TessError("the cockpit needs a terminal; tess status lists the fleet without one")

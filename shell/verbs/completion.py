@@ -6,18 +6,32 @@ from typing import Annotated, Literal
 from ...base.errors import UsageError
 from ...base.text import shorten
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
 
-@verb("completion", "print the completion script for a shell", Risk.READ, "upkeep", reach=Reach.COMMAND_LINE)
+@verb(
+    "completion",
+    "print the completion script for a shell",
+    Risk.READ,
+    "upkeep",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def script(user: User, shell: Annotated[Literal["bash", "zsh", "fish"], Arg("your shell")]) -> Result[str]:
     text = (Path(__file__).parents[1] / f"help/completions/tess.{shell}").read_text("utf-8").rstrip()
     return Result(text, [text], "")
 
 
-@verb("completion_offers", "list what can come next, for those scripts", Risk.READ, "upkeep", reach=Reach.COMMAND_LINE)
+@verb(
+    "completion_offers",
+    "list what can come next, for those scripts",
+    Risk.READ,
+    "upkeep",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def offers(
     user: User,
     words: Annotated[list[str], Arg("the place of the cursor's word, then the words", "rest", label="N WORD...")],

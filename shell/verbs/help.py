@@ -5,7 +5,7 @@ from typing import Annotated
 from ...base.errors import unknown
 from ...base.user import User
 from ...intents import table
-from ...intents.table import Reach, Risk, command_line, user_commands, verb
+from ...intents.table import Reach, Risk, Trait, command_line, user_commands, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 from ...intents.verbs.personal.user_commands import page as custom_page
@@ -17,6 +17,7 @@ from ..help import pages
     "list the commands, or explain one",
     Risk.READ,
     "upkeep",
+    traits=Trait.OPEN,
     examples=("help", "what can you do", "what can I say", "list your commands", "how do I use you"),
 )
 def explain(user: User, command: Annotated[str, Arg("the command to explain", "text")] = "") -> Result[dict[str, str]]:
@@ -32,7 +33,7 @@ def explain(user: User, command: Annotated[str, Arg("the command to explain", "t
     return Result({entry.command: entry.help, "usage": pages.usage(entry)}, pages.page(entry), f"It will {entry.help}.")
 
 
-@verb("version", "print the version", Risk.READ, "upkeep", reach=Reach.REPL)
+@verb("version", "print the version", Risk.READ, "upkeep", traits=Trait.OPEN, reach=Reach.REPL)
 def version(user: User) -> Result[str]:
     from importlib import metadata
 

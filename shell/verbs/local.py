@@ -4,12 +4,19 @@ from typing import Annotated, Literal
 
 from ...base.errors import UsageError
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
 
-@verb("local", "chat with a local model; a prompt may come on standard input", Risk.READ, "talking", reach=Reach.REPL)
+@verb(
+    "local",
+    "chat with a local model; a prompt may come on standard input",
+    Risk.READ,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.REPL,
+)
 def local(
     user: User,
     tier: Annotated[Literal["small", "med", "big"], Arg("which of your models")] = "med",

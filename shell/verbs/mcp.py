@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
@@ -13,15 +13,16 @@ from ...intents.table.slots import Arg
     "serve tess's verbs to an MCP client, on standard input and output",
     Risk.READ,
     "fleet",
+    traits=Trait.THIS_HOST | Trait.OPEN,
     reach=Reach.COMMAND_LINE,
 )
 def mcp(
     user: User,
     *,
-    token_file: Annotated[str, Arg("binds the client to a task; see mcp token", "path", label="FILE")] = "",
+    token_file: Annotated[str, Arg("gives the client its rights; see mcp token", "path", label="FILE")] = "",
 ) -> Result[None]:
     if user.interactive:
-        hint = "An MCP client starts this command. tess mcp token TASK shows how to set one up."
+        hint = "An MCP client starts this command. tess mcp token CLIENT shows how to set one up."
         return Result(None, [hint], "", code=2)
     from ..mcp import server
 

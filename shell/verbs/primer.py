@@ -6,7 +6,7 @@ from typing import Annotated
 
 from ...base.display import Line, done
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
@@ -19,6 +19,7 @@ Files = Annotated[list[str] | None, Arg("other files than your own CLAUDE.md and
     "print a short guide to tess for agents",
     Risk.READ,
     "fleet",
+    traits=Trait.OPEN,
     examples=(
         "show the primer",
         "print the primer",

@@ -5,12 +5,19 @@ from typing import Annotated
 
 from ...base.errors import UsageError
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
 
-@verb("relay", "serve another machine's --host; ssh runs it", Risk.HIGH, "upkeep", reach=Reach.COMMAND_LINE)
+@verb(
+    "relay",
+    "serve another machine's --host; ssh runs it",
+    Risk.HIGH,
+    "upkeep",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def relay(
     user: User, ticket: Annotated[str, Arg("names a program to give the terminal to", hidden=True)] = ""
 ) -> Result[None]:

@@ -1,12 +1,19 @@
 """`tess` on its own."""
 
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ..help import pages
 
 
-@verb("repl", "open the prompt, as tess on its own does", Risk.READ, "talking", reach=Reach.COMMAND_LINE)
+@verb(
+    "repl",
+    "open the prompt, as tess on its own does",
+    Risk.READ,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def open_prompt(user: User) -> Result[None]:
     user.show(*pages.menu())
     if user.interactive:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ...base.display import Span, columns
 from ...base.errors import TessError, UsageError
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 Microphone = Annotated[str, Arg("a number or part of a name from tess mic list (default: TESS_MICROPHONE)")]
 
 
-@verb("listen", "take spoken commands, and answer aloud", Risk.CHANGE, "talking", reach=Reach.COMMAND_LINE)
+@verb(
+    "listen",
+    "take spoken commands, and answer aloud",
+    Risk.CHANGE,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def listen(
     user: User,
     *,
@@ -47,7 +54,14 @@ def listen(
     return Result(None, [], "")
 
 
-@verb("voice", "open the prompt, with spoken replies", Risk.READ, "talking", reach=Reach.COMMAND_LINE)
+@verb(
+    "voice",
+    "open the prompt, with spoken replies",
+    Risk.READ,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.COMMAND_LINE,
+)
 def voice(user: User) -> Result[None]:
     if not user.interactive:
         raise TessError("tess voice needs a terminal; without one, use tess ask or tess listen --wake")
@@ -61,7 +75,14 @@ def voice(user: User) -> Result[None]:
     return Result(None, [], "")
 
 
-@verb("mic", "check the microphone: its level, and what tess hears", Risk.READ, "talking", reach=Reach.REPL)
+@verb(
+    "mic",
+    "check the microphone: its level, and what tess hears",
+    Risk.READ,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.REPL,
+)
 def mic(user: User, *, device: Microphone = "") -> "Result[Check]":
     from ..voice import mic_check
 
@@ -69,7 +90,7 @@ def mic(user: User, *, device: Microphone = "") -> "Result[Check]":
     return Result(found, found.screen, f"I heard: {found.heard}" if found.heard else "", 0 if found.heard else 1)
 
 
-@verb("mic_list", "list the microphones", Risk.READ, "talking", reach=Reach.REPL)
+@verb("mic_list", "list the microphones", Risk.READ, "talking", traits=Trait.THIS_HOST, reach=Reach.REPL)
 def mic_list(user: User) -> "Result[list[Device]]":
     from ...models.speech import microphone
 

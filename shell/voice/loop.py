@@ -6,10 +6,11 @@ from contextlib import closing, suppress
 from ...base.display import Span
 from ...base.errors import TessError
 from ...intents.dialogue.dialogue import REPLY
-from ...intents.plan.plan import Outcome, Plan, target
+from ...intents.plan.plan import Outcome, Plan
+from ...intents.table.step import target
 from ...sessions.fleet.events import Event
 from ...sessions.row import Row
-from ...sessions.state import State
+from ...sessions.state import Need, State
 from .. import news
 from ..conversation import Conversation
 from .console import Console, echo, is_short_reply
@@ -114,7 +115,7 @@ class Loop:
             self._telling, self._called = event.row, False
             self._conversation.cancel()
             self._console.show(news.line(event))
-            if speakable.is_request(event.row):
+            if event.row.needs is Need.APPROVAL:
                 self._console.put(f"{speakable.news(event.row)} {speakable.ALLOW}", unprompted=True)
             else:
                 self._console.stop_expecting()
@@ -123,5 +124,5 @@ class Loop:
     def _told(self, row: Row) -> None:
         """A request that was cut off from another window was neither heard nor seen."""
         reached = not self._console.cut_off
-        self._conversation.told(row, shown=reached, asked=reached and speakable.is_request(row))
+        self._conversation.told(row, shown=reached, asked=reached and row.needs is Need.APPROVAL)
         self._telling = None

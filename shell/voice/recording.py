@@ -5,9 +5,8 @@ from pathlib import Path
 
 from ...base.errors import TessError
 from ...base.user import User
-from ...intents.plan.context import live_rows
-from ..conversation import Conversation, Turn
-from ..prompt import ask
+from .. import ask
+from ..conversation import Conversation, Turn, live_rows
 from .console import echo
 from .input.transcribe import Transcriber
 

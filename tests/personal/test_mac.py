@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tess.base.errors import TessError
-from tess.intents import table
+from tess.intents import dispatch, table
 from tess.intents.table.step import Step
 from tess.personal.mac import library
 from tests.support.user import ScriptedUser, text_of
@@ -84,7 +84,7 @@ def apps(world, monkeypatch):
 
 
 def run(verb, user=None, **slots):
-    return Step(verb, slots).run(user or ScriptedUser())
+    return dispatch.run(user or ScriptedUser(), Step(verb, slots))
 
 
 @pytest.mark.parametrize("words", [["messages"], ["chat", "x"], ["calls"], ["calendar"], ["send", "x", "hi", "--yes"]])
@@ -93,7 +93,7 @@ def test_elsewhere_each_command_says_that_it_needs_macos(world, words):
 
 
 def test_no_mcp_client_gets_a_personal_verb():
-    assert not [verb for verb in table.verbs(table.Reach.MCP).values() if verb.group in ("mac", "notes")]
+    assert not [verb for verb in table.verbs(table.Reach.MCP).values() if verb.heading in ("mac", "notes")]
 
 
 def test_messages_have_names_and_archived_words(apps):

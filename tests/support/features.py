@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from tess.base.user import OFFER
+from tess.intents import dispatch
 from tess.intents.table import command_line
 from tests.support.user import ScriptedUser, text_of
 
@@ -78,7 +79,7 @@ def run(world, *words, user=None, cwd=None):
     os.environ.update(world.env)
     os.chdir(cwd or world.cwd)
     try:
-        user.result = command_line.read(list(map(str, words))).step.run(user)
+        user.result = dispatch.run(user, command_line.read(list(map(str, words))).step)
     finally:
         os.chdir(world.home)
         os.environ.clear()

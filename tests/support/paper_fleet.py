@@ -5,7 +5,6 @@ from dataclasses import replace
 from tess.intents import table
 from tess.intents.dialogue.dialogue import Dialogue
 from tess.intents.plan.context import Context
-from tess.intents.policy import policy
 from tess.sessions.row import Row
 from tess.sessions.state import State
 
@@ -30,11 +29,8 @@ class Talk:
 
     def say(self, text, **marks):
         """The plan. `self.ran` holds the steps that would have run."""
-        context = self.dialogue.context(Context(lambda: self.rows, **marks))
-        plan = self.dialogue.understand(text, context, self.parser)
-        policy.check(plan, context)
-        self.dialogue.note(plan, context)
-        self.ran = brief(policy.pinned(plan.drafts, context)) if plan.outcome == "run" else []
+        plan = self.dialogue.take(text, Context(lambda: self.rows, **marks), self.parser)
+        self.ran = brief(plan.due) if plan.outcome == "run" else []
         return plan
 
     def runs(self, text, **marks):

@@ -4,19 +4,17 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ...table import Risk, Verb
+from ....sessions.reserved import SESSION_VARIABLE
+from ...table import Risk, Trait, Verb
 
 if TYPE_CHECKING:
     from ....sessions.rights.callers import Caller
 
-OPEN_TO_ALL = ("help", "version", "primer", "mcp")
-THE_USERS = ("mcp_token", "mcp_rotate", "grant", "revoke", "orchestrate")
-
 
 def confined(verb: Verb) -> "Caller | None":
-    """The caller, if the verb is run from inside a task's session and so has that session's rights."""
+    """The caller, if the verb is run from inside a client's session and so has that session's rights."""
     reading = verb.risk is Risk.READ
-    if verb.name in OPEN_TO_ALL or (reading and "TESS_SESSION" not in os.environ):
+    if verb.has(Trait.OPEN) or (reading and SESSION_VARIABLE not in os.environ):
         return None
     from ....sessions import rights
 
@@ -31,5 +29,7 @@ def check_remote(verb: Verb, slots: Mapping[str, Any]) -> None:
     """Another machine cannot tell an agent here from the user, so what is the user's alone is refused here."""
     from ....sessions.rights import callers, receipts
 
-    if verb.name in THE_USERS or ("dialog" in verb.slots and receipts.number_in(slots.get("session", "")) is not None):
+    if verb.has(Trait.USER_ONLY) or (
+        verb.has(Trait.ANSWERS) and receipts.number_in(slots.get("session", "")) is not None
+    ):
         callers.require_user(f"run {verb.command} there")

@@ -11,7 +11,7 @@ from ...table.slots import Slot
 from ...table.step import Step
 
 LISTING = "status"  # all that an unbound client has
-TASK_SLOT = "task"  # always the client's own
+CLIENT_SLOT = "task"  # always the client's own
 _TYPES = {str: "a string", int: "a whole number", float: "a number", bool: "true or false", list: "a list of strings"}
 
 
@@ -24,7 +24,7 @@ def slots(verb: Verb) -> dict[str, Slot]:
     return {
         name: slot
         for name, slot in verb.slots.items()
-        if slot.arg.kind not in ("path", "rest") and name != TASK_SLOT and (not slot.arg.hidden or name == "dialog")
+        if slot.arg.kind not in ("path", "rest") and name != CLIENT_SLOT and (not slot.arg.hidden or name == "dialog")
     }
 
 

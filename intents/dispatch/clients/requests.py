@@ -11,31 +11,31 @@ from ....base.text import shorten
 from ....base.user import User
 from ....sessions.panes import observe
 from ....sessions.rights import callers, identities, leases, receipts
-from ....sessions.rights.identities import Task
+from ....sessions.rights.identities import Identity
 from ....sessions.rights.receipts import Receipt, Stage
+from ....sessions.state import NOT_BLOCKED
 from ....sessions.store import records
 from ....sessions.store.records import Record
 from ....sessions.teams import lead
 from ... import table
-from ...plan.plan import Draft, target
+from ...plan.plan import Draft
 from ...policy import questions
-from ...table import Risk
+from ...table import Risk, Trait
 from ...table.result import Result
-from ...table.step import Step
+from ...table.step import Step, target
+from .. import local
 from . import limits
-
-NOT_BLOCKED = 2  # the exit status of approve and deny
 
 
 def describe(step: Step) -> str:
     """Every slot that asks for something."""
     slots = {name: value for name, value in step.slots.items() if value not in ("", None) and value is not False}
-    return questions.describe(Draft(Step(step.verb, {n: v for n, v in slots.items() if n != "owner"}, step.host)))
+    return questions.describe(Draft(Step(step.verb, slots, step.host)))
 
 
-def ask(task: Task, step: Step, sessions: list[Record]) -> Receipt:
+def ask(identity: Identity, step: Step, sessions: list[Record]) -> Receipt:
     action = describe(step)
-    if "dialog" in table.verbs()[step.verb].slots:
+    if table.verbs()[step.verb].has(Trait.ANSWERS):
         look = observe.one(records.get(target(step) or ""))
         if not look.dialog or step.slots.get("dialog", look.dialog_id) != look.dialog_id:
             raise TessError(f"{look.record.name} is not blocked at that dialog; it is {look.state}", NOT_BLOCKED)
@@ -49,7 +49,7 @@ def ask(task: Task, step: Step, sessions: list[Record]) -> Receipt:
     if len(action) > receipts.MAX_CHARACTERS:
         raise TessError(f"that is over {receipts.MAX_CHARACTERS:,} characters, too long to put to the user whole")
     call = {"verb": step.verb, "slots": step.slots, "standing": _standing(step, sessions)}
-    return receipts.request(task.name, action, json.dumps(call, sort_keys=True))
+    return receipts.request(identity.name, action, json.dumps(call, sort_keys=True))
 
 
 def approve(user: User, name: str) -> Result[Any]:
@@ -57,28 +57,28 @@ def approve(user: User, name: str) -> Result[Any]:
     callers.require_user("approve a request")
     receipt = _waiting(name)
     call = json.loads(receipt.call)
-    task, step = identities.get(receipt.task), Step(call["verb"], call["slots"])
+    identity, step = identities.get(receipt.identity), Step(call["verb"], call["slots"])
     risky = table.verbs()[step.verb].risk is Risk.HIGH
-    if risky and not user.agreed and not user.confirm(f"{task.name} asks to {receipt.action}. Allow it?"):
+    if risky and not user.agreed and not user.confirm(f"{identity.name} asks to {receipt.action}. Allow it?"):
         return Result(
             None, [f"{receipt.name} still waits; tess deny {receipt.name} refuses it"], "Nothing was done.", 1
         )
     try:
-        if _standing(step, limits.sessions_of(task, step)) != call["standing"]:
-            raise TessError(f"{target(step)} has changed since {task.name} asked")
+        if _standing(step, limits.sessions_of(identity, step)) != call["standing"]:
+            raise TessError(f"{target(step)} has changed since {identity.name} asked")
     except TessError as error:
-        _settle(task, receipt, "lapsed", str(error))
+        _settle(identity, receipt, "lapsed", str(error))
         raise TessError(f"{error}, so {receipt.name} has lapsed and nothing was done") from None
-    return _run(user, task, step, receipts.move(receipt, "running") or _answered_already(receipt))
+    return _run(user, identity, step, receipts.move(receipt, "running") or _answered_already(receipt))
 
 
 def deny(name: str) -> Result[Any]:
     callers.require_user("deny a request")
     receipt = _waiting(name)
-    if not _settle(identities.get(receipt.task), receipt, "denied", "the user said no"):
+    if not _settle(identities.get(receipt.identity), receipt, "denied", "the user said no"):
         _answered_already(receipt)
     line = done(f"deny {receipt.name}", shorten(receipt.action, 100))
-    return Result({"receipt": receipt.id, "state": "denied"}, [line], f"Refused {receipt.task}'s request.")
+    return Result({"receipt": receipt.id, "state": "denied"}, [line], f"Refused {receipt.identity}'s request.")
 
 
 def _waiting(name: str) -> Receipt:
@@ -89,25 +89,27 @@ def _waiting(name: str) -> Receipt:
     return receipt
 
 
-def _run(user: User, task: Task, step: Step, receipt: Receipt) -> Result[Any]:
+def _run(user: User, identity: Identity, step: Step, receipt: Receipt) -> Result[Any]:
     agreed, user.agreed = user.agreed, True
     try:
-        result = step.run(user)
+        result = local.run(user, step)
     except BaseException as error:
-        _settle(task, receipt, "failed", str(explain(error)) if isinstance(error, Exception) else "it was interrupted")
+        _settle(
+            identity, receipt, "failed", str(explain(error)) if isinstance(error, Exception) else "it was interrupted"
+        )
         raise
     finally:
         user.agreed = agreed
-    _settle(task, receipt, "failed" if result.code else "done", f"approved by the user: {result.spoken}")
+    _settle(identity, receipt, "failed" if result.code else "done", f"approved by the user: {result.spoken}")
     line = done(f"approve {receipt.name}", shorten(receipt.action, 100))
     return result if result.code else result._replace(screen=[line, *result.screen])
 
 
-def _settle(task: Task, receipt: Receipt, state: Stage, outcome: str) -> bool:
+def _settle(identity: Identity, receipt: Receipt, state: Stage, outcome: str) -> bool:
     if not receipts.move(receipt, state, outcome):
         return False
     with suppress(TessError):  # the receipt has it too
-        lead.inform(task, [{"request": receipt.id, "action": receipt.action, "state": state, "outcome": outcome}])
+        lead.inform(identity, [{"request": receipt.id, "action": receipt.action, "state": state, "outcome": outcome}])
     return True
 
 
@@ -118,7 +120,7 @@ def _answered_already(receipt: Receipt) -> NoReturn:
 def _standing(step: Step, sessions: list[Record]) -> str:
     """Names the very sessions and, for a verb that takes their work somewhere, that very work."""
     facts: list[object] = [record.id for record in sessions]
-    if table.verbs()[step.verb].group == "shipping":
+    if table.verbs()[step.verb].has(Trait.TAKES_WORK):
         from ....sessions.shipping import target
         from ....sessions.system.git import refs
         from ....sessions.worktrees import diff

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ....base.words import words_of
 from ....models.embedding import encoder
 from ....sessions.state import State
 from ... import table
@@ -10,7 +11,7 @@ from ...language import replies
 from ...names import mentions
 from ...plan.clause import NONE, OTHER, SURE, TASK, Clause
 from ...plan.context import Context
-from ...table import Reach, Risk
+from ...table import Reach, Risk, Trait
 from .. import typed
 from ..tagger.tags import VERBS
 from . import fitting, phrasings
@@ -89,11 +90,11 @@ def _can_take(clause: Clause, context: Context) -> bool:
     """Only a blocked session can take an answer."""
     blocked = [row for row in context.rows if row.state is State.BLOCKED]
     meant = mentions.named(clause.mentions[0], context)
-    return "dialog" not in table.verbs()[clause.verb].slots or any(meant and r.name in meant.names for r in blocked)
+    return not table.verbs()[clause.verb].has(Trait.ANSWERS) or any(meant and r.name in meant.names for r in blocked)
 
 
 def _guess(clause: Clause, context: Context) -> Clause | None:
-    wonders = replies.words(clause.said)[:1] in replies.forms("question_words")
+    wonders = words_of(clause.said)[:1] in replies.forms("question_words")
     refused = wonders or (clause.confidence >= SURE and clause.verb == NONE)
     if _is_settled(clause):
         return None

@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....base.errors import UsageError
+from ....base.words import Word, split_words, words_of
 from ... import table
 from ...language import replies
 from ...language.numbers import dollars
-from ...language.replies import Word
 from ...names import mentions
 from ...plan.clause import Clause
 from ...plan.context import Context
-from ...plan.plan import session_slot
-from ...table import Reach, Verb, command_line
+from ...table import Reach, command_line
 from ...table.slots import Slot
 from ...table.step import Step
 from .phrasings import HOLE, Phrasing
@@ -21,13 +20,12 @@ from .phrasings import HOLE, Phrasing
 MAX_TRIES = 50
 LONGEST_VALUE = 4  # words, for a slot that is not free text
 MAX_COURTESIES = 4
-NAMING_GROUPS = ("sessions", "shipping", "worktrees", "fleet")  # their names have hyphens where speech has spaces
 
 
 def literal(text: str, phrasings: Sequence[Phrasing], context: Context) -> tuple[Clause, Phrasing] | None:
     """The reading by the phrasing that accounts for the most words."""
-    found = replies.split(text)
-    said = {word.plain for word in found}
+    found = split_words(text)
+    said = {word.text for word in found}
     possible = [phrasing for phrasing in phrasings if all(w in said or w[0] == "{" for w in phrasing.words)]
     for phrasing in sorted(possible, key=lambda phrasing: len(phrasing.holes) - len(phrasing.words)):
         for words in _without_courtesies(found):
@@ -44,7 +42,7 @@ def filled(phrasing: Phrasing, spans: Mapping[str, str], context: Context) -> Cl
     if not all(mentions.is_mention(words, context) for hole, words in spans.items() if phrasing.takes_session(hole)):
         return None
     try:
-        values = {hole: value(verb, verb.slots.get(hole), words, context) for hole, words in spans.items()}
+        values = {hole: value(verb.slots.get(hole), words, context) for hole, words in spans.items()}
         if not phrasing.command:
             return clause_of(Step(verb.name, values))
         command = command_line.read([word for part in phrasing.command for word in _spelt(part, values)], Reach.WORDS)
@@ -56,7 +54,7 @@ def filled(phrasing: Phrasing, spans: Mapping[str, str], context: Context) -> Cl
 def clause_of(step: Step) -> Clause:
     """A step whose session is still the user's words for it."""
     slots = dict(step.slots)
-    mention = slots.pop(session_slot(table.verbs()[step.verb]), None)
+    mention = slots.pop(table.verbs()[step.verb].session_slot, None)
     return Clause(step.verb, (mention,) if mention else (), slots, host=step.host)
 
 
@@ -75,7 +73,7 @@ def bare(words: Sequence[Word]) -> Sequence[Word]:
 
 def _without_courtesies(words: Sequence[Word]) -> list[Sequence[Word]]:
     """The barest reading first. The others are for phrasings that hold such words themselves."""
-    said, starts, ends = [word.plain for word in words], [0], [len(words)]
+    said, starts, ends = [word.text for word in words], [0], [len(words)]
     for _ in range(MAX_COURTESIES):
         starts += [starts[-1] + n for n in [replies.leading(said[starts[-1] :], "openers")] if n]
         closing = (n for n in (2, 1) if tuple(said[max(ends[-1] - n, 0) : ends[-1]]) in replies.forms("closers"))
@@ -92,7 +90,7 @@ def _alignments(
         if not pattern and at == len(words):
             yield {}
     elif pattern[0][0] != "{":
-        if pattern[0] == words[at].plain:
+        if pattern[0] == words[at].text:
             yield from _alignments(phrasing, words, done + 1, at + 1)
     else:
         hole = pattern[0][1:-1]
@@ -102,19 +100,19 @@ def _alignments(
                 yield {hole: (at, end), **places}
 
 
-def value(verb: Verb, slot: Slot | None, words: str, context: Context) -> Any:
+def value(slot: Slot | None, words: str, context: Context) -> Any:
     """Some words as a slot's value. Raises UsageError when they cannot be one."""
     if slot is None or slot.arg.kind in ("text", "session", "sessions"):
         return words
     if slot.type is bool:
         return True
-    said = replies.words(words)
+    said = words_of(words)
     if slot.type is list:
         return [word for word in words.replace(",", " ").split() if word != "and"]
     if slot.type in (int, float):
         number = dollars(words) if len(said) <= LONGEST_VALUE else None  # any number, with or without a unit
         return slot.value("" if number is None else f"{number:.15g}")
-    naming = verb.group in NAMING_GROUPS
+    naming = slot.arg.kind != "title"
     if naming and slot.name == "name" and not slot.required and said in replies.forms("pronouns") and context.last:
         return context.last  # a session that may be closed by now, as in "reopen it"
     if naming and said[:1] == ("the",):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ....base.words import split_words, words_of
 from ....models.embedding import encoder
 from ...language import replies
 from ...names import mentions
@@ -42,7 +43,7 @@ def warm(phrasings: Sequence[Phrasing]) -> None:
 
 def nearest(text: str, phrasings: Sequence[Phrasing], context: Context, free: bool) -> tuple[Clause, float] | None:
     """The clause, and its likeness from 0 to 1. Without `free`, no free text is looked for."""
-    if len(replies.split(text)) > LONGEST_SENTENCE:
+    if len(split_words(text)) > LONGEST_SENTENCE:
         return None
     readings, scores = compare(text, "examples", [neutral(phrasing) for phrasing in phrasings], context, free)
     for best in np.argsort(scores, axis=None)[::-1][:TRIED]:
@@ -56,7 +57,7 @@ def compare(
     text: str, store: str, frames: Sequence[str], context: Context, free: bool
 ) -> tuple[list[Reading], "Floats"]:
     """The readings of a sentence, and a row for each with its likeness to every frame: a sentence in neutral words."""
-    words = fitting.bare(replies.split(text))[:LONGEST_SENTENCE]
+    words = fitting.bare(split_words(text))[:LONGEST_SENTENCE]
     readings = list(dict.fromkeys(_readings(text[words[0].start : words[-1].end] if words else "", context, free)))
     # Each reading costs a pass of the encoder, so free text is followed only by words that some frame ends in.
     endings = {frame.rpartition(" ")[2].lower() for frame in frames if FREE in frame} | {SESSION}
@@ -78,12 +79,10 @@ def _free_holes(phrasing: Phrasing) -> list[str]:
 
 
 def _readings(text: str, context: Context, free: bool) -> Iterator[Reading]:
-    places, words = mentions.find(text, context), replies.split(text)
+    places, words = mentions.find(text, context), split_words(text)
     yield Reading(text)
     yield _masked(text, places[:1])
-    yield _masked(
-        text, [place for place in places if replies.words(text[slice(*place)]) not in replies.forms("pronouns")]
-    )
+    yield _masked(text, [place for place in places if words_of(text[slice(*place)]) not in replies.forms("pronouns")])
     for lead in range(1, min(LONGEST_LEAD + 1, len(words)) if free else 0):
         for end in range(len(words), max(len(words) - LONGEST_TAIL - 1, lead), -1):
             start, stop = words[lead].start, words[end - 1].end

@@ -9,8 +9,8 @@ from pathlib import Path
 from ....base import paths
 from ....base.errors import TessError, unknown
 from ....base.files import read_text
+from ....base.words import words_of
 from ... import table
-from ...language import replies
 from ...table import Reach, command_line
 from .. import typed
 
@@ -72,7 +72,7 @@ def own() -> Own:
 def _example(row: str, verb: str) -> Phrasing:
     said, _, meant = row.partition(" = ")
     pieces = re.split(HOLE, said)
-    words = [word for at, piece in enumerate(pieces) for word in ([f"{{{piece}}}"] if at % 2 else replies.words(piece))]
+    words = [word for at, piece in enumerate(pieces) for word in ([f"{{{piece}}}"] if at % 2 else words_of(piece))]
     return Phrasing(said, tuple(words), verb, tuple(token.text for token in typed.tokens(meant)))
 
 
@@ -90,7 +90,7 @@ def _read(source: Path, *_version: int) -> Own:
             elif not (said and meant):
                 raise TessError(f"write WORDS = {'SESSION' if section == 'nicknames' else 'COMMAND'}")
             elif section == "nicknames":
-                nicknames[" ".join(replies.words(said))] = meant
+                nicknames[" ".join(words_of(said))] = meant
             else:
                 phrasings.append(_checked(said, meant))
         except TessError as error:

@@ -8,14 +8,14 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from ....base.errors import UsageError
+from ....base.words import Word, split_words, words_of
 from ....models.llm import ollama
 from ....models.llm.ollama import Message
 from ... import table
-from ...language import option_values, replies
+from ...language import option_values
 from ...names import mentions
 from ...plan.clause import NONE, Clause
 from ...plan.context import Context
-from ...plan.plan import session_slot
 from ...table import Reach, Verb
 from ..examples import fitting
 from ..tagger.tags import OPTIONS, VERBS
@@ -71,8 +71,8 @@ def _sayable(verb: Verb) -> list[str]:
     """The slots that words can fill, in the order in which a reply holds them."""
     written = "".join(verb.examples)
     slots = [s for s in verb.slots.values() if not s.arg.hidden and (s.name in OPTIONS or f"{{{s.name}}}" in written)]
-    others = sorted((s for s in slots if s.name != session_slot(verb)), key=lambda slot: slot.arg.kind == "text")
-    return [*(["session"] if session_slot(verb) else []), *(slot.name for slot in others)]
+    others = sorted((s for s in slots if s.name != verb.session_slot), key=lambda slot: slot.arg.kind == "text")
+    return [*(["session"] if verb.session_slot else []), *(slot.name for slot in others)]
 
 
 def _instructions() -> Message:
@@ -101,7 +101,7 @@ def _clause(step: Mapping[str, Any], text: str, context: Context) -> Clause:
         return Clause(NONE)
     quotes = {name: quote for name in _sayable(verb) if (quote := _quote(step.get(name), text))}
     mention = quotes.pop("session", "")
-    if session_slot(verb):
+    if verb.session_slot:
         mention, message = _mended(mention, quotes.get("text", ""), text, context)
         quotes |= {"text": message} if message else {}
     slots = {name: value for name, words in quotes.items() if (value := _value(verb, name, words, context)) is not None}
@@ -126,18 +126,18 @@ def _value(verb: Verb, slot: str, words: str, context: Context) -> Any:
     if verb.name in VERBS and slot in OPTIONS:
         return option_values.value(slot, words)
     try:
-        return fitting.value(verb, verb.slots[slot], words, context)
+        return fitting.value(verb.slots[slot], words, context)
     except UsageError:
         return None
 
 
 def _quote(value: object, text: str) -> str:
     """The whole words of the utterance that the model copied, or nothing if it made them up."""
-    if not isinstance(value, str) or not replies.words(value):
+    if not isinstance(value, str) or not words_of(value):
         return ""
-    words = replies.split(text)
+    words = split_words(text)
     found = fuzz.partial_ratio_alignment(value.strip().lower(), text.lower(), score_cutoff=QUOTE_LIKENESS)
-    inside: Sequence[replies.Word] = [
+    inside: Sequence[Word] = [
         word for word in words if found and found.dest_start <= (word.start + word.end) / 2 <= found.dest_end
     ]
     return fitting.span(text, inside) if inside else ""

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....base.words import Word
 from ...language import option_values
 from ...plan.clause import NONE, OTHER, TASK, Clause
 from . import tags
 from .hints import Hint
-from .tags import CARRIER, MORE_SESSION, OPTIONS, ROLES, SESSION, TEXT, VERBS, Word
+from .tags import CARRIER, MORE_SESSION, OPTIONS, ROLES, SESSION, TEXT, VERBS
 
 Floats = NDArray[np.floating[Any]]
 

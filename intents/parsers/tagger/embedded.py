@@ -8,12 +8,12 @@ from types import MappingProxyType
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ....base.words import Word, split_pieces
 from ....models.tagger import tagger
 from ....sessions.row import Row
 from ...language import vocabulary
 from ...plan.clause import NONE, Clause
-from . import decoding, hints, tags
-from .tags import Word
+from . import decoding, hints
 
 HEAD, TAIL = 56, 22  # tokens read from the ends of a long utterance: training sees no longer sentence
 UNSURE = 0.5
@@ -21,7 +21,7 @@ UNSURE = 0.5
 
 def parse(text: str, fleet: Sequence[Row], nicknames: Mapping[str, str] = MappingProxyType({})) -> list[Clause]:
     """At least one clause. What is not a command is a single clause with the verb `none`."""
-    every = tags.split(text)
+    every = split_pieces(text)
     if not any(word.text[0].isalnum() for word in every):
         return [Clause(NONE, said=text)]
     words = _ends(every)

@@ -1,8 +1,5 @@
 """What the embedded model says of each word: its clause's verb, its role, and whether a clause starts there."""
 
-import re
-from typing import NamedTuple
-
 from ...plan.clause import NONE, OTHER, TASK
 
 VERBS = (
@@ -19,14 +16,3 @@ VERB_SCORES = slice(0, len(VERBS))
 ROLE_SCORES = slice(len(VERBS), len(VERBS) + len(ROLES))
 START_SCORE = len(VERBS) + len(ROLES)
 OUTPUTS = START_SCORE + 1
-
-
-class Word(NamedTuple):
-    text: str
-    start: int
-    end: int
-
-
-def split(text: str) -> list[Word]:
-    """Runs of letters and digits, and each other mark alone, with their places."""
-    return [Word(found[0], *found.span()) for found in re.finditer(r"(?:[^\W_][\u0300-\u036f]*)+|\S", text)]

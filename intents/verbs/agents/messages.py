@@ -7,7 +7,8 @@ from ....base.display import Line, Span, done, failed
 from ....base.errors import TessError, UsageError
 from ....base.text import count, shorten
 from ....base.user import User
-from ...table import Reach, Risk, verb
+from ....sessions.reserved import ALL
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, Session, SessionOrAll
 
@@ -28,6 +29,7 @@ MAX_SIDE_BY_SIDE = 8
     "send a message to a running agent",
     Risk.CHANGE,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "tell {session} to {text}",
@@ -43,11 +45,10 @@ def tell(user: User, session: SessionOrAll, text: Message = "") -> "Result[list[
 
     from ....sessions import agents
     from ....sessions.fleet import snapshot
-    from ....sessions.launch import naming
     from ....sessions.panes import delivery
     from ....sessions.store import records
 
-    if session == naming.ALL:
+    if session == ALL:
         alive = (look.record for look in snapshot.looks(records.open_sessions()) if look.state != "died")
         if not (hearers := [record for record in alive if agents.get(record.agent).converses]):
             raise TessError("no agent is running")
@@ -60,7 +61,14 @@ def tell(user: User, session: SessionOrAll, text: Message = "") -> "Result[list[
         return _receipts("tell", message, list(pool.map(lambda record: delivery.tell(record, message), hearers)))
 
 
-@verb("inject", "wait until an agent is free, then send a message", Risk.CHANGE, "sessions", reach=Reach.REPL)
+@verb(
+    "inject",
+    "wait until an agent is free, then send a message",
+    Risk.CHANGE,
+    "sessions",
+    traits=Trait.RECOVERS_FIRST,
+    reach=Reach.REPL,
+)
 def inject(
     user: User,
     session: Session,
@@ -82,6 +90,7 @@ def inject(
     "say yes, this once, to what an agent asks",
     Risk.APPROVAL,
     "sessions",
+    traits=Trait.RECOVERS_FIRST | Trait.ANSWERS,
     reach=Reach.ALL,
     examples=(
         "approve {session}",
@@ -104,7 +113,7 @@ def approve(
         from ...dispatch.clients import requests
 
         return requests.approve(user, session)
-    if session == "all" and option is not None:
+    if session == ALL and option is not None:
         raise UsageError("--option is for one session's dialog; name the session")
     return _answered(
         "approve", "Approved", session, lambda r, shown: approvals.approve(user, r, option, dialog or shown)
@@ -116,6 +125,7 @@ def approve(
     "say no to what an agent asks",
     Risk.CHANGE,
     "sessions",
+    traits=Trait.RECOVERS_FIRST | Trait.ANSWERS,
     reach=Reach.ALL,
     examples=(
         "deny {session}",
@@ -140,6 +150,7 @@ def deny(user: User, session: SessionOrAll, *, dialog: ShownDialog = None) -> "R
     "answer an agent's question, with an option or your own words",
     Risk.CHANGE,
     "sessions",
+    traits=Trait.RECOVERS_FIRST | Trait.ANSWERS,
     reach=Reach.ALL,
     examples=(
         "answer {session} with {text}",
@@ -203,17 +214,16 @@ def _receipts(command: str, message: str, receipts: "Sequence[Receipt]") -> "Res
 def _answered(
     command: str, past: str, session: str, answer: "Callable[[Record, str | None], Answer]"
 ) -> "Result[list[Answer]]":
+    from ....sessions import state
     from ....sessions.fleet import snapshot
-    from ....sessions.launch import naming
-    from ....sessions.panes import dialog_keys
     from ....sessions.store import records
 
-    if session != naming.ALL:
+    if session != ALL:
         one = answer(records.get(session), None)
         line = done(f"{command} {one.session}", shorten(one.asked, 100))
         return Result([one], [line], f"{past} {one.session}.", about=one.session)
     if not (blocked := [look for look in snapshot.looks(records.open_sessions()) if look.dialog]):
-        raise TessError("no session is blocked", dialog_keys.NOT_BLOCKED)
+        raise TessError("no session is blocked", state.NOT_BLOCKED)
     answers, lines = [], []
     for look in blocked:
         try:

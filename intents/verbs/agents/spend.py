@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Line, Span, columns, done
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, Session
 
@@ -22,6 +22,7 @@ SESSIONS_SHOWN = 30
     "cost by session and by day, with budgets",
     Risk.READ,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "how much have I spent",
         "what is this costing",
@@ -37,7 +38,7 @@ def spend(user: User) -> Result[dict[str, Any]]:
     from ....sessions.store import records
 
     ledger, fleet = budgets.ledger(), {record.id: record for record in records.open_sessions()}
-    by_session: dict[str, list[Entry]] = {key: [] for key, record in fleet.items() if record.budget is not None}
+    by_session: dict[str, list[Entry]] = {key: [] for key, record in fleet.items() if record.guards.budget is not None}
     by_day: dict[str, list[Entry]] = {}
     for entry in reversed(ledger):
         by_session.setdefault(entry.session, []).append(entry)
@@ -45,7 +46,7 @@ def spend(user: User) -> Result[dict[str, Any]]:
     sessions = []
     for key, entries in by_session.items():
         who = fleet.get(key) or entries[0]
-        cap = fleet[key].budget if key in fleet else None
+        cap = fleet[key].guards.budget if key in fleet else None
         sessions.append({"name": who.name, "agent": who.agent, "budget": cap, **_total(entries)})
     days = [{"day": day, **_total(entries)} for day, entries in by_day.items()]
     data = {"sessions": sessions, "days": days, **_total(ledger)}
@@ -66,6 +67,7 @@ def spend(user: User) -> Result[dict[str, Any]]:
     "set a session's budget",
     Risk.HIGH,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "set the budget of {session} to {usd} dollars",
         "raise the budget for {session} to {usd} dollars",
@@ -82,8 +84,8 @@ def budget(
     from ....sessions.store import records
 
     record = records.get(session)
-    budgets.check_budget(agents.get(record.agent), usd, record.seen_model or record.model)
-    records.update(record, budget=usd, trouble=budgets.over_budget(record._replace(budget=usd)))
+    budgets.check_budget(agents.get(record.agent), usd, record.reported.seen_model or record.options.model)
+    records.update_reported(record, trouble=budgets.over_budget(records.update_guards(record, budget=usd)))
     line = done(f"budget {record.name}", f"${usd:.2f}, of which ${budgets.spent(record):.2f} is spent")
     return Result(usd, [line], f"{record.name} may spend ${usd:.2f}.", about=record.name)
 

@@ -1,23 +1,21 @@
 """Seeing what sessions are doing, and what they have said."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ....base.display import Line, Span, Style, columns
+from ....base.display import Line, Span, columns
 from ....base.errors import UsageError
-from ....base.text import count, listed, shorten
+from ....base.text import shorten
 from ....base.user import User
-from ...table import Reach, Risk, verb
+from ....sessions.reserved import ALL
+from ...render.rows import MAX_SPOKEN, asking, cells, request_lines, summary, whole_dialogs
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import AnySession, Arg, Session
 
 if TYPE_CHECKING:
     from ....sessions.row import Row
 
-MAX_SHOWN = 4000  # characters of a dialog
-MAX_SPOKEN = 160
 NO_SESSIONS = 'no sessions; start one with tess claude NAME "task"'
-_STYLES: dict[str, Style] = {"blocked": "warn", "died": "bad", "idle": "good", "working": "accent"}
 
 
 @verb(
@@ -25,6 +23,7 @@ _STYLES: dict[str, Style] = {"blocked": "warn", "died": "bad", "idle": "good", "
     "who is working, blocked, idle or dead",
     Risk.READ,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "who is blocked",
@@ -42,7 +41,7 @@ def status(
     from ....sessions.store import records
     from ....sessions.worktrees import changes
 
-    one = session not in (None, "all")
+    one = session not in (None, ALL)
     requests = [row for row in snapshot.requests() if not one or session in (row.name, row.owner)]
     just_it = [row.name for row in requests] == [session]
     looks = snapshot.looks([] if just_it else records.matching(session) if session and one else records.open_sessions())
@@ -69,6 +68,7 @@ def status(
     "a session's last message, whole",
     Risk.READ,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "what did {session} say",
@@ -102,6 +102,7 @@ def report(
     "everyone's last message",
     Risk.READ,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "catch me up",
@@ -135,6 +136,7 @@ def digest(user: User) -> Result[list[dict[str, str]]]:
     "jump to a session's terminal",
     Risk.READ,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "take me to {session}",
         "jump to {session}",
@@ -151,46 +153,6 @@ def attach(user: User, session: Session) -> "Result[Row]":
     return Result(row, [], f"Here is {row.name}.", about=row.name)
 
 
-def asking(row: "Row", hints: bool = True) -> list[Line]:
-    """What a blocked session asks, under its row."""
-    if not row.dialog:
-        return []
-    asked = row.detail if len(row.detail) <= MAX_SHOWN else shorten(row.detail, MAX_SHOWN)
-    lines: list[Line] = [Span(f"    {line}", "warn") for line in asked.split("\n")]
-    if hints or not row.detail.startswith(("wants to", "shows: ")):
-        lines += [Span(f"      {number}. {label}", "dim") for number, label in enumerate(row.options, 1)]
-    if hints:
-        name = f"{row.name}@{row.host}" if row.host else row.name
-        lines.append(Span(f"    tess approve {name}, tess deny {name} or tess attach {name}", "dim"))
-    return lines
-
-
-def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
-    return [(row.name, row.dialog) for row in rows if row.dialog and len(row.detail) <= MAX_SHOWN]
-
-
-def cells(row: "Row") -> list[Span]:
-    shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
-    notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
-    about = shorten(row.task if row.dialog else row.detail or row.task, 60)
-    return [
-        Span(f"● {row.state}", _STYLES[row.state]),
-        Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
-        Span(row.agent, "dim"),
-        Span(shorten(row.tag, 20), "accent"),
-        Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
-        Span(notes, "warn" if shares else "dim"),
-    ]
-
-
-def request_lines(requests: "Sequence[Row]") -> list[Line]:
-    lines: list[Line] = []
-    for row in requests:
-        hint = Span(f"    tess approve {row.name} or tess deny {row.name}", "dim")
-        lines += [[Span("● ", "warn"), Span(row.name, "bold"), Span(f" {row.detail}", "warn")], hint]
-    return lines
-
-
 def _facts(row: "Row") -> list[Line]:
     detail = "" if row.dialog else row.detail
     facts = {
@@ -203,13 +165,23 @@ def _facts(row: "Row") -> list[Line]:
     return columns(((Span(key, "dim"), value) for key, value in facts.items() if value), "    ")
 
 
-def summary(rows: "Sequence[Row]") -> str:
-    blocked, parts = [row for row in rows if row.dialog], []
-    for state in _STYLES:
-        names = [row.name for row in rows if row.state == state]
-        if state == "blocked" and len(blocked) == 1:
-            parts.append(f"{names[0]} is blocked: it {shorten(blocked[0].detail, MAX_SPOKEN)}.")
-        elif names:
-            who = listed(names) if len(names) < 4 else count(len(names), "session")
-            parts.append(f"{who} died." if state == "died" else f"{who} {'are' if names[1:] else 'is'} {state}.")
-    return " ".join(parts)
+@verb(
+    "pane",
+    "the last lines of a session's terminal, in at most 64 KiB",
+    Risk.READ,
+    "sessions",
+    traits=Trait.RECOVERS_FIRST,
+    reach=Reach.ALL,
+    examples=(
+        "what is on the screen of {session}",
+        "print the pane of {session}",
+        "read the terminal of {session}",
+        "print the last {lines} lines of {session}",
+        "peek at the screen of {session}",
+    ),
+)
+def pane(user: User, session: Session, *, lines: Annotated[int, Arg("how many lines", short="-n")] = 50) -> Result[str]:
+    from ....sessions.fleet import snapshot
+
+    text = snapshot.read_pane(session, lines)
+    return Result(text, [text], f"Here is the terminal of {session}.", about=session)

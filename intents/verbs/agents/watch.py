@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from ....base.display import Line, Span, columns, done
 from ....base.errors import UsageError
 from ....base.user import User
+from ....sessions.reserved import ALL
 from ...table import Reach, Risk, verb
 from ...table.result import Result
 from ...table.slots import Arg, SessionOrAll
@@ -35,11 +36,10 @@ def wait(
     user: User, session: SessionOrAll, *, timeout: Annotated[float, Arg("how long to wait", label="SECONDS")] = 7200
 ) -> "Result[list[Row]]":
     from ....sessions.fleet import wait
-    from ....sessions.launch import naming
     from ....sessions.store import records
-    from .status import asking, cells, summary, whole_dialogs
+    from ...render.rows import asking, cells, summary, whole_dialogs
 
-    if not (awaited := wait.running() if session == naming.ALL else records.matching(session)):
+    if not (awaited := wait.running() if session == ALL else records.matching(session)):
         return Result([], ["no session is running"], "No session is running.")
     if user.interactive:
         user.show(Span(f"waiting for {session}; Ctrl-C stops waiting", "dim"))

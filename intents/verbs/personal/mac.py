@@ -130,7 +130,7 @@ def calendar(
 )
 def send(
     user: User,
-    name: Annotated[str, Arg("a contact, a number or an address")],
+    name: Annotated[str, Arg("a contact, a number or an address", "title")],
     text: Annotated[str, Arg("the message", "text")] = "",
 ) -> "Result[Receipt]":
     _require_macos("send")

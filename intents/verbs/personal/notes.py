@@ -53,7 +53,7 @@ def note(user: User, name: Annotated[str, Arg("its name, part of it, or words in
     ),
 )
 def add(
-    user: User, name: Annotated[str, Arg("the note")], text: Annotated[str, Arg("the line", "text")] = ""
+    user: User, name: Annotated[str, Arg("the note", "title")], text: Annotated[str, Arg("the line", "text")] = ""
 ) -> Result[dict[str, object]]:
     from ....personal import notes
 

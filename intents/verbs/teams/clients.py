@@ -6,14 +6,14 @@ from ....base.display import Line, Span, Style, columns, done
 from ....base.errors import TessError, UsageError
 from ....base.text import age, count, listed, shorten
 from ....base.user import User
-from ...table import Reach, Risk, verb
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, Session
 
 if TYPE_CHECKING:
-    from ....sessions.rights.identities import Task
+    from ....sessions.rights.identities import Identity
 
-TaskName = Annotated[str, Arg("the task's name", label="TASK")]
+ClientName = Annotated[str, Arg("the client's name", label="CLIENT")]
 Data = Result[dict[str, Any]]
 FLAGS = ("auto", "readonly", "can_deploy")
 _STYLES: dict[str, Style] = {"done": "good", "pending": "warn", "running": "accent"}
@@ -21,9 +21,10 @@ _STYLES: dict[str, Style] = {"done": "good", "pending": "warn", "running": "acce
 
 @verb(
     "mcp_token",
-    "make a task for an MCP client, and the token that binds the client to it",
+    "give an MCP client a name and rights, and the token that proves them",
     Risk.HIGH,
     "fleet",
+    traits=Trait.USER_ONLY,
     examples=(
         "make an MCP token for {task}",
         "create a token for {task}",
@@ -34,7 +35,7 @@ _STYLES: dict[str, Style] = {"done": "good", "pending": "warn", "running": "acce
 )
 def mcp_token(
     user: User,
-    task: TaskName,
+    task: ClientName,
     *,
     budget: Annotated[float | None, Arg("the dollars that its sessions share", label="USD")] = None,
     auto: Annotated[bool, Arg("let it approve its sessions' dialogs, and start them with --auto")] = False,
@@ -48,7 +49,9 @@ def mcp_token(
     callers.require_user("make a token")
     if budget == 0:
         raise UsageError("a budget is a number of dollars above 0")
-    made = identities.create(identities.Task(task, auto=auto, readonly=readonly, can_deploy=can_deploy, budget=budget))
+    made = identities.create(
+        identities.Identity(task, auto=auto, readonly=readonly, can_deploy=can_deploy, budget=budget)
+    )
     command = ["tess", "mcp", "--token-file", str(made.token_file)]
     data = _noted(made, "make a token", _terms(_facts(made))) | {"token_file": command[-1], "command": command}
     lines = [done(f"mcp token {made.name}", "give its client this server:"), f"  {shlex.join(command)}"]
@@ -57,9 +60,10 @@ def mcp_token(
 
 @verb(
     "mcp_rotate",
-    "replace a task's token; the old one loses everything at once",
+    "replace a client's token; the old one loses everything at once",
     Risk.HIGH,
     "fleet",
+    traits=Trait.USER_ONLY,
     examples=(
         "rotate the token of {task}",
         "rotate the {task} token",
@@ -68,7 +72,7 @@ def mcp_token(
         "the token of {task} has leaked",
     ),
 )
-def mcp_rotate(user: User, task: TaskName) -> Data:
+def mcp_rotate(user: User, task: ClientName) -> Data:
     from ....sessions.rights import callers, identities
 
     callers.require_user("rotate a token")
@@ -80,9 +84,10 @@ def mcp_rotate(user: User, task: TaskName) -> Data:
 
 @verb(
     "grant",
-    "give a task a lease on a session that it did not spawn",
+    "give a client a lease on a session that it did not spawn",
     Risk.HIGH,
     "fleet",
+    traits=Trait.USER_ONLY,
     reach=Reach.ALL,
     examples=(
         "give {task} a lease on {session}",
@@ -97,7 +102,7 @@ def mcp_rotate(user: User, task: TaskName) -> Data:
 )
 def grant(
     user: User,
-    task: TaskName,
+    task: ClientName,
     session: Session,
     *,
     rights: Annotated[list[str] | None, Arg("any of read, steer and finish (default: read,steer)")] = None,
@@ -118,9 +123,10 @@ def grant(
 
 @verb(
     "revoke",
-    "end a task's lease on a session, or with no session the task and its token",
+    "end a client's lease on a session, or with no session the client and its token",
     Risk.HIGH,
     "fleet",
+    traits=Trait.USER_ONLY,
     examples=(
         "revoke the lease of {task} on {session}",
         "end the lease of {task} on {session}",
@@ -129,7 +135,7 @@ def grant(
         "revoke the {task} token",
     ),
 )
-def revoke(user: User, task: TaskName, session: Session = "") -> Data:
+def revoke(user: User, task: ClientName, session: Session = "") -> Data:
     from ....sessions.rights import callers, identities, leases
     from ....sessions.store import records
 
@@ -151,7 +157,7 @@ def revoke(user: User, task: TaskName, session: Session = "") -> Data:
 
 @verb(
     "rights",
-    "what each task may do: its flags, budget, sessions, leases and waiting requests",
+    "what each client may do: its flags, budget, sessions, leases and waiting requests",
     Risk.READ,
     "fleet",
     reach=Reach.ALL,
@@ -165,7 +171,7 @@ def revoke(user: User, task: TaskName, session: Session = "") -> Data:
         "show the pending requests",
     ),
 )
-def rights(user: User, task: TaskName = "") -> Result[list[dict[str, Any]]]:
+def rights(user: User, task: ClientName = "") -> Result[list[dict[str, Any]]]:
     from ....sessions.rights import identities
 
     found = list(map(_facts, [identities.get(task)] if task else identities.everything()))
@@ -178,14 +184,14 @@ def rights(user: User, task: TaskName = "") -> Result[list[dict[str, Any]]]:
     waiting = [request["name"] for facts in found for request in facts["requests"]]
     leased = sum(len(facts["leases"]) for facts in found)
     spoken = f"{count(len(found), 'task')}, {count(leased, 'lease')} and {count(len(waiting), 'waiting request')}."
-    screen = lines or ["no tasks; tess mcp token TASK or tess orchestrate GOAL makes one"]
+    screen = lines or ["no clients; tess mcp token CLIENT or tess orchestrate GOAL makes one"]
     about = waiting[0] if len(waiting) == 1 else None
     return Result(found, screen, spoken, about=about, dialogs=[(name, name) for name in waiting])
 
 
 @verb(
     "receipts",
-    "what tasks changed or asked for, and what became of it",
+    "what clients changed or asked for, and what became of it",
     Risk.READ,
     "fleet",
     reach=Reach.ALL,
@@ -205,7 +211,7 @@ def receipts(
     user: User,
     number: Annotated[int | None, Arg("only the receipt or request with this number", label="N")] = None,
     *,
-    task: TaskName = "",
+    task: ClientName = "",
     n: Annotated[int, Arg("how many of the latest", short="-n")] = 20,
 ) -> Result[list[dict[str, Any]]]:
     import time
@@ -214,7 +220,7 @@ def receipts(
 
     if number is None:
         found = receipts.latest(task.lower(), n)
-    elif (one := receipts.find(number)) and task.lower() in ("", one.task):
+    elif (one := receipts.find(number)) and task.lower() in ("", one.identity):
         found = [one]
     else:
         raise TessError(f"there is no receipt {number}{f' of {task}' * bool(task)}; tess receipts lists the latest")
@@ -225,37 +231,40 @@ def receipts(
         (
             Span(str(r.id), "accent"),
             Span(time.strftime("%b %d %H:%M", time.localtime(r.created)), "dim"),
-            Span(r.task, "bold"),
+            Span(r.identity, "bold"),
             Span(r.state, _STYLES.get(r.state, "bad")),
             shorten(f"you: {r.action}" if r.by_user else r.action, width),
             Span(shorten(r.outcome, width), "dim"),
         )
         for r in found
     )
-    data = [{key: value for key, value in receipt._asdict().items() if key != "call"} for receipt in found]
+    data = [
+        {"task" if key == "identity" else key: value for key, value in r._asdict().items() if key != "call"}
+        for r in found
+    ]
     return Result(data, columns(rows), f"Receipt {found[-1].id}, {shorten(found[-1].action, 80)}: {found[-1].state}.")
 
 
-def _noted(task: "Task", action: str, outcome: str = "") -> dict[str, Any]:
+def _noted(identity: "Identity", action: str, outcome: str = "") -> dict[str, Any]:
     from ....sessions.rights import receipts
 
-    return {"task": task.name, "receipt": receipts.add(task.name, action, "done", outcome, by_user=True).id}
+    return {"task": identity.name, "receipt": receipts.add(identity.name, action, "done", outcome, by_user=True).id}
 
 
-def _facts(task: "Task") -> dict[str, Any]:
+def _facts(identity: "Identity") -> dict[str, Any]:
     from ....sessions.rights import allowances, identities, leases, receipts
     from ....sessions.store import records
 
-    held = ((records.by_id(lease.session), lease) for lease in leases.held_by(task))
+    held = ((records.by_id(lease.session), lease) for lease in leases.held_by(identity))
     return {
-        "task": task.name,
-        **{flag: bool(getattr(task, flag)) for flag in FLAGS},
-        "budget_left": allowances.left(task),
-        "sessions": [record.name for record in identities.workers(task)],
+        "task": identity.name,
+        **{flag: bool(getattr(identity, flag)) for flag in FLAGS},
+        "budget_left": allowances.left(identity),
+        "sessions": [record.name for record in identities.workers(identity)],
         "leases": [
             lease._asdict() | {"session": record.name} for record, lease in held if record and not record.closed
         ],
-        "requests": [{"id": r.id, "name": r.name, "action": r.action} for r in receipts.pending(task.name)],
+        "requests": [{"id": r.id, "name": r.name, "action": r.action} for r in receipts.pending(identity.name)],
     }
 
 

@@ -6,7 +6,7 @@ from ....base.display import Span, done
 from ....base.errors import UsageError
 from ....base.text import listed
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
@@ -18,6 +18,7 @@ OFF = "off"
     "start a lead agent that splits a goal among workers and steers them; off takes command back",
     Risk.HIGH,
     "fleet",
+    traits=Trait.USER_ONLY,
     examples=(
         "orchestrate {text}",
         "start a lead to {text}",
@@ -46,7 +47,7 @@ def orchestrate(
     from ....sessions.rights import callers, receipts
     from ....sessions.spec import Spec
     from ....sessions.teams import lead
-    from ..agents import spawn
+    from ...render import spawns
 
     if not text.strip():
         raise UsageError('orchestrate needs a goal, as in tess orchestrate "move the API to cursor paging"')
@@ -59,8 +60,8 @@ def orchestrate(
     )
     spec = lead.plan(wanted)
     if dry_run:
-        return spawn.planned([spec])
-    result = spawn.spawned([spec], [lead.start(user, spec)])
+        return spawns.planned([spec])
+    result = spawns.spawned([spec], [lead.start(user, spec)])
     receipts.add(spec.owner, f'orchestrate "{text}"', "done", result.spoken, by_user=True)
     hint = Span(f"  tess report {spec.name} shows its report; tess orchestrate off takes command back", "dim")
     return Result(result.data, [*result.screen, hint], result.spoken, result.code, result.about, result.dialogs)
@@ -70,10 +71,10 @@ def _off(dry_run: bool) -> Result[Any]:
     from ....sessions.rights import identities, receipts
     from ....sessions.teams import lead
 
-    leading = [task for task, _ in lead.current()]
+    leading = [identity for identity, _ in lead.current()]
     names, left = (
-        [task.name for task in leading],
-        [worker.name for task in leading for worker in identities.workers(task)],
+        [identity.name for identity in leading],
+        [worker.name for identity in leading for worker in identities.workers(identity)],
     )
     data, remain = {"leads": names, "sessions": left}, f"; you now steer {listed(left)}" if left else ""
     if not names:

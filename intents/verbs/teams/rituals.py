@@ -43,7 +43,8 @@ def start(
 ) -> Result[Any]:
     from ....sessions.launch import spawn
     from ....sessions.teams import rituals
-    from ..agents.spawn import check_name, planned, spawned
+    from ...render.spawns import planned, spawned
+    from ...table.inputs import check_name
 
     project = _project(repo)
     if not ritual and rituals.slug(text) in rituals.available(project):  # "Review Stack"

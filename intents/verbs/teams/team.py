@@ -30,7 +30,8 @@ def team(
 ) -> Result[Any]:
     from ....sessions.launch import spawn
     from ....sessions.teams import team
-    from ..agents.spawn import check_name, planned, read_file, spawned
+    from ...render.spawns import planned, spawned
+    from ...table.inputs import check_name, read_file
 
     specs = team.plan(read_file(user, file), "standard input" if file == "-" else file, check_name)
     return planned(specs) if dry_run else spawned(specs, spawn.several(user, specs))

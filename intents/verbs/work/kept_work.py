@@ -6,7 +6,8 @@ from ....base.display import Line, Span, columns, done, failed
 from ....base.errors import TessError, unknown
 from ....base.text import age, count, listed
 from ....base.user import User
-from ...table import Risk, verb
+from ....sessions.reserved import ALL
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
@@ -23,6 +24,7 @@ DAY_SECONDS = 86400
     "bring back a session that was torn down or has died, with its work and conversation",
     Risk.CHANGE,
     "sessions",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "reopen {name}",
         "undo the teardown of {name}",
@@ -38,7 +40,7 @@ def reopen(
 ) -> "Result[list[Reopened]]":
     from ....sessions.shipping import reopen
 
-    everyone = name in ("", "all")
+    everyone = name in ("", ALL)
     found, problems = [], []
     for each in reopen.dead() if everyone else [name]:
         try:
@@ -59,6 +61,7 @@ def reopen(
     "prune stale worktrees and list what is kept; drops an entry only when asked",
     Risk.CHANGE,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "prune the stale worktrees",
         "what have you kept from closed sessions",
@@ -74,17 +77,17 @@ def clean(
     older_than: Annotated[float | None, Arg("delete what was kept longer ago than this", label="DAYS")] = None,
     dry_run: DryRun = False,
 ) -> Result[dict[str, object]]:
-    from ....sessions.worktrees import listing
+    from ....sessions.worktrees import prune
     from ....sessions.worktrees.kept_work import archive_index
 
     doomed = _doomed(drop, older_than)
-    pruned = listing.prune(user, dry_run)
+    pruned = prune.prune(user, dry_run)
     lines: list[Line] = [f"would prune {name}" if dry_run else done(f"prune {name}") for name in pruned]
     if doomed:
         user.show(*_listing(doomed))
     dropped = [] if dry_run or not doomed or not user.confirm(_question(doomed)) else doomed
     for entry in dropped:
-        listing.drop(user, entry)
+        prune.drop(user, entry)
     left = archive_index.everything()
     if doomed:
         lines.append(f"{'Would drop' if dry_run else 'Dropped'} {len(doomed if dry_run else dropped)} of those.")
@@ -125,8 +128,8 @@ def _doomed(name: str, days: float | None) -> "list[Kept]":
 
     if not name and days is None:
         return []
-    entries = archive_index.everything() if name in ("", "all") else archive_index.called(name)
-    if not entries and name not in ("", "all"):
+    entries = archive_index.everything() if name in ("", ALL) else archive_index.called(name)
+    if not entries and name not in ("", ALL):
         raise unknown(
             "kept feature", name, [entry.feature for entry in archive_index.everything()], "tess clean lists them"
         )

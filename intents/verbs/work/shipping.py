@@ -6,7 +6,9 @@ from ....base.display import Line, Span, failed
 from ....base.errors import TessError
 from ....base.text import count, listed
 from ....base.user import User
-from ...table import Reach, Risk, verb
+from ....sessions.reserved import ALL
+from ...render.teardowns import torn_down
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun, Session, SessionOrAll
 
@@ -29,6 +31,7 @@ DECLINED = Result(None, ["Nothing was done."], "Nothing was done.", code=1)
     "show what a session changed, committed or not",
     Risk.READ,
     "shipping",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
     reach=Reach.ALL,
     examples=(
         "what did {session} change",
@@ -46,15 +49,15 @@ def diff(
     from ....sessions.worktrees import changes
     from ....sessions.worktrees import diff as diffs
 
-    targets = [what for what in target.several(session) if session != "all" or what.feature.worktrees]
+    targets = [what for what in target.several(session) if session != ALL or what.feature.worktrees]
     found = [(what.label(tree), diffs.of(tree, patch=full)) for what in targets for tree in what.worktrees()]
     for folder in {record.dir for what in targets for record in what.sessions}:
         changes.expire(folder)
     files = sum(len(each.files) for _, each in found)
-    who = "The sessions have" if session == "all" else f"{session} has"
+    who = "The sessions have" if session == ALL else f"{session} has"
     screen = [line for label, each in found for line in diff_lines.diff(label, each, full)]
     spoken = f"{who} changed {count(files, 'file') if files else 'nothing'}."
-    return Result([each for _, each in found], screen, spoken, about=None if session == "all" else session)
+    return Result([each for _, each in found], screen, spoken, about=None if session == ALL else session)
 
 
 @verb(
@@ -62,6 +65,7 @@ def diff(
     "test a session's work, push it and open a pull request",
     Risk.HIGH,
     "shipping",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
     reach=Reach.ALL,
     examples=(
         "ship {session}",
@@ -80,8 +84,8 @@ def ship(
     done: ThenDone = False,
     dry_run: DryRun = False,
 ) -> "Result[Shipment | list[Shipment | None] | None]":
-    from ....sessions.shipping import diff_lines, target
     from ....sessions.shipping import ship as shipping
+    from ....sessions.shipping import target
 
     def one(what: "Target") -> "Result[Shipment | None]":
         shipment = shipping.ship(user, what, merge, done, dry_run)
@@ -92,9 +96,7 @@ def ship(
         state = "is merged" if all(parcel.merged for parcel in shipment.repos) else "has its pull request open"
         untested = any(parcel.url and not parcel.tests for parcel in shipment.repos)
         spoken = f"{what.name} {state}{' and is torn down' * done}.{' No tests were run.' * untested}"
-        return Result(
-            shipment, diff_lines.torn_down(shipment.torn_down) if shipment.torn_down else [], spoken, about=what.name
-        )
+        return Result(shipment, torn_down(shipment.torn_down) if shipment.torn_down else [], spoken, about=what.name)
 
     try:
         return _for_each(user, session, one, shipping.has_work)
@@ -109,6 +111,7 @@ def ship(
     "merge a session's branch locally, without a pull request",
     Risk.HIGH,
     "shipping",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
     reach=Reach.ALL,
     examples=(
         "merge {session} locally",
@@ -127,8 +130,8 @@ def merge(
     done: ThenDone = False,
     dry_run: DryRun = False,
 ) -> "Result[Merge | None]":
-    from ....sessions.shipping import diff_lines, target
     from ....sessions.shipping import merge as merging
+    from ....sessions.shipping import target
 
     outcome = merging.merge(user, target.named(session), into, resolve, done, dry_run)
     if outcome is None:
@@ -147,9 +150,7 @@ def merge(
         return Result(outcome, [said], said, about=session)
     hint = Span(f"  tess done {session} tears it down", "dim")
     said = f"{session} is merged into {targets}." if outcome.merged else f"{session} had nothing to merge."
-    return Result(
-        outcome, diff_lines.torn_down(outcome.torn_down) if outcome.torn_down else [hint], said, about=session
-    )
+    return Result(outcome, torn_down(outcome.torn_down) if outcome.torn_down else [hint], said, about=session)
 
 
 @verb(
@@ -157,6 +158,7 @@ def merge(
     "tear a session down: agent, pane and worktree; reopen brings it back",
     Risk.HIGH,
     "shipping",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
     reach=Reach.ALL,
     examples=(
         "I'm done with {session}",
@@ -172,7 +174,7 @@ def done(
 ) -> "Result[Teardown | list[Teardown | None] | None]":
     from ....sessions.shipping import target
 
-    asked = session == "all" and not dry_run and not user.agreed
+    asked = session == ALL and not dry_run and not user.agreed
     if asked and not user.confirm(f"Tear down {listed(what.name for what in target.several(session))}?"):
         return DECLINED
     try:
@@ -182,7 +184,7 @@ def done(
 
 
 def tear_down(user: User, what: "Target", dry_run: bool, asked: bool = False) -> "Result[Teardown | None]":
-    from ....sessions.shipping import diff_lines, teardown
+    from ....sessions.shipping import teardown
 
     if dry_run:
         planned = teardown.plan(what)
@@ -194,7 +196,7 @@ def tear_down(user: User, what: "Target", dry_run: bool, asked: bool = False) ->
     with teardown.finishing(user, what) as entry:
         outcome = teardown.run(user, entry, what)
     spoken = f"{what.name} is torn down{', and its work is kept' if outcome.holds else ''}."
-    return Result(outcome, diff_lines.torn_down(outcome), spoken, about=what.name)
+    return Result(outcome, torn_down(outcome), spoken, about=what.name)
 
 
 def _for_each(
@@ -204,7 +206,7 @@ def _for_each(
     from ....sessions.shipping import target
 
     targets = target.several(name)
-    if name != "all":
+    if name != ALL:
         return act(targets[0])
     results = []
     for what in filter(wanted, targets):

@@ -6,15 +6,17 @@ from ....base.display import Span, columns, done
 from ....base.errors import TessError, UsageError, unknown
 from ....base.text import count, listed
 from ....base.user import User
+from ....sessions.reserved import ALL
 from ... import table
-from ...table import Reach, Risk, verb
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
 if TYPE_CHECKING:
     from ....sessions.shipping.teardown import Teardown
     from ....sessions.worktrees.feature import Feature
-    from ....sessions.worktrees.listing import Branch, Inspected, Listed
+    from ....sessions.worktrees.listing import Inspected, Listed
+    from ....sessions.worktrees.prune import Branch
 
 FeatureName = Annotated[str, Arg("a feature or one of its sessions", "session", label="NAME")]
 NO_FEATURES = "There are no features; tess new NAME makes one."
@@ -25,6 +27,7 @@ NO_FEATURES = "There are no features; tess new NAME makes one."
     "make a feature: a worktree in each repo, with no agent",
     Risk.CHANGE,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "make a worktree called {name}",
         "create a feature named {name} with no agent",
@@ -49,7 +52,7 @@ def new(
 
     wanted = [*(name.split(",") if after_repo else ()), *(repo or ()), *(repos.everything() if all_ else ())]
     name = after_repo or name
-    if name.lower() in ("all", *table.commands()):
+    if name.lower() in (ALL, *table.commands()):
         raise UsageError(f'"{name}" is a word that tess uses; choose another name')
     if dry_run:
         planned = create.plan(name, wanted, base, Path.cwd())
@@ -66,6 +69,7 @@ def new(
     "list the features",
     Risk.READ,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "list my features",
         "which features do I have",
@@ -88,6 +92,7 @@ def ls(user: User) -> "Result[list[Listed]]":
     "list the worktrees, with their branches and uncommitted work",
     Risk.READ,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
     examples=(
         "list the worktrees",
         "which worktrees are dirty",
@@ -125,6 +130,7 @@ def wt(
     "print a feature's folder",
     Risk.READ,
     "worktrees",
+    traits=Trait.TAKES_FEATURE,
     reach=Reach.ALL,
     examples=(
         "where is the folder of {session}",
@@ -150,6 +156,7 @@ def path(user: User, session: FeatureName, repo: Annotated[str, Arg("one of its 
     "copy the env files into a feature again",
     Risk.CHANGE,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
     examples=(
         "copy the env files into {session} again",
         "refresh the dot env of {session}",
@@ -176,6 +183,7 @@ def env(user: User, session: FeatureName) -> Result[list[str]]:
     "remove a feature and end its sessions; reopen brings it back",
     Risk.HIGH,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
     examples=(
         "remove the feature {session}",
         "delete the {session} feature with all its sessions",
@@ -196,6 +204,7 @@ def rm(user: User, session: FeatureName, *, dry_run: DryRun = False) -> "Result[
     "offer to delete the local branches that are merged",
     Risk.CHANGE,
     "worktrees",
+    traits=Trait.RECOVERS_FIRST,
     examples=(
         "delete the merged branches",
         "tidy up my old branches",
@@ -207,9 +216,9 @@ def rm(user: User, session: FeatureName, *, dry_run: DryRun = False) -> "Result[
 def branches(user: User, *, dry_run: DryRun = False) -> "Result[list[Branch]]":
     from pathlib import Path
 
-    from ....sessions.worktrees import listing
+    from ....sessions.worktrees import prune
 
-    found = listing.merged_branches(Path.cwd())
+    found = prune.merged_branches(Path.cwd())
     lines = columns((each.repo.name, Span(each.name, "accent"), Span(each.commit[:7], "dim")) for each in found)
     amount = f"{len(found)} merged {'branch' if len(found) == 1 else 'branches'}"
     if dry_run or not found:
@@ -218,7 +227,7 @@ def branches(user: User, *, dry_run: DryRun = False) -> "Result[list[Branch]]":
     if not user.confirm(f"Delete {amount}?"):
         return Result([], ["Nothing was deleted."], "Nothing was deleted.")
     for each in found:
-        listing.delete(each)
+        prune.delete(each)
     return Result(found, [done(f"deleted {amount}")], f"Deleted {amount}.")
 
 

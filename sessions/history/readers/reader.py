@@ -13,7 +13,7 @@ from zlib import crc32
 
 import orjson
 
-from ...agents.private_home import own_environment
+from ...agents.base.private_home import own_environment
 
 Record = dict[str, Any]
 Role = Literal["user", "assistant"]

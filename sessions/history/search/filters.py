@@ -8,7 +8,8 @@ from datetime import date, datetime, time, timedelta
 from math import inf
 
 from ....base.text import nearest
-from ....models.words import telling, word_set, words
+from ....base.words import split_runs
+from ....models.common_words import telling, word_set
 from ..index import Document
 
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "few": 3, "four": 4, "five": 5}
@@ -66,7 +67,7 @@ def parse(text: str, agents: Collection[str], dirs: Collection[str], here: Colle
     text, folders = _where(text, dirs, here)
     text, agent = _who(text, agents)
     said = set(telling(text))
-    no_subject = said <= _ANY_SESSION and (text != whole or len(said) > 1 or not words(text))
+    no_subject = said <= _ANY_SESSION and (text != whole or len(said) > 1 or not split_runs(text))
     return Query("" if no_subject else _FRAME.sub("", text), since, until, agent, folders)
 
 

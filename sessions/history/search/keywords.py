@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....models.words import COMMON, words
+from ....base.words import split_runs
+from ....models.common_words import COMMON
 from .. import index
 from ..index.embeddings import Ids
 from .spelling import Speller
@@ -45,10 +46,12 @@ class Lexicon:
     def read(self, text: str) -> Keywords:
         guesses: dict[str, float] = {}
         text = self._repair(self._join(text, guesses), guesses)
-        said = words(text)[:MAX_WORDS]
+        said = split_runs(text)[:MAX_WORDS]
         telling = [word for word in said if word not in COMMON] or said
         pairs = [" ".join(pair) for pair in pairwise(said) if COMMON.isdisjoint(pair)]
-        compounds = [" ".join(words(token)) for token in re.findall(r"\b[^\W_]+(?:[-_./][^\W_]+)+", text)[:MAX_WORDS]]
+        compounds = [
+            " ".join(split_runs(token)) for token in re.findall(r"\b[^\W_]+(?:[-_./][^\W_]+)+", text)[:MAX_WORDS]
+        ]
         phrases = dict.fromkeys(pairs + compounds, 1.0)
         unknown = sum(not len(self.holding(word)) for word in telling)
         return Keywords(text, self._terms(dict.fromkeys(telling, 1.0) | guesses), self._terms(phrases), unknown)
@@ -58,7 +61,7 @@ class Lexicon:
 
     def _join(self, text: str, guesses: dict[str, float]) -> str:
         """`webhook` for "web hook". It replaces the parts only where the index never has them side by side."""
-        for parts in _runs(words(text)[:MAX_WORDS]):
+        for parts in _runs(split_runs(text)[:MAX_WORDS]):
             whole, apart = "".join(parts), " ".join(parts)
             if whole in COMMON or not len(self.holding(whole)):
                 continue
@@ -70,7 +73,7 @@ class Lexicon:
 
     def _repair(self, text: str, guesses: dict[str, float]) -> str:
         """A real word stays, for its meaning, beside what it may have been misheard for."""
-        for word in words(text)[:MAX_WORDS]:
+        for word in split_runs(text)[:MAX_WORDS]:
             if word in COMMON or len(word) not in REPAIRABLE or word.isdigit() or len(self.holding(word)):
                 continue
             if not (repair := self._speller.nearest(word) or self._split(word)):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....models.common_words import COMMON
 from ....models.embedding import encoder, reranker
-from ....models.words import COMMON
 from .. import index
 from ..index import Document, Hit, embeddings, passages
 from ..index.embeddings import Floats, Ids

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from math import log
 
-from ....models.words import words
+from ....base.words import split_runs
 from .. import index
 
 SHORTEST = 4
@@ -69,5 +69,5 @@ def _shortlist(word: str, stems: dict[str, int]) -> set[str]:
 def _spellings(stem: str) -> set[str]:
     """Some of the words that the index holds under a stem."""
     places = index.db().execute("SELECT doc, offset FROM occurrences WHERE term = ? LIMIT 3", (stem,)).fetchall()
-    found = {word for passage, offset in places for word in words(index.text(passage))[offset : offset + 1]}
+    found = {word for passage, offset in places for word in split_runs(index.text(passage))[offset : offset + 1]}
     return {word for word in found if word[:2] == stem[:2]} or {stem}

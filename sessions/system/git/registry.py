@@ -4,16 +4,16 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ....base.errors import TessError
-from ...store import journal
+from .. import locks
 from . import layout
 
 
-def held(repo: Path, purpose: str = "worktrees") -> AbstractContextManager[journal.Entry]:
+def held(repo: Path, purpose: str = "worktrees") -> AbstractContextManager[int]:
     """Wait for the list. Another `purpose` is another turn-taking in the same repository."""
     if not (checkout := layout.at(repo)):
         raise TessError(f"{repo} is no longer a git repository")
     status = checkout.common.stat()
-    return journal.hold(f"{purpose}-{status.st_dev}-{status.st_ino}")
+    return locks.held(f"{purpose}-{status.st_dev}-{status.st_ino}")
 
 
 def entry_for(repo: Path, folder: Path) -> layout.Checkout | None:

@@ -11,7 +11,7 @@ from ....base.files import read_text, write_text
 from ....base.text import folded, shorten
 from ....base.user import User
 from ...launch import naming
-from ...launch.workplace import HERE
+from ...reserved import HERE
 from ...spec import Spec
 from ...store import records, trust
 from ...store.records import Record
@@ -20,7 +20,6 @@ from .. import team, team_file
 TASK = "{task}"
 FALLBACK = "start-coding"
 PROJECT_RITUALS = ".tess/rituals"
-_SAVED = ("model", "effort", "tag", "budget", "auto", "readonly")
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,13 @@ def save(user: User, name: str, project: Path) -> Ritual:
 def _entry(record: Record, apart: bool) -> dict[str, object]:
     feature = (record.feature if apart else "") if record.feature else HERE
     entry = {"name": record.name, "tool": record.agent, "feature": feature, "prompt": record.task}
-    return {key: value for key, value in (entry | {key: getattr(record, key) for key in _SAVED}).items() if value}
+    entry |= {"model": record.options.model, "effort": record.options.effort, "tag": record.tag}
+    guards = {
+        "budget": record.guards.budget,
+        "auto": bool(record.guards.auto),
+        "readonly": bool(record.guards.readonly),
+    }
+    return {key: value for key, value in (entry | guards).items() if value}
 
 
 def _in(folder: Path, source: Literal["built in", "yours", "project"]) -> dict[str, Ritual]:

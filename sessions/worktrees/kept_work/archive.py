@@ -96,17 +96,6 @@ def drop(record: Kept) -> None:
     archive_index.delete(record)
 
 
-def revive_folder(user: User, folder: Path) -> bool:
-    """Restore the kept feature that a missing folder belonged to, if there is one."""
-    from ..locking import exclusive
-
-    record = next((record for record in archive_index.everything() if folder.is_relative_to(record.folder)), None)
-    if record and not record.folder.exists():
-        with exclusive(user, record.feature) as entry:
-            restore(user, entry, record)
-    return folder.is_dir()
-
-
 def delete_merged_branch(tree: Worktree) -> None:
     """Only a branch that tess made, and only when the base has all of its work."""
     with suppress(TessError):

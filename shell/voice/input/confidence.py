@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from ....base.words import split_runs
 from ....intents.language import phonetics
-from ....intents.plan.plan import Outcome, Plan, target
+from ....intents.plan.plan import Outcome, Plan
 from ....intents.table import Risk
-from ....models.speech.transcript import Transcript, words
+from ....intents.table.step import target
+from ....models.speech.transcript import Transcript
 from .utterance import Utterance
 
 # The confidence that is enough on its own, and when a second listening agrees.
@@ -43,7 +45,7 @@ class Reading:
 
     def bears_out(self, other: "Reading") -> bool:
         """It has the same words or the same command, or makes no sense but sounds the same."""
-        ours, theirs = "".join(words(self.text)), "".join(words(other.text))
+        ours, theirs = "".join(split_runs(self.text)), "".join(split_runs(other.text))
         garbled = not self.understood and phonetics.likeness(ours[:200], theirs[:200]) >= SOUNDS_THE_SAME
         return ours == theirs or self.commands == other.commands != [] or garbled
 

@@ -32,7 +32,7 @@ OVERHEARD_SECONDS = 1.5  # this much speech without the wake word is not for tes
 
 
 def live_rows() -> Sequence[Row]:
-    from ....intents.plan.context import live_rows
+    from ...conversation import live_rows
 
     try:
         return live_rows()

@@ -3,8 +3,9 @@
 import re
 
 from ....base.text import printable
+from ....base.words import split_runs
 from ....sessions.row import Row
-from ....sessions.state import State
+from ....sessions.state import Need, State
 
 MAX_WORDS = 28
 MAX_DETAIL_WORDS = 14
@@ -34,24 +35,15 @@ def speakable(text: str) -> str:
     return " ".join([f"{start}; the rest is on the screen.", *ending])
 
 
-def is_request(row: Row) -> bool:
-    """It waits on a yes or a no, not on a choice from a menu."""
-    return row.state is State.BLOCKED and row.detail.startswith("wants ")
-
-
 def news(row: Row) -> str:
     """`auth audit wants to run npm audit fix.` It says so when part of a request is left out."""
     if row.state is not State.BLOCKED:
         return f"{row.name} {'has died' if row.state is State.DIED else 'has finished'}."
-    request = row.detail[:MAX_CHARACTERS] if is_request(row) else "is waiting for you"
+    request = row.detail[:MAX_CHARACTERS] if row.needs is Need.APPROVAL else "is waiting for you"
     words = _plain(request).split()
     start = " ".join(words[:MAX_DETAIL_WORDS]).rstrip(".,?!:;")
-    whole = bare_words(start) == bare_words(request)
+    whole = split_runs(start) == split_runs(request)
     return f"{row.name} {start}{'' if whole else '; the rest is on the screen'}."
-
-
-def bare_words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
 
 
 def _plain(text: str) -> str:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 
+from ....base.words import split_runs
 from ....models.speech import synthesis
 from ....sessions.row import Row
 from .. import floor
@@ -56,7 +57,7 @@ class Speaker:
 
     def echoed(self, text: str, began: float) -> bool:
         """Whether a phrase that began then is the end of tess's own sentence, come back late."""
-        heard, said = (" ".join(["", *speakable.bare_words(line)]) for line in (text, self._last))
+        heard, said = (" ".join(["", *split_runs(line)]) for line in (text, self._last))
         return began < self.ended + ECHO_SECONDS and said.endswith(heard)
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.base.errors import TessError, UsageError
-from tess.intents import table
+from tess.intents import dispatch, table
 from tess.intents.dispatch.clients import offer
 from tess.intents.table import command_line
 from tess.intents.table.step import Step
@@ -30,7 +30,7 @@ from tests.support.world import until
 
 
 def as_user(line, *answers):
-    return command_line.read(line.split()).step.run(ScriptedUser(*answers))
+    return dispatch.run(ScriptedUser(*answers), command_line.read(line.split()).step)
 
 
 def client(name="ci", flags=""):
@@ -44,7 +44,9 @@ def terminal(world):
     os.chdir(world.repo)
 
     def start(name, owner="", command="cat"):
-        Step("spawn", {"name": name, "text": command, "agent": "terminal", "owner": owner}).run(ScriptedUser())
+        dispatch.run(
+            ScriptedUser(), Step("spawn", {"name": name, "text": command, "agent": "terminal", "owner": owner})
+        )
         return records.get(name)
 
     return start
@@ -75,7 +77,7 @@ def test_the_tools_are_the_reviewed_ones():
         "todo_add todo_done todo_list wait"
     )
     assert offer.verbs().keys() <= set(reviewed.split())
-    assert not [verb.name for verb in offer.verbs().values() if verb.group in ("notes", "mac", "history")]
+    assert not [verb.name for verb in offer.verbs().values() if verb.heading in ("notes", "mac", "history")]
 
 
 def test_a_lease_gives_its_named_rights_until_it_ends(terminal, monkeypatch):

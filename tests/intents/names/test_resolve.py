@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.intents.language import numbers, option_values
-from tess.intents.names.resolve import ALL, resolve
+from tess.intents.names.resolve import resolve
+from tess.sessions.reserved import ALL
 from tess.sessions.row import Row
 from tess.sessions.state import State
 
@@ -66,7 +67,7 @@ def test_a_tie_is_a_question(mention):
 
 @pytest.mark.parametrize("mention", ["", "it", "the one", "shard three", "kubernetes", "the kimi one", "?"])
 def test_a_missing_or_unknown_target_names_nobody(mention):
-    assert resolve(mention, FLEET, verb="kill").names == ()
+    assert resolve(mention, FLEET).names == ()
 
 
 def test_it_does_not_outlive_its_session():
@@ -81,8 +82,8 @@ def test_twins_answer_to_their_exact_names_only():
 
 
 def test_a_bare_answer_is_for_the_only_blocked_session():
-    assert resolve("", FLEET, verb="deny").names == ("avatar-crop",)
-    assert resolve("", [*FLEET, Row("other", "kimi", State.BLOCKED)], verb="deny").names == ()
+    assert resolve("", FLEET, answering=True).names == ("avatar-crop",)
+    assert resolve("", [*FLEET, Row("other", "kimi", State.BLOCKED)], answering=True).names == ()
 
 
 def test_groups():

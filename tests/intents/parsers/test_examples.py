@@ -70,7 +70,7 @@ def test_every_example_of_a_verb_reaches_it():
     for phrasing in phrasings.of_table():
         if phrasing.verb not in (*VERBS, "answer"):
             text = re.sub(phrasings.HOLE, lambda hole, phrasing=phrasing: stand_in(phrasing, hole[1]), phrasing.text)
-            plan = Talk().dialogue.understand(text, Context(lambda: FLEET), "embedded")
+            plan = Talk().dialogue.preview(text, Context(lambda: FLEET))
             if [draft.step.verb for draft in plan.drafts] != [phrasing.verb]:
                 missed.append(f"{phrasing.verb}: {text} -> {brief(plan.steps)}")
     assert not missed, "\n".join(missed)

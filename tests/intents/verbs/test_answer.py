@@ -2,6 +2,7 @@
 
 import json
 
+from tess.intents import dispatch
 from tess.intents.table.step import Step
 from tess.sessions.history import index
 from tess.sessions.history.index import backlog, summaries
@@ -22,7 +23,7 @@ def history(world):
 
 def answer(question, **slots):
     user = ScriptedUser()
-    result = Step("answer", {"text": question, **slots}).run(user)
+    result = dispatch.run(user, Step("answer", {"text": question, **slots}))
     return result, user.shown + text_of(result.screen)
 
 

@@ -62,10 +62,10 @@ class Session:
         return until(reached, 60, lambda: f"not {state}, {words}: {snapshot.row('one')}\n{self.screen()}")
 
     def screen(self):
-        return self.world.screen(records.get("one").pane)
+        return self.world.screen(records.get("one").launch.pane)
 
     def press(self, *keys):
-        self.world.tmux("send-keys", "-t", records.get("one").pane, *keys)
+        self.world.tmux("send-keys", "-t", records.get("one").launch.pane, *keys)
 
     def has(self, file):
         return Path(records.get("one").dir, file).exists()
@@ -140,10 +140,10 @@ def has_its_question_answered(one):
 
 def shows_an_interruption_and_an_error(one):
     one.tell("SLEEP: 60 ;; SAY: never")
-    one.world.await_text(records.get("one").pane, " ....")
+    one.world.await_text(records.get("one").launch.pane, " ....")
     one.press("Escape")
     if one.agent == "opencode":
-        one.world.await_text(records.get("one").pane, "esc again")
+        one.world.await_text(records.get("one").launch.pane, "esc again")
         one.press("Escape")
     one.reaches("idle", "interrupted")
     one.tell("ERROR: 400")
@@ -152,13 +152,13 @@ def shows_an_interruption_and_an_error(one):
 
 def comes_back_after_a_kill_with_its_conversation(one):
     record = records.get("one")
-    os.killpg(record.pid, signal.SIGKILL)
+    os.killpg(record.launch.pid, signal.SIGKILL)
     one.reaches("died")
-    records.update(record, auto=True, preamble="The codeword is heron.")
+    records.update_options(records.update_guards(record, auto=True), preamble="The codeword is heron.")
     one.world.tess("reopen", "one")
     one.run("RUN: touch unasked", "back")
     assert one.has("unasked")
-    assert records.get("one").conversation == record.conversation
+    assert records.get("one").reported.conversation == record.reported.conversation
     assert "SAY: begun" in one.last_request()
     assert "heron" in one.last_request()
 
@@ -167,24 +167,24 @@ def is_held_by_its_guards_even_with_auto(one):
     one.run(f"RUN: bash -c '{one.world.home}/bin/rollout -n x apply'", "tried")
     assert "is a deploy command" in one.last_request()
     assert not (one.world.home / "deployed").exists()
-    records.update(records.get("one"), readonly=True)
+    records.update_guards(records.get("one"), readonly=True)
     one.run("WRITE: a.txt a ;; RUN: touch b.txt ;; RUN: git log --format=was:%s", "looked")
     assert (one.has("a.txt"), one.has("b.txt"), "was:Start" in one.last_request()) == (False, False, True)
     one.run(DELEGATE[one.agent], "delegated")
     of_sub_agents = [text for text in map(json.dumps, requests(one.world)) if "SAY: begun" not in text]
     assert any("session is read-only" in text for text in of_sub_agents)
     assert not one.has("c.txt")
-    records.update(records.get("one"), readonly=False)
+    records.update_guards(records.get("one"), readonly=False)
 
 
 def runs_no_tool_that_tess_could_not_check(one):
     record, (step, opened) = records.get("one"), gate(one.world, "second-gate")
     one.tell(f"{step} ;; RUN: touch unchecked")
-    until(lambda: records.fresh(record).event == "tool", 60, one.screen)
-    records.update(record, launch="unknown to its hooks")
+    until(lambda: records.fresh(record).reported.event == "tool", 60, one.screen)
+    records.update_launch(record, mark="unknown to its hooks")
     opened.touch()
     until(lambda: "could not check" in one.last_request() + one.screen(), 60, one.screen)
-    records.update(record, launch=record.launch)
+    records.update_launch(record, mark=record.launch.mark)
     one.reaches("idle")
     assert not one.has("unchecked")
 

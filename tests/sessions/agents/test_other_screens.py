@@ -64,7 +64,7 @@ EXPECTED = {
 
 
 def look(name, text=None):
-    return look_at(name, text, event="start" if agent_of(name).hooked else "")
+    return look_at(name, text, event="start" if agent_of(name).hooks.hooked else "")
 
 
 def agent_of(name):
@@ -76,7 +76,7 @@ def test_a_screen_alone_gives_the_state_and_what_is_asked(name):
     seen, (shows, detail) = look(name), EXPECTED[name]
     assert (seen.dialog.kind if seen.dialog else seen.state) == shows
     assert seen.detail.startswith(detail) if detail else seen.detail == ""
-    has_box = agent_of(name).box(Pane("%1", text=text_of(name))) is not None
+    has_box = agent_of(name).screen.box(Pane("%1", text=text_of(name))) is not None
     assert has_box == (shows in ("idle", "working") or name == "crush-approval")
 
 
@@ -99,13 +99,13 @@ def test_opencode_s_chosen_button_is_known_by_its_colour():
 
     def cursor(*colours):
         labels = zip(colours, dialog.options, strict=True)
-        return opencode.cursor(
+        return opencode.screen.cursor(
             "  ".join(f"\x1b[38;5;{colour}m{label}\x1b[38;5;15m" for colour, label in labels), dialog
         )
 
     assert [cursor(232, 8, 8), cursor(8, 232, 8), cursor(8, 8, 8)] == [0, 1, None]
-    assert opencode.answer(None, dialog._replace(selected=1), 0) == ["Left"]
-    assert not opencode.answer(None, dialog, 0)
+    assert opencode.keyboard.answer(None, dialog._replace(selected=1), 0) == ["Left"]
+    assert not opencode.keyboard.answer(None, dialog, 0)
 
 
 LINES = sorted({line for name in EXPECTED for line in (SCREENS / f"{name}.txt").read_text().splitlines()})

@@ -9,14 +9,14 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions import agents
-from tess.sessions.agents import private_home
-from tess.sessions.agents.base import Start
+from tess.sessions.agents.base import private_home
+from tess.sessions.agents.base.agent import Start
 from tess.sessions.panes import environment
-from tess.sessions.store.records import Record
+from tests.support.records import record_of
 
 
 def command_of(agent, trusted=False, **stored):
-    record = Record("0123456789ab", "one", agent, **stored)
+    record = record_of("0123456789ab", "one", agent, **stored)
     return agents.require(agent).command(Start(record, "", "hook", "guard", {}, {}, [], trusted))
 
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.sessions import agents
-from tess.sessions.agents import screen
+from tess.sessions.agents.base import screen
 from tess.sessions.panes import observe
-from tess.sessions.store.records import Record
 from tess.sessions.system.tmux import Pane
+from tests.support.records import record_of
 
 SCREENS = Path(__file__).with_name("screens")
 EXPECTED = {
@@ -59,7 +59,7 @@ def text_of(name):
 
 
 def look_at(name, text=None, **stored):
-    return observe.judge(Record("id", "one", name.split("-")[0], **stored), Pane("%1", text=text or text_of(name)))
+    return observe.judge(record_of("id", "one", name.split("-")[0], **stored), Pane("%1", text=text or text_of(name)))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -71,7 +71,7 @@ def test_a_screen_alone_gives_the_state_and_what_is_asked(name):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_no_message_box_is_seen_where_a_dialog_has_the_keys(name):
-    box = agents.get(name.split("-")[0]).box(Pane("%1", text=text_of(name)))
+    box = agents.get(name.split("-")[0]).screen.box(Pane("%1", text=text_of(name)))
     beside_a_box = name.endswith(("with-draft", "with-queued-message", "codex-question"))
     assert (box is not None) == (EXPECTED[name][0] in ("idle", "working") or beside_a_box)
 
@@ -117,15 +117,15 @@ def test_a_hook_words_the_command_only_when_it_is_the_one_on_the_screen():
 def test_a_dim_hint_is_not_a_draft():
     codex, hint = agents.get("codex"), "Ask Codex to do anything"
     typed = f"\x1b[38;5;2m{hint}\x1b[39m"
-    assert codex.box(Pane("%1", text=text_of("codex-idle").replace(hint, f"\x1b[2m{hint}\x1b[0m"))) == ""
-    assert codex.box(Pane("%1", text=text_of("codex-idle").replace(hint, typed))) == hint
+    assert codex.screen.box(Pane("%1", text=text_of("codex-idle").replace(hint, f"\x1b[2m{hint}\x1b[0m"))) == ""
+    assert codex.screen.box(Pane("%1", text=text_of("codex-idle").replace(hint, typed))) == hint
     grey = "\x1b[7m\x1b[39mr\x1b[0m\x1b[38;5;248m\x1b[49mun the tests\x1b[39m"
-    assert agents.get("claude").box(Pane("%1", text=text_of("claude-draft").replace("half typed", grey))) == ""
+    assert agents.get("claude").screen.box(Pane("%1", text=text_of("claude-draft").replace("half typed", grey))) == ""
 
 
 @given(st.text(min_size=1, max_size=3000).filter(str.strip))
 def test_small_pastes_add_up_to_the_message(text):
-    assert text in "".join(agents.get("claude").pastes(text))
+    assert text in "".join(agents.get("claude").keyboard.pastes(text))
 
 
 @given(

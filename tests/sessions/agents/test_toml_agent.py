@@ -7,13 +7,13 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions import agents
-from tess.sessions.agents.base import Start
+from tess.sessions.agents.base.agent import Start
 from tess.sessions.fleet import snapshot
 from tess.sessions.launch import spawn
 from tess.sessions.spec import Spec
-from tess.sessions.store.records import Record
 from tests.support import agent_homes
 from tests.support.agents import requests, times_heard
+from tests.support.records import record_of
 from tests.support.world import until
 
 MANUAL = Path(__file__).parents[3] / "docs/agents.md"
@@ -26,7 +26,7 @@ def declare(world, text, name="mine"):
 
 def command_of(agent, prompt="", **stored):
     return agents.require(agent).command(
-        Start(Record("0123456789ab", "one", agent, **stored), prompt, "", "", {}, {}, [])
+        Start(record_of("0123456789ab", "one", agent, **stored), prompt, "", "", {}, {}, [])
     )
 
 

@@ -64,7 +64,7 @@ def test_every_transition_shows_and_is_news_once(world, agent):
 
     world.tess("tell", "one", "ERROR: 500")
     until(lambda: (row := snapshot.row("one")).detail.startswith("API error") and row.state == "working")
-    os.kill(records.get("one").pid, signal.SIGKILL)
+    os.kill(records.get("one").launch.pid, signal.SIGKILL)
     assert next_event(feed).kind == "died"
     assert feed.poll() == []
 
@@ -161,7 +161,7 @@ def test_a_paste_into_a_pane_that_has_just_died_harms_no_other(world):
     one, _ = terminals(world, "one", "two")
     world.type(one["pane"], "exit 3")
     world.await_state("one", "died")
-    tmux.paste(records.get("one").socket, one["pane"], ["too late"])
+    tmux.paste(records.get("one").launch.socket, one["pane"], ["too late"])
     assert world.row("two")["state"] == "idle"
     assert world.tmux("list-buffers") == ""
 

@@ -32,7 +32,7 @@ def test_a_budget_stops_the_agent_within_one_reply_until_it_is_raised(world, age
     world.tmux("set-buffer", "typed by hand", ";", "paste-buffer", "-p", "-t", pane)
     world.await_text(pane, "typed by hand")
     world.tmux("send-keys", "-t", pane, "Enter")
-    until(lambda: records.get("one").event == "prompt")
+    until(lambda: records.get("one").reported.event == "prompt")
     world.await_state("one", "idle")
     assert not heard(world, "typed by hand")
 
@@ -51,7 +51,7 @@ def test_spend_counts_across_clear_a_clean_stop_and_a_crash(world, agent):
     spawn(world, agent, "one", f"{DOLLAR} ;; SAY: paid")
 
     def crash():
-        os.kill(records.get("one").pid, signal.SIGKILL)
+        os.kill(records.get("one").launch.pid, signal.SIGKILL)
         world.await_state("one", "died")
         world.tess("reopen", "one")
 

@@ -102,7 +102,7 @@ def test_deploys_are_denied_with_auto_and_after_reopen_until_allowed_and_a_broke
     await_reply(world, "free", "deployed")
     assert (world.home / free["dir"] / "ran.log").read_text() == "apply\n"
 
-    records.update(records.get("free"), readonly=True, extras="broken")
+    records.update_options(records.update_guards(records.get("free"), readonly=True), extras="broken")
     world.tess("tell", "free", f"WRITE: {free['dir']}/made.txt x ;; SAY: tried")
     await_reply(world, "free", "tried")
     assert not (world.home / free["dir"] / "made.txt").exists()

@@ -17,7 +17,7 @@ def test_a_conversation_comes_back_after_a_reboot_and_when_tess_has_forgotten_it
     await_reply(world, "one", "heron")
     for name, value in world.env.items():
         monkeypatch.setenv(name, value)
-    conversation, folder = records.get("one").conversation, Path(row["dir"])
+    conversation, folder = records.get("one").reported.conversation, Path(row["dir"])
     assert relaunch.adopt(ScriptedUser(), agent, conversation, folder).pane == row["pane"]
 
     world.tmux("kill-server")
@@ -51,7 +51,7 @@ def test_a_reopen_that_was_killed_is_not_starting_for_ever(world):
     world.tess("kill", "one")
     gone = world.start("true")
     gone.wait()
-    records.update(records.get("one"), starting=gone.pid, stopped=False)
+    records.update_launch(records.update(records.get("one"), stopped=False), starting=gone.pid)
     assert world.row("one")["state"] == "died"
     world.tess("reopen", "one")
     assert world.row("one")["state"] == "idle"
@@ -59,7 +59,7 @@ def test_a_reopen_that_was_killed_is_not_starting_for_ever(world):
 
 def test_a_session_that_never_had_a_prompt_can_be_reopened(world):
     spawn(world, "claude", "one")
-    os.kill(records.get("one").pid, 9)
+    os.kill(records.get("one").launch.pid, 9)
     world.await_state("one", "died")
     world.tess("reopen", "one")
     assert world.row("one")["state"] == "idle"
@@ -71,8 +71,11 @@ def test_a_conversation_from_before_a_clear_comes_back_under_its_guards(world, m
     first = records.get("one")
     until(lambda: budgets.spent(first) > 0.9)
     world.tess("inject", "one", "--raw", "/clear")
-    until(lambda: records.get("one").conversation != first.conversation)
+    until(lambda: records.get("one").reported.conversation != first.reported.conversation)
     for name, value in world.env.items():
         monkeypatch.setenv(name, value)
-    adopted = relaunch.adopt(ScriptedUser(), "claude", first.conversation, Path(row["dir"]))
-    assert (records.get(adopted.name).readonly, records.get(adopted.name).budget) == (True, pytest.approx(4, abs=0.1))
+    adopted = relaunch.adopt(ScriptedUser(), "claude", first.reported.conversation, Path(row["dir"]))
+    assert (records.get(adopted.name).guards.readonly, records.get(adopted.name).guards.budget) == (
+        True,
+        pytest.approx(4, abs=0.1),
+    )

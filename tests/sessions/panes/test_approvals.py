@@ -54,7 +54,7 @@ def test_a_question_is_answered_by_label_number_or_words_and_never_by_a_message(
             assert "--option" in world.tess("approve", "one", code=1).stderr
             assert world.json("tell", "one", "not an answer")[0]["outcome"] == "queued"
         assert json.dumps(answer) in world.tess(words[0], "--json", *words[1:]).stdout
-        world.await_state("one", "working")
+        until(lambda: world.row("one")["state"] != "blocked")
         open_gate.touch()
         until(lambda: (row := world.row("one"))["state"] == "idle" and not row["queued"])
     assert "Try Mongo" in json.dumps(requests(world)[-1])

@@ -34,7 +34,7 @@ def outcome(world, *words, **options):
 
 
 def agent_processes(name):
-    root = psutil.Process(records.get(name).pid)
+    root = psutil.Process(records.get(name).launch.pid)
     return root.children(recursive=True) or [root]
 
 
@@ -124,7 +124,7 @@ def test_messages_to_a_busy_or_blocked_agent_are_queued_and_arrive_in_order(worl
 def test_what_was_queued_when_an_agent_died_arrives_when_it_is_reopened(world):
     spawn(world, "claude", "one", "SLEEP: 60 ;; SAY: through")
     assert outcome(world, "tell", "one", "SAY: survived") == "queued"
-    os.kill(records.get("one").pid, signal.SIGKILL)
+    os.kill(records.get("one").launch.pid, signal.SIGKILL)
     world.await_state("one", "died")
     assert "tess reopen one" in world.tess("tell", "one", "hello", code=1).stdout
     world.tess("reopen", "one")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.sessions.row import Row
-from tess.sessions.state import State
+from tess.sessions.state import Need, State
 from tess.shell.voice.output.speakable import MAX_WORDS, news, speakable
 
 
@@ -28,7 +28,7 @@ def test_a_long_reply_is_cut_but_keeps_its_question():
 
 def test_a_request_is_read_whole_or_says_that_it_is_not():
     def asks(detail):
-        return speakable(news(Row("auth-audit", "claude", State.BLOCKED, detail)))
+        return speakable(news(Row("auth-audit", "claude", State.BLOCKED, detail, needs=Need.APPROVAL)))
 
     assert asks("wants to run `npm audit fix`") == "auth audit wants to run npm audit fix."
     assert asks("wants to run rm -rf /srv/data/cache").endswith("cache; the rest is on the screen.")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .....base.words import split_pieces
 from ....plan.clause import Clause
 from .. import decoding, tags
 from .generator import Generator, Sample
@@ -23,4 +24,4 @@ def clauses(sample: Sample) -> list[Clause]:
         row[tags.VERB_SCORES][tags.VERBS.index(verb)] = CERTAIN
         row[tags.ROLE_SCORES][tags.ROLES.index(role)] = CERTAIN
         row[tags.START_SCORE] = CERTAIN if start else -CERTAIN
-    return decoding.clauses(sample.text, tags.split(sample.text), scores, sample.hints)
+    return decoding.clauses(sample.text, split_pieces(sample.text), scores, sample.hints)

@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from .....base.errors import TessError
+from .....base.words import split_pieces
 from .....models.tagger import tagger
 from ....language import vocabulary
 from ....plan.clause import NONE, OTHER, TASK
@@ -225,7 +226,7 @@ class Generator:
         text = "".join(piece.text for piece in pieces)
         owners = [at for at, piece in enumerate(pieces) for _ in piece.text]
         clauses = [at for at, piece in enumerate(pieces) if piece.starts]
-        words = tags.split(text)
+        words = split_pieces(text)
         sample = Sample(" ".join(text.split()), [word.text for word in words], [], [], [], [])
         previous = previous_clause = -1
         for word in words:

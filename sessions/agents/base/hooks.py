@@ -1,10 +1,62 @@
-"""The hook protocol that Claude Code introduced and other agents took up."""
+"""An agent's hooks, in tess's terms."""
+
+from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from .base import Agent, Event, Hook, Tool, Verdict
+if TYPE_CHECKING:
+    pass
+
+Event = Literal["", "start", "prompt", "request", "tool", "asking", "ran", "stop", "failed", "interrupted", "cost"]
+Tool = Literal["shell", "read", "question", "other"]
+
+
+class Hook(NamedTuple):
+    """A hook's payload in tess's terms."""
+
+    event: Event
+    conversation: str = ""
+    transcript: str = ""
+    model: str = ""
+    effort: str = ""
+    text: str = ""  # the prompt, the last reply, the error, or what a dialog asks
+    tool: Tool = "other"  # "read" changes nothing; "other" may
+    tool_name: str = ""
+    command: str = ""
+    usd: float = 0  # the conversation's running total
+    unpriced: bool = False  # the agent knows no price for the model that it is about to call
+
+
+class Verdict(NamedTuple):
+    refusal: str = ""
+    halt: bool = False  # end the turn too
+    allow: bool = False  # without asking
+    context: str = ""  # for the model
+
+
+class Hooks:
+    """What its hooks say, and what they can be told."""
+
+    hooked = False
+    """Its hooks report each prompt, and take the preamble."""
+    halts = False
+    """A hook's verdict can end its turn. If not, tess presses `interrupt`."""
+    greets = False
+    """A hook runs before it takes any input. Until one has, its guards may be off, and nothing is typed."""
+    asks_unannounced = False
+    """No hook holds a dialog back while tess types, so the hook before each tool call does."""
+    names_model_late = False
+    """A hook names its model only after the prompt was taken."""
+
+    def read_hook(self, payload: Mapping[str, Any]) -> Hook:
+        return Hook("")
+
+    def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
+        """The JSON that a hook prints."""
+        return None
+
 
 EVENTS: Mapping[str, Event] = {
     "SessionStart": "start",
@@ -16,11 +68,11 @@ EVENTS: Mapping[str, Event] = {
     "StopFailure": "failed",
     "Interrupt": "interrupted",
 }
-MAX_ARGUMENT_BYTES = 120_000  # Linux refuses one of 128 KiB
-AS_TEXT = "Task: "
 
 
-class HookedAgent(Agent):
+class StandardHooks(Hooks):
+    """The protocol that Claude Code introduced and other agents took up."""
+
     hooked = True
     tools: Mapping[str, Tool] = {}
 
@@ -54,13 +106,3 @@ class HookedAgent(Agent):
             name = next(name for name, event in EVENTS.items() if event == hook.event)
             return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": verdict.context}}
         return None
-
-
-def fits_an_argument(prompt: str) -> bool:
-    return bool(prompt) and len(prompt.encode()) <= MAX_ARGUMENT_BYTES
-
-
-def to_toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{to_toml(key)}={to_toml(item)}" for key, item in value.items()) + "}"
-    return f"[{','.join(map(to_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)

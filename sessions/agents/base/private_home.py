@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...base import files
+from ....base import files
 
 REPLACED_VARIABLE = "TESS_REPLACED"
 

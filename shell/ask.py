@@ -2,24 +2,24 @@
 
 from dataclasses import replace
 
-from ...base.errors import TessError, UsageError
-from ...base.user import User
-from ...intents.dialogue.pipeline import Parser
-from ...intents.plan.plan import Outcome
-from ..conversation import Conversation, Turn, live_context
-from ..ui.terminal import Terminal
+from ..base.errors import TessError, UsageError
+from ..base.user import User
+from ..intents.dialogue.pipeline import Parser
+from ..intents.plan.plan import Outcome
+from .conversation import Conversation, Turn, live_context
+from .ui.terminal import Terminal
 
 
 def ask(user: User, text: str, parser: Parser | None, *, spoken: bool = False, doubtful: bool = False) -> Turn:
     if not text.strip():
         raise UsageError('ask needs WORDS, as in tess ask "who is blocked?"')
     conversation = Conversation(user, parser=parser)
-    plan, steps = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
+    plan = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
     asked = bool(plan.question)
     while plan.question:
-        plan, steps = conversation.understand(_reply(user, plan.question, plan.outcome), live_context())
-    turn = conversation.carry_out(plan, steps, [])
-    return replace(turn, code=1) if asked and not steps else turn
+        plan = conversation.understand(_reply(user, plan.question, plan.outcome), live_context())
+    turn = conversation.carry_out(plan, [])
+    return replace(turn, code=1) if asked and not plan.due else turn
 
 
 def _reply(user: User, question: str, outcome: Outcome) -> str:

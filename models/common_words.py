@@ -1,6 +1,6 @@
 """Which words of a text say what it is about."""
 
-import re
+from ..base.words import split_runs
 
 START = 5  # letters
 
@@ -19,10 +19,6 @@ COMMON = word_set("""
 """)
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
-
-
 def starts(text: str) -> set[str]:
     """How its telling words begin, which most forms of a word share."""
     return {word[:START] for word in telling(text)}
@@ -30,4 +26,4 @@ def starts(text: str) -> set[str]:
 
 def telling(text: str) -> list[str]:
     """The words that are not common, each once."""
-    return [word for word in dict.fromkeys(words(text)) if word not in COMMON]
+    return [word for word in dict.fromkeys(split_runs(text)) if word not in COMMON]

@@ -1,10 +1,16 @@
 """Reading an agent's screen by rules, which are data that its adapter holds."""
 
-import re
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from __future__ import annotations
 
-from ..state import State
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from ...state import State
+
+if TYPE_CHECKING:
+    from ...store.records import Record
+    from ...system.tmux import Pane
+import re
 
 Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
 MENU_LINES = 14
@@ -151,3 +157,43 @@ def _unnumbered(lines: list[str]) -> tuple[tuple[str, ...], int | None]:
     while last + 1 < len(lines) and aligned[last + 1]:
         last += 1
     return tuple(line[column:] for line in lines[first : last + 1]), at - first
+
+
+class Sign(NamedTuple):
+    """One source's word on a session's state."""
+
+    state: State
+    evidence: str
+    detail: str = ""
+    key: str = ""  # differs from one dialog to the next, if the source can tell them apart
+    starting: bool = False
+
+
+class Screen:
+    """How its state and its message box are read."""
+
+    rules: Sequence[Rule] = ()
+    box_pattern = ""
+    """Finds the message box on its screen, blank lines included. The group `typed`, or else 1, is its text."""
+    quiet_seconds = 3.0
+    """After this long, a screen that no rule knows is taken to be waiting for somebody."""
+
+    def has_begun(self, record: Record, pane: Pane, boxed: bool) -> bool:
+        """Without hooks: whether it has taken the prompt on its command line. `boxed`: its message box shows."""
+        return squeezed(record.task)[-20:] in squeezed(pane.text)
+
+    def own_status(self, record: Record, pane: Pane) -> Sign | None:
+        """What the agent itself says now, in a file, a title or a port. This outranks its screen and its hooks."""
+        return None
+
+    def legible(self, text: str) -> str:
+        """Its screen as the rules are to see it."""
+        return text
+
+    def cursor(self, styled: str, dialog: Dialog) -> int | None:
+        """The option that is chosen, where only styles show it."""
+        return None
+
+    def box(self, pane: Pane) -> str | None:
+        """What is typed in its message box, or None when no box shows. `pane.text` has its styles."""
+        return box(self.box_pattern, pane.text) if self.box_pattern else None

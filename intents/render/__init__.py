@@ -1,0 +1,1 @@
+"""Results that several verbs show."""

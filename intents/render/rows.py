@@ -1,0 +1,67 @@
+"""A session's row, as lines for a screen and as a sentence."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ...base.display import Line, Span, Style
+from ...base.text import count, listed, shorten
+from ...sessions.state import State
+
+if TYPE_CHECKING:
+    from ...sessions.row import Row
+
+MAX_SHOWN = 4000  # characters of a dialog
+MAX_SPOKEN = 160
+STYLES: dict[State, Style] = {State.BLOCKED: "warn", State.DIED: "bad", State.IDLE: "good", State.WORKING: "accent"}
+
+
+def asking(row: "Row", hints: bool = True) -> list[Line]:
+    """What a blocked session asks, under its row."""
+    if not row.dialog:
+        return []
+    asked = row.detail if len(row.detail) <= MAX_SHOWN else shorten(row.detail, MAX_SHOWN)
+    lines: list[Line] = [Span(f"    {line}", "warn") for line in asked.split("\n")]
+    if hints or row.dialog_kind in ("question", "trust"):
+        lines += [Span(f"      {number}. {label}", "dim") for number, label in enumerate(row.options, 1)]
+    if hints:
+        name = f"{row.name}@{row.host}" if row.host else row.name
+        lines.append(Span(f"    tess approve {name}, tess deny {name} or tess attach {name}", "dim"))
+    return lines
+
+
+def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
+    return [(row.name, row.dialog) for row in rows if row.dialog and len(row.detail) <= MAX_SHOWN]
+
+
+def cells(row: "Row") -> list[Span]:
+    shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
+    notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
+    about = shorten(row.task if row.dialog else row.detail or row.task, 60)
+    return [
+        Span(f"● {row.state}", STYLES[row.state]),
+        Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
+        Span(row.agent, "dim"),
+        Span(shorten(row.tag, 20), "accent"),
+        Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
+        Span(notes, "warn" if shares else "dim"),
+    ]
+
+
+def request_lines(requests: "Sequence[Row]") -> list[Line]:
+    lines: list[Line] = []
+    for row in requests:
+        hint = Span(f"    tess approve {row.name} or tess deny {row.name}", "dim")
+        lines += [[Span("● ", "warn"), Span(row.name, "bold"), Span(f" {row.detail}", "warn")], hint]
+    return lines
+
+
+def summary(rows: "Sequence[Row]") -> str:
+    blocked, parts = [row for row in rows if row.dialog], []
+    for state in STYLES:
+        names = [row.name for row in rows if row.state == state]
+        if state == "blocked" and len(blocked) == 1:
+            parts.append(f"{names[0]} is blocked: it {shorten(blocked[0].detail, MAX_SPOKEN)}.")
+        elif names:
+            who = listed(names) if len(names) < 4 else count(len(names), "session")
+            parts.append(f"{who} died." if state == "died" else f"{who} {'are' if names[1:] else 'is'} {state}.")
+    return " ".join(parts)

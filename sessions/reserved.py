@@ -1,0 +1,6 @@
+"""Names with a fixed meaning. A hook imports this, so it imports nothing."""
+
+ALL = "all"  # in place of a session: every one
+HERE = "."  # in place of a feature: this folder, with no worktree
+REQUEST = "request"  # in place of an agent: a client's call that waits for the user
+SESSION_VARIABLE, LAUNCH_VARIABLE = "TESS_SESSION", "TESS_LAUNCH"  # set for an agent, and so for all that it starts
