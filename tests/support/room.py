@@ -1,4 +1,4 @@
-"""Plays sound to tess's hands-free ear without a sound card, as fast as it can be decoded."""
+"""Plays sound to tess's hands-free segmenter without a sound card, as fast as it can be decoded."""
 
 from concurrent.futures import Executor, Future
 
@@ -24,7 +24,7 @@ def silence(seconds):
 class Room:
     def __init__(self, **options):
         self.heard, self.complaints = [], []
-        self.ear = Segmenter(
+        self.segmenter = Segmenter(
             self.heard.append, self.complaints.append, **{"hands_free": True, "rows": tuple} | options, jobs=AtOnce()
         )
         self._detector = activity.Detector()
@@ -33,7 +33,7 @@ class Room:
         """Returns what was heard for tess meanwhile."""
         before = len(self.heard)
         for frame in activity.frames(np.concatenate(sounds)):
-            self.ear.feed(frame, self._detector.voiced(frame))
+            self.segmenter.feed(frame, self._detector.voiced(frame))
         return self.heard[before:]
 
     def seconds_until_heard(self, longest=3):
@@ -42,4 +42,4 @@ class Room:
         return next((count * FRAME_SECONDS for count in frames if self.play(silence(FRAME_SECONDS))), None)
 
     def close(self):
-        self.ear.close()
+        self.segmenter.close()

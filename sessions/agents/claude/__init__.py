@@ -1,0 +1,120 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ....base import files
+from ..base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument
+from .disk import read_json, transcript_of
+from .hooks import ClaudeHooks, ClaudeMeter
+from .pane import ClaudeKeyboard, ClaudeScreen
+
+if TYPE_CHECKING:
+    from ...store.records import Record
+
+# The top of the frame, with a prompt below it or, once the text has scrolled, a count of lines in it.
+# Past 800 characters or 3 lines, a paste reaches the model as quoted material and not as the user's words.
+
+
+class Claude(Agent):
+    name = program = "claude"
+    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    markers = (
+        "CLAUDECODE",
+        "CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE)",
+        r"CLAUDE_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_\w+|STARTER_\w+|PERSONS_\w+|SESSION_\w+|MESSAGING_\w+)",
+        "AI_AGENT",
+    )
+    screen, keyboard, hooks, meter = ClaudeScreen(), ClaudeKeyboard(), ClaudeHooks(), ClaudeMeter()
+
+    def command(self, start: Start) -> Command:
+        record, theirs = start.record, _their_settings(start.record)
+        settings = record.folder / "settings.json"
+        files.write_text(settings, json.dumps(_our_settings(start, theirs)), 0o600)
+        argv = [self.program, "--settings", str(settings), "--permission-mode", _mode(record, theirs)]
+        if record.guards.readonly:
+            argv += ["--disallowedTools", "Edit,Write,NotebookEdit"]
+        if start.mcp:
+            servers = {
+                name: {"command": words[0], "args": words[1:], "alwaysLoad": True} for name, words in start.mcp.items()
+            }
+            argv += ["--mcp-config", json.dumps({"mcpServers": servers})]
+        for flag, value in (
+            ("--model", record.options.model),
+            ("--effort", record.options.effort),
+            ("--resume", record.reported.conversation),
+        ):
+            argv += [f"{flag}={value}"] if value else []
+        # One word may be a subcommand, and a slash starts a command even after a space.
+        prompt = AS_TEXT + start.prompt if re.match(r"\s*/|[\w-]+\Z", start.prompt) else start.prompt
+        prompted = fits_an_argument(prompt)
+        # Without colours, a suggested prompt in the box would look like the user's draft.
+        env = {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {}
+        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(_home() / "sessions"))
+
+    def can_resume(self, record: Record) -> bool:
+        """A conversation is written down at its first prompt."""
+        return transcript_of(record) is not None
+
+    def is_model(self, asked: str, seen: str) -> bool:
+        family = re.search("opus|sonnet|haiku|fable", asked.lower())
+        return not family or asked == "opusplan" or family[0] in seen.lower()
+
+    def running(self, conversation: str) -> int | None:
+        from ...system import processes
+
+        for file in (_home() / "sessions").glob("*.json"):
+            status = read_json(file)
+            if status.get("sessionId") == conversation and processes.lived_at(status["pid"], file.stat().st_mtime):
+                return int(status["pid"])
+        return None
+
+
+def _home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def _their_settings(record: Record) -> dict[str, Any]:
+    """The user's settings that ours would replace. A repository's shared file has no say in permissions."""
+    project = Path(record.dir, ".claude")
+    shared = {key: value for key, value in read_json(project / "settings.json").items() if key == "statusLine"}
+    own = read_json(_home() / "settings.json")
+    return own | shared | read_json(project / "settings.local.json") | {"permissions": own.get("permissions") or {}}
+
+
+def _mode(record: Record, theirs: Mapping[str, Any]) -> str:
+    """With --auto it is tess's hook that allows each call: Claude's own auto mode stops to ask behind a gateway."""
+    if record.guards.readonly or record.guards.auto:
+        return "dontAsk" if record.guards.readonly else "acceptEdits"
+    mode = theirs["permissions"].get("defaultMode", "default")
+    return "manual" if mode == "default" else str(mode)
+
+
+def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
+    events = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure"), start.hook)
+    hooks: dict[str, list[dict[str, Any]]] = {
+        event: [{"hooks": [{"type": "command", "command": command, "timeout": 600}]}]
+        for event, command in (events | {"PreToolUse": start.guard}).items()
+    }
+    if start.prompt and not (start.record.options.preamble or start.record.options.model):
+        # The first prompt's hook says all that this one would, and each hook is a process that the launch waits for.
+        hooks["SessionStart"][0]["matcher"] = "resume|clear|compact"
+    # Only the status line is told the cost. The user's own gets the same input after tess.
+    line = theirs.get("statusLine") or {}
+    both = f'input=$(cat); printf %s "$input" | {start.hook}; printf "%s\\n" "$input" | (\n{line.get("command")}\n)'
+    return {
+        "disableAllHooks": False,
+        "hooks": hooks,
+        "statusLine": line | {"type": "command", "command": both if line.get("command") else start.hook},
+        "permissions": {"defaultMode": "default", "allow": [f"mcp__{server}" for server in start.mcp]},
+    }
+
+
+AGENT = Claude()

@@ -1,0 +1,68 @@
+"""Gemini CLI's hooks and cost."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..base.hooks import Hook, StandardHooks, Tool, Verdict
+from ..base.meter import Meter, Usage
+from .disk import EVENTS, REPLY, transcripts
+
+if TYPE_CHECKING:
+    from ...store.records import Record
+
+_READERS = (
+    "read_file read_many_files glob grep_search list_directory google_web_search web_fetch get_internal_docs cli_help "
+    "codebase_investigator invoke_agent complete_task activate_skill write_todos update_topic list_mcp_resources "
+    "read_mcp_resource"
+)
+_TOOLS: dict[str, Tool] = {"run_shell_command": "shell", "ask_user": "question", "exit_plan_mode": "question"}
+_TOOLS |= dict.fromkeys(_READERS.split(), "read")
+
+
+class GeminiHooks(StandardHooks):
+    halts = greets = names_model_late = True
+    tools = _TOOLS
+
+    def read_hook(self, payload: Mapping[str, Any]) -> Hook:
+        event, name = EVENTS.get(payload["hook_event_name"], ""), payload.get("tool_name", "")
+        if server := payload.get("mcp_context", {}).get("server_name"):
+            name = f"mcp__{server}__{name}"
+        # A turn's last words come from the transcript: the hook has all its text, and some of it twice.
+        said = payload["prompt"] if event == "prompt" else payload.get("details", {}).get("command", "")
+        return Hook(
+            event,
+            conversation=payload["session_id"],
+            transcript=str(Path(payload["transcript_path"]).resolve()) if payload.get("transcript_path") else "",
+            model=payload.get("llm_request", {}).get("model", ""),
+            text=said,
+            tool=self.tools.get(name, "other"),
+            tool_name=name,
+            command=str(payload.get("tool_input", {}).get("command", "")),
+        )
+
+    def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
+        if verdict.refusal:
+            halt = {"continue": False, "stopReason": verdict.refusal} if verdict.halt else {}
+            return {"decision": "deny", "reason": verdict.refusal, **halt}
+        return None
+
+
+class GeminiMeter(Meter):
+    def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
+        """A reply is written again whenever it changes, and sub-agents have their own files: the position counts."""
+        lines = (line for file in transcripts(record) for line in re.findall(REPLY, file.read_bytes()))
+        replies = {reply["id"]: reply for reply in map(json.loads, lines) if reply.get("tokens")}
+        ordered = sorted(replies.values(), key=lambda reply: reply["timestamp"])
+        return [_usage(reply) for reply in ordered[position:]], len(ordered)
+
+
+def _usage(reply: Mapping[str, Any]) -> Usage:
+    fresh, cached, output, thoughts = (
+        reply["tokens"].get(kind, 0) for kind in ("input", "cached", "output", "thoughts")
+    )
+    return Usage(reply.get("model", ""), fresh - cached, cached, output + thoughts)

@@ -1,0 +1,66 @@
+"""Gemini CLI's screen and keys."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from ...state import State
+from ..base.keyboard import Keyboard
+from ..base.screen import Rule, Screen, Sign
+
+if TYPE_CHECKING:
+    from ...store.records import Record
+    from ...system.tmux import Pane
+
+_FOOT = r"^ ?╰─+╯?\Z"
+_TOP = r"^ ?╭─"
+_ALLOW = r"1\. Allow once"
+_BELOW = r"\n[▀─]{20}.*(?:\n(?! ?╭|[▄─]{20}|✦).*){0,14}\Z"
+_LINES = r".*(?:\n(?![▀─]{20}).*)*"
+_BOX = rf"^[▄─]{{20}}.*\n [>*](?: +Type your message.*| ?({_LINES})){_BELOW}"
+_ABOVE_BOX = rf"(?:\n.*){{0,3}}\n[▄─]{{20}}.*\n [>*!]{_LINES}{_BELOW}"
+RULES = (
+    Rule(
+        "approval",
+        _FOOT,
+        1,
+        r"wants to run \1",
+        _TOP,
+        rf"^│ ╭.*\n((?s:.*))^│ ╰.*\n(?s:.*)Allow execution(?s:.*){_ALLOW}",
+    ),
+    Rule("approval", _FOOT, 1, r"wants to write \1", _TOP, rf"^│ \? +WriteFile +Writing to (.*)(?s:.*){_ALLOW}"),
+    Rule("approval", _FOOT, 1, r"wants to use \1", _TOP, rf"^│ \? +(.*)(?s:.*){_ALLOW}"),
+    Rule(
+        "question",
+        r"^│ .*Esc to cancel.*\n╰─+╯\Z",
+        2,
+        r"asks: \1",
+        _TOP,
+        r"^│ Answer Questions.*\n((?s:.*?))^│[ ●]+1\. ",
+    ),
+    Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"Do you trust the files(?s:.*)Trust folder \((.*)\)"),
+    Rule("menu", _FOOT, top=_TOP),
+    Rule("working", r"^ Gemini CLI is restarting.*\Z"),
+    Rule("working", r"\(esc to cancel, \w.*" + _ABOVE_BOX, 60),
+    Rule("idle", r"^✕ \[(API Error.*?)\]?(?:\n[ ℹ].*){0,6}" + _ABOVE_BOX, 24, r"\1"),
+    Rule("idle", r"^ℹ Request cancelled\." + _ABOVE_BOX, 12, "interrupted"),
+    Rule("idle", _ABOVE_BOX, 60),
+)
+
+
+class GeminiScreen(Screen):
+    rules = RULES
+    box_pattern = _BOX
+    quiet_seconds = 10
+
+    def own_status(self, record: Record, pane: Pane) -> Sign | None:
+        """Ready proves nothing: the title is the same at a start-up dialog."""
+        if re.match(r"✋ +Action Required", pane.title):
+            return Sign(State.BLOCKED, "its title says Action Required")
+        return None
+
+
+class GeminiKeyboard(Keyboard):
+    paste_pause = 0.2
+    dialog_pause = 0.3

@@ -1,0 +1,69 @@
+"""Kimi Code's hooks and cost."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..base.hooks import Hook, StandardHooks, Tool, Verdict
+from ..base.meter import Meter, Usage
+from .disk import journals_of, user_home
+
+if TYPE_CHECKING:
+    from ...store.records import Record
+
+_READERS = (
+    "Read Grep Glob ReadMediaFile SetTodoList TodoList TaskList TaskOutput WaitFor CronList WebSearch FetchURL "
+    "Agent AgentSwarm NotifyUser Skill GetGoal select_tools"
+)
+_TOOLS: dict[str, Tool] = {"Bash": "shell", "AskUserQuestion": "question", "ExitPlanMode": "question"}
+_TOOLS |= dict.fromkeys(_READERS.split(), "read")
+_USAGE = rb'\{"type":"usage\.record".*\}(?=\n)'
+_BINDING = rb'\{"type":"(?:profile\.bind|config\.update)".*\}(?=\n)'
+
+
+class KimiHooks(StandardHooks):
+    tools = _TOOLS
+
+    def read_hook(self, payload: Mapping[str, Any]) -> Hook:
+        hook = super().read_hook(payload)
+        if payload.get("agent_id", "main") != "main" and hook.event not in ("tool", "asking"):
+            return Hook("")
+        said = payload.get("response_text") or payload.get("error_message") or payload.get("display", {}).get("command")
+        # The model that a hook names is the default one. The journal has the session's own.
+        bound = _binding(hook.conversation) if hook.event == "prompt" else {}
+        return hook._replace(
+            text=said or hook.text, model=bound.get("modelAlias", ""), effort=bound.get("thinkingEffort", "")
+        )
+
+    def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
+        if verdict.refusal:
+            return {"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": verdict.refusal}}
+        return super().reply(hook, verdict._replace(allow=False))
+
+
+class KimiMeter(Meter):
+    def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
+        """Each sub-agent has a journal of its own, so the position counts replies."""
+        lines = (
+            line
+            for file in journals_of(Path(record.launch.address), record.reported.conversation)
+            for line in re.findall(_USAGE, file.read_bytes())
+        )
+        replies = sorted(map(json.loads, lines), key=lambda reply: reply["time"])
+        return [_usage(reply) for reply in replies[position:]], len(replies)
+
+
+def _usage(reply: Mapping[str, Any]) -> Usage:
+    tokens = reply["usage"]
+    fresh = tokens.get("inputOther", 0) + tokens.get("inputCacheCreation", 0)
+    return Usage(reply.get("model", ""), fresh, tokens.get("inputCacheRead", 0), tokens.get("output", 0))
+
+
+def _binding(conversation: str) -> dict[str, Any]:
+    journals = journals_of(user_home() / "sessions", conversation, "main")
+    lines = (line for file in journals for line in re.findall(_BINDING, file.read_bytes()))
+    return {key: value for line in lines for key, value in json.loads(line).items()}

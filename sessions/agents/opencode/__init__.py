@@ -1,0 +1,75 @@
+"""OpenCode. It has no hooks of its own: a plugin, plugin.js, runs tess's."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ....base.errors import TessError
+from ..base import private_home
+from ..base.agent import Agent, Command, Start
+from .hooks import OpenCodeHooks, OpenCodeMeter
+from .pane import OpenCodeKeyboard, OpenCodeScreen
+
+if TYPE_CHECKING:
+    from ...store.records import Record
+
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
+
+
+class OpenCode(Agent):
+    name = program = "opencode"
+    abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
+    markers = ("OPENCODE", "OPENCODE_PID", "AGENT")
+    brings = (".opencode", "opencode.json", "opencode.jsonc")
+    screen, keyboard, hooks, meter = OpenCodeScreen(), OpenCodeKeyboard(), OpenCodeHooks(), OpenCodeMeter()
+
+    def command(self, start: Start) -> Command:
+        """The task is typed once the plugin has spoken, so that nothing runs unguarded."""
+        record, status = start.record, start.record.folder / "status.json"
+        if record.options.model and "/" not in record.options.model:
+            raise TessError(
+                f'opencode takes a model as PROVIDER/MODEL, not "{record.options.model}"; opencode models lists them'
+            )
+        status.unlink(missing_ok=True)
+        theirs = private_home.own_environment().get(_CONFIG, "")
+        options: dict[str, object] = {
+            "hook": start.hook,
+            "status": str(status),
+            "theirs": theirs,
+            "effort": record.options.effort,
+        }
+        options |= {
+            "model": record.options.model,
+            "session": record.reported.conversation,
+            "auto": record.guards.auto,
+            "servers": [*start.mcp],
+        }
+        config = _parsed(theirs)
+        config["plugin"] = [*config.get("plugin", []), [Path(__file__).with_name("plugin.js").as_uri(), options]]
+        for name, argv in start.mcp.items():
+            config.setdefault("mcp", {})[name] = {"type": "local", "command": argv}
+        argv = [self.program, *(["--auto"] if record.guards.auto else [])]
+        for flag, value in (("--model", record.options.model), ("--session", record.reported.conversation)):
+            argv += [f"{flag}={value}"] if value else []
+        # Before it loads any plugin it tries to install a package, for over a minute if there is no network.
+        return Command(argv, env={_CONFIG: json.dumps(config), "npm_config_fetch_retries": "0"}, address=str(status))
+
+    def can_resume(self, record: Record) -> bool:
+        return bool(record.reported.conversation)
+
+    def is_model(self, asked: str, seen: str) -> bool:
+        return asked == seen
+
+
+def _parsed(config: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(config or "{}"))
+    except (ValueError, TypeError):
+        raise TessError(
+            f"{_CONFIG} is not a plain JSON object, so tess cannot add its plugin; mend or unset it"
+        ) from None
+
+
+AGENT = OpenCode()
