@@ -24,12 +24,14 @@ def call(*command: str, seconds: float = 20) -> str:
     """What a program printed. Raises TessError when it is missing, hangs or fails."""
     import subprocess
 
+    from . import timeouts
+
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds)
+        done = timeouts.run(command, seconds)
     except FileNotFoundError:
         raise TessError(f"{command[0]} is not installed") from None
     except subprocess.TimeoutExpired:
         raise TessError(f"{command[0]} did not answer within {seconds:g} s") from None
     if done.returncode:
-        raise TessError(f"{command[0]} failed: {shorten(done.stderr.decode(errors='replace'), 200)}")
-    return done.stdout.decode(errors="replace")
+        raise TessError(f"{command[0]} failed: {shorten(done.stderr, 200)}")
+    return done.stdout

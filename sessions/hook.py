@@ -7,7 +7,9 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 
+from ..base.errors import TessError
 from . import agents, store
 from .agents.base.agent import Agent
 from .agents.base.hooks import Hook, Verdict
@@ -102,7 +104,8 @@ def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
         if not agent.hooks.halts:
             from .system import tmux
 
-            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.interrupt)
+            with suppress(TessError):  # the call is refused even when tmux is stuck
+                tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.interrupt)
         return Verdict(over, halt=True)
     return Verdict(rules.refusal(record, hook), allow=bool(record.guards.auto) and hook.tool != "question")
 

@@ -48,7 +48,7 @@ class Decoder:
                 self._await_model()
                 if isinstance(decoding := self._exchange(request, DECODE_SECONDS), Decoding):
                     return decoding
-        raise TessError("the speech decoder crashed; say that again")
+        raise TessError("the speech decoder crashed or hung; say that again")
 
     def close(self) -> None:
         self._process.kill()
@@ -87,12 +87,17 @@ class Decoder:
     def _exchange(self, request: Request | None, seconds: float) -> object:
         """The process's next message. Without one it is ended, so that no late answer meets another request."""
         answer = None
+        # A time-out on reading would not do: sending, too, waits for a process that is stuck.
+        limit = threading.Timer(seconds, self._process.kill)
+        limit.daemon = True
+        limit.start()
         try:
             with suppress(EOFError, OSError):
                 if request:
                     self._pipe.send(request)
-                answer = self._pipe.recv() if self._pipe.poll(seconds) else None
+                answer = self._pipe.recv()
         finally:
+            limit.cancel()
             if answer is None:
                 self.close()
         return answer

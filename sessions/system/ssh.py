@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from ...base import paths, settings
+from ...base import paths, settings, timeouts
 from ...base.errors import TessError
 from ...base.text import shorten
 from .hosts import Host
@@ -84,8 +84,7 @@ class Link:
     def _reap(self) -> None:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2 * CONNECT_SECONDS)
-        self._process.kill()
-        self._process.wait()
+        timeouts.end(self._process)
         self._from.close()
 
     def _ending(self) -> str:

@@ -1,15 +1,18 @@
 """The doorway to tmux.
 
 Commands that change something go through libtmux. `survey` runs tmux itself: it is most of `tess status`, which
-cannot afford libtmux's import, and it needs standard input and a time-out, which libtmux does not offer.
+cannot afford libtmux's import, and it needs standard input, which libtmux does not offer.
 """
 
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any, NamedTuple
 
+from ...base import timeouts
 from ...base.errors import TessError
 
 TIMEOUT_SECONDS = 10
@@ -18,7 +21,6 @@ WIDTH, HEIGHT = 160, 48  # until somebody attaches
 _NO_SERVER = ("no server running", "No such file or directory", "Connection refused", "server exited")
 _FIELDS = ["pane_id", "pane_pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "window_activity", "cursor_y"]
 _TEXT_FIELDS = ("pane_current_command", "pane_start_command", "pane_title")
-_NOT_INSTALLED = "tmux is not installed; install it and try again"
 
 
 class Pane(NamedTuple):
@@ -57,7 +59,7 @@ def pulse(socket: str) -> dict[str, str]:
 
 def open_pane(name: str, folder: str, command: Sequence[str]) -> tuple[str, str, int]:
     """Run a command in a new session of the user's server. Returns the socket, the pane and the process."""
-    survey("")  # a server that hangs is found here, with a time-out
+    survey("")  # a server that hangs is found here, and is not left a session to open when it wakes
     name = name.replace(".", "_")
     where = ["-c", folder.replace("#", "##"), "-x", str(WIDTH), "-y", str(HEIGHT)]
     lines = _run(
@@ -141,30 +143,52 @@ def _program(socket: str) -> list[str]:
 
 def _run_script(socket: str, script: str, ending: str) -> str:
     """The output of a script that got as far as printing `ending`; nothing when there is no server."""
-    command = [*_program(socket), "source-file", "-"]
-    try:
-        done = subprocess.run(command, input=script.encode(), capture_output=True, timeout=TIMEOUT_SECONDS)
-    except FileNotFoundError:
-        raise TessError(_NOT_INSTALLED) from None
-    except subprocess.TimeoutExpired:
-        raise TessError(f"tmux did not answer within {TIMEOUT_SECONDS} s; see whether its server is stuck") from None
-    output, error = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
-    if output.endswith(ending):
-        return output
-    if any(words in error for words in _NO_SERVER):
+    with _answering():
+        done = timeouts.run([*_program(socket), "source-file", "-"], TIMEOUT_SECONDS, script)
+    if done.stdout.endswith(ending):
+        return done.stdout
+    if any(words in done.stderr for words in _NO_SERVER):
         return ""
-    raise TessError(f"tmux failed: {error.strip() or f'exit status {done.returncode}'}")
+    raise TessError(f"tmux failed: {done.stderr.strip() or f'exit status {done.returncode}'}")
 
 
 def _run(socket: str, *commands: Sequence[str]) -> list[str]:
-    import libtmux
+    from libtmux.exc import TmuxCommandNotFound
 
+    # A stuck server runs what it was sent when it wakes. It asks the client for this file first, so it stops there.
+    commands = (["source-file", os.devnull], *commands)
     # tmux reads a word that ends in a semicolon as the end of a command.
     words = [word for command in commands for word in (*(re.sub(r";\Z", r"\\;", part) for part in command), ";")]
-    try:
-        done = libtmux.Server(socket_path=socket or None).cmd("-u", *words[:-1])
-    except libtmux.exc.TmuxCommandNotFound:
-        raise TessError(_NOT_INSTALLED) from None
+    with _answering(TmuxCommandNotFound):
+        done = _timed_command()(*_program(socket)[1:], *words[:-1])
     if done.returncode:
         raise TessError(f"tmux failed: {' '.join(done.stderr)}")
-    return done.stdout
+    return list(done.stdout)
+
+
+@cache
+def _timed_command() -> Any:
+    from libtmux.common import tmux_cmd
+
+    class TimedCommand(tmux_cmd):
+        """libtmux starts its process and waits for it in one go, so the limit is put on the process as it is stored.
+
+        Killing it from a timer would not end that wait: tmux's client hands its output pipe to the server.
+        """
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name == "process":
+                value.communicate = partial(timeouts.communicate, value, TIMEOUT_SECONDS)
+            super().__setattr__(name, value)
+
+    return TimedCommand
+
+
+@contextmanager
+def _answering(missing: type[Exception] = FileNotFoundError) -> Iterator[None]:
+    try:
+        yield
+    except missing:
+        raise TessError("tmux is not installed; install it and try again") from None
+    except subprocess.TimeoutExpired:
+        raise TessError(f"tmux did not answer within {TIMEOUT_SECONDS} s; see whether its server is stuck") from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from ...base import files
+from ...base import files, timeouts
 from ...base.errors import TessError
 from ...base.text import count, listed, shorten
 from ...base.user import User
@@ -91,9 +91,12 @@ def _install(user: User, *commands: list[str]) -> None:
 
     user.show("installing")
     for command in commands:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS)
+        try:
+            done = timeouts.run(command, TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise TessError(f"pip did not end in {TIMEOUT_SECONDS // 60} minutes; tess update tries again") from None
         if done.returncode:
-            reason = " ".join(done.stderr.decode(errors="replace").splitlines()[-3:])
+            reason = " ".join(done.stderr.splitlines()[-3:])
             raise TessError(f"the new tess did not install ({shorten(reason, 300)}); tess update tries again")
     if (was := watcher.status()).running:
         watcher.stop()

@@ -7,10 +7,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ....base import timeouts
 from ....base.errors import TessError
 from ....base.text import shorten
 
-TIMEOUT_SECONDS = 1800
+LOOKUP_SECONDS = 30  # reads settings or refs
+SCAN_SECONDS = 180  # reads a whole checkout or history
+WORK_SECONDS = 1800  # writes files, runs the user's hooks and filters, or crosses the network
 REPOSITORY_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_PREFIX", "GIT_DIFF_OPTS"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
@@ -42,6 +45,11 @@ _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKP
 # What is committed or pushed goes past the user's own checks, and Git LFS uploads from a hook.
 _WITH_HOOKS = ("commit", "push")
 _MAY_PROMPT = ("clone", "commit", "commit-tree", "fetch", "push")
+_LOOKUPS = ("check-ref-format", "config", "for-each-ref", "remote", "rev-parse", "show-ref", "symbolic-ref", "var")
+_SCANS = (
+    *("branch", "cat-file", "check-attr", "check-ignore", "diff", "diff-files", "diff-index", "diff-tree", "log"),
+    *("ls-files", "ls-remote", "ls-tree", "merge-base", "rev-list", "show", "status", "update-ref"),
+)
 
 Word = str | Path
 
@@ -81,13 +89,11 @@ def attempt(
         pass_fds=holding,
     )
     assert running.proc is not None
+    seconds = LOOKUP_SECONDS if words[0] in _LOOKUPS else SCAN_SECONDS if words[0] in _SCANS else WORK_SECONDS
     try:
-        out, err = running.proc.communicate(os.fsencode(stdin), TIMEOUT_SECONDS)
+        out, err = timeouts.communicate(running.proc, seconds, os.fsencode(stdin))
     except subprocess.TimeoutExpired:
-        raise TessError(f"git {words[0]} in {where} did not end in {TIMEOUT_SECONDS // 60} minutes") from None
-    finally:
-        running.proc.terminate()
-        running.proc.wait()
+        raise TessError(f"git {words[0]} in {where} did not end within {seconds} s, so tess stopped it") from None
     return Outcome(running.proc.returncode, os.fsdecode(out).removesuffix("\n"), os.fsdecode(err))
 
 

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from ....base import timeouts
 from ....base.errors import TessError
 from ....base.text import shorten
 from .command import REPOSITORY_VARIABLES
@@ -44,17 +45,9 @@ def squash(checkout: Path, pull: PullRequest, commit: str) -> None:
 
 
 def _gh(checkout: Path, action: str, *words: str, stdin: str = "") -> str:
+    env = {name: value for name, value in os.environ.items() if name not in _UNWANTED} | _QUIET
     try:
-        done = subprocess.run(
-            ["gh", "pr", action, *words],
-            cwd=checkout,
-            env={name: value for name, value in os.environ.items() if name not in _UNWANTED} | _QUIET,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
-        )
+        done = timeouts.run(["gh", "pr", action, *words], TIMEOUT_SECONDS, stdin, cwd=checkout, env=env)
     except FileNotFoundError:
         raise TessError("pull requests need gh; install it and ship again, or use tess merge") from None
     except subprocess.TimeoutExpired:
