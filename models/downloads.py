@@ -1,9 +1,9 @@
-"""Model files, fetched from the hub into `TESS_MODEL_DIR`. A file is under its own name only once it is whole."""
+"""Model files, fetched from the hub into `TESS_MODEL_DIR`. A file is under its own name only once it is checked."""
 
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..base import paths
 from ..base.errors import TessError
 from ..base.files import locked
 from ..base.text import shorten
+from .pins import PINS, UNPINNED
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, the bytes done, and the bytes in all (0 when that is not known)."""
@@ -39,20 +40,30 @@ def require(repo: str, file: str) -> Path:
     return kept
 
 
+def intact(repo: str, file: str) -> bool:
+    """Whether a file is here, and has its pinned hash if it has one. It reads the whole file, so it is for setup."""
+    return (kept := location(repo, file)).exists() and _is_as_pinned(kept, repo, file)
+
+
 def fetch(repo: str, file: str, progress: Progress = unseen) -> Path:
-    """A hub file, downloaded unless it is here already."""
-    kept = location(repo, file)
-    if kept.exists():
+    """A hub file, downloaded unless it is here and intact."""
+    kept, partial = location(repo, file), location(repo, ".partial")
+    if intact(repo, file):
         return kept
-    partial = location(repo, ".partial")
-    with locked(paths.model_dir() / ".downloading"), _hub(repo, file) as hub:
-        if not kept.exists():
-            try:
-                whole = hub.hf_hub_download(repo, file, local_dir=partial, tqdm_class=_bar(f"{repo} {file}", progress))
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                Path(whole).replace(kept)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
+    with locked(paths.model_dir() / ".downloading"):
+        if intact(repo, file):
+            return kept
+        kept.unlink(missing_ok=True)
+        try:
+            whole = _download(repo, file, partial, progress)
+            if not _is_as_pinned(whole, repo, file):
+                raise TessError(
+                    f"the hub's {file} of {repo} has the wrong hash, so it was not kept; run tess setup again"
+                )
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            whole.replace(kept)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
     return kept
 
 
@@ -78,6 +89,27 @@ def discard(repo: str, *names: str) -> None:
     """Remove files that are damaged or no longer needed."""
     for name in names:
         location(repo, name).unlink(missing_ok=True)
+
+
+def _is_as_pinned(copy: Path, repo: str, file: str) -> bool:
+    import hashlib
+
+    if not (wanted := PINS.get(repo, UNPINNED).sha256.get(file)):
+        return True
+    with copy.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest() == wanted
+
+
+def _download(repo: str, file: str, folder: Path, progress: Progress) -> Path:
+    pin = PINS.get(repo, UNPINNED)
+    with _hub(repo, file) as hub:
+        options = {"local_dir": folder, "tqdm_class": _bar(f"{repo} {file}", progress)}
+        if file in pin.sha256:
+            # A mirror may hold only the newest revision, whose file will do if it has the same hash.
+            with suppress(hub.errors.HfHubHTTPError):
+                return Path(hub.hf_hub_download(repo, file, revision=pin.revision, **options))
+        revision = None if file in pin.sha256 else pin.revision
+        return Path(hub.hf_hub_download(repo, file, revision=revision, **options))
 
 
 @contextmanager

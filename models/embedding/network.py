@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from ...base.text import printable
+from .. import runtime
 
 Floats = NDArray[np.float32]
 MAX_TOKEN_CHARACTERS = 20
@@ -20,10 +20,7 @@ class Network:
         words.padding, words.truncation = None, Truncation(max_tokens)
         self.tokenizer = words.compile()
         self._max_characters = max_tokens * MAX_TOKEN_CHARACTERS
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the other cores are the agents'
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._session = runtime.load(weights)
 
     def run(self, texts: Iterable[str]) -> Iterator[Floats]:
         """The output for each text. They go one by one: in 8 bits, a batch would let them change each other."""

@@ -28,15 +28,15 @@ def ready() -> bool:
 
 def prepare(progress: Progress = unseen) -> None:
     """Fetch the encoder, merge the adapter into it, and run it once."""
+    if not downloads.intact(REPO, CHECKPOINT):
+        downloads.discard(REPO, _graph_file().name)  # it was merged with other weights
     for file in (VOCABULARY, CHECKPOINT):
         downloads.fetch(REPO, file, progress)
-    for suspects in ((_graph_file().name,), (VOCABULARY, CHECKPOINT)):
-        try:
-            scores(["status"], [0])
-            return
-        except TessError:
-            downloads.discard(REPO, *suspects)
-    raise TessError(f"the files of {REPO} were damaged and are now removed; run tess setup again")
+    try:
+        _session()
+    except TessError:
+        downloads.discard(REPO, _graph_file().name)
+    scores(["status"], [0])
 
 
 def tokens(words: Sequence[str], hints: Sequence[int]) -> tuple[list[int], list[int], list[int]]:
@@ -84,17 +84,13 @@ def _tokenizer() -> Any:
 
 @cache
 def _session() -> Any:
-    import onnxruntime
+    from .. import runtime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the other cores are the agents'
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is written fused
-    options.log_severity_level = 4
     file = _graph_file()
     try:
         if not file.exists():
             _merge(file)
-        return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+        return runtime.load(file, optimize=False)  # it is written fused
     except (TessError, OSError):
         raise
     except Exception as error:  # onnxruntime's and safetensors' errors share no other base
@@ -111,7 +107,10 @@ def _graph_file() -> Path:
 def _merge(file: Path) -> None:
     from . import adapter, graph
 
-    weights = adapter.apply(ADAPTER, adapter.read_base(downloads.require(REPO, CHECKPOINT)))
+    checkpoint = downloads.require(REPO, CHECKPOINT)
+    if not downloads.intact(REPO, CHECKPOINT):
+        raise TessError(f"{checkpoint} is not the file that tess's parser was trained on; run tess setup")
+    weights = adapter.apply(ADAPTER, adapter.read_base(checkpoint))
     with downloads.making(file) as draft:
         graph.write(weights, draft)
     for older in set(file.parent.glob("tagger-*.onnx")) - {file}:

@@ -23,8 +23,12 @@ def test_the_graph_is_made_on_first_use_and_a_damaged_one_names_setup(world, mon
 
     folder = downloads.location(tagger.REPO)
     folder.mkdir(parents=True)
-    for name in (tagger.CHECKPOINT, tagger.VOCABULARY):
-        (folder / name).symlink_to(fetched / name)
+    (folder / tagger.VOCABULARY).symlink_to(fetched / tagger.VOCABULARY)
+    (folder / tagger.CHECKPOINT).write_text("other weights")
+    assert "was trained on; run tess setup" in run(use).stderr
+
+    (folder / tagger.CHECKPOINT).unlink()
+    (folder / tagger.CHECKPOINT).symlink_to(fetched / tagger.CHECKPOINT)
     (folder / "tagger-outdated.onnx").touch()
     assert run(use).stdout == "2\n"
 
