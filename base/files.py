@@ -38,10 +38,17 @@ def write_text(file: Path, text: str, mode: int | None = None) -> None:
         draft.unlink(missing_ok=True)
 
 
+def private(folder: Path) -> Path:
+    """Make a folder, and any that are missing above it, so that only the owner can read them."""
+    if not folder.is_dir():
+        (private(folder.parent) / folder.name).mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
 @contextmanager
 def locked(file: Path, *, wait: bool = True) -> Iterator[int]:
     """Hold a lock that ends with the process. Yields its descriptor or, without `wait`, 0 if another has it."""
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    private(file.parent)
     with file.open("a") as handle:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)

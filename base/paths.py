@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from . import settings
+from .files import private as private
 from .settings import config_dir as config_dir
 
 
@@ -28,9 +29,3 @@ def worktree_root() -> Path:
 def expanded(typed: str) -> Path:
     """`~` becomes the home. `Path.expanduser` would raise for a file called `~notes`."""
     return Path(os.path.expanduser(typed))
-
-
-def private(folder: Path) -> Path:
-    """Make a folder that only its owner can read."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder

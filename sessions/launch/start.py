@@ -17,7 +17,7 @@ from .. import agents, store
 from ..agents.base import private_home, screen
 from ..agents.base.agent import Agent, Command, Start
 from ..guards import budgets
-from ..panes import approvals, courier, environment, observe, typist
+from ..panes import approvals, delivery, environment, observe, typist
 from ..panes.observe import Look
 from ..state import State
 from ..store import queue, records
@@ -45,7 +45,7 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))
     record = records.update_launch(record, starting=0)
-    courier.send_for(record)
+    delivery.send_later(record)
     return record
 
 

@@ -1,5 +1,6 @@
 """Sending a message, and saying truly what became of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,15 +8,17 @@ from ...base.errors import TessError
 from ...base.polling import ticks
 from .. import agents
 from ..guards import budgets
+from ..row import Row
 from ..state import State
 from ..store import queue, records
 from ..store.queue import Message
 from ..store.records import Record
-from ..system import tmux
-from . import courier, observe, typist
+from ..system import service, tmux
+from . import observe, typist
 
 Outcome = Literal["delivered", "queued", "refused"]
 BUSY_RECEIPT_SECONDS = 0.5
+STAY_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Receipt:
 
 
 def tell(record: Record, text: str) -> Receipt:
-    """Deliver a message now, or leave it with a courier. A queued one arrives without any further call."""
+    """Deliver a message now, or leave it with the service. A queued one arrives without any further call."""
     text = _checked(text)
     try:
         look = observe.one(record)
@@ -41,7 +44,7 @@ def tell(record: Record, text: str) -> Receipt:
     except TessError as error:  # it is still queued, and an error would have the user send it again
         reason = str(error)
     finally:
-        courier.send_for(record)
+        send_later(record)
     return _receipt(record, message, reason)
 
 
@@ -65,12 +68,31 @@ def inject(record: Record, text: str, seconds: float, *, force: bool = False, ra
     return _insist(record, queue.add(record, text), seconds - waited, force)
 
 
-def deliver_queued() -> None:
-    """See that each session with unread messages has a courier, as after a reboot or a crash."""
-    waiting = filter(None, map(records.by_id, queue.unread_counts()))
-    for look in observe.many([record for record in waiting if not record.closed]):
-        if look.state is not State.DIED:
-            courier.send_for(look.record)
+def send_later(record: Record | None = None) -> None:
+    """Have the service deliver what waits for this session, or for any."""
+    if queue.unread(record) if record else queue.unread_counts():
+        service.wake("messages", record.id if record else "")
+
+
+def awaited(rows: Sequence[Row]) -> set[str]:
+    """The sessions that can still read what waits for them. One that died gets it when it is reopened."""
+    unread = queue.unread_counts().keys() - {row.id for row in rows if row.state is State.DIED}
+    return {record.id for record in map(records.by_id, unread) if record and not record.closed}
+
+
+def due(rows: Sequence[Row]) -> list[str]:
+    return [row.id for row in rows if row.queued and not row.starting and row.state in (State.WORKING, State.IDLE)]
+
+
+def send_queued(session: str) -> None:
+    """The job: stay with a session for a while, until it has read its messages or can take none."""
+    for _ in ticks(STAY_SECONDS, 0.3):
+        record = records.by_id(session)
+        if not record or not queue.unread(record) or (state := observe.one(record).state) is State.DIED:
+            return
+        typist.advance(record)
+        if state is State.BLOCKED:
+            return
 
 
 def _checked(text: str) -> str:
@@ -112,7 +134,7 @@ def _insist(record: Record, message: Message, seconds: float, force: bool) -> Re
     finally:
         with queue.keyboard(record):
             queue.move(record, message, "refused", obstacle or "it was not sent in time")  # if it is still waiting
-        courier.send_for(record)
+        send_later(record)
     return _receipt(record, message, obstacle or "it is working")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -44,21 +45,26 @@ def confined(thorough: bool = True) -> Caller | None:
     if record and record.owner:
         return of_session(record)
     with suppress(TessError):  # doctor must run on a damaged store
-        if thorough and (record := _above("owner != ''")):
+        if thorough and (record := _above("owner != ''", os.getpid())):
             return of_session(record)
     return None
 
 
 def require_user(what: str) -> None:
     """Refuse an agent. `what` completes "only the user can"."""
-    record = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
+    if agent := agent_behind(os.getpid(), os.environ):
+        raise TessError(f"only the user can {what}, and this runs inside {agent}")
+
+
+def agent_behind(pid: int, env: Mapping[str, str]) -> str:
+    """Names the agent that a process with this environment runs inside. Empty when it is the user's own."""
+    record = records.by_id(env.get(SESSION_VARIABLE, ""))
     if not (record and record.agent != agents.TERMINAL):
-        record = _above(f"agent != '{agents.TERMINAL}'")
+        record = _above(f"agent != '{agents.TERMINAL}'", pid)
     if record:
-        raise TessError(f"only the user can {what}, and this runs inside the session {record.name}")
+        return f"the session {record.name}"
     signs = "|".join(marker for name in agents.names() for marker in agents.get(name).markers[:1])
-    if variable := next((name for name in os.environ if re.fullmatch(signs, name)), ""):
-        raise TessError(f"only the user can {what}, and this runs inside an agent ({variable} is set)")
+    return next((f"an agent ({name} is set)" for name in env if re.fullmatch(signs, name)), "")
 
 
 def reach(identity: Identity) -> dict[str, tuple[str, ...]]:
@@ -67,14 +73,14 @@ def reach(identity: Identity) -> dict[str, tuple[str, ...]]:
     return leased | {record.id: leases.RIGHTS for record in identities.workers(identity)}
 
 
-def _above(condition: str) -> Record | None:
-    """The running session that this process descends from."""
+def _above(condition: str, process: int) -> Record | None:
+    """The running session that a process descends from."""
     query = f"SELECT pid, id, launch FROM sessions WHERE NOT closed AND NOT stopped AND {condition}"
     if not (running := {pid: (session, launch) for pid, session, launch in store.db().execute(query)}):
         return None
     from ..system import processes
 
-    for pid in processes.ancestry(os.getpid()):
+    for pid in processes.ancestry(process):
         if pid in running and processes.launch_of(pid) == running[pid][1]:  # the system uses an id again
             return records.by_id(running[pid][0])
     return None

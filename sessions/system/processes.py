@@ -74,7 +74,7 @@ def _of(program: str) -> Iterator[psutil.Process]:
 
 
 def _members(known: set[psutil.Process], launches: Collection[str]) -> set[psutil.Process]:
-    """Parenthood alone does not make a member of one that was started apart from the session, as a courier is."""
+    """Parenthood alone does not make a member of one that was started apart from the session, as the service is."""
     children: dict[int, list[psutil.Process]] = {}
     found = set(filter(_lives, known))
     for process in psutil.process_iter():

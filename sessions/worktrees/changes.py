@@ -1,7 +1,6 @@
 """What each session's folder has changed, kept in the store so that listing sessions runs no git."""
 
 import os
-import sys
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from ...base.errors import TessError
 from ...base.text import count
 from .. import store
+from ..system import service
 
 FRESH_SECONDS = 10
 REST_FACTOR = 50  # a folder is left alone this many times as long as measuring it took
@@ -49,7 +49,7 @@ def stored() -> dict[str, Changes]:
 
 
 def refresh_later(folders: Iterable[str | Path]) -> None:
-    """Have those that are due measured by another process, and return at once."""
+    """Have those that are due measured by the service, and return at once."""
     now = time.time()
     due = dict(map(tuple, store.db().execute("SELECT dir, due FROM changes")))
     if not (stale := sorted({str(folder) for folder in folders if due.get(str(folder), 0) <= now})):
@@ -57,9 +57,9 @@ def refresh_later(folders: Iterable[str | Path]) -> None:
     with store.transaction() as db:
         upsert = "INSERT INTO changes (dir, due) VALUES (?, ?) ON CONFLICT (dir) DO UPDATE SET due = excluded.due"
         db.executemany(upsert, [(folder, now + FRESH_SECONDS) for folder in stale])
-    from ...base.program import detach
-
-    detach(__name__, *stale)
+    if not service.wake("changes", "\0".join(stale)):
+        for folder in stale:
+            refresh(folder)
 
 
 def refresh(folder: str | Path) -> None:
@@ -101,18 +101,14 @@ def forget(folder: str | Path) -> None:
     store.db().execute("DELETE FROM changes WHERE dir = ?", (str(folder),))
 
 
-def _refresh_in_background(folders: list[str]) -> None:
-    """One process at a time, so that slow repositories never pile them up."""
+def refresh_all(folders: str) -> None:
+    """The job. One process at a time, so that slow repositories never pile them up."""
     from ..system import locks
 
     asked = time.time()
     os.nice(10)
     with locks.held("changes"):
         due = dict(map(tuple, store.db().execute("SELECT dir, due FROM changes")))
-        for folder in folders:
+        for folder in folders.split("\0"):
             if due.get(folder, 0) <= asked + FRESH_SECONDS:  # else it was measured while this one waited
                 refresh(folder)
-
-
-if __name__ == "__main__":
-    _refresh_in_background(sys.argv[1:])

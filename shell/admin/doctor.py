@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from ...base import paths, program, settings
 from ...base.errors import TessError, explain
+from ...base.polling import ticks
 from ...base.text import count, listed
 from ...base.user import User
 from ...intents.parsers.examples import phrasings
@@ -18,6 +19,8 @@ from ...models.speech import checkpoints, microphone, synthesis
 from ...models.tagger import tagger
 from ...sessions import agents, recovery
 from ...sessions.store import journal, repair
+from ...sessions.system import service
+from ..service import log
 from . import model_setup, tmux_conf
 
 OLDEST_GIT, OLDEST_TMUX = (2, 38), (3, 2)
@@ -114,6 +117,16 @@ def _interrupted() -> str:
     return _unless(f"{count(len(left), 'step')} left half done; run tess recover" * bool(left), "nothing is half done")
 
 
+def _service() -> str:
+    answer = service.ask({})
+    state = f"runs as process {answer['pid']}" if answer else "starts when it is needed"
+    stuck = not answer and service.running() and not any(service.ask({}) or not service.running() for _ in ticks(5))
+    state = f"{'does not answer' if stuck else state}; its log is {log.file()}"
+    if errors := log.recent_errors(86400):
+        raise TessError(f"{state}, with {count(len(errors), 'error')} in the last day: {'; '.join(errors[-3:])}")
+    return _unless(state * stuck, state)
+
+
 def _speech_output() -> str:
     return "on" if synthesis.pipeline() else "off"
 
@@ -126,6 +139,7 @@ CHECKS = (
     Check("config", _settings),
     Check("store", repair.check, mend=lambda user: user.show(*repair.rebuild())),
     Check("recovery", _interrupted, mend=recovery.catch_up),
+    Check("service", _service, needed=False),
     Check("models", _models, mend=lambda user: model_setup.run(user, "", "", no_voice=True)),
     Check("ollama", lambda: _unless(ollama.problem(), ollama.model()), needed=False),
     Check("whisper", lambda: str(checkpoints.usual()), False, lambda user: model_setup.run(user, "", "", False)),

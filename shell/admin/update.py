@@ -86,9 +86,6 @@ def _from_url(user: User, url: str, known: dict[str, str], dry_run: bool) -> Upd
 
 
 def _install(user: User, *commands: list[str]) -> None:
-    """A watcher is started again afterwards, so that it does not mix old modules with new."""
-    from ...sessions.fleet import watcher
-
     user.show("installing")
     for command in commands:
         try:
@@ -98,6 +95,3 @@ def _install(user: User, *commands: list[str]) -> None:
         if done.returncode:
             reason = " ".join(done.stderr.splitlines()[-3:])
             raise TessError(f"the new tess did not install ({shorten(reason, 300)}); tess update tries again")
-    if (was := watcher.status()).running:
-        watcher.stop()
-        watcher.start(watcher.Orders(was.phone, was.interval))

@@ -1,4 +1,4 @@
-"""Transcriber when a session needs you: by waiting for it, or from the watcher."""
+"""Hearing when a session needs you: by waiting for it, or from the watcher."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -11,7 +11,7 @@ from ...table.result import Result
 from ...table.slots import Arg, SessionOrAll
 
 if TYPE_CHECKING:
-    from ....sessions.fleet.watcher import Status
+    from ....sessions.fleet.watch import Status
     from ....sessions.row import Row
 
 EXIT_STATUS = {"idle": 0, "blocked": 2, "timeout": 3, "died": 4}
@@ -78,7 +78,7 @@ def watch(
 ) -> Result[Any]:
     import time
 
-    from ....sessions.fleet import watcher
+    from ....sessions.fleet import watch as watcher
 
     orders = watcher.Orders(phone, interval)
     if once and mode:

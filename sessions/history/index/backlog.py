@@ -1,18 +1,11 @@
-"""The slow parts of the index, which are filled in newest first: vectors, then a model's summaries.
-
-Run as a module, it is the background job. One runs at a time, and it ends when nothing is left.
-"""
+"""The slow parts of the index, which the service fills in newest first: vectors, then a model's summaries."""
 
 import os
-import sqlite3
-import sys
 from collections.abc import Collection
-from contextlib import suppress
 
-from ....base.errors import TessError
 from ....base.files import locked
-from ....base.program import detach
 from ....models.embedding import encoder
+from ...system import service
 from .. import index
 from ..readers import DOCUMENTS
 from . import ingest, summaries
@@ -43,7 +36,7 @@ def complete(progress: Progress | None = None) -> None:
 
 def start(plain: bool = False) -> None:
     if not running():
-        detach(__name__, *["--plain"] * plain)
+        service.wake("index", "plain" * plain)
 
 
 def running() -> bool:
@@ -95,23 +88,21 @@ def _encode(documents: list[int], threads: int, progress: Progress | None = None
 
 def _step(plain: bool) -> bool:
     """Do the most pressing thing, and tell whether there was one."""
-    if unread():
+    theirs = not service.is_plain()  # only the user's environment says where transcripts are, and which ollama to ask
+    if theirs and unread():
         ingest.catch_up(DOCUMENTS)
     elif documents := _unencoded():
         _encode(documents[:BATCH], threads=1)
     elif index.unscrubbed():
         index.scrub()
     else:
-        return not plain and summaries.write_next()
+        return theirs and not plain and summaries.write_next()
     return True
 
 
-def main() -> None:
+def fill(plain: str) -> None:
+    """The job. It ends when nothing is left."""
     os.nice(19)
-    with locked(index.folder() / "filling.lock", wait=False) as held, suppress(TessError, sqlite3.Error, OSError):
-        while held and _step("--plain" in sys.argv):
+    with locked(index.folder() / "filling.lock", wait=False) as held:
+        while held and _step(bool(plain)):
             pass
-
-
-if __name__ == "__main__":
-    main()

@@ -16,7 +16,7 @@ from tests.support.world import until
 def jobs(world):
     def ours(process):
         try:
-            return backlog.__name__ in process.cmdline() and process.environ().get("HOME") == str(world.home)
+            return process.cmdline()[-1:] == ["index"] and process.environ().get("HOME") == str(world.home)
         except psutil.Error:
             return False
 

@@ -1,0 +1,57 @@
+"""The fleet's events, stored for each job that hears them, so that it gets each once whatever is killed meanwhile."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from .. import store
+from ..row import Row
+from ..store.records import storable
+from .events import Event
+
+
+class Notice(NamedTuple):
+    id: int
+    kind: str
+    session: str
+    name: str
+    sentence: str
+
+
+def post(job: str, keys: Collection[str], rows: Sequence[Row], events: Sequence[Event]) -> list[Event]:
+    """Give each key the events that are new to the job, and return those."""
+    told = dict(map(tuple, store.db().execute("SELECT session, moment FROM told WHERE job = ?", (job,))))
+    still = {row.id: _moment(row) for row in rows if told.get(row.id) == _moment(row)}
+    events = [event for event in events if event.row.id not in still]
+    if events or still != told:
+        notices = [(event.kind, event.row.id, event.row.name, storable(event.sentence)) for event in events]
+        with store.transaction() as db:
+            remember(job, still | {event.row.id: _moment(event.row) for event in events})
+            insert = "INSERT INTO inbox VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+            db.executemany(insert, [(job, key, *notice) for key in keys for notice in notices])
+    return events
+
+
+def remember(job: str, moments: Mapping[str, str]) -> None:
+    with store.transaction() as db:
+        db.execute("DELETE FROM told WHERE job = ?", (job,))
+        db.executemany("INSERT INTO told VALUES (?, ?, ?)", [(job, *pair) for pair in moments.items()])
+
+
+def waiting(job: str) -> list[str]:
+    """The keys that have notices."""
+    return [row[0] for row in store.db().execute("SELECT DISTINCT key FROM inbox WHERE job = ?", (job,))]
+
+
+def read(job: str, key: str) -> list[Notice]:
+    query = "SELECT id, kind, session, name, sentence FROM inbox WHERE job = ? AND key = ? ORDER BY id"
+    return [Notice(*row) for row in store.db().execute(query, (job, key))]
+
+
+def take(notices: Iterable[Notice]) -> bool:
+    """Call this right before acting on them. False if another process took them first."""
+    with store.transaction() as db:
+        return db.executemany("DELETE FROM inbox WHERE id = ?", [(notice.id,) for notice in notices]).rowcount > 0
+
+
+def _moment(row: Row) -> str:
+    return f"{row.state} {row.dialog or row.turns}"

@@ -1,0 +1,1 @@
+"""The one process for each user that does all background work. sessions/system/service.py is its client."""

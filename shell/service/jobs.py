@@ -1,0 +1,48 @@
+"""Every job of the service. To add one, add a line to `JOBS`."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from ...sessions.fleet import watch
+from ...sessions.panes import delivery
+from ...sessions.row import Row
+
+
+@dataclass(frozen=True)
+class Job:
+    """It runs for a key, such as a session's id, when a command calls `service.wake(name, key)` or the key is due.
+
+    The functions here are called in the service at every tick, so they only read the store, and read no setting.
+    """
+
+    name: str
+    run: str
+    """`module:function`, called with the key in a process of its own. One key never runs twice at once."""
+    due: Callable[[Sequence[Row]], Collection[str]] = lambda rows: ()
+    """The keys that should run now, given the fleet."""
+    stays: Callable[[Sequence[Row]], object] = lambda rows: False
+    """Whether it keeps the service alive, and the fleet looked at. The fleet is empty until the first look."""
+    hears: Callable[[], Collection[str]] | None = None
+    """The keys that get the fleet's events now. Each stays, and is due while its `inbox` holds any."""
+    pace: Callable[[], float] = lambda: 0.5
+    """The seconds between two looks at the fleet that it needs."""
+    rest: float = 0
+    """The least seconds between a key's runs, unless it is woken. A key that fails rests longer each time."""
+    limit: int = 600
+    """The seconds after which a run is ended."""
+    needs_user: bool = False
+    """It runs only in an environment from the user, and so an agent cannot wake it."""
+
+
+JOBS = (
+    Job("messages", "tess.sessions.panes.delivery:send_queued", due=delivery.due, stays=delivery.awaited, rest=0.3),
+    Job("changes", "tess.sessions.worktrees.changes:refresh_all"),
+    Job("index", "tess.sessions.history.index.backlog:fill", limit=6 * 3600),
+    Job(
+        watch.JOB,
+        "tess.sessions.fleet.watch:send",
+        stays=lambda rows: watch.is_on(),
+        hears=lambda: orders.channels if (orders := watch.standing()) else (),
+        pace=lambda: (watch.standing() or watch.Orders()).interval,
+    ),
+)

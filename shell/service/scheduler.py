@@ -1,0 +1,138 @@
+"""Which jobs run when, and in whose environment."""
+
+import math
+import os
+import signal
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from subprocess import Popen
+
+from ...sessions.fleet import inbox
+from ...sessions.fleet.events import Feed
+from ...sessions.row import Row
+from . import child, log
+from .jobs import Job
+
+Environment = dict[str, str]
+TICK_SECONDS = 0.5
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 2, 300
+
+
+@dataclass
+class _Slot:
+    """One key of one job."""
+
+    env: Environment | None = None  # from the user who woke it
+    woken: bool = False
+    by_user: bool = False
+    process: "Popen[bytes] | None" = None
+    failures: int = 0
+    ready: float = 0
+
+
+class Scheduler:
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self.jobs = {job.name: job for job in jobs}
+        self.troubles: dict[str, str] = {}
+        self.lacking = False  # a job goes without a user's environment
+        self.pause = TICK_SECONDS
+        self._slots: dict[str, dict[str, _Slot]] = {name: {} for name in self.jobs}
+        self._feed: Feed | None = None
+        self._rows: list[Row] = []
+        self._hearing: set[str] = set()
+        self._looked = -math.inf
+
+    def wake(self, name: str, key: str, env: Environment | None) -> None:
+        """Without a name, the environment goes to the jobs that have none."""
+        if env and "PATH" in env:
+            os.environ["PATH"] = env["PATH"]  # by which the feed finds tmux; no job inherits it
+        if not self._feed:
+            self._rows = []
+        for slots in self._slots.values() if env and not name else ():
+            if not any(slot.env for slot in slots.values()):
+                slots.setdefault("", _Slot()).env = env
+        if (job := self.jobs.get(name)) and (env or not job.needs_user):
+            slot = self._slots[name].setdefault(key, _Slot())
+            slot.env, slot.woken, slot.by_user = env or slot.env, not job.hears or bool(key), bool(env)
+
+    def held(self) -> list[tuple[str, str, Environment]]:
+        return [(name, key, s.env) for name, slots in self._slots.items() for key, s in slots.items() if s.env]
+
+    def tick(self) -> bool:
+        """Whether there is anything to stay for."""
+        staying: dict[str, Collection[str]] = {}  # with the keys that hear
+        for name, job in self.jobs.items():
+            with self._guarded(name):
+                if (keys := job.hears() if job.hears else ()) or job.stays(self._rows):
+                    staying[name] = keys
+        with self._guarded("fleet"):
+            self._look(staying)
+        busy, lacking = bool(staying), False
+        for name, job in self.jobs.items():
+            with self._guarded(f"starting {name}"):
+                if self._advance(job, name in staying):
+                    busy = True
+                    lacking |= not any(slot.env for slot in self._slots[name].values())
+        self.lacking = lacking
+        return busy
+
+    def _look(self, staying: dict[str, Collection[str]]) -> None:
+        hearing = {name for name, keys in staying.items() if keys}
+        if not staying or hearing - self._hearing:  # a new feed tells what is so already
+            self._feed, self._looked = None, -math.inf
+        self._hearing = hearing
+        pace = min((self.jobs[name].pace() for name in staying), default=math.inf)
+        self.pause = min(max(pace, 0.05), TICK_SECONDS)
+        if not staying or time.monotonic() - self._looked < pace - self.pause / 2:
+            return
+        feed, self._feed, self._looked = self._feed or Feed(announce=True), None, time.monotonic()
+        events = feed.poll()
+        for name in hearing if events or feed.rows is not self._rows else ():
+            inbox.post(name, staying[name], feed.rows, events)
+        self._feed, self._rows = feed, feed.rows  # only now, so that events which were not stored come again
+
+    def _advance(self, job: Job, stays: bool) -> bool:
+        """Start and gather its runs. Returns whether it has anything left to do."""
+        slots, now = self._slots[job.name], time.monotonic()
+        due = {*job.due(self._rows), *(inbox.waiting(job.name) if job.hears else ())}
+        for key in due - slots.keys():
+            slots[key] = _Slot()
+        shared = slots[""].env if "" in slots else None
+        for key, slot in slots.items():
+            if slot.process and slot.process.poll() is not None:
+                _gather(job, slot, slot.process)
+            env = (slot.env if slot.by_user else None) if slot.woken else slot.env or shared
+            if not slot.process and (slot.woken or (key in due and now >= slot.ready)) and (env or not job.needs_user):
+                slot.woken, slot.ready = False, now + FIRST_RETRY_SECONDS
+                slot.process = child.start(job.name, job.run, key, job.limit, env)
+        busy = stays or bool(due) or any(slot.process for slot in slots.values())
+        for key, slot in list(slots.items()):
+            if not (slot.process or key in due or (busy and (slot.env or now < slot.ready))):
+                del slots[key]
+        return busy
+
+    @contextmanager
+    def _guarded(self, what: str) -> Iterator[None]:
+        """One part's failure stops no other, and is logged once while it lasts."""
+        try:
+            yield
+        except Exception as error:
+            if self.troubles.get(what) != (trouble := log.described(error)):
+                log.error(what, trouble)
+            self.troubles[what] = trouble
+        else:
+            self.troubles.pop(what, None)
+
+
+def _gather(job: Job, slot: _Slot, process: "Popen[bytes]") -> None:
+    if process.returncode == -signal.SIGALRM:
+        log.error(job.name, f"it was ended after {job.limit} s")
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    elif process.returncode not in (0, child.FAILED):
+        log.error(job.name, f"it ended with status {process.returncode}")
+    slot.process, slot.failures = None, min(slot.failures + 1, 20) if process.returncode else 0
+    retry = min(FIRST_RETRY_SECONDS * 2 ** (slot.failures - 1), LAST_RETRY_SECONDS) if slot.failures else 0
+    slot.ready = time.monotonic() + max(job.rest, retry)
