@@ -11,6 +11,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # tests/test_upgrade.py installs the first release from the history
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

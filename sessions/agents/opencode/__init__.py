@@ -1,4 +1,4 @@
-"""OpenCode. It has no hooks of its own: a plugin, plugin.js, runs tess's."""
+"""OpenCode. It has no hooks of its own: a plugin, ../opencode.js, runs tess's."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class OpenCode(Agent):
             "servers": [*start.mcp],
         }
         config = _parsed(theirs)
-        config["plugin"] = [*config.get("plugin", []), [Path(__file__).with_name("plugin.js").as_uri(), options]]
+        config["plugin"] = [*config.get("plugin", []), [Path(__file__).parent.with_suffix(".js").as_uri(), options]]
         for name, argv in start.mcp.items():
             config.setdefault("mcp", {})[name] = {"type": "local", "command": argv}
         argv = [self.program, *(["--auto"] if record.guards.auto else [])]

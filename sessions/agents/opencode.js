@@ -1,4 +1,5 @@
 // Runs inside OpenCode. It calls tess's hook with payloads in tess's own terms, and keeps a status file.
+// It stays at this path: a running OpenCode has it in its settings, and loses its guards if a reload cannot find it.
 
 import { spawn } from "node:child_process"
 import { renameSync, writeFileSync } from "node:fs"
