@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import psutil
+
 from ..base.display import Line, done, failed
 from ..base.errors import TessError, explain
 from ..base.user import User
@@ -55,8 +57,6 @@ def _attempt(user: User, entry: Entry) -> list[Recovered]:
 
 
 def _alive(pid: int | None) -> bool:
-    import psutil
-
     try:
         return pid is None or psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.Error:

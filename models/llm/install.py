@@ -1,6 +1,7 @@
 """Getting a chat model into ollama: pulled from its library, or imported from the hub."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -47,8 +48,6 @@ def install(name: str, progress: Progress) -> None:
 
 def use(name: str) -> None:
     """Make a model the small tier, which also serves the tiers that have none."""
-    import shlex
-
     settings.assign(ollama.models_file(), "small", shlex.quote(name))
 
 

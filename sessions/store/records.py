@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Concatenate, NamedTuple, ParamSpec
 
 from ...base import paths
-from ...base.errors import unknown
+from ...base.errors import TessError, unknown
 from .. import store
 
 P = ParamSpec("P")
@@ -134,7 +134,6 @@ def answering_to(name: str) -> list[Record]:
 def get(name: str) -> Record:
     first, *others = matching(name)
     if others:
-        from ...base.errors import TessError
         from ...base.text import listed
 
         raise TessError(f"{name} has several sessions; name {listed((r.name for r in (first, *others)), 'or')}")

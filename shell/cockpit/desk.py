@@ -2,6 +2,7 @@
 
 import ctypes
 import queue
+import subprocess
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -150,6 +151,4 @@ class Desk:
         return ""
 
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
-        import subprocess
-
         return self._outside(lambda: subprocess.call(command, env=env, cwd=cwd))

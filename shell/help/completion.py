@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...base.text import shorten
 from ...intents import table
 from ...intents.table import Reach, Verb, command_line, user_commands
 from ...intents.table.slots import Slot
@@ -79,7 +80,6 @@ def _values(slot: Slot) -> Offers:
 
 
 def _sessions() -> Offers:
-    from ...base.text import shorten
     from ...sessions.store import records
 
     return {record.name: shorten(record.task or record.agent, 40) for record in records.open_sessions()}

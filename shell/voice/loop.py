@@ -8,6 +8,7 @@ from ...base.errors import TessError
 from ...intents.dialogue.dialogue import REPLY
 from ...intents.plan.plan import Outcome, Plan
 from ...intents.table.step import target
+from ...sessions.fleet import snapshot
 from ...sessions.fleet.events import Event
 from ...sessions.row import Row
 from ...sessions.state import Need, State
@@ -50,8 +51,6 @@ class Loop:
         self._conversation.warm()
 
     def run(self) -> None:
-        from ...sessions.fleet import snapshot
-
         self._news.start(lambda: None)
         self._news.waiting.extend(Event("blocked", row) for row in snapshot.take() if row.state is State.BLOCKED)
         while True:

@@ -1,6 +1,6 @@
 """Messages to agents, and answers to their dialogs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from ....base.display import Line, Span, done, failed
@@ -13,8 +13,6 @@ from ...table.result import Result
 from ...table.slots import Arg, Session, SessionOrAll
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from ....sessions.panes.approvals import Answer
     from ....sessions.panes.delivery import Receipt
     from ....sessions.store.records import Record

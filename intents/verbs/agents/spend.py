@@ -1,5 +1,6 @@
 """What sessions cost."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Line, Span, columns, done
@@ -9,8 +10,6 @@ from ...table.result import Result
 from ...table.slots import Arg, Session
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from ....sessions.guards.budgets import Entry
 
 DAYS_SHOWN = 14

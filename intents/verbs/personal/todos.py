@@ -1,5 +1,6 @@
 """The todo list."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -171,8 +172,6 @@ def todo_clear(user: User) -> Items:
     ),
 )
 def todo_edit(user: User) -> Items:
-    import os
-
     from ....personal import todos
 
     if not user.interactive:

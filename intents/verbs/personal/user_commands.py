@@ -1,8 +1,10 @@
 """The user's own commands."""
 
 import os
+import re
 from typing import Annotated, Any
 
+from ....base import files, paths, settings
 from ....base.display import Line, Span, columns, done
 from ....base.errors import TessError, UsageError, unknown
 from ....base.text import count, shorten
@@ -51,10 +53,6 @@ def commands(user: User) -> Result[list[dict[str, Any]]]:
     ),
 )
 def commands_new(user: User, name: Annotated[str, Arg("its name")]) -> Result[str]:
-    import re
-
-    from ....base import files
-
     if not re.fullmatch(user_commands.NAME, name):
         raise UsageError(f'"{shorten(name, 60)}" cannot name a command; use letters, digits, . _ and -')
     if _is_built_in(name):
@@ -79,7 +77,6 @@ def commands_run(
     script: Annotated[str, Arg("its name", label="NAME")],
     arguments: Annotated[list[str] | None, Arg("passed on as they are", "rest", label="ARGUMENT...")] = None,
 ) -> Result[int]:
-    from ....base import paths, settings
     from ....sessions.worktrees import repos
 
     if not (command := user_commands.find(script)):

@@ -1,5 +1,6 @@
 """Starting, listing and saving rituals."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Span, columns, done
@@ -11,8 +12,6 @@ from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from ....sessions.teams.rituals import Ritual
 
 Name = Annotated[str, Arg("the ritual", label="RITUAL")]
@@ -66,8 +65,6 @@ def start(
     examples=("list the rituals", "which rituals are there", "show my rituals", "what rituals do I have"),
 )
 def listing(user: User) -> "Result[list[Ritual]]":
-    from pathlib import Path
-
     from ....sessions.teams import rituals
     from ....sessions.worktrees import repos
 
@@ -110,9 +107,7 @@ def default(user: User, ritual: Name, *, repo: Repo = "") -> "Result[Ritual]":
     return Result(chosen, [done(f"ritual default {chosen.name}")], f"{chosen.name} is now the default.")
 
 
-def _project(repo: str) -> "Path":
-    from pathlib import Path
-
+def _project(repo: str) -> Path:
     from ....sessions.worktrees import repos
 
     project = repos.choose([repo], Path.cwd())[0].path if repo else repos.project_of(Path.cwd())

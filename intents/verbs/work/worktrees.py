@@ -1,5 +1,6 @@
 """Verbs for features and their worktrees."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from ....base.display import Span, columns, done
@@ -46,8 +47,6 @@ def new(
     base: Annotated[str, Arg("the branch to start from", label="BRANCH")] = "",
     dry_run: DryRun = False,
 ) -> "Result[Feature]":
-    from pathlib import Path
-
     from ....sessions.worktrees import create, repos
 
     wanted = [*(name.split(",") if after_repo else ()), *(repo or ()), *(repos.everything() if all_ else ())]
@@ -214,8 +213,6 @@ def rm(user: User, session: FeatureName, *, dry_run: DryRun = False) -> "Result[
     ),
 )
 def branches(user: User, *, dry_run: DryRun = False) -> "Result[list[Branch]]":
-    from pathlib import Path
-
     from ....sessions.worktrees import prune
 
     found = prune.merged_branches(Path.cwd())

@@ -7,6 +7,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from glob import escape, iglob
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
@@ -132,8 +133,6 @@ def json_file(path: Path) -> Record:
 
 
 def files(root: Path, pattern: str) -> Iterator[Source]:
-    from glob import escape, iglob
-
     for path in iglob(os.path.join(escape(str(root)), pattern)):
         try:
             status = os.stat(path)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ....base import paths
 from ....base.errors import TessError
 from ....base.text import printable
 from ...system.git import layout
@@ -62,8 +63,6 @@ class Search:
     @cached_property
     def _here(self) -> set[str]:
         """The folders of this repository: its checkouts, and worktrees of tess's that are gone."""
-        from ....base import paths
-
         try:
             checkout = layout.around(Path.cwd())
         except OSError:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+import yaml
+
 from ....base import paths
 from ....base.errors import TessError, unknown
 from ....base.files import read_text, write_text
@@ -80,8 +82,6 @@ def settle_trust(user: User, ritual: Ritual, project: Path, text: str) -> None:
 
 def save(user: User, name: str, project: Path) -> Ritual:
     """The project's open sessions, as a ritual of the project's."""
-    import yaml
-
     naming.check(name := slug(name))
     sessions = [record for record in records.open_sessions() if record.project == str(project)]
     if not sessions:
