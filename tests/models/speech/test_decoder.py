@@ -16,7 +16,7 @@ def test_a_crash_costs_one_phrase_at_most(world):
     request = Request(audio.read(synthesize(world, "who is blocked")).tobytes(), window=512)
     with Decoder(checkpoints.usual()) as decoder:
         decoder.ready()
-        with pytest.raises(TessError, match="crashed; say that again"):
+        with pytest.raises(TessError, match="crashed or hung; say that again"):
             decoder.decode(request._replace(window=9000))
         decoder.ready()
         worker().kill()
@@ -29,3 +29,16 @@ def test_a_cut_model_file_is_never_trusted(world, monkeypatch, size):
         monkeypatch.setenv("TESS_WHISPER_MODEL", str(world.write("cut.bin", whole.read(size))))
     with pytest.raises(TessError, match=r"cut\.bin is not a whole Whisper model"):
         checkpoints.prepare()
+
+
+def test_a_stuck_decoder_is_replaced(monkeypatch):
+    monkeypatch.setattr("tess.models.speech.decoder.DECODE_SECONDS", 0.5)
+    monkeypatch.setattr("tess.models.speech.decoder.ATTEMPTS", 1)
+    with Decoder(checkpoints.usual()) as decoder:
+        decoder.ready()
+        [stuck] = [child for child in psutil.Process().children() if str(decoder.model) in child.cmdline()]
+        stuck.suspend()
+        with pytest.raises(TessError, match="hung"):
+            decoder.decode(Request(bytes(1_000_000)))  # more than a pipe holds
+        assert not stuck.is_running()
+        decoder.ready()
