@@ -1,6 +1,6 @@
-"""What the watcher costs, how soon it notifies, and what other hosts add to `status`.
+"""What the service costs while it watches, how soon it notifies, what it saves `ask`, and what hosts add to `status`.
 
-The share of a core counts the watcher, its children and the tmux server over 20 s with 30 quiet terminals. A
+The share of a core counts the service, its children and the tmux server over 20 s with 30 quiet terminals. A
 notification is timed from the kill of a pane, after the fleet has gone quiet, until a stand-in for notify-send has run.
 The host is a real sshd on loopback; the one that is down takes the connection and never answers.
 
@@ -21,7 +21,7 @@ from tests.support.world import World, until
 SESSIONS, QUIET_SECONDS, RUNS = 30, 20, 5
 
 
-def watcher(world):
+def service(world):
     agents.stand_in(world, "notify-send", "#!/bin/sh\necho >>~/shown\n")
     shown, team = world.write("shown", ""), {"agents": [{"name": "t", "tool": "terminal", "count": SESSIONS}]}
     rows = world.json("team", "-", stdin=json.dumps(team), cwd=world.repo)
@@ -35,16 +35,25 @@ def watcher(world):
         world.tmux("kill-pane", "-t", pane)
         until(lambda: shown.stat().st_size > before)
 
-    time.sleep(6)
+    time.sleep(10)
     before = used()
     time.sleep(QUIET_SECONDS)
-    yield f"the watcher, with {SESSIONS} quiet sessions", f"{(used() - before) / QUIET_SECONDS:.2%} of a core"
+    yield f"the service, watching {SESSIONS} quiet sessions", f"{(used() - before) / QUIET_SECONDS:.2%} of a core"
     delays = []
     for at, row in enumerate(rows[:RUNS]):
         time.sleep(4 + at / RUNS)
         delays.append(once_ms(lambda row=row: notified(row["pane"])))
     yield "a notification, median and worst", f"{statistics.median(delays):.0f} ms, {max(delays):.0f} ms"
     world.tess("watch", "off")
+
+
+def asking(world):
+    def ask():
+        return once_ms(lambda: world.tess("ask", "is anybody waiting on me"))
+
+    yield "tess ask, with the parser cold", f"{ask():.0f} ms"
+    time.sleep(5)
+    yield "tess ask, with the parser warm", f"{statistics.median(ask() for _ in range(RUNS)):.0f} ms"
 
 
 def hosts(world):
@@ -62,7 +71,7 @@ def hosts(world):
 def main():
     print("| what | figure |\n| --- | --- |")
     with World() as world:
-        for part in (watcher, hosts):
+        for part in (service, asking, hosts):
             for what, figure in part(world):
                 print(f"| {what} | {figure} |", flush=True)
 

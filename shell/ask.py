@@ -6,6 +6,7 @@ from ..base.errors import TessError, UsageError
 from ..base.user import User
 from ..intents.dialogue.pipeline import Parser
 from ..intents.plan.plan import Outcome
+from ..sessions.system import pure_calls
 from .conversation import Conversation, Turn, live_context
 from .ui.terminal import Terminal
 
@@ -14,7 +15,8 @@ def ask(user: User, text: str, parser: Parser | None, *, spoken: bool = False, d
     if not text.strip():
         raise UsageError('ask needs WORDS, as in tess ask "who is blocked?"')
     conversation = Conversation(user, parser=parser)
-    plan = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
+    with pure_calls.one_shot():
+        plan = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
     asked = bool(plan.question)
     while plan.question:
         plan = conversation.understand(_reply(user, plan.question, plan.outcome), live_context())

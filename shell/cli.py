@@ -14,7 +14,6 @@ from ..intents import dispatch, table
 from ..intents.table import command_line, user_commands
 from ..intents.table.command_line import Command
 from ..intents.table.step import Step
-from ..sessions.system import service
 from .ui.terminal import Terminal
 
 INTERRUPTED = 130
@@ -61,7 +60,6 @@ def run(command: Command) -> int:
         raise UsageError(f"{verb.command} needs {lacking[0].label}; see tess help {verb.command}")
     elif not is_decoded(str(step.slots.get("text", ""))):
         raise TessError("the words are not UTF-8 text; convert them to UTF-8")
-    service.revive()
     terminal = Terminal(flags)
     result = dispatch.run(terminal, step)
     terminal.present(result)

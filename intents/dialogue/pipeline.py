@@ -8,6 +8,8 @@ from ...base import settings
 from ...base.errors import TessError
 from ...base.text import listed
 from ...base.words import words_of
+from ...sessions.row import Row
+from ...sessions.system import pure_calls
 from .. import table
 from ..language import replies
 from ..parsers import typed
@@ -81,15 +83,21 @@ def with_nicknames(context: Context) -> Context:
     return replace(context, nicknames=phrasings.own().nicknames)
 
 
+def embedded_reading(text: str, fleet: list[Row], nicknames: dict[str, str]) -> list[Clause]:
+    """The service keeps this warm, so all that it takes and returns is data."""
+    from ..parsers.tagger import embedded
+
+    return embedded.parse(text, fleet, nicknames)
+
+
 def _read(text: str, context: Context) -> tuple[list[Clause], str]:
     from ..parsers.examples import examples
-    from ..parsers.tagger import embedded
 
     key = text, context.last, *((row.name, row.agent, row.state, row.task) for row in context.rows)
     if not (found := context.readings.get(key)):
         if len(context.readings) > MOST_READINGS:
             context.readings.clear()
-        clauses = embedded.parse(text, context.rows, context.nicknames)
+        clauses = pure_calls.call(embedded_reading, text, list(context.rows), dict(context.nicknames))
         read = examples.opinions(text, clauses, context)
         found = context.readings[key] = read, "embedded" if read == clauses else "examples"
     return found

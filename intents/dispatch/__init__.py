@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...base import settings
 from ...base.user import User
+from ...sessions.system import service
 from .. import table
 from ..table.result import Result
 from ..table.step import Step, placed
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 def run(user: User, step: Step, *, client: "Caller | None" = None, here: bool = False) -> Result[Any]:
     """`client` is who asks, when that came over MCP. `here` keeps a step that another host sent from travelling on."""
+    service.revive()
     verb = table.verbs()[step.verb]
     if caller := client or clients.confined(verb):
         from .clients import calls

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .. import store
 from ..row import Row
+from ..state import State
 from ..store.records import storable
 from .events import Event
 
@@ -17,10 +18,15 @@ class Notice(NamedTuple):
     sentence: str
 
 
-def post(job: str, keys: Collection[str], rows: Sequence[Row], events: Sequence[Event]) -> list[Event]:
-    """Give each key the events that are new to the job, and return those."""
+def post(
+    job: str, keys: Collection[str], rows: Sequence[Row], events: Sequence[Event], first: bool = False
+) -> list[Event]:
+    """Give each key the events that are new to the job, and return those. `first` is for a feed's first look."""
     told = dict(map(tuple, store.db().execute("SELECT session, moment FROM told WHERE job = ?", (job,))))
-    still = {row.id: _moment(row) for row in rows if told.get(row.id) == _moment(row)}
+    if first:  # a new feed knows of a finished turn only by its count, which some agents lack
+        uncounted = (row for row in rows if row.state is State.IDLE and not row.turns and not row.queued)
+        events = [*events, *(Event("finished", row) for row in uncounted if told.get(row.id) == f"{State.WORKING} 0")]
+    still = {row.id: _moment(row) for row in rows if told.get(row.id) == _moment(row) or _is_at_work(row)}
     events = [event for event in events if event.row.id not in still]
     if events or still != told:
         notices = [(event.kind, event.row.id, event.row.name, storable(event.sentence)) for event in events]
@@ -51,6 +57,10 @@ def take(notices: Iterable[Notice]) -> bool:
     """Call this right before acting on them. False if another process took them first."""
     with store.transaction() as db:
         return db.executemany("DELETE FROM inbox WHERE id = ?", [(notice.id,) for notice in notices]).rowcount > 0
+
+
+def _is_at_work(row: Row) -> bool:
+    return row.state is State.WORKING and not row.starting
 
 
 def _moment(row: Row) -> str:

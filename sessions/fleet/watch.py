@@ -106,10 +106,16 @@ def send(channel: str) -> None:
         except TessError:
             inbox.take(notices)
             raise
+        failures = []
         for group in _groups(notices):
             text = group[0].sentence if len(group) == 1 else f"{group[0].kind}: {listed(n.name for n in group)}"
-            if inbox.take(group):
-                sender(shorten(text, MAX_CHARACTERS))
+            try:
+                if inbox.take(group):
+                    sender(shorten(text, MAX_CHARACTERS))
+            except TessError as error:
+                failures.append(error)
+        if failures:
+            raise failures[-1]
 
 
 def follow(orders: Orders, seen: Callable[[Event], None]) -> None:
@@ -144,7 +150,7 @@ def _watching(orders: Orders) -> Iterator[Callable[[Orders], list[Event]]]:
             news = feed.poll()
             events = inbox.post(JOB, orders.channels, feed.rows, news)
             for channel in inbox.waiting(JOB):
-                senders[channel].submit(_send_all, channel)
+                senders[channel].submit(send, channel)
         return events
 
     for _ in ticks(0.5):  # `status` holds the lock for a moment
@@ -164,12 +170,6 @@ def _watching(orders: Orders) -> Iterator[Callable[[Orders], list[Event]]]:
                 _file("orders").unlink(missing_ok=True)
             return
     raise TessError("a watcher is already running; tess watch off stops it")
-
-
-def _send_all(channel: str) -> None:
-    for _ in inbox.read(JOB, channel):
-        with suppress(Exception):  # it is noted as the channel's trouble
-            send(channel)
 
 
 def _groups(notices: list[Notice]) -> list[list[Notice]]:

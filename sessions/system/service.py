@@ -67,7 +67,8 @@ def start(request: Message) -> bool:
     from ...base.program import module_command
 
     command = ["/bin/sh", "-c", 'exec 3<&0; "$@" <&3 3<&- &', "sh", *module_command("tess.shell.service")]
-    first, quiet = json.dumps(request | {"parent": os.getppid()}).encode(), subprocess.DEVNULL
+    origin = {"parent": os.getppid() or 1, "installed": installed()}  # this process may be gone before it is looked at
+    first, quiet = json.dumps(request | origin).encode(), subprocess.DEVNULL
     apart: dict[str, Any] = {"cwd": "/", "env": plain_environment(), "umask": 0o077, "start_new_session": True}
     with suppress(OSError, subprocess.SubprocessError):
         paths.private(file("wanted").parent)

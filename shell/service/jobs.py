@@ -46,3 +46,6 @@ JOBS = (
         pace=lambda: (watch.standing() or watch.Orders()).interval,
     ),
 )
+
+PURE = ("tess.intents.dialogue.pipeline:embedded_reading",)
+"""What `pure_calls.call` may have the service run. They read only their arguments, settings, config and models."""

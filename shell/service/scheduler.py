@@ -40,14 +40,14 @@ class Scheduler:
         self.pause = TICK_SECONDS
         self._slots: dict[str, dict[str, _Slot]] = {name: {} for name in self.jobs}
         self._feed: Feed | None = None
+        self._posted: Feed | None = None
+        self._path = os.environ["PATH"]
         self._rows: list[Row] = []
         self._hearing: set[str] = set()
         self._looked = -math.inf
 
     def wake(self, name: str, key: str, env: Environment | None) -> None:
         """Without a name, the environment goes to the jobs that have none."""
-        if env and "PATH" in env:
-            os.environ["PATH"] = env["PATH"]  # by which the feed finds tmux; no job inherits it
         if not self._feed:
             self._rows = []
         for slots in self._slots.values() if env and not name else ():
@@ -87,11 +87,14 @@ class Scheduler:
         self.pause = min(max(pace, 0.05), TICK_SECONDS)
         if not staying or time.monotonic() - self._looked < pace - self.pause / 2:
             return
-        feed, self._feed, self._looked = self._feed or Feed(announce=True), None, time.monotonic()
-        events = feed.poll()
+        held = (slot.env.get("PATH", "") for name in staying for slot in self._slots[name].values() if slot.env)
+        os.environ["PATH"] = os.pathsep.join([*dict.fromkeys(held), self._path])  # for tmux; no job inherits it
+        self._feed = feed = self._feed or Feed(announce=True)
+        self._looked = time.monotonic()
+        events, self._feed = feed.poll(), None  # so that events which could not be stored come again
         for name in hearing if events or feed.rows is not self._rows else ():
-            inbox.post(name, staying[name], feed.rows, events)
-        self._feed, self._rows = feed, feed.rows  # only now, so that events which were not stored come again
+            inbox.post(name, staying[name], feed.rows, events, first=feed is not self._posted)
+        self._feed, self._posted, self._rows = feed, feed, feed.rows
 
     def _advance(self, job: Job, stays: bool) -> bool:
         """Start and gather its runs. Returns whether it has anything left to do."""

@@ -1,4 +1,4 @@
-"""The service's socket and main loop. A request can wake a job or ask how things are; none runs a verb."""
+"""The socket and the main loop. A request wakes a job, makes a pure call or asks how things are; none runs a verb."""
 
 import json
 import os
@@ -12,28 +12,29 @@ from pathlib import Path
 from ...base.errors import TessError
 from ...sessions import store
 from ...sessions.rights import callers
-from ...sessions.system import service
+from ...sessions.system import processes, service
 from ...sessions.system.service import Message
 from . import log
 from .jobs import JOBS
 from .scheduler import Environment, Scheduler
+from .warm import Warm
 
 LINGER_SECONDS = 15
 INSTALL_SECONDS = 5  # a new tess is left this long for the rest of its files to arrive
 
 
 def vetted(request: Message, pid: int) -> Environment | None:
-    """The request's environment, unless an agent or the service itself is behind it."""
+    """The request's environment, unless an agent or the service itself is behind it, or its process has gone."""
     env = {str(name): str(value) for name, value in dict(request.get("env") or {}).items()}
     with suppress(TessError):
-        if env and not service.is_plain(env) and not callers.agent_behind(pid, env):
+        if env and not service.is_plain(env) and not callers.agent_behind(pid, env) and processes.ancestry(pid):
             return env
     return None
 
 
 class Server:
     def __init__(self) -> None:
-        self._scheduler, self._installed = Scheduler(JOBS), service.installed()
+        self._scheduler, self._warm, self._installed = Scheduler(JOBS), Warm(), service.installed()
         self._wakes: queue.Queue[tuple[str, str, Environment | None]] = queue.Queue()
         self._door, self._leaving = threading.Lock(), False
         self._marked: bool | None = None
@@ -62,7 +63,7 @@ class Server:
                 while True:
                     self._scheduler.wake(*self._wakes.get_nowait())
             self._follow_the_store()
-            if self._scheduler.tick():
+            if self._scheduler.tick() | self._warm.stays():
                 busy_at = time.monotonic()
             self._mark(self._scheduler.lacking)
             with self._door:
@@ -70,7 +71,7 @@ class Server:
                     continue
                 if self._leaving or self._is_replaced():
                     log.write("gave way to a tess that was installed later")
-                    for job, key, env in () if self._leaving else [("", "", None), *self._scheduler.held()]:
+                    for job, key, env in () if self._leaving else self._scheduler.held() or [("", "", {})]:
                         service.start({"job": job, "key": key, "env": env})
                     self._leaving = True
                     return
@@ -122,4 +123,6 @@ class Server:
                 return None
             if "job" in request:
                 self._wakes.put((str(request["job"]), str(request["key"]), env))
+        if "call" in request and env and request["installed"] == self._installed:
+            return {"data": self._warm.call(str(request["call"]), str(request["data"]), env)}
         return {"pid": os.getpid(), "troubles": dict(self._scheduler.troubles)}
