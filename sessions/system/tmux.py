@@ -153,13 +153,13 @@ def _run_script(socket: str, script: str, ending: str) -> str:
 
 
 def _run(socket: str, *commands: Sequence[str]) -> list[str]:
-    from libtmux.exc import TmuxCommandNotFound
+    import libtmux  # whole: threads that each import a part of it meet it half loaded
 
     # A stuck server runs what it was sent when it wakes. It asks the client for this file first, so it stops there.
     commands = (["source-file", os.devnull], *commands)
     # tmux reads a word that ends in a semicolon as the end of a command.
     words = [word for command in commands for word in (*(re.sub(r";\Z", r"\\;", part) for part in command), ";")]
-    with _answering(TmuxCommandNotFound):
+    with _answering(libtmux.exc.TmuxCommandNotFound):
         done = _timed_command()(*_program(socket)[1:], *words[:-1])
     if done.returncode:
         raise TessError(f"tmux failed: {' '.join(done.stderr)}")
