@@ -1,5 +1,6 @@
 """Keeping up with the fleet for long, cheaply: a session is looked at again only when something of it has stirred."""
 
+import os
 import time
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from .observe import Look
 
 SETTLE_SECONDS = 2  # tmux dates output in whole seconds, and a status file can trail the screen
 PULSE_SECONDS = 0.9  # the least time between two questions to tmux while nothing stirs
+ASLEEP_SECONDS = 3.9  # the same, once nothing has stirred for that long and no session is at work
 TIMED_SECONDS = 3  # a working session can change state by staying silent
 
 
@@ -36,7 +38,7 @@ class Poller:
         version = (db.execute("PRAGMA data_version").fetchone()[0], db.total_changes)
         if written := version != self._version:
             self._fleet = records.open_sessions()
-        elif now - self._stirred > SETTLE_SECONDS and now - self._asked < PULSE_SECONDS:
+        elif now - self._stirred > SETTLE_SECONDS and (now - self._asked < PULSE_SECONDS or self._sleeps(now)):
             return None
         pulses = {
             socket: tmux.pulse(socket)
@@ -53,6 +55,19 @@ class Poller:
         self._known = {key: self._known[key] for key in signs}
         self._version, self._asked = version, now
         return [known.look for known in self._known.values()] if due or written else None
+
+    def _sleeps(self, now: float) -> bool:
+        """A pane's end shows in its process, and an agent's hook in the store, without a question to tmux."""
+        if not now - self._asked < ASLEEP_SECONDS < now - self._stirred:
+            return False
+        looks = [known.look for known in self._known.values()]
+        try:
+            for look in looks:
+                if look.pane and not look.pane.dead:
+                    os.kill(look.pane.pid, 0)
+        except OSError:
+            return False
+        return all(look.state is not State.WORKING for look in looks)
 
     def _is_due(self, signs: tuple[Record, str | None], now: float) -> bool:
         known = self._known.get(signs[0].id)
