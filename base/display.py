@@ -32,6 +32,11 @@ def failed(what: str) -> Line:
     return [Span("✗ ", "bad"), what]
 
 
+def asked(question: str) -> list[Cell]:
+    """`? Ship redis-fix?`: nothing but a question of tess's own looks like this."""
+    return [Span("? ", "accent"), Span(question, "bold")]
+
+
 def columns(rows: Iterable[Sequence[Cell]], indent: str = "") -> list[Line]:
     """Rows of equal length as aligned lines. A column that is empty in every row is left out."""
     table = [spans(list(row)) for row in rows]

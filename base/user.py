@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .display import Line
 
 OFFER = "offer"
 """The `flag` of a question about an extra that nobody asked for. `--yes` declines it."""
+
+
+def answered(flag: str, flags: frozenset[str]) -> bool | None:
+    """The answer that a command's `flags` give in advance to a question that `flag` answers; None if they give none."""
+    return True if flag in flags else False if flag == OFFER and "--yes" in flags else None
 
 
 class Choice(NamedTuple):
@@ -22,8 +27,9 @@ class Choice(NamedTuple):
 class User(Protocol):
     """Each way in has its own. Where nobody can answer, a question raises a TessError that names the flag to pass."""
 
-    agreed: bool
-    """The user has already said yes to the step being run, so it need not ask whether to go ahead."""
+    @property
+    def agreed(self) -> bool:
+        """Always true: no step reaches its verb without the yes that it needs."""
 
     @property
     def interactive(self) -> bool:
@@ -36,7 +42,11 @@ class User(Protocol):
         """Show text as it comes, with no line end added."""
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
-        """Ask for a yes. `flag`, `--yes` or `--trust`, answers in advance; neither stands for the other."""
+        """Ask for a yes. `flag`, `--yes` or `--trust`, answers in advance; neither stands for the other.
+
+        A verb asks only about what comes up on its way, such as leftover files, and a yes to its step never answers
+        that. Whether to go ahead at all is for `intents/policy` to ask.
+        """
 
     def choose(self, question: str, options: Sequence[str]) -> int | None:
         """The index of the chosen option, or None for none of them."""
@@ -49,3 +59,16 @@ class User(Protocol):
 
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
         """Give the terminal to a program, and return its exit status."""
+
+
+class Answering:
+    """A User for whom `--yes` or `--trust` answers."""
+
+    def __init__(self, user: User, flags: frozenset[str]) -> None:
+        self._user, self._flags = user, flags
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._user, name)
+
+    def confirm(self, question: str, flag: str = "--yes") -> bool:
+        return self._user.confirm(question, flag) if (answer := answered(flag, self._flags)) is None else answer

@@ -6,13 +6,14 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from io import TextIOWrapper
+from typing import Any
 
 from ..base import settings
 from ..base.errors import TessError, UsageError, explain, unknown
 from ..base.text import folded, is_decoded, nearest
 from ..intents import dispatch, table
 from ..intents.table import command_line, user_commands
-from ..intents.table.command_line import Command
+from ..intents.table.command_line import CONSENT_FLAGS, Command
 from ..intents.table.step import Step
 from .ui.terminal import Terminal
 
@@ -61,7 +62,7 @@ def run(command: Command) -> int:
     elif not is_decoded(str(step.slots.get("text", ""))):
         raise TessError("the words are not UTF-8 text; convert them to UTF-8")
     terminal = Terminal(flags)
-    result = dispatch.run(terminal, step)
+    result = dispatch.command(terminal, step, flags)
     terminal.present(result)
     return result.code
 
@@ -90,15 +91,34 @@ def _command(words: Sequence[str]) -> Command:
         step, flags = _command(words[2:])
         return Command(Step(step.verb, step.slots, step.host or words[1]), flags)
     if command := command_line.read(words):
+        step, text = command.step, command.step.slots.get("text", "")
+        if step.verb == "ask" and text not in words and "--" not in words:
+            return Command(step._replace(slots={**step.slots, **_sentence(text.split(" "))}), command.flags)
         return command
-    said = [word for word in words if word not in ("-y", *command_line.COMMON_FLAGS)]
-    flags = frozenset("--yes" if word == "-y" else word for word in words if word not in said)
-    plain = said and not any(word.startswith("--") for word in said)
-    if plain and settings.get("VAULT") and _means_a_note(" ".join(said)):
-        return Command(Step("note", {"name": " ".join(said)}), flags)
-    if plain and len(" ".join(said).split()) > 1:
-        return Command(Step("ask", {"text": " ".join(said)}), flags)
+    said, flags = _without_flags(words)
+    plain = said and not any(word.startswith("--") and word not in command_line.COMMON_FLAGS for word in said)
+    sentence = _sentence(said)
+    if plain and settings.get("VAULT") and _means_a_note(sentence["text"]):
+        return Command(Step("note", {"name": sentence["text"]}), flags)
+    if plain and len(sentence["text"].split()) > 1:
+        return Command(Step("ask", {**sentence, "unnamed": True}), flags)
     raise UsageError(str(unknown("command", words[0], [*table.commands(), *user_commands.names()], "see tess help")))
+
+
+def _without_flags(words: Sequence[str]) -> tuple[list[str], frozenset[str]]:
+    """A sentence, and the flags around it. Inside it they are words, and so may a `-y` be that ends unquoted words."""
+    spelt = {flag: flag for flag in command_line.COMMON_FLAGS} | CONSENT_FLAGS
+    places = [at for at, word in enumerate(words) if word not in spelt]
+    first, end = (places[0], places[-1] + 1) if places else (0, 0)
+    while places[1:] and end < len(words) and words[end] in CONSENT_FLAGS:
+        end += 1
+    return list(words[first:end]), frozenset(spelt[word] for word in (*words[:first], *words[end:]))
+
+
+def _sentence(words: Sequence[str]) -> dict[str, Any]:
+    """The slots of `ask`, which finds out whether the flags at the end are its own."""
+    end = max((at + 1 for at, word in enumerate(words) if word not in CONSENT_FLAGS), default=0)
+    return {"text": " ".join(words[:end])} | ({"trailing": list(words[end:])} if words[end:] else {})
 
 
 def _means_a_note(words: str) -> bool:

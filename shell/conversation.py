@@ -3,25 +3,27 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, cast
 
 from ..base import settings
-from ..base.display import Span, failed
+from ..base.display import Line, Span, asked, failed
 from ..base.errors import explain
-from ..base.text import count
-from ..base.user import OFFER, User
+from ..base.offer import Offer
+from ..base.text import count, shorten
+from ..base.user import Answering, User
 from ..intents import dispatch
 from ..intents.dialogue import pipeline
-from ..intents.dialogue.dialogue import REPLY, Dialogue
+from ..intents.dialogue.dialogue import Dialogue
 from ..intents.dialogue.pipeline import Parser
 from ..intents.plan.context import Context
-from ..intents.plan.plan import NEW, Plan
-from ..intents.policy import questions
-from ..intents.table import Risk
+from ..intents.plan.plan import Draft, Plan
+from ..intents.plan.yes import Yes
+from ..intents.policy import policy, questions, rules, wording
+from ..intents.table import Trait
 from ..intents.table.result import Result
-from ..intents.table.step import Step, target
+from ..intents.table.step import Step, only_reads, target
 from ..sessions.row import Row
 
 
@@ -29,10 +31,18 @@ from ..sessions.row import Row
 class Turn:
     """How one utterance ended."""
 
-    spoken: str = ""
+    said: str = ""
+    """For speech, where it may be cut short."""
     code: int = 0
     question: str = ""
+    """The question that is now open."""
     results: tuple[Result[Any], ...] = ()
+    aloud: str = ""
+    """That question for speech, which has to say all of it."""
+
+    @property
+    def spoken(self) -> str:
+        return f"{self.said} {self.aloud}".strip()
 
 
 def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, doubtful: bool = False) -> Context:
@@ -53,7 +63,8 @@ class Conversation:
     """It never waits on a question of its own: the question is shown, and the next utterance answers it."""
 
     def __init__(self, user: User, *, parser: Parser | None = None) -> None:
-        self._user, self._parser, self._dialogue = user, parser, Dialogue()
+        self._user, self._parser = user, parser
+        self._dialogue = Dialogue(rehearse=lambda step: dispatch.run(user, step))
         self._notices: set[str] = set()
 
     @property
@@ -67,7 +78,21 @@ class Conversation:
         return self._dialogue.last
 
     def cancel(self) -> None:
-        self._dialogue.cancel()
+        """End the open question, and say so."""
+        if dropped := self._dialogue.cancel():
+            self._user.show(_dropped(dropped))
+
+    def offer(self, offer: Offer, *, answerable: bool = True, rows: Sequence[Row] | None = None) -> Turn:
+        """Make it the open question. While another is open, or if no reply can be meant for it, it is only a hint."""
+        if not (answerable and (plan := self._dialogue.offer(offer, live_context(rows)))):
+            self._user.show(wording.hint(offer))
+            return Turn()
+        return self._put(plan)
+
+    def remind(self) -> None:
+        """Show the open question again, once other lines have come after it."""
+        if self.pending:
+            self._user.show(asked(self.pending))
 
     def told(self, row: Row, *, shown: bool = True, asked: bool = False) -> None:
         """News reached the user. `shown`: with the whole dialog. `asked`: so that a bare yes or no answers it."""
@@ -93,80 +118,84 @@ class Conversation:
         results: list[Result[Any]] = []
         try:
             plan = self.understand(text, live_context(rows, spoken=spoken, doubtful=doubtful))
-            if plan.question:
-                self._user.show([Span("? ", "accent"), plan.question])
-                return Turn(plan.question, question=plan.question)
-            return self.carry_out(plan, results)
+            turn = self._put(plan) if plan.question else self.carry_out(plan, results)
+            if results and (offer := results[-1].offer):
+                put = self.offer(offer)
+                turn = replace(turn, question=put.question, aloud=put.aloud)
+            return replace(turn, said=" ".join(filter(None, (_preface(plan), turn.said))))
         except BrokenPipeError:
             raise
         except Exception as error:
-            self.cancel()
             failure = explain(error)
             self._user.show(failed(str(failure)))
+            self.cancel()
             return Turn(" ".join([*(r.spoken for r in results), str(failure)]), failure.code, results=tuple(results))
 
     def understand(self, text: str, context: Context) -> Plan:
+        """The plan, once the user has been told what these words drop, and which of them go unused."""
         plan = self._dialogue.take(text, context, self._parser or pipeline.chosen_parser())
         if plan.notice and plan.notice not in self._notices:
             self._notices.add(plan.notice)
             self._user.show(Span(plan.notice, "dim"))
+        if plan.lapsed:
+            self._user.show(_dropped(plan.lapsed))
+        if plan.unused:
+            self._user.show(Span(_unused(plan), "warn"))
         return plan
 
     def carry_out(self, plan: Plan, results: list[Result[Any]]) -> Turn:
         """Run steps up to the first that fails, adding to `results` as it goes."""
         if plan.remark:
             self._user.show(Span(plan.remark, "dim"))
-            return Turn(plan.remark, code=0 if plan.sure or plan.by != REPLY else 1)
+            return Turn(plan.remark, code=0 if plan.sure else 1)
         if plan.by != "exact" and not plan.agreed:
-            changes = [draft for draft in plan.drafts if draft.verb.risk is not Risk.READ]
+            changes = [draft for draft in plan.drafts if not only_reads(draft.step)]
             self._user.show(*(Span(f"→ {questions.describe(draft)}", "dim") for draft in changes))
-        started = 0
+        started: list[str] = []
+        begun = 0
         try:
-            for step in plan.due:
-                started += 1
-                results.append(self._run(_following(step, results), plan))
-                if results[-1].code:
+            for step, yes in zip(plan.due, plan.yeses, strict=True):
+                begun += 1
+                if results and results[-1].offer:
+                    self._user.show(wording.hint(results[-1].offer))
+                results.append(result := self._run(*policy.following(step, yes, started), plan))
+                if result.code:
                     break
+                started += [result.about] if result.about and Draft(step).verb.has(Trait.STARTS) else []
         finally:
-            if left := plan.due[started:]:
+            if left := plan.due[begun:]:
                 names = ", ".join(" ".join(filter(None, (step.verb, target(step)))) for step in left)
                 self._user.show(Span(f"{count(len(left), 'step')} not run: {names}", "warn"))
         spoken = " ".join(result.spoken for result in results if result.spoken)
         return Turn(spoken, results[-1].code if results else 0, results=tuple(results))
 
-    def _run(self, step: Step, plan: Plan) -> Result[Any]:
-        self._user.agreed = plan.agreed
-        try:
-            result = dispatch.run(cast(User, _Answering(self._user, plan.flags)) if plan.flags else self._user, step)
-        finally:
-            self._user.agreed = False
+    def _put(self, plan: Plan) -> Turn:
+        self._user.show(*plan.screen, asked(plan.question))
+        return Turn(question=plan.question, aloud=plan.aloud or plan.question)
+
+    def _run(self, step: Step, yes: Yes | None, plan: Plan) -> Result[Any]:
+        user = cast(User, Answering(self._user, plan.flags)) if plan.flags else self._user
+        if yes is None and plan.agreed and rules.finds_targets(step):  # what it finds was not in the question
+            result = dispatch.command(user, step) if step.host else dispatch.picked(user, step)
+        else:
+            result = dispatch.run(user, step, yes)
         self._user.show(*([result.json()] if "--json" in plan.flags else result.screen))
         self._dialogue.about(result.about)
         self._dialogue.saw(result.dialogs)
         return result
 
 
-def _following(step: Step, earlier: Sequence[Result[Any]]) -> Step:
-    """The step with the name of the session that the one before it started."""
-    name = earlier[-1].about if earlier else None
-    if target(step) != NEW or not name:
-        return step
-    return step._replace(slots={slot: name if value == NEW else value for slot, value in step.slots.items()})
+def _dropped(question: str) -> Line:
+    return Span(f"dropped, with nothing done: {shorten(question, 200)}", "warn")
 
 
-class _Answering:
-    """A User for whom an exact command's `--yes` or `--trust` answers."""
+def _unused(plan: Plan) -> str:
+    return f'I did not use "{shorten(plan.unused, 120)}".'
 
-    def __init__(self, user: User, flags: frozenset[str]) -> None:
-        self._user, self._flags = user, flags
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._user, name)
-
-    def confirm(self, question: str, flag: str = "--yes") -> bool:
-        if flag == OFFER and "--yes" in self._flags:
-            return False
-        return flag in self._flags or self._user.confirm(question, flag)
+def _preface(plan: Plan) -> str:
+    """For speech, what `understand` has shown."""
+    return " ".join(filter(None, (plan.lapsed and "I dropped my question.", plan.unused and _unused(plan))))
 
 
 def live_rows() -> list[Row]:

@@ -12,9 +12,11 @@ from typing import Any, NoReturn, TextIO
 from ..base import files, paths
 from ..base.display import Line, spans, unstyled
 from ..base.errors import TessError, explain
-from ..base.user import Choice
+from ..base.user import Choice, User
 from ..intents import dispatch, table
 from ..intents.dispatch.remote import FLEET
+from ..intents.plan.yes import Given, Yes
+from ..intents.policy import rules
 from ..intents.table.result import Result, plain
 from ..intents.table.step import Step
 from ..sessions.system.ssh import MARK
@@ -26,7 +28,7 @@ class Relayed:
     """The User at the other end of the connection."""
 
     def __init__(self, incoming: TextIO, outgoing: TextIO) -> None:
-        self.agreed = self.interactive = False
+        self.agreed, self.interactive = True, False
         self._outgoing, self._replies = outgoing, queue.SimpleQueue[dict[str, Any]]()
         self._sending, self._asking = threading.Lock(), threading.Lock()
         threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()
@@ -89,10 +91,10 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     user = Relayed(*_private_streams())
     request = user.ask("ready")
-    user.agreed, user.interactive = request["agreed"], request["interactive"]
+    user.interactive = request["interactive"]
     try:
         _enter(request["folders"])
-        result = _fleet() if request["verb"] == FLEET else dispatch.run(user, _step(request), here=True)
+        result = _fleet() if request["verb"] == FLEET else run(user, _step(request), request["agreed"])
         last = "result", result._asdict() | {"screen": list(map(spans, result.screen))}
     except Exception as error:
         last = "error", {"message": str(failure := explain(error)), "code": failure.code}
@@ -114,6 +116,13 @@ def _private_streams() -> tuple[TextIO, TextIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return incoming, outgoing
+
+
+def run(user: User, step: Step, agreed: bool) -> Result[Any]:
+    """A yes from the other end cannot have been for what is only found here."""
+    if agreed and not rules.finds_targets(step):
+        return dispatch.run(user, step, Yes(step, Given.BY_REPLY), here=True)
+    return dispatch.command(user, step, here=True)
 
 
 def _fleet() -> Result[Any]:

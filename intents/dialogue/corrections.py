@@ -50,11 +50,20 @@ def corrected(drafts: Sequence[Draft], text: str, context: Context) -> list[Draf
     return None
 
 
+def left_out(text: str, context: Context) -> str:
+    """What a correction passes over, unless it names the wrong session: "not yet" of "billing, not yet"."""
+    refused = (part for part in _parts(replies.read(text).rest) if words_of(part)[:1] == ("not",))
+    return ", ".join(part for part in refused if not mentions.named(part[len("not") :].strip(), context))
+
+
+def _parts(rest: str) -> list[str]:
+    return [part.strip() for part in re.split(r"(?i),|\bbut\b|(?=\bnot\b)", rest)]
+
+
 def _correction(text: str) -> str:
     """`billing` of "no, I meant billing", "billing, not auth" and "not auth, billing"."""
     rest = replies.read(text).rest
-    parts = [part.strip() for part in re.split(r"(?i),|\bbut\b|(?=\bnot\b)", rest)]
-    kept = [part for part in parts if part and words_of(part)[:1] != ("not",)]
+    kept = [part for part in _parts(rest) if part and words_of(part)[:1] != ("not",)]
     refused = words_of(text[: len(text) - len(rest)])[-1:] in (("dont",), ("not",), ("never",))
     return " ".join(kept) if not refused else ""
 

@@ -1,9 +1,10 @@
 """What a conversation remembers: "it", the dialogs that were shown, and the question that is open."""
 
 import time
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from ...base.offer import Offer
 from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
@@ -12,33 +13,29 @@ from ..language import replies
 from ..language.replies import Kind
 from ..plan.context import Context, Readings
 from ..plan.plan import NEW, Draft, Outcome, Plan
-from ..policy import policy
+from ..policy import approvals, policy, wording
 from ..table import Trait
-from ..table.step import Step
-from . import pipeline
+from ..table.step import Step, offered
+from . import options, pipeline
 from .pipeline import Parser
+from .question import DROPPED, REPLY, Question, long_reply, proposed, remark, short_reply, standing
+
+__all__ = ["QUESTION_SECONDS", "REPLY", "Dialogue"]
 
 QUESTION_SECONDS = 60
 TOPIC_SECONDS = 60  # for this long after the user spoke of a session, news makes "it" ambiguous
-REPLY = "reply"
-DROPPED = "Okay, nothing done."
-
-
-@dataclass(frozen=True)
-class Question:
-    plan: Plan
-    asked: float
-    standing: Hashable
-    """How its sessions stood when it was asked."""
-    about_dialog: bool = False
-    """It is an agent's question, so a no denies."""
 
 
 class Dialogue:
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:  # a monotonic clock stops while a laptop sleeps
+    """`rehearse` runs a dry run, for a question that has to say what it found."""
+
+    # A monotonic clock stops while a laptop sleeps.
+    def __init__(self, clock: Callable[[], float] = time.time, rehearse: policy.Rehearse | None = None) -> None:
         self.last: str | None = None
-        self._clock = clock
+        self._clock, self._rehearse = clock, rehearse
         self._shown: dict[str, str] = {}
+        self._listed: dict[str, str] = {}
+        """The dialogs whose options were shown last."""
         self._topic: tuple[str | None, float] = (None, 0)
         self._question: Question | None = None
         self._previous: Question | None = None
@@ -51,18 +48,69 @@ class Dialogue:
 
     def take(self, text: str, bare: Context, parser: Parser) -> Plan:
         """Move the dialogue on by one utterance. Words from every way in become a plan here."""
-        context = self._context(bare)
+        context, before = self._context(bare), self._question
         plan = self._understand(text, context, parser)
         self._readings.clear()
+        if before and plan.drafts is before.plan.drafts and plan.question:
+            self._question = replace(before, asked=self._clock()) if words_of(text) else before
+            return plan
         policy.check(plan, context)
+        if self._rehearse:
+            plan = policy.rehearsed(plan, context, self._rehearse)
         self._note(plan, context)
+        if before and plan.by != REPLY and not _settles(plan, before.plan):
+            plan = replace(plan, lapsed=before.plan.question)
         if plan.outcome is Outcome.ANSWER and not plan.remark and words_of(text):
-            return replace(plan, due=(Step("answer", {"text": text, "last": context.last}),))
-        return replace(plan, due=tuple(policy.pinned(plan.drafts, context))) if plan.outcome is Outcome.RUN else plan
+            return replace(plan, due=(Step("answer", {"text": text, "last": context.last}),), yeses=(None,))
+        return policy.due(plan, context) if plan.outcome is Outcome.RUN else plan
 
     def preview(self, text: str, bare: Context, parser: Parser = "embedded") -> Plan:
         """What `take` would make of the words. Nothing is due, and the dialogue stays where it is."""
         return self._understand(text, self._context(bare), parser)
+
+    def offer(self, offer: Offer, bare: Context) -> Plan | None:
+        """Make it the open question, and give what has to be shown. It never takes the place of another question."""
+        context, step = self._context(bare), offered(offer)
+        if self.pending or (plan := proposed([Draft(step)], context, REPLY)).outcome is Outcome.CLARIFY:
+            return None
+        # A dialog that a yes would answer has to be in the question, as the policy words it.
+        if not plan.drafts[0].verb.has(Trait.ANSWERS):
+            plan = replace(plan, question=offer.question, aloud="", screen=(wording.echo(step),))
+        plan = replace(plan, outcome=Outcome.CONFIRM)
+        self._question = Question(plan, self._clock(), standing(plan.drafts, context), offer=True)
+        self.about(plan.drafts[0].session)
+        return plan
+
+    def about(self, session: str | None) -> None:
+        if session:
+            self.last = None if session in (ALL, NEW) else session
+            self._topic = (self.last, self._clock())
+
+    def saw(self, dialogs: Sequence[tuple[str, str]]) -> None:
+        """These dialogs were shown in full, with their options."""
+        self._shown.update(dialogs)
+        self._listed = dict(dialogs) or self._listed
+
+    def told(self, row: Row, shown: bool, asked: bool) -> None:
+        """News of a session reached the user."""
+        self.last = row.name
+        if row.state is not State.BLOCKED:
+            return
+        if shown:
+            self._shown[row.name] = row.dialog
+        if shown and row.dialog_kind == "question":
+            self._listed[row.name] = row.dialog
+        if asked:
+            context, drafts = Context(lambda: [row]), (Draft(Step("approve", {"session": row.name}, row.host or None)),)
+            plan = policy.decide(drafts, context, REPLY)
+            self._question = Question(plan, self._clock(), standing(drafts, context), about_dialog=True)
+
+    def cancel(self) -> str:
+        """End the question that is open, and give it."""
+        dropped = self._question.plan.question if self._question else ""
+        self._interrupted = self._question is not None
+        self._question = self._previous = None
+        return dropped
 
     def _context(self, bare: Context) -> Context:
         topic, when = self._topic
@@ -73,53 +121,52 @@ class Dialogue:
         kind, rest = replies.read(text)
         question = self._question if self.pending else None
         if question and not words_of(text):
-            return question.plan
-        if question and kind and not rest and (plan := _short_reply(question, text, context)):
+            return question.again()
+        if question and kind and not rest and (plan := short_reply(question, text, context)):
             return plan
         if not question and kind is Kind.YES and not rest and (self._question or self._interrupted):
-            return _remark("That question has lapsed; say the command again.")
+            return remark("That question has lapsed; say the command again.")
         if command := pipeline.as_command(text, context):
             return command
         if question:
-            return _long_reply(question, text, context, parser)
-        return self._afterthought(text, context) or _sentence(text, context, parser)
+            return long_reply(question, text, context, lambda words: self._sentence(words, context, parser))
+        return self._afterthought(text, context) or self._sentence(text, context, parser)
+
+    def _sentence(self, text: str, context: Context, parser: Parser) -> Plan:
+        kind, rest = replies.read(text)
+        bare = kind is not None and not rest
+        if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and words_of(text) not in replies.forms("also_verbs"):
+            return remark("Okay.")
+        plan = pipeline.as_sentence(text, context, parser)
+        if choice := self._choice(text, plan, context):
+            return policy.decide([choice], context, plan.by)
+        if plan.outcome is not Outcome.ANSWER:  # an "okay" may be no more than a nod
+            return proposed(plan.drafts, context, plan.by) if bare else _accounted(plan, text, context)
+        if bare and (row := context.row(context.last)) and row.state is State.BLOCKED:
+            step = Step("approve" if kind is Kind.YES else "deny", {"session": row.name}, row.host or None)
+            return proposed([Draft(step)], context, REPLY)  # "go ahead", to the news that an agent asks
+        if bare or (kind is Kind.NO and "?" not in text):
+            return replace(plan, remark="Nothing is waiting for a yes." if kind is Kind.YES else DROPPED)
+        return plan
+
+    def _choice(self, text: str, plan: Plan, context: Context) -> Draft | None:
+        """A parser does not know whose options were shown, so its reading stands only where it can mean no other."""
+        if not options.is_choice(text) or not (choice := options.meant(text, context, self._listed)):
+            return None
+        only = plan.drafts[0] if len(plan.drafts) == 1 else None
+        agrees = only and only.step.verb == choice.step.verb == "choose" and only.session == choice.session
+        return None if agrees and plan.sure else choice
 
     def _note(self, plan: Plan, context: Context) -> None:
         """Remember a plan that the user is about to hear of."""
-        if self._question and plan is self._question.plan:
-            return
         asks = plan.outcome in (Outcome.CONFIRM, Outcome.CLARIFY)
         self._interrupted = self._question is not None and plan.by != REPLY
-        self._question = Question(plan, self._clock(), _standing(plan.drafts, context)) if asks else None
+        self._question = Question(plan, self._clock(), standing(plan.drafts, context)) if asks else None
         self._previous = Question(plan, self._clock(), None) if plan.outcome is Outcome.RUN else None
         for draft in plan.drafts:
             self.about(draft.session)
             if plan.outcome is Outcome.CONFIRM and draft.verb.has(Trait.ANSWERS):
-                self.saw([(row.name, row.dialog) for row in policy.concerned(draft, context)])
-
-    def about(self, session: str | None) -> None:
-        if session:
-            self.last = None if session in (ALL, NEW) else session
-            self._topic = (self.last, self._clock())
-
-    def saw(self, dialogs: Sequence[tuple[str, str]]) -> None:
-        self._shown.update(dialogs)
-
-    def told(self, row: Row, shown: bool, asked: bool) -> None:
-        """News of a session reached the user."""
-        self.last = row.name
-        if row.state is not State.BLOCKED:
-            return
-        if shown:
-            self.saw([(row.name, row.dialog)])
-        if asked:
-            context, drafts = Context(lambda: [row]), (Draft(Step("approve", {"session": row.name}, row.host or None)),)
-            plan = policy.decide(drafts, context, REPLY)
-            self._question = Question(plan, self._clock(), _standing(drafts, context), about_dialog=True)
-
-    def cancel(self) -> None:
-        self._interrupted = self._question is not None
-        self._question = self._previous = None
+                self._shown.update((row.name, row.dialog) for row in policy.concerned(draft, context))
 
     def _fresh(self, question: Question) -> bool:
         return 0 <= self._clock() - question.asked < QUESTION_SECONDS
@@ -131,114 +178,20 @@ class Dialogue:
         from . import corrections
 
         drafts = corrections.corrected(self._previous.plan.drafts, text, pipeline.with_nicknames(context))
-        return _offered(drafts, context, REPLY) if drafts else None
+        return proposed(drafts, context, REPLY) if drafts else None
 
 
-def _short_reply(question: Question, text: str, context: Context) -> Plan | None:
-    """Yes, no or never mind, and nothing more."""
-    plan, kind = question.plan, replies.read(text).kind
-    if _wants_text(plan) and kind is not Kind.NEVER_MIND and kind is not Kind.FILLER:
-        return None if kind is Kind.YES else _remark(DROPPED)
-    if kind is Kind.NEVER_MIND or (kind is Kind.NO and not question.about_dialog):
-        return _remark(DROPPED)
-    if plan.outcome is Outcome.CLARIFY or context.doubtful or not (kind is Kind.NO or replies.is_yes(text)):
-        return plan
-    return _answered(question, context, yes=kind is Kind.YES)
-
-
-def _answered(question: Question, context: Context, yes: bool) -> Plan:
-    plan = question.plan
-    if _standing(plan.drafts, context) != question.standing:
-        changed = next((draft.session for draft in plan.drafts if draft.session not in (None, ALL)), "The fleet")
-        return replace(_remark(f"{changed} has changed since I asked, so I did nothing."), sure=False)
-    drafts = plan.drafts if yes else tuple(Draft(draft.step._replace(verb="deny")) for draft in plan.drafts)
-    return Plan(Outcome.RUN, REPLY, drafts, flags=plan.flags, agreed=True)
-
-
-def _long_reply(question: Question, text: str, context: Context, parser: Parser) -> Plan:
-    """An answer, a correction, or a change of subject."""
-    from . import corrections
-
-    pipeline.check_length(text)
-    asked, context = question.plan, pipeline.with_nicknames(context)
-    if asked.outcome is Outcome.CLARIFY:
-        drafts = corrections.completed(asked.drafts, text, context, sure=not _is_command(asked, text, context))
-    else:
-        drafts = corrections.corrected(asked.drafts, text, context) if replies.corrects(text) else None
-    if drafts:
-        return policy.decide(drafts, context, REPLY, asked.flags - {"--yes"})
-    plan = _sentence(text, context, parser)
-    if plan.outcome is Outcome.ANSWER and (context.doubtful or replies.read(text).kind is Kind.YES):
-        return asked  # what could not be made out does not end the question
-    return _to_confirmation(question, plan, text, context) if asked.outcome is Outcome.CONFIRM else plan
-
-
-def _to_confirmation(question: Question, plan: Plan, text: str, context: Context) -> Plan:
-    """A command said in reply. "Let it" and "don't let it" may be meant for tess's question, not for an agent's."""
-    kind = replies.read(text).kind
-    if kind is Kind.YES and plan.sure and "?" not in text and _restates(plan, question.plan):
-        return _answered(question, context, yes=True)
-    if _answers_dialog(question.plan) or not _answers_dialog(plan):
-        return plan
-    if kind in (Kind.NO, Kind.NEVER_MIND):
-        return _remark(DROPPED)
-    meant = [row for draft in plan.drafts for row in policy.concerned(draft, context) if row.state is State.BLOCKED]
-    return _offered(plan.drafts, context, plan.by) if meant else question.plan
-
-
-def _sentence(text: str, context: Context, parser: Parser) -> Plan:
-    kind, rest = replies.read(text)
-    bare = kind is not None and not rest
-    if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and words_of(text) not in replies.forms("also_verbs"):
-        return _remark("Okay.")
-    plan = pipeline.as_sentence(text, context, parser)
-    if plan.outcome is Outcome.ANSWER and bare and (row := context.row(context.last)) and row.state is State.BLOCKED:
-        step = Step("approve" if kind is Kind.YES else "deny", {"session": row.name}, row.host or None)
-        return _offered([Draft(step)], context, REPLY)  # "go ahead", to the news that an agent asks
-    if plan.outcome is Outcome.ANSWER and (bare or (kind is Kind.NO and "?" not in text)):
-        return replace(plan, remark="Nothing is waiting for a yes." if kind is Kind.YES else DROPPED)
-    return _offered(plan.drafts, context, plan.by) if bare else plan  # an "okay" may be no more than a nod
-
-
-def _offered(drafts: Sequence[Draft], context: Context, by: str) -> Plan:
-    return policy.decide([replace(draft, sure=False) for draft in drafts], context, by)
-
-
-def _answers_dialog(plan: Plan) -> bool:
-    return any(draft.verb.has(Trait.ANSWERS) for draft in plan.drafts)
-
-
-def _wants_text(plan: Plan) -> bool:
-    first = next((draft for draft in plan.drafts if draft.gap), None)
-    return bool(first and first.gap and first.verb.slots[first.gap.slot].arg.kind == "text")
-
-
-def _is_command(asked: Plan, text: str, context: Context) -> bool:
-    """Whether words that would fill a slot may instead be a new command to tess."""
-    first = next(draft for draft in asked.drafts if draft.gap)
-    if first.gap and first.gap.slot == first.verb.session_slot:
-        return False
-    plan = pipeline.as_sentence(text, context, "embedded")
-    return plan.sure and bool(plan.steps)
-
-
-def _restates(plan: Plan, asked: Plan) -> bool:
-    """ "Yes, ship it" is a yes. "Yes, and merge it" asks for something else."""
-    return bool(plan.steps) and all(
-        any(step.verb == old.verb and step.slots.items() <= old.slots.items() for old in asked.steps)
-        for step in plan.steps
+def _accounted(plan: Plan, text: str, context: Context) -> Plan:
+    drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
+    if unused:
+        return replace(proposed(drafts, context, plan.by), unused=unused, notice=plan.notice)
+    return (
+        plan if tuple(drafts) == plan.drafts else replace(policy.decide(drafts, context, plan.by), notice=plan.notice)
     )
 
 
-def _standing(drafts: Sequence[Draft], context: Context) -> Hashable:
-    """What must still hold for a yes to count. In a whole fleet somebody is always moving, so there it is who is in."""
-    return tuple(
-        (row.name, row.id) if whole else (row.name, row.id, row.state, row.dialog, row.turns)
-        for draft in drafts
-        for whole in [draft.session == ALL and not draft.verb.has(Trait.ANSWERS)]
-        for row in sorted(policy.concerned(draft, context), key=lambda row: row.name)
-    )
-
-
-def _remark(sentence: str) -> Plan:
-    return Plan(Outcome.ANSWER, REPLY, remark=sentence)
+def _settles(plan: Plan, asked: Plan) -> bool:
+    """Whether new words deal with what was asked about: the same steps, or an answer to the same dialogs."""
+    answering = all(draft.verb.has(Trait.ANSWERS) for draft in (*plan.drafts, *asked.drafts))
+    same = {draft.session for draft in plan.drafts} == {draft.session for draft in asked.drafts}
+    return bool(plan.steps) and (plan.steps == asked.steps or (answering and same))

@@ -22,6 +22,8 @@ from ...sessions.store import records
 from ...sessions.system import hosts, ssh
 from ...sessions.system.hosts import Host
 from .. import table
+from ..plan.yes import Yes
+from ..policy import rules
 from ..table import Risk
 from ..table.result import Result
 from ..table.step import Step
@@ -38,7 +40,7 @@ class Report(NamedTuple):
     problem: str = ""
 
 
-def run(user: User, step: Step) -> Result[Any]:
+def run(user: User, step: Step, yes: Yes | None) -> Result[Any]:
     """Run a step wherever its session is."""
     name = step.slots.get(table.verbs()[step.verb].session_slot)
     host = None if step.host is None else hosts.get(step.host)
@@ -47,19 +49,19 @@ def run(user: User, step: Step) -> Result[Any]:
             return _about(_status([], [_report(host)]), host)
         return _status(*_beside(lambda: _here(user), hosts.configured()))
     if host:
-        return _about(remote.run(user, step, host), host)
+        return _about(remote.run(user, step, yes, host), host)
     if name is None or name == ALL or _is_here(name):
-        return local.run(user, step)
+        return local.run(user, step, yes)
     _, reports = _beside(tuple, hosts.configured())
     holders = [found.host for found in reports if any(name in (row.name, row.feature) for row in found.rows)]
     # A repeated `done NAME --yes` must not go on to a namesake elsewhere.
-    risky = table.verbs()[step.verb].risk in (Risk.HIGH, Risk.APPROVAL) and not user.agreed
+    risky = rules.needs_yes(step) or table.verbs()[step.verb].risk is Risk.HIGH
     if holders[1:] or (holders and risky):
         raise TessError(f"{name} is not on this machine; name {listed((f'{name}@{h.name}' for h in holders), 'or')}")
     if holders:
-        return _about(remote.run(user, step, holders[0]), holders[0])
+        return _about(remote.run(user, step, yes, holders[0]), holders[0])
     try:
-        return local.run(user, step)
+        return local.run(user, step, yes)
     except TessError as error:
         down = listed(found.host.name for found in reports if found.problem)
         raise TessError(f"{error} (unreachable: {down})" if down else str(error), error.code) from None

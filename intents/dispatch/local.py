@@ -4,19 +4,27 @@ from typing import Any
 
 from ...base.user import User
 from .. import table
+from ..plan.yes import Yes
+from ..policy import rules
 from ..table import Trait
 from ..table.result import Result
 from ..table.step import Step
 
 
-def run(user: User, step: Step, *, recover: bool = True) -> Result[Any]:
+def run(user: User, step: Step, yes: Yes | None = None, *, recover: bool = True) -> Result[Any]:
     """With `recover`, whatever a killed tess left half done is first finished or undone."""
+    rules.require(step, yes)
+    if recover:
+        catch_up(user, step)
+    return table.verbs()[step.verb].handler(user, **step.slots)
+
+
+def catch_up(user: User, step: Step) -> None:
     verb = table.verbs()[step.verb]
-    if recover and verb.has(Trait.RECOVERS_FIRST) and not verb.rehearses(step.slots):
+    if verb.has(Trait.RECOVERS_FIRST) and not verb.rehearses(step.slots):
         from ...sessions.store import journal
 
         if journal.pending():
             from ...sessions import recovery
 
             recovery.catch_up(user)
-    return verb.handler(user, **step.slots)

@@ -9,11 +9,14 @@ from typing import Any
 
 from ...base.display import Line, Span
 from ...base.errors import TessError, UsageError
+from ...base.offer import Offer
 from ...base.user import User
 from ...sessions.system import ssh
 from ...sessions.system.git import layout
 from ...sessions.system.hosts import Host
 from .. import table
+from ..plan.yes import Given, Yes
+from ..policy import rules
 from ..table import Risk, Trait, Verb
 from ..table.result import Result
 from ..table.step import Step
@@ -23,14 +26,16 @@ FLEET = "(fleet)"  # asks for every row in place of a verb, and so is never met 
 _QUESTIONS = ("confirm", "choose", "piped", "hand_over")
 
 
-def run(user: User, step: Step, host: Host) -> Result[Any]:
+def run(user: User, step: Step, yes: Yes | None, host: Host) -> Result[Any]:
     verb = table.verbs()[step.verb]
     if verb.has(Trait.THIS_HOST):
         raise UsageError(f"{verb.command} runs on this machine only; leave the host out")
     clients.check_remote(verb, step.slots)
+    rules.require(step, yes, here=False)
+    agreed = yes is not None and yes.given is Given.BY_REPLY
     slots, text = _with_file_read(user, verb, dict(step.slots))
     with ssh.link(host) as link:
-        link.send(request(verb.name, slots, agreed=user.agreed, interactive=user.interactive, folders=_folders()))
+        link.send(request(verb.name, slots, agreed=agreed, interactive=user.interactive, folders=_folders()))
         try:
             while (message := link.receive(None))[0] not in ("result", "error"):
                 if message[0] in _QUESTIONS:
@@ -52,6 +57,7 @@ def run(user: User, step: Step, host: Host) -> Result[Any]:
 def request(
     verb: str, slots: dict[str, Any], *, agreed: bool = False, interactive: bool = False, folders: Sequence[str] = ()
 ) -> dict[str, Any]:
+    """`agreed`: the user was asked about this very step, and said yes. Without it, the step is a typed command."""
     return {"verb": verb, "slots": slots, "agreed": agreed, "interactive": interactive, "folders": folders}
 
 
@@ -62,7 +68,15 @@ def result(message: list[Any], host: Host) -> Result[Any]:
         raise TessError(f"on {host.name}: {sent['message']}", sent["code"])
     spoken = sent["spoken"] and f"On {host.name}: {sent['spoken']}"
     dialogs = [(name, dialog) for name, dialog in sent["dialogs"]]
-    return Result(sent["data"], _lines(sent["screen"]), spoken, sent["code"], sent["about"], dialogs)
+    outcome = Result(sent["data"], _lines(sent["screen"]), spoken, sent["code"], sent["about"], dialogs)
+    return outcome._replace(offer=_offer(sent.get("offer"), host))
+
+
+def _offer(sent: list[Any] | None, host: Host) -> Offer | None:
+    """Its offer is for a step there, and counts only if this tess knows that step."""
+    if not sent or (verb := table.verbs().get(sent[1])) is None or sent[2].keys() - verb.slots.keys():
+        return None
+    return Offer(f"On {host.name}: {sent[0]}", verb.name, sent[2], host.name)
 
 
 def _answer(user: User, host: Host, message: list[Any], text: str | None) -> dict[str, Any]:

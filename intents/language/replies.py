@@ -62,7 +62,25 @@ def read(text: str) -> Reply:
 
 def is_yes(text: str) -> bool:
     """A yes and nothing else: not "yes, but first…", and not "ok?"."""
-    return read(text) == (Kind.YES, "") and "?" not in text
+    whole = words_of(text)[-1:] not in forms("unfinished")
+    return read(text) == (Kind.YES, "") and whole and is_plainly_marked(text)
+
+
+def is_plainly_marked(text: str) -> bool:
+    """It has no mark that may change its meaning, such as a question mark or an emoji."""
+    return not re.search(r"[^\w\s.,!;:'’\"“”–—-]", text)
+
+
+def after_no(text: str) -> str:
+    """`use pnpm instead` of "no, use pnpm instead", as it was written."""
+    found = re.fullmatch(r"(?s)([^,.;:!]*)[,.;:!]+\s*(.*)", text.strip())
+    return found[2] if found and read(found[1]) == (Kind.NO, "") else ""
+
+
+def is_question(text: str) -> bool:
+    said = words_of(text[:200])
+    said = said[leading(said, "filler") :]
+    return "?" in text or bool(leading(said, "question_words") or leading(said, "asking"))
 
 
 def corrects(text: str) -> bool:

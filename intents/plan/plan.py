@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ...base.display import Line
 from .. import table
 from ..table import Verb
+from ..table.result import Stakes
 from ..table.step import Step, target
+from .yes import Yes
 
 NEW = "the new session"  # stands for what an earlier step will start; no name has spaces
 
@@ -34,6 +37,8 @@ class Draft:
     step: Step
     sure: bool = True
     gap: Gap | None = None
+    stakes: Stakes | None = None
+    """What its dry run found, once that has been run for the question."""
 
     @property
     def verb(self) -> Verb:
@@ -56,12 +61,23 @@ class Plan:
     flags: frozenset[str] = frozenset()
     """The common flags of an exact command."""
     agreed: bool = False
+    """The user said yes to these very steps."""
     remark: str = ""
     """All there is to say to words that are neither a command nor a question."""
     notice: str = ""
     """Why ollama could not be asked."""
     due: tuple[Step, ...] = ()
     """The steps to run now, each tied to the session and the dialog that were meant."""
+    yeses: tuple[Yes | None, ...] = ()
+    """The yes for each step that is due, where it has one."""
+    aloud: str = ""
+    """The question for speech, where that differs: every step is in it, but a long text is cut short."""
+    screen: tuple[Line, ...] = ()
+    """What to show above the question."""
+    unused: str = ""
+    """Words of the utterance that no step accounts for. The user is told, and a yes in advance does not count."""
+    lapsed: str = ""
+    """The question that these words left unanswered."""
 
     @property
     def steps(self) -> tuple[Step, ...]:

@@ -1,17 +1,22 @@
-"""The safety rules: which steps just run, which wait for a yes, and which need a question first."""
+"""What becomes of a plan in a conversation: it runs, waits for a yes, or needs a question first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ...base.errors import TessError
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import NOT_BLOCKED, State
 from ..plan.context import Context
-from ..plan.plan import Draft, Gap, Outcome, Plan
+from ..plan.plan import NEW, Draft, Gap, Outcome, Plan
+from ..plan.yes import Given, Yes
 from ..table import Risk, Trait, command_line
-from ..table.step import Step, only_reads, placed
-from . import questions
+from ..table.result import Result, Stakes
+from ..table.step import Step, only_reads, placed, rehearsal, risk
+from . import questions, rules
+
+Rehearse = Callable[[Step], Result[Any]]
 
 
 def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[str] = frozenset()) -> Plan:
@@ -24,7 +29,41 @@ def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[
         return plan
     if "--yes" in flags:
         return replace(plan, agreed=True)
-    return replace(plan, outcome=Outcome.CONFIRM, question=questions.confirming(drafts, context))
+    question, aloud = questions.confirming(drafts, context), questions.confirming(drafts, context, aloud=True)
+    return replace(plan, outcome=Outcome.CONFIRM, question=question, aloud=aloud if aloud != question else "")
+
+
+def rehearsed(plan: Plan, context: Context, rehearse: Rehearse) -> Plan:
+    """The plan, with what its first change would act on. A later one may find other things, so it asks in its turn."""
+    first = next((draft for draft in plan.drafts if not only_reads(draft.step)), None)
+    if plan.outcome is not Outcome.CONFIRM or not first or first.stakes or first.step.host:
+        return plan
+    if not (rules.finds_targets(first.step) and (trial := rehearsal(first.step))):
+        return plan
+    found = rehearse(trial)
+    stakes = found.stakes or Stakes()
+    held = replace(first, step=first.step._replace(slots={**first.step.slots, **stakes.pins}), stakes=stakes)
+    again = decide([held if draft is first else draft for draft in plan.drafts], context, plan.by, plan.flags)
+    return replace(again, screen=tuple(found.screen) if again.question else (), unused=plan.unused, notice=plan.notice)
+
+
+def due(plan: Plan, context: Context) -> Plan:
+    """A plan that runs, with its exact steps and the yes for each. No other place in a conversation makes a `Yes`."""
+    pairs = [(step, _yes(plan, draft, step, context)) for draft in plan.drafts for step in pinned([draft], context)]
+    return replace(plan, due=tuple(step for step, _ in pairs), yeses=tuple(yes for _, yes in pairs))
+
+
+def following(step: Step, yes: Yes | None, started: Sequence[str]) -> tuple[Step, Yes | None]:
+    """A step and its yes, once the sessions that earlier steps of the plan have started are known."""
+    slot = Draft(step).verb.session_slot
+    if not started or step.slots.get(slot) not in (NEW, ALL):
+        return step, yes
+    named = step._replace(slots={**step.slots, slot: started[-1]}) if step.slots[slot] == NEW else step
+    if yes is None:
+        return named, None
+    yes.use(step)
+    newcomers = (rules.sessions_of(step._replace(slots={slot: name})) for name in started)
+    return named, Yes(named, yes.given, None if yes.sessions is None else yes.sessions.union(*newcomers))
 
 
 def check(plan: Plan, context: Context) -> None:
@@ -46,11 +85,16 @@ def pinned(drafts: Sequence[Draft], context: Context) -> list[Step]:
     for draft in drafts:
         step, slot = draft.step, draft.verb.session_slot
         if draft.verb.has(Trait.ANSWERS) and (rows := concerned(draft, context)):
-            steps += [_at(step, row, {slot: row.name, "dialog": row.dialog}) for row in rows]
+            rows = [row for row in rows if row.dialog] or rows
+            steps += [
+                _at(step, row, {slot: row.name, "dialog": step.slots.get("dialog") or row.dialog}) for row in rows
+            ]
         elif draft.session == ALL and draft.verb.slots[slot].arg.kind == "session":
             steps += [_at(step, row, {slot: row.name}) for row in concerned(draft, context)]
         elif draft.session == ALL and draft.verb.risk is not Risk.READ and (rows := concerned(draft, context)):
             steps += [step._replace(host=host or None) for host in dict.fromkeys(row.host for row in rows)]
+        elif rules.needs_yes(step) and not step.host and (rows := concerned(draft, context)):
+            steps.append(step._replace(host=min(row.host for row in rows) or None))  # this host's, if it has one
         else:
             steps.append(step)
     return steps
@@ -69,27 +113,40 @@ def _at(step: Step, row: Row, slots: dict[str, str]) -> Step:
     return placed(Step(step.verb, {**step.slots, **slots}, row.host or step.host))
 
 
+def _yes(plan: Plan, draft: Draft, step: Step, context: Context) -> Yes | None:
+    moot = bool(draft.stakes and draft.stakes.moot)
+    if not (plan.agreed or moot):
+        shown = risk(step) is Risk.APPROVAL and not _needs_yes(draft, context)
+        return Yes(step, Given.BY_ORDER) if shown else None
+    if only_reads(step) or (rules.finds_targets(step) and not draft.stakes and "--yes" not in plan.flags):
+        return None
+    sessions = [row.id for row in concerned(draft, context)] if draft.session and not step.host else None
+    return Yes(step, Given.BY_REPLY, sessions)
+
+
 def _sure(draft: Draft, context: Context, by: str) -> bool:
     return draft.sure and not context.doubtful and by != "ollama"
 
 
 def _needs_yes(draft: Draft, context: Context) -> bool:
-    if only_reads(draft.step):
+    if only_reads(draft.step) or (draft.sure and draft.stakes and draft.stakes.moot):
         return False
-    if draft.verb.risk is Risk.HIGH or not draft.sure or draft.session == ALL:
+    if rules.is_grave(draft.step) or not draft.sure:
         return True
     if not draft.verb.has(Trait.ANSWERS):
         return False
     row, shown = context.on(draft.step.host).row(draft.session), context.shown.get(draft.session or "")
     if row and row.dialog and shown == row.dialog:
         return False
-    return draft.verb.risk is Risk.APPROVAL or shown is not None  # a no was meant for the dialog that was shown
+    return risk(draft.step) is Risk.APPROVAL or shown is not None  # a no was meant for the dialog that was shown
 
 
 def _gap(draft: Draft, by: str) -> Gap | None:
     if lacking := command_line.missing(draft.step):
         return Gap(lacking[0].name)
     verb, slots = draft.verb, draft.step.slots
+    if verb.risk_for and verb.risk_for(slots) is Risk.READ:
+        return None
     text = next((slot.name for slot in verb.slots.values() if slot.arg.kind == "text"), "")
     if not text or verb.risk is Risk.READ or slots.keys() & {text, "name", "file"} or slots.get("agent") == "terminal":
         return None

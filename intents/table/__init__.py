@@ -17,6 +17,7 @@ from .slots import Slot, slots_of
 
 Handler = Callable[..., Result[Any]]
 Claims = Callable[[str], Mapping[str, Any] | None]
+Defers = Callable[[Mapping[str, Any]], Any]  # gives a Step or None
 H = TypeVar("H", bound=Handler)
 
 
@@ -27,6 +28,9 @@ class Risk(Enum):
     CHANGE = auto()  # tess must be sure
     APPROVAL = auto()  # a yes, unless that very dialog was shown
     HIGH = auto()  # always a yes
+
+
+RiskFor = Callable[[Mapping[str, Any]], Risk | None]
 
 
 class Reach(Flag):
@@ -52,6 +56,8 @@ class Trait(Flag):
     THIS_HOST = auto()  # it never runs on another machine
     USER_ONLY = auto()  # no agent may run it
     OPEN = auto()  # any agent may run it, whatever its rights
+    ALWAYS_ASKS = auto()  # at high risk, typing its command is no yes: its dry run is shown, and a question follows
+    FINDS_TARGETS = auto()  # its slots do not say all that it acts on, so a question holds the `Stakes` of its dry run
 
 
 class Verb(NamedTuple):
@@ -66,6 +72,8 @@ class Verb(NamedTuple):
     aliases: Sequence[str]
     claims: Claims | None
     handler: Handler
+    risk_for: RiskFor | None = None
+    defers: Defers | None = None
 
     def has(self, trait: Trait) -> bool:
         return trait in self.traits
@@ -102,15 +110,21 @@ def verb(
     aliases: Sequence[str] = (),
     claims: Claims | None = None,
     traits: Trait = Trait.NONE,
+    risk_for: RiskFor | None = None,
+    defers: Defers | None = None,
 ) -> Callable[[H], H]:
     """Declare a verb. Its handler takes the User, then its slots (see `slots`).
 
     An example is a way to say it, with `{slot}` where a slot's words go. `claims` lets a first word that is no
     command run this verb, by returning the slots that it stands for: `claude` is `spawn` with that agent.
+    `risk_for` gives the risk that some slots make of it, or None where `risk` holds. `defers` gives the step, if any,
+    that these slots order for later: the question then spells that step out, and `policy.later` stores its yes.
     """
 
     def declare(handler: H) -> H:
-        _table[name] = Verb(name, summary, risk, heading, traits, examples, reach, aliases, claims, handler)
+        _table[name] = Verb(
+            name, summary, risk, heading, traits, examples, reach, aliases, claims, handler, risk_for, defers
+        )
         return handler
 
     return declare

@@ -16,6 +16,8 @@ COMMON_FLAGS = {
     "--trust": "trust the hooks and commands that come with this repository",
     "--help": "show the command's help, and do nothing (also -h)",
 }
+CONSENT_FLAGS = {"--yes": "--yes", "-y": "--yes", "--trust": "--trust"}  # by each spelling
+_AS_TEXT = "\0"  # no argument can hold it
 _SHORT = {"--yes": ["-y"], "--help": ["-h"]}
 
 
@@ -36,6 +38,9 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     if "--help" in rest[:cut] or "-h" in rest[:cut]:
         return Command(Step(verb.name, slots), frozenset({"--help"}))
     given, arguments = _flags(verb, rest[:cut])
+    if cut == len(rest) and (marked := _consent_as_text(verb, slots, rest, arguments)) != rest:
+        given, arguments = _flags(verb, marked)
+        arguments = [word.removeprefix(_AS_TEXT) for word in arguments]
     flags = frozenset(flag for flag in COMMON_FLAGS if given.pop(flag, False))
     host = given.pop("--host", None)
     slots |= {name: verb.slots[name].value(value) if isinstance(value, str) else value for name, value in given.items()}
@@ -43,6 +48,24 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     if filled is None and (given or cut < len(rest)):
         raise UsageError(f"too many arguments; quote the text or put it after --, as in tess help {verb.command}")
     return None if filled is None else Command(placed(Step(verb.name, slots | filled, host)), flags)
+
+
+def spelt(step: Step) -> list[str]:
+    """The words of the exact command for a step, without the slots that tess sets itself."""
+    verb = table.verbs()[step.verb]
+    arguments, flags, text = verb.command.split(), ["--host", step.host] if step.host else [], []
+    for slot in verb.slots.values():
+        value = step.slots.get(slot.name)
+        if slot.arg.hidden or value is None or value is False or value in ("", []):
+            continue
+        words = list(map(str, value)) if isinstance(value, list) else [str(value)]
+        if slot.flag:
+            flags += [slot.flag] if value is True else [slot.flag, ",".join(words)]
+        elif slot.arg.kind == "text":
+            text = ["--", *words]
+        else:
+            arguments += words
+    return [*arguments, *flags, *text]
 
 
 def topic(step: Step) -> str:
@@ -65,6 +88,22 @@ def find(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> tuple[Verb,
         if words and verb.claims and (slots := verb.claims(words[0])) is not None:
             return verb, dict(slots), list(words[1:])
     return None
+
+
+def _consent_as_text(verb: Verb, slots: dict[str, Any], words: list[str], arguments: list[str]) -> list[str]:
+    """The words, with a mark on each `-y` that belongs to unquoted text, as in `todo add run npm init -y`."""
+    text = next((slot.name for slot in verb.slots.values() if slot.arg.kind == "text"), "")
+    if not text or CONSENT_FLAGS.keys().isdisjoint(words):
+        return words
+    filled = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, [])
+    if not filled or text not in filled or filled[text] in arguments:
+        return words
+    loose, marked = set(filled[text].split()), list(words)
+    for at, word in enumerate(words[1:], 1):
+        before = marked[at - 1]
+        if word in CONSENT_FLAGS and (before.startswith(_AS_TEXT) or loose.intersection(before.split())):
+            marked[at] = _AS_TEXT + word
+    return marked
 
 
 def _passed_on(verb: Verb, slots: dict[str, Any], rest: list[str]) -> Command:

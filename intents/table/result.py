@@ -1,14 +1,26 @@
 """What a verb returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ...base.display import Line
+from ...base.offer import Offer
 
 if TYPE_CHECKING:
     from ...sessions.rights.receipts import Receipt
 
 T_co = TypeVar("T_co", covariant=True)
+
+
+class Stakes(NamedTuple):
+    """What a dry run found, for the question that follows it."""
+
+    action: str = ""
+    """What would be done, where the step alone does not say: "delete 2 merged branches (a and b)"."""
+    pins: Mapping[str, Any] = {}
+    """Slots that hold the step to what was found."""
+    moot: bool = False
+    """With those pins, nothing would happen that needs a yes."""
 
 
 class Result(NamedTuple, Generic[T_co]):
@@ -24,6 +36,9 @@ class Result(NamedTuple, Generic[T_co]):
     """The (session, dialog) pairs that `screen` shows in full."""
     receipt: "Receipt | None" = None
     """Of a change that a client asked for."""
+    offer: Offer | None = None
+    """The open question in a conversation, and a hint on the command line."""
+    stakes: Stakes | None = None
 
     def json(self) -> str:
         import json

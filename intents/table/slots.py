@@ -41,6 +41,7 @@ Session = Annotated[str, Arg("a session's name", "session", label="NAME")]
 SessionOrAll = Annotated[str, Arg("a session's name, or all", "sessions", label="NAME|all")]
 AnySession = Annotated[str | None, Arg("a session's name", "sessions", label="NAME")]
 DryRun = Annotated[bool, Arg("show what would happen, and do nothing", rehearses=True)]
+Only = Annotated[list[str] | None, Arg("of what it finds, act only on what its dry run showed", hidden=True)]
 
 
 class Slot(NamedTuple):

@@ -4,7 +4,6 @@ import re
 import time
 from dataclasses import dataclass
 
-from ...base.display import Span
 from ...base.errors import TessError
 from ...base.text import printable
 from ...base.user import User
@@ -25,19 +24,27 @@ class Receipt:
     """Messages was seen to send it. Otherwise it has the message, and has not said yet."""
 
 
-def send(user: User, who: str, text: str) -> Receipt:
+@dataclass(frozen=True)
+class Addressed:
+    name: str
+    handle: str
+    text: str
+
+
+def address(user: User, who: str, text: str) -> Addressed:
     text = printable(text).strip()
     if not 0 < len(text) <= MAX_CHARACTERS:
         raise TessError(f"a message takes 1 to {MAX_CHARACTERS:,} characters; put its text after --")
     contact = Contacts().one(user, who)
     handle = contact.handles[contacts.chosen(user, f"Where do you reach {contact.name}?", list(contact.handles))]
     handle = handle if "@" in handle else re.sub(r"[^\d+]", "", handle)
-    user.show([Span("to    ", "dim"), f"{contact.name} ({handle})"], [Span("text  ", "dim"), text])
-    if not user.confirm(f"Send this to {contact.name}?"):
-        raise TessError("nothing was sent")
+    return Addressed(contact.name, handle, text)
+
+
+def send(message: Addressed) -> Receipt:
     [(newest,)] = library.rows(messages.file(), "SELECT coalesce(max(ROWID), 0) FROM message")
-    applescript.imessage(handle, text)
-    return Receipt(contact.name, handle, _seen_sent(handle, newest))
+    applescript.imessage(message.handle, message.text)
+    return Receipt(message.name, message.handle, _seen_sent(message.handle, newest))
 
 
 def _seen_sent(handle: str, after: int) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...base.errors import TessError
+from ...base.offer import Offer
 from ..panes.poller import Poller
 from ..row import Row
 from ..state import State
@@ -20,6 +21,8 @@ RETRY_SECONDS = 2
 class Event:
     kind: Kind
     row: Row
+    offer: Offer | None = None
+    """The next step, which a conversation asks about."""
 
     @property
     def sentence(self) -> str:

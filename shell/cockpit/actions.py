@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...base import settings
 from ...base.display import Line, Span, columns, done
 from ...base.errors import TessError
+from ...base.offer import Offer
 from ...base.text import listed, shorten
 from ...intents import dispatch
 from ...intents.render.rows import asking
@@ -55,7 +56,7 @@ class At(NamedTuple):
 
     def run(self, verb: str, **slots: Any) -> None:
         """On the session."""
-        self.desk.run(verb, session=self.row.name, **slots)
+        self.desk.run(verb, [self.row.id], session=self.row.name, **slots)
 
     def spawn(self, **slots: Any) -> None:
         if self.project and Path(self.project) != repos.project_of(Path.cwd()) and "join" not in slots:
@@ -101,10 +102,10 @@ def menu(at: At) -> None:
             "diff": lambda: at.read("diff", full=True),
             "report": lambda: at.read("report"),
             "tell": lambda: at.run("tell", text=at.desk.ask(f"tell {row.name}")),
-            "merge locally": lambda: _if_agreed(at, f"Merge {row.name} into its base?", "merge"),
-            "ship": lambda: _if_agreed(at, f"Test and push {row.name}, and open a pull request?", "ship"),
+            "merge locally": lambda: at.run("merge"),
+            "ship": lambda: at.run("ship"),
             "add an agent": lambda: new(at, join=row.name),
-            "stop its agent": lambda: _if_agreed(at, f"Stop {row.name}? Its work stays.", "kill"),
+            "stop its agent": lambda: at.run("kill"),
             "clean up": lambda: at.run("done"),
             **_lease_items(at),
         }
@@ -121,17 +122,13 @@ def _lease_items(at: At) -> dict[str, Callable[[], object]]:
         client = at.desk.menu(f"lease {at.row.name} to", {client.name: client.name for client in others})
         offers = {",".join(rights): listed(rights) for rights in ((leases.READ,), leases.USUAL, leases.RIGHTS)}
         rights = at.desk.menu(f"for {leases.MAX_MINUTES} minutes, {client} may", offers)
-        at.run("grant", task=client, rights=rights.split(","))
+        at.desk.command("grant", session=at.row.name, task=client, rights=rights.split(","))
 
     items: dict[str, Callable[[], object]] = {"grant a lease": grant} if others else {}
     return items | {
-        f"revoke the lease of {client.name}": partial(at.run, "revoke", task=client.name) for client in holders
+        f"revoke the lease of {client.name}": partial(at.desk.command, "revoke", session=at.row.name, task=client.name)
+        for client in holders
     }
-
-
-def _if_agreed(at: At, question: str, verb: str) -> None:
-    if at.desk.confirm(question):
-        at.run(verb, agreed=True)
 
 
 def browse(at: At) -> None:
@@ -162,8 +159,10 @@ def add_project(at: At) -> None:
     project = arrangement.add_project(Path(os.path.abspath(os.path.expanduser(folder))))
     at.board.only = ""
     at.board.choose(str(project))
-    if (default := rituals.default(project)) and at.desk.confirm(f"Start its default ritual, {default}?"):
-        at.desk.run("ritual", repo=str(project))
+    if default := rituals.default(project):
+        at.desk.offer(
+            Offer(f"Start its default ritual, {default}?", "ritual", {"ritual": default, "repo": str(project)})
+        )
 
 
 def only(at: At) -> None:
@@ -195,7 +194,7 @@ def ritual(at: At) -> None:
     elif chosen == "*":
         at.desk.run("ritual_default", ritual=at.desk.menu("the default ritual", starts), repo=at.project)
     else:
-        at.desk.run("ritual", ritual=chosen, text=at.desk.ask("the task, if there is one"), repo=at.project)
+        at.desk.command("ritual", ritual=chosen, text=at.desk.ask("the task, if there is one"), repo=at.project)
 
 
 def change_setting(at: At) -> None:

@@ -13,9 +13,11 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings
 
-from ...base.display import Line, Span, failed
+from ...base.display import Line, Span, asked, failed
 from ...base.errors import explain
+from ...base.offer import Offer
 from ...base.polling import ticks
+from ...base.text import shorten
 from .. import news
 from ..conversation import Conversation
 from ..voice.dictation import TALK_KEY, Dictation
@@ -67,10 +69,24 @@ class Cockpit:
                 page.detail = [failed(str(explain(error)))]
             for event in self._inbox.take():
                 self._desk.show(news.line(event))
+                if event.offer:
+                    self._offer(event.offer)
             if before != (page.title, page.choices, page.heading, page.detail):
                 self._app.invalidate()
             self._stale.wait(REFRESH_SECONDS)
             self._stale.clear()
+
+    def _offer(self, offer: Offer) -> None:
+        """Words that were begun before it, or that are being acted on, cannot be about it."""
+        free = self._talking.acquire(blocking=False)
+        try:
+            idle = free and not (self._line.text or self._sheet or self._dictation.active)
+            self._conversation.offer(offer, answerable=idle, rows=self._inbox.rows)
+        except Exception as error:
+            self._desk.show(failed(str(explain(error))))
+        finally:
+            if free:
+                self._talking.release()
 
     def _page(self) -> Page:
         return self._sheet or self._board
@@ -110,6 +126,8 @@ class Cockpit:
     def _footer(self) -> Line:
         busy = "working… Ctrl-C cancels · " if self._desk.jobs and not self._sheet else ""
         hint = "Enter sends · Esc leaves the line" if self._typing() and not self._sheet else self._page().hint
+        if (question := self._conversation.pending) and not (self._sheet or self._dictation.status):
+            return [*asked(shorten(question, 100)), Span("  answer it in the line · Esc drops it", "dim")]
         return self._dictation.status or Span(busy + hint, "dim")
 
     def _keys(self) -> KeyBindings:

@@ -12,6 +12,7 @@ from typing import Any
 
 from ...base.display import Line, Span, failed
 from ...base.errors import explain
+from ...base.offer import Offer
 from ...base.user import Choice
 from ...intents import dispatch
 from ...intents.table.result import Result
@@ -29,7 +30,7 @@ class Left(Exception):
 class Desk:
     """A User. `changed` redraws; `outside` runs something with the terminal to itself."""
 
-    interactive = True
+    agreed = interactive = True
 
     def __init__(self, changed: Callable[[], None], outside: Callable[[Callable[[], int]], int]) -> None:
         self._changed, self._outside = changed, outside
@@ -38,14 +39,6 @@ class Desk:
         self.log: deque[Line] = deque(maxlen=LOG_LINES)
         self.sheets: list[Sheet] = []
         self.jobs: list[threading.Thread] = []
-
-    @property
-    def agreed(self) -> bool:
-        return bool(getattr(self._job, "agreed", False))
-
-    @agreed.setter
-    def agreed(self, value: bool) -> None:
-        self._job.agreed = value
 
     @property
     def shown(self) -> list[Line]:
@@ -76,10 +69,22 @@ class Desk:
                 ctypes.c_ulong(thread.ident or 0), ctypes.py_object(KeyboardInterrupt)
             )
 
-    def run(self, verb: str, *, agreed: bool = False, **slots: Any) -> Result[Any]:
-        self.agreed = agreed
-        result = dispatch.run(self, Step(verb, slots))
+    def run(self, verb: str, sessions: Sequence[str] | None = None, /, **slots: Any) -> Result[Any]:
+        """`sessions` are the ids of those that the user picked it for."""
+        return self._present(dispatch.picked(self, Step(verb, slots), sessions))
+
+    def command(self, verb: str, **slots: Any) -> Result[Any]:
+        """For a step that the user has filled in, slot by slot, which counts as typing it."""
+        return self._present(dispatch.command(self, Step(verb, slots)))
+
+    def offer(self, offer: Offer) -> None:
+        if result := dispatch.offer(self, offer):
+            self._present(result)
+
+    def _present(self, result: Result[Any]) -> Result[Any]:
         self.show(*result.screen)
+        if result.offer:
+            self.offer(result.offer)
         return result
 
     def put_up(self, sheet: Sheet) -> tuple[str, Choice | None]:

@@ -8,9 +8,11 @@ from mcp import types
 from ...base.display import unstyled
 from ...base.text import printable
 from ...intents.dispatch.clients import calls, offer
-from ...intents.table import Risk, Trait, Verb
+from ...intents.policy import rules
+from ...intents.table import Risk, Verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Slot
+from ...intents.table.step import Step
 from ...sessions import agents
 
 MAX_RESULT_CHARACTERS = 200_000
@@ -64,10 +66,11 @@ def _without_escapes(value: Any) -> Any:
 
 def _description(verb: Verb) -> str:
     summary = verb.help.partition(" (also")[0]
-    if verb.risk is Risk.APPROVAL:
-        return f"{summary}. Unless you have auto, this only asks the user."
-    changes_more = verb.risk is Risk.CHANGE and not verb.session_slot and not verb.has(Trait.STARTS)
-    return f"{summary}. {_ASKS}" if verb.risk is Risk.HIGH or changes_more else summary
+    step = Step(verb.name, {})
+    if rules.client_asks(step, auto=True, own=True):
+        return f"{summary}. {_ASKS}"
+    asks = rules.client_asks(step, auto=False, own=True)
+    return f"{summary}. Unless you have auto, this only asks the user." if asks else summary
 
 
 def _schema(slot: Slot) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from ...base.user import User
 from ...intents.table import Reach
 from ...sessions.row import Row
 from .. import news
-from ..conversation import Conversation
+from ..conversation import Conversation, Turn
 from ..help import completion
 from ..ui.styled import fragments
 from ..voice.dictation import TALK_KEY, Dictation
@@ -90,8 +90,12 @@ class Repl:
             turn = self._conversation.take(line)
         else:
             return
+        self._say(turn)
+
+    def _say(self, turn: Turn) -> None:
         if self._speaker:
-            self._speaker.say(turn.spoken)
+            self._speaker.say(turn.said)
+            self._speaker.ask(turn.aloud)
 
     async def _attend(self) -> None:
         """While the prompt is up, bring in what the other threads have for it. They never write over a step."""
@@ -111,15 +115,23 @@ class Repl:
     def _announce(self) -> None:
         while self._notes:
             self._user.show(self._notes.pop(0))
-        for event in self._news.take():
+        earlier = self._conversation.pending
+        events = list(self._news.take())
+        for event in events:
             self._user.show(news.line(event))
             if self._speaker:
                 self._speaker.announce(event.row)
             # A line that was begun before the news cannot be about it.
-            if self._prompt.default_buffer.text or self._dictation.active or self._conversation.pending:
+            late = bool(self._prompt.default_buffer.text or self._dictation.active or self._conversation.pending)
+            if late:
                 self._too_late.append(event.row)
             else:
                 self._conversation.told(event.row)
+            if event.offer:
+                with suppress(TessError):  # the news stands without it
+                    self._say(self._conversation.offer(event.offer, answerable=not late, rows=self._news.rows))
+        if events and (earlier or events[1:]):  # a yes is for the open question, not for the news under it
+            self._conversation.remind()
 
     def _insert(self, heard: Utterance) -> None:
         buffer = self._prompt.default_buffer

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from ...base.display import Line, Span, Style, columns, spans
+from ...base.display import Line, Span, Style, asked, columns, spans
 from ...base.errors import TessError
-from ...base.text import is_decoded, listed, printable
-from ...base.user import OFFER, Choice
+from ...base.text import is_decoded, listed, printable, shorten
+from ...base.user import Choice, answered
 from ...intents.table.result import Result
 
 MAX_PIPED_CHARACTERS = 2_000_000
@@ -17,7 +17,7 @@ MAX_PIPED_CHARACTERS = 2_000_000
 _SGR: dict[Style, str] = {"bold": "1", "dim": "2", "good": "32", "warn": "33", "bad": "31", "accent": "36"}
 
 
-def write(lines: Sequence[Line], out: TextIO) -> None:
+def write(lines: Sequence[Line], out: TextIO, end: str = "\n") -> None:
     """The one way text reaches a screen: without its own escapes, and in colour only on a terminal."""
     colour = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
@@ -25,7 +25,7 @@ def write(lines: Sequence[Line], out: TextIO) -> None:
         text = printable(span.text)
         return f"\x1b[{_SGR[span.style]}m{text}\x1b[0m" if colour and text and span.style in _SGR else text
 
-    out.write("".join("".join(map(paint, spans(line))) + "\n" for line in lines))
+    out.write("".join("".join(map(paint, spans(line))) + end for line in lines))
     out.flush()
 
 
@@ -34,7 +34,7 @@ class Terminal:
 
     def __init__(self, flags: frozenset[str] = frozenset()) -> None:
         self.flags = flags
-        self.agreed = False
+        self.agreed = True
 
     @property
     def interactive(self) -> bool:
@@ -46,6 +46,10 @@ class Terminal:
 
     def present(self, result: Result[Any]) -> None:
         write([result.json()] if "--json" in self.flags else result.screen, sys.stdout)
+        if result.offer:
+            from ...intents.policy import wording
+
+            self.show(wording.hint(result.offer))
 
     def complain(self, message: str) -> None:
         write([[Span("tess: ", "bad"), message]], sys.stderr)
@@ -59,19 +63,25 @@ class Terminal:
 
     def ask(self, question: str) -> str:
         """One typed line; empty at the end of input."""
-        self.stream(f"{question} ")
+        write([asked(question)], self._out, end=" ")
         return sys.stdin.readline().strip()
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
-        if flag in self.flags:
-            return True
-        if flag == OFFER and "--yes" in self.flags:
-            return False
+        """A yes with more words is no answer: they may qualify it."""
+        if (answer := answered(flag, self.flags)) is not None:
+            return answer
         if not self.interactive:
             raise TessError(f"{question} There is no terminal to ask on; pass {flag}")
         from ...intents.language import replies
 
-        return replies.is_yes(self.ask(f"{question} [y/N]"))
+        lead = ""
+        while not replies.is_yes(reply := self.ask(f"{lead}{question} [y/N]")):
+            kind, rest = replies.read(reply)
+            if not reply or kind in (replies.Kind.NO, replies.Kind.NEVER_MIND):
+                self.show(*(Span(f'I did not act on "{shorten(rest, 80)}".', "warn"),) * bool(rest))
+                return False
+            lead = "Only a plain yes or no answers this. "
+        return True
 
     def choose(self, question: str, options: Sequence[str]) -> int | None:
         if not self.interactive:

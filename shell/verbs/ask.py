@@ -12,11 +12,16 @@ Parser = Annotated[Literal["auto", "embedded", "ollama"] | None, Arg("what reads
 
 @verb("ask", "do or answer one thing said in plain words", Risk.CHANGE, "talking", reach=Reach.COMMAND_LINE)
 def ask(
-    user: User, text: Annotated[str, Arg("the words", "text", label="WORDS")], *, parser: Parser = None
+    user: User,
+    text: Annotated[str, Arg("the words", "text", label="WORDS")],
+    *,
+    parser: Parser = None,
+    trailing: Annotated[list[str] | None, Arg("a -y, --yes or --trust after unquoted words", hidden=True)] = None,
+    unnamed: Annotated[bool, Arg("the words were given in place of a command", hidden=True)] = False,
 ) -> Result[list[Any]]:
     from .. import ask
 
-    turn = ask.ask(user, text, parser)
+    turn = ask.ask(user, text, parser, trailing=trailing or (), unnamed=unnamed)
     return Result([result.data for result in turn.results], [], turn.spoken, turn.code)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ...base.display import Line, Span, failed, spans, unstyled
+from ...base.display import Line, Span, asked, failed, spans, unstyled
 from ...base.text import listed
 from ...base.user import Choice
 from ...intents.language import replies
@@ -80,7 +80,7 @@ class Console(Terminal):
 
         The user does not expect an `unprompted` question, so needs a moment to take it in, and to have heard it.
         """
-        self.speaker.say(sentence)
+        self.speaker.ask(sentence)
         self.asked, self.cut_off = time.monotonic() + (REACTION_SECONDS if unprompted else 0), False
         self._open_until, self._unheard = self.asked + REPLY_SECONDS, unprompted and self.speaker.silent
 
@@ -111,7 +111,7 @@ class Console(Terminal):
         super().stream(text)
 
     def ask(self, question: str, spoken: str = "") -> str:
-        self.show([Span("? ", "accent"), question])
+        self.show(asked(question))
         self.put(spoken or question.removesuffix(" [y/N]"))
         try:
             while time.monotonic() < self.asked + ASK_SECONDS:
@@ -119,9 +119,12 @@ class Console(Terminal):
                 if not heard or heard.began < self.asked or not (heard.woken or is_short_reply(heard.text)):
                     continue
                 self.show(echo(heard))
-                if heard.text and not heard.doubtful:
+                if self.cut_off:
+                    self.put(spoken or question.removesuffix(" [y/N]"))
+                elif heard.text and not heard.doubtful:
                     return heard.text
-                self.put("Say that again?")
+                else:
+                    self.put("Say that again?")
         except EOFError:
             pass
         finally:

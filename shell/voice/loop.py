@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from ...base.display import Span
 from ...base.errors import TessError
+from ...base.offer import Offer
 from ...intents.dialogue.dialogue import REPLY
 from ...intents.plan.plan import Outcome, Plan
 from ...intents.table.step import target
@@ -91,17 +92,17 @@ class Loop:
 
     def _act(self, heard: Utterance) -> None:
         self._console.stop_expecting()
+        unheard = self._console.cut_off and bool(self._conversation.pending)  # so a yes cannot be for all of it
         try:
-            turn = self._conversation.take(heard.text, spoken=True, doubtful=heard.doubtful)
+            turn = self._conversation.take(heard.text, spoken=True, doubtful=heard.doubtful or unheard)
         except KeyboardInterrupt:
             self._speaker.hush()
             self._conversation.cancel()
             self._console.show(Span("cancelled", "dim"))
             return
+        self._speaker.say(turn.said)
         if turn.question:
-            self._console.put(turn.spoken)
-        else:
-            self._speaker.say(turn.spoken)
+            self._console.put(turn.aloud)
 
     def _is_reply(self, text: str) -> bool:
         """Talk that merely follows a question is not an answer to it."""
@@ -112,6 +113,8 @@ class Loop:
     def _tell_news(self) -> None:
         if event := next(self._news.take(), None):
             self._telling, self._called = event.row, False
+            if self._conversation.pending:
+                self._speaker.say("I dropped my question.")
             self._conversation.cancel()
             self._console.show(news.line(event))
             if event.row.needs is Need.APPROVAL:
@@ -119,6 +122,13 @@ class Loop:
             else:
                 self._console.stop_expecting()
                 self._speaker.announce(event.row)
+                if event.offer:
+                    self._offer(event.offer)
+
+    def _offer(self, offer: Offer) -> None:
+        with suppress(TessError):  # the news stands without it
+            if (turn := self._conversation.offer(offer, rows=self._news.rows)).question:
+                self._console.put(turn.aloud, unprompted=True)
 
     def _told(self, row: Row) -> None:
         """A request that was cut off from another window was neither heard nor seen."""

@@ -84,7 +84,7 @@ def apps(world, monkeypatch):
 
 
 def run(verb, user=None, **slots):
-    return dispatch.run(user or ScriptedUser(), Step(verb, slots))
+    return dispatch.command(user or ScriptedUser(), Step(verb, slots))
 
 
 @pytest.mark.parametrize("words", [["messages"], ["chat", "x"], ["calls"], ["calendar"], ["send", "x", "hi", "--yes"]])
@@ -136,13 +136,12 @@ def test_a_missing_permission_names_the_setting(apps, monkeypatch):
 
 def test_send_asks_whom_shows_all_and_passes_the_text_as_data(world, apps):
     text, log = '-e "& do shell script \\"', world.home / "osascript.json"
-    for answers in ([None], [0, False]):
-        with pytest.raises(TessError):
-            run("send", ScriptedUser(*answers), name="dentist", text=text)
+    with pytest.raises(TessError):
+        run("send", ScriptedUser(None), name="dentist", text=text)
+    assert run("send", ScriptedUser(0, False), name="dentist", text=text).code == 1
     assert not log.exists()
 
     user = ScriptedUser(0, True)
-    user.agreed = True
     assert run("send", user, name="dentist", text=text).data.sent
     assert user.shown == f"to    Dentist Downtown (2025550101)\ntext  {text}\n"
     *script, dashes, sent, handle = json.loads(log.read_text())

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tess.shell.conversation import Conversation
+from tess.shell.voice.output import speakable
 from tests.support.user import ScriptedUser
 
 
@@ -25,7 +26,7 @@ def test_a_conversation_previews_asks_repairs_and_runs(world, shells):
     assert conversation.preview("yes").agreed
     assert conversation.take("no, I meant uploads").spoken == "Kill uploads?"
     turn = conversation.take("yes")
-    assert (turn.code, user.asked, user.agreed, conversation.last) == (0, [], False, "uploads")
+    assert (turn.code, user.asked, conversation.last) == (0, [], "uploads")
     assert [row["name"] for row in world.json("status") if row["state"] == "died"] == ["uploads"]
 
     assert conversation.take("ship billing --merg").code == 2
@@ -67,3 +68,41 @@ def test_ask_on_a_terminal_takes_answers(world, shells):
         world.type(pane, answer)
     world.await_text(pane, "[exit 0]")
     assert [row["name"] for row in world.json("status") if row["state"] == "died"] == ["uploads"]
+
+
+@pytest.mark.parametrize("first", [[], ["ask"]])
+@pytest.mark.parametrize("rest", ["npm init -y", "apt install --yes", "npm init -y in the root", "mise --trust first"])
+def test_a_flag_that_belongs_to_the_sentence_is_text(world, shells, first, rest):
+    refused = world.tess(*first, *f"kill the billing one and remind me to run {rest}".split(), code=1)
+    assert f'run {rest}"' in refused.stderr
+    assert world.row("billing")["state"] != "died"
+
+
+def test_unquoted_text_of_a_command_keeps_its_flag(world):
+    world.tess("todo", "add", "run", "npm", "init", "-y")
+    world.tess("todo", "add", "buy milk", "-y")
+    Conversation(ScriptedUser()).take("todo add run apt upgrade -y")
+    listing = world.tess("todo", "list").stdout
+    assert "run npm init -y" in listing and "run apt upgrade -y" in listing and "milk -y" not in listing
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["frobnicate", "billing", "--yes"], ["frobnicate", "billing"], ["ask", "-y", "zorble it"], ["ask", "zorble it"]],
+)
+def test_what_is_not_understood_fails_a_script(world, shells, words):
+    assert world.tess(*words, code=None).returncode
+
+
+def test_the_user_is_told_what_a_line_drops(world, shells):
+    conversation = Conversation(user := ScriptedUser())
+    conversation.take("kill billing")
+    assert conversation.take("status").spoken.startswith("I dropped my question.")
+    assert "dropped, with nothing done: Kill billing?" in user.shown
+
+
+def test_every_step_of_a_long_plan_is_spoken(world, shells):
+    message = "go through the whole backlog and " * 12
+    turn = Conversation(ScriptedUser()).take(f"tell uploads to {message}report back, and then kill billing")
+    said = speakable.whole(turn.aloud)
+    assert message in turn.question and "more that is on the screen" in said and said.endswith("kill billing?")

@@ -79,7 +79,7 @@ def run(world, *words, user=None, cwd=None):
     os.environ.update(world.env)
     os.chdir(cwd or world.cwd)
     try:
-        user.result = dispatch.run(user, command_line.read(list(map(str, words))).step)
+        user.result = dispatch.command(user, *command_line.read(list(map(str, words))))
     finally:
         os.chdir(world.home)
         os.environ.clear()

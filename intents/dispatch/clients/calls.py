@@ -19,6 +19,8 @@ from ....sessions.rights.receipts import Receipt
 from ....sessions.store import records
 from ....sessions.store.records import Record
 from ... import table
+from ...plan.yes import Given, Yes
+from ...policy import wording
 from ...table import Risk, Trait
 from ...table.result import Result
 from ...table.step import Step, only_reads, target
@@ -32,7 +34,7 @@ WAIT_SECONDS, MAX_WAIT_SECONDS = 50, 600
 class Unattended:
     """A User who can answer nothing. What it is shown goes into the reply."""
 
-    agreed = interactive = False
+    agreed, interactive = True, False
 
     def __init__(self) -> None:
         self.shown: list[Line] = []
@@ -66,7 +68,7 @@ def run(caller: Caller, step: Step) -> Result[Any]:
         return _unbound(caller, step)
     if only_reads(step):
         return _read(caller, identity, _own(identity, step))
-    action = requests.describe(step)
+    action = wording.action(step)
     try:
         step = _own(identity, step)
         sessions = limits.sessions_of(identity, step)
@@ -74,7 +76,7 @@ def run(caller: Caller, step: Step) -> Result[Any]:
             return _pending(requests.ask(identity, step, sessions))
     except TessError as error:
         return _failure(error, receipts.add(identity.name, action, "refused", str(error)))
-    return _change(identity, step, sessions, receipts.add(identity.name, requests.describe(step), "running"))
+    return _change(identity, step, sessions, receipts.add(identity.name, wording.action(step), "running"))
 
 
 def from_shell(caller: Caller, step: Step) -> Result[Any]:
@@ -147,7 +149,7 @@ def _change(identity: Identity, step: Step, sessions: list[Record], receipt: Rec
 
 def _handle(step: Step) -> Result[Any]:
     client = Unattended()
-    result = local.run(client, step, recover=False)  # what was interrupted is the user's to finish
+    result = local.run(client, step, Yes(step, Given.BY_ORDER), recover=False)  # recovery is the user's to run
     return result._replace(screen=[*client.shown, *result.screen])
 
 

@@ -1,4 +1,4 @@
-"""What a client may do to which sessions, and what needs the user's yes."""
+"""What a client may do to which sessions."""
 
 import os
 
@@ -14,8 +14,9 @@ from ....sessions.store import records
 from ....sessions.store.records import Record
 from ....sessions.worktrees import feature
 from ... import table
-from ...table import Risk, Trait
-from ...table.step import Step, only_reads, target
+from ...policy import rules
+from ...table import Risk
+from ...table.step import Step, risk, target
 
 GRANT = "grant"
 MAX_SESSIONS = 20
@@ -30,7 +31,7 @@ def sessions_of(identity: Identity, step: Step) -> list[Record]:
     if step.verb == GRANT:
         return _any_called(name or "")
     reach = callers.reach(identity)
-    right = leases.READ if only_reads(step) else _NEEDED[verb.risk]
+    right = _NEEDED[risk(step)]
     if name == ALL and verb.slots[verb.session_slot].arg.kind == "sessions":
         if needs_yes(identity, step, []):
             raise TessError(f"the user approves {verb.command} for one session at a time; name one")
@@ -46,12 +47,7 @@ def sessions_of(identity: Identity, step: Step) -> list[Record]:
 
 
 def needs_yes(identity: Identity, step: Step, sessions: list[Record]) -> bool:
-    verb = table.verbs()[step.verb]
-    if only_reads(step) or verb.has(Trait.STARTS):
-        return False
-    if verb.risk is Risk.APPROVAL:  # a yes to a dialog gives a right, which only --auto has
-        return not identity.auto or any(record.owner != identity.name for record in sessions)
-    return verb.risk is Risk.HIGH or not verb.session_slot  # a todo, say, reaches agents that are not the client's
+    return rules.client_asks(step, auto=identity.auto, own=all(record.owner == identity.name for record in sessions))
 
 
 def spawning(identity: Identity, step: Step) -> Step:

@@ -18,23 +18,17 @@ from ....sessions.store import records
 from ....sessions.store.records import Record
 from ....sessions.teams import lead
 from ... import table
-from ...plan.plan import Draft
-from ...policy import questions
-from ...table import Risk, Trait
+from ...plan.yes import Given, Yes
+from ...policy import wording
+from ...table import Trait
 from ...table.result import Result
 from ...table.step import Step, target
 from .. import local
 from . import limits
 
 
-def describe(step: Step) -> str:
-    """Every slot that asks for something."""
-    slots = {name: value for name, value in step.slots.items() if value not in ("", None) and value is not False}
-    return questions.describe(Draft(Step(step.verb, slots, step.host)))
-
-
 def ask(identity: Identity, step: Step, sessions: list[Record]) -> Receipt:
-    action = describe(step)
+    action = wording.action(step)
     if table.verbs()[step.verb].has(Trait.ANSWERS):
         look = observe.one(records.get(target(step) or ""))
         if not look.dialog or step.slots.get("dialog", look.dialog_id) != look.dialog_id:
@@ -53,16 +47,11 @@ def ask(identity: Identity, step: Step, sessions: list[Record]) -> Receipt:
 
 
 def approve(user: User, name: str) -> Result[Any]:
-    """The call runs here, as the user's own, so that its questions are theirs to answer."""
+    """With the yes that the policy got for it. It runs here, so that its questions are the user's to answer."""
     callers.require_user("approve a request")
     receipt = _waiting(name)
     call = json.loads(receipt.call)
     identity, step = identities.get(receipt.identity), Step(call["verb"], call["slots"])
-    risky = table.verbs()[step.verb].risk is Risk.HIGH
-    if risky and not user.agreed and not user.confirm(f"{identity.name} asks to {receipt.action}. Allow it?"):
-        return Result(
-            None, [f"{receipt.name} still waits; tess deny {receipt.name} refuses it"], "Nothing was done.", 1
-        )
     try:
         if _standing(step, limits.sessions_of(identity, step)) != call["standing"]:
             raise TessError(f"{target(step)} has changed since {identity.name} asked")
@@ -90,16 +79,13 @@ def _waiting(name: str) -> Receipt:
 
 
 def _run(user: User, identity: Identity, step: Step, receipt: Receipt) -> Result[Any]:
-    agreed, user.agreed = user.agreed, True
     try:
-        result = local.run(user, step)
+        result = local.run(user, step, Yes(step, Given.BY_REPLY))
     except BaseException as error:
         _settle(
             identity, receipt, "failed", str(explain(error)) if isinstance(error, Exception) else "it was interrupted"
         )
         raise
-    finally:
-        user.agreed = agreed
     _settle(identity, receipt, "failed" if result.code else "done", f"approved by the user: {result.spoken}")
     line = done(f"approve {receipt.name}", shorten(receipt.action, 100))
     return result if result.code else result._replace(screen=[line, *result.screen])

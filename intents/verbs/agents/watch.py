@@ -55,6 +55,7 @@ def wait(
     "get a notification when a session is blocked, finishes or dies",
     Risk.CHANGE,
     "fleet",
+    risk_for=lambda slots: Risk.READ if slots.get("mode") == "status" else None,
     examples=(
         "start watching = watch on",
         "stop watching = watch off",

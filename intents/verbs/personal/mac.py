@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from ....base.display import Line, Span, columns, done
 from ....base.text import age, count, listed, shorten
 from ....base.user import User
-from ...table import Risk, verb
-from ...table.result import Result
-from ...table.slots import Arg
+from ...table import Risk, Trait, verb
+from ...table.result import Result, Stakes
+from ...table.slots import Arg, DryRun
 
 if TYPE_CHECKING:
     from ....personal.mac.agenda import Event
@@ -120,6 +120,7 @@ def calendar(
     "send an iMessage, after showing it",
     Risk.HIGH,
     "mac",
+    traits=Trait.ALWAYS_ASKS | Trait.FINDS_TARGETS,
     examples=(
         "text {name} that {text}",
         "text {name} saying {text}",
@@ -132,11 +133,19 @@ def send(
     user: User,
     name: Annotated[str, Arg("a contact, a number or an address", "title")],
     text: Annotated[str, Arg("the message", "text")] = "",
+    *,
+    dry_run: DryRun = False,
 ) -> "Result[Receipt]":
     _require_macos("send")
     from ....personal.mac import sending
 
-    receipt = sending.send(user, name, text or user.piped())
+    message = sending.address(user, name, text or user.piped())
+    if dry_run:
+        whom = f"{message.name} ({message.handle})"
+        lines: list[Line] = [[Span("to    ", "dim"), whom], [Span("text  ", "dim"), message.text]]
+        stakes = Stakes(f'send "{message.text}" to {whom}', {"name": message.handle, "text": message.text})
+        return Result(sending.Receipt(message.name, message.handle, False), lines, "Nothing was sent.", stakes=stakes)
+    receipt = sending.send(message)
     if receipt.sent:
         return Result(receipt, [done(f"send {receipt.name}", receipt.handle)], f"Sent to {receipt.name}.")
     unsure = f"Messages has the text for {receipt.name}, but has not sent it yet."

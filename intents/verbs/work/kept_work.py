@@ -8,8 +8,8 @@ from ....base.text import age, count, listed
 from ....base.user import User
 from ....sessions.reserved import ALL
 from ...table import Risk, Trait, verb
-from ...table.result import Result
-from ...table.slots import Arg, DryRun
+from ...table.result import Result, Stakes
+from ...table.slots import Arg, DryRun, Only
 
 if TYPE_CHECKING:
     from ....sessions.recovery import Recovered
@@ -24,7 +24,8 @@ DAY_SECONDS = 86400
     "bring back a session that was torn down or has died, with its work and conversation",
     Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.RECOVERS_FIRST | Trait.FINDS_TARGETS,
+    risk_for=lambda slots: Risk.HIGH if slots.get("name", "") in ("", ALL) else None,
     examples=(
         "reopen {name}",
         "undo the teardown of {name}",
@@ -37,12 +38,21 @@ DAY_SECONDS = 86400
 def reopen(
     user: User,
     name: Annotated[str, Arg("a session, a feature or an id from tess clean; without it, all that died")] = "",
+    *,
+    dry_run: DryRun = False,
+    only: Only = None,
 ) -> "Result[list[Reopened]]":
     from ....sessions.shipping import reopen
 
     everyone = name in ("", ALL)
+    names = [each for each in reopen.dead() if only is None or each in only] if everyone else [name]
+    nothing = "No session has died; tess clean lists those that were torn down."
+    if dry_run:
+        stakes = Stakes(f"reopen {listed(names)}", {"only": names}, moot=not names)
+        said = f"That would reopen {listed(names) or 'nothing'}."
+        return Result([], [f"would reopen {each}" for each in names] or [nothing], said, stakes=stakes)
     found, problems = [], []
-    for each in reopen.dead() if everyone else [name]:
+    for each in names:
         try:
             found.append(reopen.reopen(user, each))
         except TessError as error:
@@ -51,7 +61,6 @@ def reopen(
             problems.append(failed(f"reopen {each}: {error}"))
     lines = [done(f"reopen {e.name}", f"{e.dir}, with {listed(e.restored)}" if e.restored else e.dir) for e in found]
     spoken = f"Reopened {listed(each.name for each in found) or 'nothing'}."
-    nothing = "No session has died; tess clean lists those that were torn down."
     about = found[0].name if len(found) == 1 else None
     return Result(found, [*lines, *problems] or [nothing], spoken, code=int(bool(problems)), about=about)
 
@@ -61,7 +70,8 @@ def reopen(
     "prune stale worktrees and list what is kept; drops an entry only when asked",
     Risk.CHANGE,
     "worktrees",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.RECOVERS_FIRST | Trait.ALWAYS_ASKS | Trait.FINDS_TARGETS,
+    risk_for=lambda slots: Risk.HIGH if slots.get("drop") or slots.get("older_than") is not None else None,
     examples=(
         "prune the stale worktrees",
         "what have you kept from closed sessions",
@@ -76,27 +86,26 @@ def clean(
     drop: Annotated[str, Arg("delete what is kept of a feature, or one id, or all", label="NAME")] = "",
     older_than: Annotated[float | None, Arg("delete what was kept longer ago than this", label="DAYS")] = None,
     dry_run: DryRun = False,
+    only: Only = None,
 ) -> Result[dict[str, object]]:
     from ....sessions.worktrees import prune
     from ....sessions.worktrees.kept_work import archive_index
 
-    doomed = _doomed(drop, older_than)
+    doomed = [entry for entry in _doomed(drop, older_than) if only is None or entry.id in only]
     pruned = prune.prune(user, dry_run)
     lines: list[Line] = [f"would prune {name}" if dry_run else done(f"prune {name}") for name in pruned]
-    if doomed:
-        user.show(*_listing(doomed))
-    dropped = [] if dry_run or not doomed or not user.confirm(_question(doomed)) else doomed
+    dropped = [] if dry_run else doomed
     for entry in dropped:
         prune.drop(user, entry)
     left = archive_index.everything()
     if doomed:
-        lines.append(f"{'Would drop' if dry_run else 'Dropped'} {len(doomed if dry_run else dropped)} of those.")
+        lines += [*_listing(doomed), f"{'Would drop' if dry_run else 'Dropped'} {len(doomed)} of those."]
     else:
         hint = Span("tess reopen NAME restores one; tess clean --drop NAME or --older-than DAYS deletes", "dim")
         lines += [*_listing(left), hint] if left else ["Nothing is kept."]
     entries = [{"id": e.id, "name": e.feature, "closed": e.closed, "dir": e.attic, "holds": e.holds} for e in left]
     data = {"pruned": pruned, "dropped": [entry.id for entry in dropped], "kept": entries}
-    return Result(dict(data), lines, f"{count(len(left), 'closed feature')} can be reopened.")
+    return Result(dict(data), lines, f"{count(len(left), 'closed feature')} can be reopened.", stakes=_stakes(doomed))
 
 
 @verb(
@@ -136,10 +145,12 @@ def _doomed(name: str, days: float | None) -> "list[Kept]":
     return [entry for entry in entries if entry.closed <= time.time() - (days or 0) * DAY_SECONDS]
 
 
-def _question(doomed: "list[Kept]") -> str:
+def _stakes(doomed: "list[Kept]") -> Stakes:
     precious = sum(bool(entry.holds) for entry in doomed)
     warning = f", {precious} with work that may exist nowhere else" if precious else ""
-    return f"Delete {count(len(doomed), 'kept feature')} for good{warning}?"
+    names = listed(dict.fromkeys(entry.feature for entry in doomed))
+    action = f"delete {count(len(doomed), 'kept feature')} ({names}) for good{warning}"
+    return Stakes(action, {"only": [entry.id for entry in doomed]}, moot=not doomed)
 
 
 def _listing(entries: "list[Kept]") -> list[Line]:

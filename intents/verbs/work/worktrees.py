@@ -10,8 +10,8 @@ from ....base.user import User
 from ....sessions.reserved import ALL
 from ... import table
 from ...table import Reach, Risk, Trait, verb
-from ...table.result import Result
-from ...table.slots import Arg, DryRun
+from ...table.result import Result, Stakes
+from ...table.slots import Arg, DryRun, Only
 
 if TYPE_CHECKING:
     from ....sessions.shipping.teardown import Teardown
@@ -182,7 +182,7 @@ def env(user: User, session: FeatureName) -> Result[list[str]]:
     "remove a feature and end its sessions; reopen brings it back",
     Risk.HIGH,
     "worktrees",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.ALWAYS_ASKS,
     examples=(
         "remove the feature {session}",
         "delete the {session} feature with all its sessions",
@@ -201,9 +201,9 @@ def rm(user: User, session: FeatureName, *, dry_run: DryRun = False) -> "Result[
 @verb(
     "branches",
     "offer to delete the local branches that are merged",
-    Risk.CHANGE,
+    Risk.HIGH,
     "worktrees",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.RECOVERS_FIRST | Trait.ALWAYS_ASKS | Trait.FINDS_TARGETS,
     examples=(
         "delete the merged branches",
         "tidy up my old branches",
@@ -212,20 +212,19 @@ def rm(user: User, session: FeatureName, *, dry_run: DryRun = False) -> "Result[
         "get rid of branches that main already has",
     ),
 )
-def branches(user: User, *, dry_run: DryRun = False) -> "Result[list[Branch]]":
+def branches(user: User, *, dry_run: DryRun = False, only: Only = None) -> "Result[list[Branch]]":
     from ....sessions.worktrees import prune
 
-    found = prune.merged_branches(Path.cwd())
+    keyed = {f"{each.repo}:{each.name}:{each.commit}": each for each in prune.merged_branches(Path.cwd())}
+    found = [each for key, each in keyed.items() if only is None or key in only]
     lines = columns((each.repo.name, Span(each.name, "accent"), Span(each.commit[:7], "dim")) for each in found)
     amount = f"{len(found)} merged {'branch' if len(found) == 1 else 'branches'}"
     if dry_run or not found:
-        return Result(found, lines or ["No merged branch is left."], f"Found {amount}.")
-    user.show(*lines)
-    if not user.confirm(f"Delete {amount}?"):
-        return Result([], ["Nothing was deleted."], "Nothing was deleted.")
+        stakes = Stakes(f"delete {amount} ({listed(each.name for each in found)})", {"only": list(keyed)}, not found)
+        return Result(found, lines or ["No merged branch is left."], f"Found {amount}.", stakes=stakes)
     for each in found:
         prune.delete(each)
-    return Result(found, [done(f"deleted {amount}")], f"Deleted {amount}.")
+    return Result(found, [done(f"deleted {amount}", listed(each.name for each in found))], f"Deleted {amount}.")
 
 
 def _feature(name: str) -> "Feature":

@@ -35,6 +35,11 @@ def speakable(text: str) -> str:
     return " ".join([f"{start}; the rest is on the screen.", *ending])
 
 
+def whole(question: str) -> str:
+    """A question, with nothing cut: a yes covers only what was said."""
+    return " ".join(_plain(question).split())
+
+
 def news(row: Row) -> str:
     """`auth audit wants to run npm audit fix.` It says so when part of a request is left out."""
     if row.state is not State.BLOCKED:
@@ -42,8 +47,8 @@ def news(row: Row) -> str:
     request = row.detail[:MAX_CHARACTERS] if row.needs is Need.APPROVAL else "is waiting for you"
     words = _plain(request).split()
     start = " ".join(words[:MAX_DETAIL_WORDS]).rstrip(".,?!:;")
-    whole = split_runs(start) == split_runs(request)
-    return f"{row.name} {start}{'' if whole else '; the rest is on the screen'}."
+    complete = split_runs(start) == split_runs(request)
+    return f"{row.name} {start}{'' if complete else '; the rest is on the screen'}."
 
 
 def _plain(text: str) -> str:

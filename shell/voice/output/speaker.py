@@ -42,7 +42,13 @@ class Speaker:
             return bool(self._current or self._waiting)
 
     def say(self, text: str) -> None:
-        if self._commands and (sentence := speakable.speakable(text)):
+        self._add(speakable.speakable(text))
+
+    def ask(self, question: str) -> None:
+        self._add(speakable.whole(question))
+
+    def _add(self, sentence: str) -> None:
+        if self._commands and sentence:
             with self._changed:
                 self._waiting.append(sentence)
                 self._changed.notify()
@@ -90,7 +96,7 @@ class Speaker:
         with self._floor.held():
             utterance.say(sentence)
             following = synthesis.Utterance(self._commands)
-            deadline = time.monotonic() + LONGEST_SECONDS
+            deadline = time.monotonic() + max(LONGEST_SECONDS, len(sentence.split()))
             while self._current and not (utterance.over or floor.user_talking.is_set() or time.monotonic() > deadline):
                 time.sleep(POLL_SECONDS)
             utterance.stop()

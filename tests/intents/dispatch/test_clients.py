@@ -30,7 +30,7 @@ from tests.support.world import until
 
 
 def as_user(line, *answers):
-    return dispatch.run(ScriptedUser(*answers), command_line.read(line.split()).step)
+    return dispatch.command(ScriptedUser(*answers), command_line.read(line.split()).step)
 
 
 def client(name="ci", flags=""):

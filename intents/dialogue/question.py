@@ -1,0 +1,192 @@
+"""An open question, and what a reply makes of it. Only a plain yes runs its plan."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from ...base.words import words_of
+from ...sessions.reserved import ALL
+from ...sessions.state import State
+from .. import table
+from ..language import replies
+from ..language.replies import Kind
+from ..plan.context import Context
+from ..plan.plan import Draft, Outcome, Plan
+from ..policy import policy
+from ..table import Trait
+from ..table.step import only_reads
+from . import pipeline
+
+REPLY = "reply"
+DROPPED = "Okay, nothing done."
+
+Read = Callable[[str], Plan]
+
+
+@dataclass(frozen=True)
+class Question:
+    plan: Plan
+    asked: float
+    standing: Hashable
+    """How its sessions stood when it was asked."""
+    about_dialog: bool = False
+    """It is an agent's question, so a no denies."""
+    offer: bool = False
+    """tess brought it up, in a verb's own words."""
+
+    def again(self, unused: str = "") -> Plan:
+        """The same question, with the same drafts."""
+        return replace(self.plan, unused=unused, screen=(), lapsed="")
+
+
+def short_reply(question: Question, text: str, context: Context) -> Plan | None:
+    """Yes, no or never mind, and nothing more."""
+    plan, kind = question.plan, replies.read(text).kind
+    if _wants_text(plan) and kind is not Kind.NEVER_MIND and kind is not Kind.FILLER:
+        return None if kind is Kind.YES else remark(DROPPED)
+    if kind is Kind.NEVER_MIND or (kind is Kind.NO and not question.about_dialog):
+        return remark(DROPPED)
+    if plan.outcome is Outcome.CLARIFY or context.doubtful or not (kind is Kind.NO or replies.is_yes(text)):
+        return question.again()
+    return _answered(question, context, yes=kind is Kind.YES)
+
+
+def long_reply(question: Question, text: str, context: Context, read: Read) -> Plan:
+    """An answer, a correction, or a change of subject. `read` takes words as a sentence of their own."""
+    from . import corrections
+
+    pipeline.check_length(text)
+    asked, context = question.plan, pipeline.with_nicknames(context)
+    if asked.outcome is Outcome.CONFIRM:
+        return _to_confirmation(question, text, context, read)
+    if drafts := corrections.completed(asked.drafts, text, context, sure=not _is_command(asked, text, context)):
+        left = "" if _wants_text(asked) else corrections.left_out(text, context)
+        return _decided(asked, drafts, context, asked.unused or left)
+    plan = read(text)
+    lost = plan.outcome is Outcome.ANSWER and (context.doubtful or replies.read(text).kind is Kind.YES)
+    return question.again(text) if lost else plan  # what could not be made out does not end the question
+
+
+def standing(drafts: Sequence[Draft], context: Context) -> Hashable:
+    """What must still hold for a yes to count. In a whole fleet somebody is always moving, so there it is who is in."""
+    return tuple(
+        (row.name, row.id) if whole else (row.name, row.id, row.state, row.dialog, row.turns)
+        for draft in drafts
+        for whole in [draft.session == ALL and not draft.verb.has(Trait.ANSWERS)]
+        for row in sorted(policy.concerned(draft, context), key=lambda row: row.name)
+    )
+
+
+def proposed(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[str] = frozenset()) -> Plan:
+    """The plan, with no change in it that runs unasked."""
+    return policy.decide([replace(draft, sure=False) for draft in drafts], context, by, flags - {"--yes"})
+
+
+def remark(sentence: str) -> Plan:
+    return Plan(Outcome.ANSWER, REPLY, remark=sentence)
+
+
+def _answered(question: Question, context: Context, yes: bool) -> Plan:
+    plan = question.plan
+    if standing(plan.drafts, context) != question.standing:
+        changed = next((draft.session for draft in plan.drafts if draft.session not in (None, ALL)), "The fleet")
+        return replace(remark(f"{changed} has changed since I asked, so I did nothing."), sure=False)
+    drafts = plan.drafts if yes else tuple(Draft(draft.step._replace(verb="deny")) for draft in plan.drafts)
+    return Plan(Outcome.RUN, REPLY, drafts, flags=plan.flags, agreed=True)
+
+
+def _to_confirmation(question: Question, text: str, context: Context, read: Read) -> Plan:
+    from . import corrections, narrowing
+
+    asked, (kind, rest) = question.plan, replies.read(text)
+    if narrowing.restates(text, asked.drafts, asked.question if question.offer else ""):
+        return question.again() if context.doubtful else _answered(question, context, yes=True)
+    if drafts := narrowing.reshaped(text, asked.drafts, context):
+        return _asked_anew(asked, drafts, context)
+    if drafts is not None and not _answers_dialog(asked):
+        return remark(DROPPED)
+    if replies.corrects(text) and (drafts := corrections.corrected(asked.drafts, text, context)):
+        return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
+    plan = read(text)
+    if kind is Kind.YES:
+        return _after_yes(question, plan, text, context, read)
+    if plan.outcome is Outcome.ANSWER and context.doubtful:
+        return question.again()
+    if plan.outcome is Outcome.ANSWER and kind in (Kind.NO, Kind.NEVER_MIND) and "?" not in text:
+        return _with_reason(question, text, context) or replace(remark(DROPPED), unused=rest)
+    if _answers_dialog(asked) or not _answers_dialog(plan):
+        return plan
+    # "Let it" and "don't let it" may be meant for tess's question, not for an agent's.
+    if kind in (Kind.NO, Kind.NEVER_MIND):
+        return replace(remark(DROPPED), unused=rest)
+    return _for_an_agent(question, plan, text, context)
+
+
+def _after_yes(question: Question, plan: Plan, text: str, context: Context, read: Read) -> Plan:
+    """A yes with more words. They may qualify it, so no change runs before another yes."""
+    asked, rest = question.plan, replies.read(text).rest
+    same = plan.steps == asked.steps
+    if same and _answers_dialog(asked) and plan.outcome is Outcome.RUN and replies.is_plainly_marked(text):
+        return _answered(question, context, yes=True)  # "yes, allow it": every word of an approval is accounted for
+    joint = {words_of(text[: len(text) - len(rest)])[-1:], words_of(rest)[:1]}
+    if joint & replies.forms("adding") and (more := read(rest)).drafts:
+        added = [draft for draft in more.drafts if draft.step not in asked.steps]
+        if added and not more.unused:
+            return _asked_anew(asked, [*asked.drafts, *added], context)
+    if same or plan.outcome is Outcome.ANSWER or _adds_nothing(plan, asked):
+        return question.again(rest)
+    if _answers_dialog(plan) and not _answers_dialog(asked):
+        return _for_an_agent(question, plan, rest, context)
+    changes = not all(only_reads(draft.step) for draft in plan.drafts)
+    return replace(proposed(plan.drafts, context, plan.by), unused=plan.unused) if changes else plan
+
+
+def _adds_nothing(plan: Plan, asked: Plan) -> bool:
+    """Whether a parser heard only some of the same plan, so that it is not known what the other words were for."""
+    return bool(plan.steps) and all(
+        any(step.verb == old.verb and step.slots.items() <= old.slots.items() for old in asked.steps)
+        for step in plan.steps
+    )
+
+
+def _for_an_agent(question: Question, plan: Plan, words: str, context: Context) -> Plan:
+    meant = [row for draft in plan.drafts for row in policy.concerned(draft, context) if row.state is State.BLOCKED]
+    return proposed(plan.drafts, context, plan.by) if meant and not plan.unused else question.again(words)
+
+
+def _with_reason(question: Question, text: str, context: Context) -> Plan | None:
+    """ "No, use pnpm instead", to an agent's request."""
+    slot = next((slot.name for slot in table.verbs()["deny"].slots.values() if slot.arg.kind == "text"), "")
+    if not (question.about_dialog and slot and (reason := replies.after_no(text))):
+        return None
+    plan = _answered(question, context, yes=False)
+    steps = (draft.step._replace(slots={**draft.step.slots, slot: reason}) for draft in plan.drafts)
+    return replace(plan, drafts=tuple(map(Draft, steps)), agreed=False)
+
+
+def _asked_anew(asked: Plan, drafts: Sequence[Draft], context: Context) -> Plan:
+    plan = policy.decide(drafts, context, REPLY, asked.flags - {"--yes"})
+    return plan if plan.question else proposed(drafts, context, REPLY, asked.flags)
+
+
+def _decided(asked: Plan, drafts: Sequence[Draft], context: Context, unused: str) -> Plan:
+    if unused:
+        return replace(_asked_anew(asked, drafts, context), unused=unused)
+    return policy.decide(drafts, context, REPLY, asked.flags - {"--yes"})
+
+
+def _answers_dialog(plan: Plan) -> bool:
+    return any(draft.verb.has(Trait.ANSWERS) for draft in plan.drafts)
+
+
+def _wants_text(plan: Plan) -> bool:
+    first = next((draft for draft in plan.drafts if draft.gap), None)
+    return bool(first and first.gap and first.verb.slots[first.gap.slot].arg.kind == "text")
+
+
+def _is_command(asked: Plan, text: str, context: Context) -> bool:
+    """Whether words that would fill a slot may instead be a new command to tess."""
+    first = next(draft for draft in asked.drafts if draft.gap)
+    if first.gap and first.gap.slot == first.verb.session_slot:
+        return False
+    plan = pipeline.as_sentence(text, context, "embedded")
+    return plan.sure and bool(plan.steps)
