@@ -9,14 +9,23 @@ from codecs import getincrementaldecoder
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
-from ...base.user import User
+from ...base.display import Line
 from .git.command import REPOSITORY_VARIABLES
 
 SHOW_EVERY_SECONDS = 0.1
 
 
-def run(user: User, command: Sequence[str], folder: Path, env: Mapping[str, str], seconds: float) -> int | None:
+class Watcher(Protocol):
+    """The user, or a log in their place."""
+
+    def show(self, *lines: Line) -> None: ...
+
+    def stream(self, text: str) -> None: ...
+
+
+def run(user: Watcher, command: Sequence[str], folder: Path, env: Mapping[str, str], seconds: float) -> int | None:
     """The exit status, or None when it ran out of time. It gets no input, and its output is streamed."""
     inherited = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     deadline = time.monotonic() + seconds

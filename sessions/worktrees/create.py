@@ -1,7 +1,7 @@
 """Making a feature's worktrees: all of them, or none."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,12 +14,13 @@ from ...base.user import User
 from ..store.journal import Entry
 from ..system.git import layout, refs, registry
 from ..system.git.command import git
-from . import env_files, layout_guide, project_hooks, repos
 from . import feature as features
+from . import layout_guide, project_hooks, repos
 from .feature import Feature, Worktree
 from .locking import exclusive
 from .repos import Source
 from .rollback import unmake
+from .setup import checkout, fetch, installs
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,13 @@ def ensure(
     features.check_name(name)
     with exclusive(user, name) as entry:
         existing = features.find(name)
-        starts = [_start(name, existing, _cloned(user, source), base) for source in _lacking(existing, wanted, cwd)]
+        sources = _lacking(existing, wanted, cwd)
+        with ThreadPoolExecutor() as pool:
+            _warn(user, pool.map(lambda source: "" if source.url else fetch.freshen(source.path, base, name), sources))
+        starts = [_start(name, existing, _cloned(user, source), base) for source in sources]
         for tree in existing.worktrees if existing else ():
             if not tree.present:
-                _mend(entry, name, tree)
+                _mend(user, entry, name, tree)
         made = [start.tree.path for start in starts]
         announce(made)
         if existing and not starts:
@@ -70,6 +74,8 @@ def ensure(
         entry.write("make", feature=name, made=made)
         try:
             feature = _build(user, entry, name, starts)
+            for tree in feature.worktrees[-len(starts) :]:
+                installs.offer(user, tree, os.path.relpath(features.of(name, [tree]).like(cwd), tree.path))
         except BaseException:
             unmake(entry, name, made, unused=True)
             raise
@@ -77,18 +83,23 @@ def ensure(
         return feature, made
 
 
-def _mend(entry: Entry, name: str, tree: Worktree) -> None:
+def _mend(user: User, entry: Entry, name: str, tree: Worktree) -> None:
     """Check out again a worktree that was deleted by hand, with what was staged if git still has that."""
     if tree.path.exists() or not layout.at(tree.source):
         raise TessError(f"{tree.path} is no longer a worktree; tess rm {name} sets it aside")
     if known := registry.entry_for(tree.source, tree.path):
         write_text(tree.path / ".git", f"gitdir: {known.git_dir}\n")
-        git(tree.path, "checkout-index", "--all", "--index")
+        _warn(user, checkout.fill(tree, staged=True))
     else:
         branches = refs.branches(tree.source)
         start = "" if tree.branch in branches.local else refs.newest(tree.source, branches.base_or_default(tree.base))
-        _check_out(entry, _Start(tree, start))
-    env_files.copy(tree, env_files.originals(tree))
+        _warn(user, _check_out(entry, _Start(tree, start)))
+    installs.offer(user, tree)
+
+
+def _warn(user: User, warnings: Iterable[str]) -> None:
+    for warning in filter(None, warnings):
+        user.show(Span(warning, "warn"))
 
 
 def _lacking(existing: Feature | None, wanted: Sequence[str], cwd: Path) -> list[Source]:
@@ -133,10 +144,8 @@ def _build(user: User, entry: Entry, name: str, starts: list[_Start]) -> Feature
     feature = features.save(name, [start.tree for start in starts])
     with ThreadPoolExecutor() as pool:
         checkouts = [pool.submit(_check_out, entry, start) for start in starts]
-        originals = [pool.submit(env_files.originals, start.tree) for start in starts]
-    for start, checkout, files in zip(starts, checkouts, originals, strict=True):
-        checkout.result()
-        env_files.copy(start.tree, files.result())
+    for start, made in zip(starts, checkouts, strict=True):
+        _warn(user, made.result())
         if not start.commit:
             user.show(Span(f"{start.tree.repo} carries on from its existing branch {name}", "dim"))
     layout_guide.write(feature)
@@ -146,10 +155,10 @@ def _build(user: User, entry: Entry, name: str, starts: list[_Start]) -> Feature
     return feature
 
 
-def _check_out(entry: Entry, start: _Start) -> None:
+def _check_out(entry: Entry, start: _Start) -> list[str]:
     """Only registering is done one at a time, so that many checkouts can be written side by side."""
     tree = start.tree
     where = ("--no-track", "-b", tree.branch, tree.path, start.commit) if start.commit else (tree.path, tree.branch)
     with registry.held(tree.source) as turn:
         git(tree.source, "worktree", "add", "--quiet", "--no-checkout", *where, holding=(entry.lock, turn))
-    git(tree.path, "reset", "--quiet", "--hard", "--no-recurse-submodules", holding=(entry.lock,))
+    return checkout.fill(tree, holding=(entry.lock,))

@@ -13,8 +13,8 @@ from ...base.text import shorten
 from .. import store
 from ..store import records
 from ..store.records import Record
-from ..system.git import layout
-from . import repos
+from ..system.git import hooks, layout
+from . import moved, repos
 
 FIRST_PORT = 4100
 MAX_NAME_LENGTH = 100
@@ -71,7 +71,17 @@ class Feature:
             return {}
         port = str(worktree.port if worktree else self.port)
         each = {port_variable(tree): str(tree.port) for tree in self.worktrees}
-        return {"PORT": port, "TESS_PORT": port, "TESS_FEATURE": self.name, **each}
+        for_git = hooks.environment(tree.path for tree in self.worktrees)
+        return {"PORT": port, "TESS_PORT": port, "TESS_FEATURE": self.name, **each, **for_git}
+
+    def like(self, cwd: Path) -> Path:
+        """Its counterpart of a folder in another checkout of its repository, or else the nearest that it has."""
+        here = layout.around(cwd)
+        if not here or not self.name or len(self.worktrees) > 1 or here.project != self.project:
+            return self.dir
+        parts = cwd.resolve().relative_to(here.top).parts
+        folders = (self.dir.joinpath(*parts[:depth]) for depth in range(len(parts), 0, -1))
+        return next((folder for folder in folders if folder.is_dir() and folder.resolve() == folder), self.dir)
 
 
 def of(name: str, worktrees: Iterable[Worktree]) -> Feature:
@@ -119,6 +129,9 @@ def stored(name: str) -> Feature | None:
 def find(name: str) -> Feature | None:
     """The feature of that name. Worktrees that the earlier tess left in its folder are taken over."""
     known = stored(name)
+    for tree in known.worktrees if known else ():
+        if not tree.present and (tree.path / ".git").is_file() and moved.follow(tree.source, tree.path):
+            known = stored(name)
     if not is_name(name):
         return known
     recorded = {tree.path for tree in known.worktrees} if known else set()

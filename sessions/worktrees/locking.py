@@ -7,20 +7,24 @@ from pathlib import Path
 from ...base.user import User
 from ..store import journal
 from ..store.journal import Entry, Facts, Finishers
-from . import rollback
+from . import rollback, scratch
 from .kept_work import archive, archive_index
+
+
+def subject(name: str) -> str:
+    return f"feature-{name.lower()}"
 
 
 @contextmanager
 def exclusive(user: User, name: str) -> Iterator[Entry]:
-    with journal.hold(f"feature-{name.lower()}") as entry:
+    with journal.hold(subject(name)) as entry:
         entry.settle(user, FINISHERS)
         yield entry
 
 
 def starting(name: str) -> list[dict[str, object]]:
     """The journal entries of the sessions that are being started in a feature."""
-    entries = (journal.peek(subject) for subject in journal.pending() if subject.startswith("spawn-"))
+    entries = (journal.peek(each) for each in journal.pending() if each.startswith("spawn-"))
     return [facts for facts in entries if facts.get("feature", "").lower() == name.lower()]
 
 
@@ -39,4 +43,4 @@ def _restore(user: User, entry: Entry, facts: Facts) -> str:
     return f"finished restoring {record.folder}"
 
 
-FINISHERS: Finishers = {"make": _unmake, "put_away": _put_away, "restore": _restore}
+FINISHERS: Finishers = {"make": _unmake, "put_away": _put_away, "restore": _restore, "scratch": scratch.remove}

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base import paths, settings
-from ...base.errors import TessError
+from ...base.display import Span
+from ...base.errors import TessError, explain
 from ...base.user import User
-from ..store import records
+from ..store import journal, records
 from ..system.git import layout, refs
 from ..system.git.command import git
 from . import feature as features
 from . import locking, repos
 from .feature import Feature, Worktree
-from .kept_work import archive, archive_index, unmerged
+from .kept_work import archive, archive_index, manifest, schedule, tidy, unmerged
 from .kept_work.archive_index import Kept
 from .listing import everything
 
@@ -34,11 +35,37 @@ def prune(user: User, dry_run: bool) -> list[str]:
     return [feature.name for feature in stale]
 
 
+def tidy_now(user: User) -> None:
+    """Also what was put off. It waits for the service, if that is at it."""
+    try:
+        tidy_kept(within=tidy.RETRY_SECONDS)
+    except (TessError, OSError) as error:
+        user.show(Span(f"some kept work is not backed up or not trimmed: {explain(error)}", "warn"))
+
+
+def tidy_kept(_key: str = "", within: float = 0) -> None:
+    """The job: back up and trim the kept work that is due. An entry that fails is tried again later."""
+    problems = []
+    for record in (record for name in schedule.due(within) for record in archive_index.called(name)):
+        with journal.hold(locking.subject(record.feature)) as entry:
+            try:
+                if entry.read():  # a killed tess left it half moved, and recovery comes first
+                    schedule.add(record.id, tidy.RETRY_SECONDS)
+                elif record in archive_index.called(record.id) and record.id in schedule.due(within):
+                    tidy.finish(record)
+            except (TessError, OSError) as error:
+                problems.append(error)
+    for kept in (paths.state_dir() / "kept", paths.worktree_root() / ".kept"):
+        manifest.sweep(kept)
+    if problems:
+        raise problems[0]
+
+
 def drop(user: User, entry: Kept) -> None:
     with locking.exclusive(user, entry.feature):
-        if entry not in archive_index.called(entry.id):
+        if not (current := archive_index.called(entry.id)):
             raise TessError(f"{entry.feature} was reopened meanwhile, and stays")
-        archive.drop(entry)
+        archive.drop(current[0])
     for record in filter(None, map(records.by_id, entry.sessions)):
         if record.closed:
             records.delete(record)

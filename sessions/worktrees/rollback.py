@@ -6,17 +6,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..store.journal import Entry
+from ..system import folders
 from ..system.git import layout, registry
 from . import feature as features
 from . import layout_guide
 from .feature import Worktree
 from .kept_work import archive, unmerged
+from .setup import installs
 
 
 def unmake(entry: Entry, name: str, made: Sequence[Path], unused: bool = False) -> None:
     """Remove worktrees that were just made. Unless they are known to be `unused`, any work in them is kept."""
     feature = features.stored(name)
     trees = [tree for tree in feature.worktrees if tree.path in made] if feature else []
+    for tree in trees:
+        installs.cancel(tree)
     if feature and not unused and (holds := [text for tree in filter(_whole, trees) for text in unmerged.within(tree)]):
         if len(trees) == len(feature.worktrees):
             archive.put_away(entry, feature, holds)
@@ -42,7 +46,7 @@ def _remove(tree: Worktree) -> None:
     if known := registry.entry_for(tree.source, tree.path):
         with registry.held(tree.source):
             shutil.rmtree(known.git_dir)
-    shutil.rmtree(tree.path, ignore_errors=True)
+    folders.delete(tree.path)
     archive.delete_merged_branch(tree)
 
 

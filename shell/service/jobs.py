@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...sessions.fleet import watch
 from ...sessions.panes import delivery
 from ...sessions.row import Row
+from ...sessions.worktrees.kept_work import schedule
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ class Job:
 JOBS = (
     Job("messages", "tess.sessions.panes.delivery:send_queued", due=delivery.due, stays=delivery.awaited, rest=0.3),
     Job("changes", "tess.sessions.worktrees.changes:refresh_all"),
+    Job("install", "tess.sessions.worktrees.setup.installs:run_queued", limit=6 * 3600, needs_user=True),
+    Job(
+        schedule.JOB,
+        "tess.sessions.worktrees.prune:tidy_kept",
+        due=lambda rows: [""] * bool(schedule.due()),
+        limit=3600,
+    ),
     Job("index", "tess.sessions.history.index.backlog:fill", limit=6 * 3600),
     Job(
         watch.JOB,

@@ -93,6 +93,8 @@ def clean(
 
     doomed = [entry for entry in _doomed(drop, older_than) if only is None or entry.id in only]
     pruned = prune.prune(user, dry_run)
+    if not dry_run and not doomed:
+        prune.tidy_now(user)
     lines: list[Line] = [f"would prune {name}" if dry_run else done(f"prune {name}") for name in pruned]
     dropped = [] if dry_run else doomed
     for entry in dropped:

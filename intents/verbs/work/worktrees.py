@@ -152,7 +152,7 @@ def path(user: User, session: FeatureName, repo: Annotated[str, Arg("one of its 
 
 @verb(
     "env",
-    "copy the env files into a feature again",
+    "copy the env files and other local files into a feature again",
     Risk.CHANGE,
     "worktrees",
     traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
@@ -175,6 +175,31 @@ def env(user: User, session: FeatureName) -> Result[list[str]]:
     ]
     said = f"Copied {count(len(copied), 'env file')}." if copied else "No env file was copied."
     return Result(copied, [done("env", file) for file in copied] or [said], said, about=session)
+
+
+@verb(
+    "deps",
+    "install a feature's dependencies from its lock files, or wait for the install that is under way",
+    Risk.CHANGE,
+    "worktrees",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.USER_ONLY,
+    examples=(
+        "install the dependencies of {session}",
+        "reinstall the packages in the worktree of {session}",
+        "retry the failed install of {session}",
+        "{session} is missing its node modules",
+        "set up the dependencies for {session}",
+    ),
+)
+def deps(user: User, session: FeatureName) -> Result[list[str]]:
+    from ....sessions.shipping import target
+    from ....sessions.worktrees.setup import installs
+
+    trees = target.whole(_feature(session)).worktrees()
+    ran = [str(step) for tree in trees for step in installs.run_now(user, tree)]
+    if not ran:
+        raise TessError(f"{session} has no lock file that tess knows; set TESS_INSTALL_CMD to what installs it")
+    return Result(ran, [done(f"deps {session}", listed(ran))], f"{session} has its dependencies.", about=session)
 
 
 @verb(

@@ -25,6 +25,7 @@ _TIMEOUTS = {
     "Stop": 600,
     "Interrupt": 3,  # the most that Codex gives it
 }
+_WRITTEN_BY_A_COMMIT = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")
 _AWAITED = {"required": True, "startup_timeout_sec": 60}  # or its first turn starts without the server's tools
 
 
@@ -57,11 +58,13 @@ class Codex(Agent):
 
 def _needed_to_commit(start: Start) -> list[Path]:
     """Not a repository's whole .git folder: its hooks and config would be a way out of the sandbox."""
-    parts = ("objects", "refs", "logs")
-    needed = (
-        [folder] if (folder / "commondir").exists() else [folder / part for part in parts] for folder in start.git_dirs
-    )
-    return [folder for folders in needed for folder in folders if folder.is_dir()]
+    from ...system.git import layout
+
+    checkout = layout.around(here := Path(start.record.dir)) if start.git_dirs else None
+    needed = [checkout.top] if checkout and checkout.top != here and checkout.git_dir in start.git_dirs else []
+    for folder in start.git_dirs:
+        needed += [folder] if (folder / "commondir").exists() else [folder / part for part in _WRITTEN_BY_A_COMMIT]
+    return [folder for folder in needed if folder.is_dir()]
 
 
 def _their_writable_roots() -> list[str]:

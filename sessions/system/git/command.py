@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ....base import timeouts
 from ....base.errors import TessError
 from ....base.text import shorten
+from . import layout
 
 LOOKUP_SECONDS = 30  # reads settings or refs
 SCAN_SECONDS = 180  # reads a whole checkout or history
@@ -44,7 +45,7 @@ _SETTINGS = (
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 # What is committed or pushed goes past the user's own checks, and Git LFS uploads from a hook.
 _WITH_HOOKS = ("commit", "push")
-_MAY_PROMPT = ("clone", "commit", "commit-tree", "fetch", "push")
+_MAY_PROMPT = ("clone", "commit", "commit-tree", "fetch", "push", "reset", "submodule")
 _LOOKUPS = ("check-ref-format", "config", "for-each-ref", "remote", "rev-parse", "show-ref", "symbolic-ref", "var")
 _SCANS = (
     *("branch", "cat-file", "check-attr", "check-ignore", "diff", "diff-files", "diff-index", "diff-tree", "log"),
@@ -67,19 +68,29 @@ class Outcome(NamedTuple):
 
 
 def attempt(
-    where: Path, *words: Word, stdin: str = "", env: Mapping[str, str] | None = None, holding: Sequence[int] = ()
+    where: Path,
+    *words: Word,
+    stdin: str = "",
+    env: Mapping[str, str] | None = None,
+    holding: Sequence[int] = (),
+    within: float = 0,
 ) -> Outcome:
-    """Run git. The locks in `holding` last until it ends, even if tess is killed first."""
+    """Run git. The locks in `holding` last until it ends, even if tess is killed first.
+
+    `within` is for a call that nobody asked for: it gets only those seconds, and asks for no password.
+    """
     try:
         from git import Git
     except ImportError:
         raise TessError("git is not installed; install it and try again") from None
-    settings = _SETTINGS if words[0] in _WITH_HOOKS else (*_SETTINGS, f"core.hooksPath={os.devnull}")
+    hooks = missing_hooks(where) if words[0] in _WITH_HOOKS else "" if words[0] == "config" else os.devnull
+    settings = (*_SETTINGS, f"core.hooksPath={hooks}") if hooks else _SETTINGS
     command = ["git", "-C", where, *(part for setting in settings for part in ("-c", setting)), *words]
     if inherited := [name for name in REPOSITORY_VARIABLES if name in os.environ and name not in (env or {})]:
         command = ["env", *(f"-u{name}" for name in inherited), *command]
     # Without a terminal of its own, ssh fails at once where it would ask for a passphrase.
-    unattended = words[0] in _MAY_PROMPT and not (os.isatty(0) and sys.stdout.isatty())
+    unattended = bool(within) or (words[0] in _MAY_PROMPT and not (os.isatty(0) and sys.stdout.isatty()))
+    env = {"GIT_ASKPASS": "", **(env or {})} if within else env
     running = Git("/").execute(
         list(map(str, command)),
         as_process=True,
@@ -89,11 +100,12 @@ def attempt(
         pass_fds=holding,
     )
     assert running.proc is not None
-    seconds = LOOKUP_SECONDS if words[0] in _LOOKUPS else SCAN_SECONDS if words[0] in _SCANS else WORK_SECONDS
+    usual = LOOKUP_SECONDS if words[0] in _LOOKUPS else SCAN_SECONDS if words[0] in _SCANS else WORK_SECONDS
+    seconds = within or usual
     try:
         out, err = timeouts.communicate(running.proc, seconds, os.fsencode(stdin))
     except subprocess.TimeoutExpired:
-        raise TessError(f"git {words[0]} in {where} did not end within {seconds} s, so tess stopped it") from None
+        raise TessError(f"git {words[0]} in {where} did not end within {seconds:g} s, so tess stopped it") from None
     return Outcome(running.proc.returncode, os.fsdecode(out).removesuffix("\n"), os.fsdecode(err))
 
 
@@ -105,6 +117,15 @@ def git(
     if outcome.code:
         raise TessError(f"git {words[0]} failed in {where}: {outcome.reason}")
     return outcome.out
+
+
+def missing_hooks(checkout: Path) -> str:
+    """The main checkout's hooks, if `core.hooksPath` is relative and finds none here. git would skip them silently."""
+    found = layout.at(checkout)
+    path = attempt(checkout, "config", "--type=path", "core.hooksPath").out if found and found.linked else ""
+    if found and path and not os.path.isdir(checkout / path) and os.path.isdir(found.project / path):
+        return str((found.project / path).resolve())
+    return ""
 
 
 def fields(output: str) -> list[str]:

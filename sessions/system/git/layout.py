@@ -69,6 +69,19 @@ def linked_checkouts(common: Path) -> list[Checkout]:
     return [Checkout(marker.parent, link.parent, common) for link, marker in links if marker]
 
 
+def submodule_git_dirs(git_dir: Path) -> list[Path]:
+    """Of a checkout's submodules, at any depth. A submodule's name may have slashes."""
+    found, folders = [], [git_dir / "modules"]
+    while folders:
+        folder = folders.pop()
+        if (folder / "HEAD").is_file():
+            found.append(folder)
+            folders.append(folder / "modules")
+        elif folder.is_dir() and not folder.is_symlink():
+            folders += folder.iterdir()
+    return found
+
+
 def _followed(file: Path, prefix: str = "") -> Path | None:
     try:
         target = os.fsdecode(file.read_bytes()).rstrip("\r\n")

@@ -7,16 +7,24 @@ import fnmatch
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....base.files import write_text
-from . import refs, registry, work
+from . import layout, refs, registry, work
 from .command import attempt, fields, git, joined
 from .layout import Checkout
 
 _SIGNATURE = {f"GIT_{role}_{part}": "tess" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-_NO_COMMITS_IN = ("index", "sharedindex", "modules", "FETCH_HEAD")
+_NO_COMMITS_IN = ("index", "sharedindex", "modules", "FETCH_HEAD", "reftable", "tess-")
+_HEADS = (
+    "HEAD",
+    "ORIG_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "REBASE_HEAD",
+    "MERGE_AUTOSTASH",
+)  # no files in reftable
 
 
 @dataclass(frozen=True)
@@ -48,13 +56,19 @@ def plan(checkout: Checkout, name: str) -> Shelf:
     return Shelf(name, *checkout, branch if tip else "", tip)
 
 
-def set_aside(shelf: Shelf) -> None:
+def set_aside(shelf: Shelf) -> Shelf:
+    """Returns it as it was at the very moment of the move: another process may commit or stage until then."""
     if shelf.place.exists() or not shelf.git_dir.exists():
-        return
+        return shelf
+    before = _moment(shelf.git_dir)
     _pin(shelf)
     shelf.place.parent.mkdir(exist_ok=True)
     with registry.held(shelf.common):
         shelf.git_dir.rename(shelf.place)
+    now = plan(Checkout(shelf.top, shelf.place, shelf.common), shelf.id)
+    if (now.branch, now.tip, _moment(shelf.place)) != (shelf.branch, shelf.tip, before):
+        _pin(now)
+    return replace(now, git_dir=shelf.git_dir)
 
 
 def put_back(shelf: Shelf, git_dir: Path) -> None:
@@ -66,7 +80,7 @@ def put_back(shelf: Shelf, git_dir: Path) -> None:
 
 
 def drop(shelf: Shelf) -> None:
-    if shelf.common.exists():
+    if layout.at(shelf.common):
         git(shelf.common, "update-ref", "-d", shelf.pin)
         shutil.rmtree(shelf.place, ignore_errors=True)
 
@@ -76,13 +90,26 @@ def repoint(folder: Path, origin: Path, moves: dict[Path, Path]) -> None:
     for parent, _, files in os.walk(folder):
         for draft in fnmatch.filter(files, "..git." + "[0-9a-f]" * 8):  # left by write_text, if tess was killed here
             Path(parent, draft).unlink()
-        if ".git" in files:
+        if ".git" in files and os.access(f"{parent}/.git", os.R_OK):
             marker = Path(parent, ".git")
             written = os.fsdecode(marker.read_bytes()).rstrip("\r\n").removeprefix("gitdir: ")
             target = (origin / marker.parent.relative_to(folder) / written).resolve()
             for old, new in moves.items():
                 if target.is_relative_to(old):
                     write_text(marker, f"gitdir: {new / target.relative_to(old)}\n")
+                    break
+
+
+def free_submodules(git_dir: Path) -> None:
+    """Their `core.worktree` is a relative path, which leads nowhere once the repository has moved."""
+    for module in layout.submodule_git_dirs(git_dir):
+        attempt(Path("/"), "config", "--file", module / "config", "--unset-all", "core.worktree")
+
+
+def _moment(git_dir: Path) -> list[tuple[int, int]]:
+    """git replaces or extends one of these whenever anything is staged or committed."""
+    files = (git_dir / name for name in ("index", "HEAD", "logs/HEAD", "reftable/tables.list"))
+    return [(status.st_ino, status.st_mtime_ns) for status in (file.stat() for file in files if file.exists())]
 
 
 def _pin(shelf: Shelf) -> None:
@@ -96,9 +123,9 @@ def _pin(shelf: Shelf) -> None:
 
 
 def _mentioned(shelf: Shelf) -> list[str]:
-    ids = {shelf.tip, *attempt(shelf.git_dir, "rev-list", "--walk-reflogs", "HEAD", "--").out.split(), "HEAD"}
+    ids = {shelf.tip, *attempt(shelf.git_dir, "rev-list", "--walk-reflogs", "HEAD", "--").out.split(), *_HEADS}
     for entry in shelf.git_dir.iterdir():
-        if not entry.name.startswith(_NO_COMMITS_IN):
+        if not entry.name.startswith(_NO_COMMITS_IN) and not entry.is_symlink():
             for file in filter(Path.is_file, (entry, *entry.rglob("*"))):
                 ids.update(re.findall(r"\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b", file.read_text("latin-1")))
     asked = "".join(f"{name}\n" for name in ids if name.strip("0"))

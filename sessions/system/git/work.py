@@ -51,6 +51,11 @@ def status(checkout: Path, ignored: bool = False) -> Status:
     )
 
 
+def untracked_tops(checkout: Path) -> list[str]:
+    """What git does not track, ignored or not. A folder with nothing tracked is one entry that ends in a slash."""
+    return fields(git(checkout, "ls-files", "-z", "--others", "--directory"))
+
+
 @contextmanager
 def scratch_index(git_dir: Path | None) -> Iterator[dict[str, str]]:
     """The environment for a copy of an index, so that an agent at work never meets a lock."""

@@ -8,6 +8,7 @@ from typing import Any
 from ... import store
 from ...system.git.shelf import Shelf
 from ..feature import Worktree
+from . import schedule
 
 _PATHS = {"folder", "attic", "source", "path", "top", "git_dir", "common"}
 
@@ -28,6 +29,13 @@ class Kept:
     def inside(self, path: Path) -> Path:
         """Where something that was in the folder is now."""
         return self.attic / path.relative_to(self.folder)
+
+    @property
+    def backups(self) -> Path:
+        return self.attic.with_name(f"{self.attic.name}.git")
+
+    def backup(self, shelf: Shelf) -> Path:
+        return self.backups / shelf.id
 
     def json(self) -> str:
         return json.dumps(asdict(self), default=str)
@@ -61,3 +69,4 @@ def add(entry: Kept) -> None:
 
 def delete(entry: Kept) -> None:
     store.db().execute("DELETE FROM kept WHERE id = ?", (entry.id,))
+    schedule.remove(entry.id)

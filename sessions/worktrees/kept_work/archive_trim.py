@@ -1,87 +1,155 @@
-"""Taking out of a kept worktree what can be made again, and nothing else."""
+"""Making a kept worktree small. Only untouched installs and bulky caches are deleted; all else comes back as it was."""
 
+import hashlib
 import os
-import shutil
+import re
+import stat
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ....base.errors import TessError
 from ....base.files import write_text
+from ...system import folders
 from ...system.git.command import attempt, fields, git, joined
 from ...system.git.shelf import Shelf
 from ..env_files import DEPENDENCY_FOLDERS, PACKAGE_FOLDERS
+from ..setup import lock_files, seals
+from . import manifest
+from .manifest import Item
 
+BULKY_BYTES = 1_000_000
 _MARKS_OF_A_CACHE = ("CACHEDIR.TAG", "pyvenv.cfg")
-# A clean filter, such as one that strips a notebook's output, hides what only the file on disk has.
-_UNFILTERED = (":(attr:!filter)", ":(attr:filter=lfs)")
+# People and agents patch installed packages in place, and keep settings in .gradle.
+_EDITED_BY_HAND = {*PACKAGE_FOLDERS, ".gradle", *(each.packages for each in lock_files.MANAGERS if each.packages)}
 
 
 def regenerable(folder: Path) -> bool:
-    """Whether a folder, if git ignores it, holds only dependencies or a cache."""
-    if folder.is_symlink() or not folder.is_dir():
+    """Whether a folder, if git ignores it, is one for dependencies or a cache."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
         return False
-    return folder.name in DEPENDENCY_FOLDERS or any((folder / mark).is_file() for mark in _MARKS_OF_A_CACHE)
+    return folder.name in DEPENDENCY_FOLDERS or any(os.path.isfile(folder / mark) for mark in _MARKS_OF_A_CACHE)
 
 
-def thin(shelf: Shelf, folder: Path) -> None:
-    """Delete the files that are just as the index has them. Whatever goes wrong, more is kept, never less."""
-    with suppress(TessError, OSError):
-        if _list(shelf).exists():
-            return  # interrupted, and the user may have edited what is left
+def note_deleted(shelf: Shelf) -> None:
+    """A worktree that was deleted by hand comes back as its index has it."""
+    if not comes_from_index(shelf):
+        entries = fields(git(shelf.place, "ls-files", "-z", "-v", "--stage"))
+        plain = [entry.partition("\t")[2] for entry in entries if entry.startswith(("H 100", "H 120"))]
+        write_text(_list(shelf), joined(plain))
+
+
+def comes_from_index(shelf: Shelf) -> bool:
+    """So does most of what 0.1.0 kept."""
+    return _list(shelf).exists()
+
+
+def thin(shelf: Shelf, folder: Path, backup: Path, fork: str) -> None:
+    """Take out what is just as the commit `fork` has it, and packages. The work itself stays where it can be read."""
+    if folder.exists() and not manifest.exists(backup):
+        for packages in seals.unbroken(shelf.place, folder):
+            for git_dir in (shelf.place, backup / "git"):
+                seals.owe(git_dir)
+            _discard(packages, backup)
         env = _environment(shelf, folder)
-        if not folder.exists():
-            write_text(_list(shelf), joined(_plain_files(shelf.place, {})))
-            return
-        attempt(folder, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", env=env)
-        changed = set(fields(git(folder, "diff-files", "-z", "--name-only", "--ignore-submodules=all", env=env)))
-        same = [path for path in _plain_files(folder, env, *_UNFILTERED) if path not in changed]
-        caches = _caches(folder, env)
-        write_text(_list(shelf), joined(same))
-        for cache in caches:
-            shutil.rmtree(cache, ignore_errors=True)
-        _delete(folder, same)
+        ignored = _ignored_folders(folder, env)
+        for cache in (each for each in ignored if regenerable(each) and not _may_be_edited(each)):
+            _discard_bulk(cache, backup)
+        items = [*_unchanged(folder, fork, env)] if fork else []
+        for each in filter(lambda each: regenerable(each) or _may_be_edited(each), ignored):
+            items += _pooled(folder, str(each.relative_to(folder)))
+        manifest.write(backup, _with_their_folders(folder, items))
+    manifest.take_out(backup, folder)
 
 
-def fill(shelf: Shelf, folder: Path) -> None:
-    """Bring back what `thin` deleted."""
-    if _list(shelf).exists():
+def fill(shelf: Shelf, folder: Path, backup: Path) -> None:
+    """Bring back what was taken out."""
+    manifest.put_back(backup, folder, shelf.place)
+    if comes_from_index(shelf):
         folder.mkdir(parents=True, exist_ok=True)
         write_text(folder / ".git", f"gitdir: {shelf.restored}\n")
         paths = os.fsdecode(_list(shelf).read_bytes())
         git(folder, "checkout-index", "--force", "-z", "--stdin", stdin=paths, env=_environment(shelf, folder))
-        _list(shelf).unlink()
+        for git_dir in (backup / "git", shelf.place):
+            (git_dir / _list(shelf).name).unlink(missing_ok=True)
 
 
-def _plain_files(where: Path, env: dict[str, str], *pathspecs: str) -> list[str]:
-    """Tracked files, but no submodule, conflict, or file that git was told not to look at."""
-    entries = fields(git(where, "ls-files", "-z", "-v", "--stage", "--", *pathspecs, env=env))
-    return [entry.partition("\t")[2] for entry in entries if entry.startswith(("H 100", "H 120"))]
-
-
-def _caches(folder: Path, env: dict[str, str]) -> list[Path]:
-    flags = ("--porcelain=v1", "-z", "--no-renames", "--ignored=matching", "-unormal", "--ignore-submodules=all")
-    ignored = [folder / entry[3:] for entry in fields(git(folder, "status", *flags, env=env)) if entry[:2] == "!!"]
-    return [path for path in ignored if regenerable(path) and not _holds_packages(path) and not _holds_a_checkout(path)]
-
-
-def _holds_packages(folder: Path) -> bool:
-    """People and agents patch installed packages in place, and nothing tells such a file from an installed one."""
-    return folder.name in PACKAGE_FOLDERS or (folder / "pyvenv.cfg").is_file()
-
-
-def _holds_a_checkout(folder: Path) -> bool:
-    return any(".git" in folders or ".git" in files for _, folders, files in os.walk(folder))
-
-
-def _delete(folder: Path, paths: list[str]) -> None:
-    parents = set()
-    for path in paths:
-        os.unlink(f"{folder}/{path}")
-        while (path := os.path.dirname(path)) and path not in parents:
-            parents.add(path)
-    for parent in sorted(parents, reverse=True):
+def _unchanged(folder: Path, fork: str, env: dict[str, str]) -> Iterator[Item]:
+    """Only a file's own bytes say whether git has it. One that a filter or a line end sets apart is pooled."""
+    edited = attempt(
+        folder, "diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=all", fork, "--", env=env
+    )
+    changed = set(fields(edited.out))
+    tree = (re.split("[ \t]", entry, maxsplit=3) for entry in fields(git(folder, "ls-tree", "-rz", fork, env=env)))
+    stored = {path: (kind, key) for _, kind, key, path in tree if path not in changed}
+    for path, status in folders.walk(folder):
+        kind, key = stored.get(path, ("", ""))
         with suppress(OSError):
-            os.rmdir(folder / parent)
+            if kind == "commit" and stat.S_ISDIR(status.st_mode):
+                yield from _pooled(folder, path)
+            elif kind == "blob" and stat.S_ISREG(status.st_mode):
+                header = b"blob %d\0" % status.st_size
+                if _digest(f"{folder}/{path}", "sha1" if len(key) == 40 else "sha256", header) == key:
+                    yield manifest.item(path, "blob", key, status)
+                elif not edited.code:
+                    yield manifest.item(path, "pool", _digest(f"{folder}/{path}"), status)
+
+
+def _pooled(folder: Path, inner: str) -> Iterator[Item]:
+    for path, status in [(inner, os.lstat(folder / inner)), *folders.walk(folder / inner, f"{inner}/")]:
+        with suppress(OSError):
+            if ".git" in path.split("/"):
+                continue
+            if stat.S_ISREG(status.st_mode):
+                yield manifest.item(path, "pool", _digest(f"{folder}/{path}"), status)
+            elif stat.S_ISLNK(status.st_mode):
+                yield manifest.item(path, "link", os.readlink(f"{folder}/{path}"), status)
+            elif stat.S_ISDIR(status.st_mode):
+                yield manifest.item(path, "folder", "", status)
+
+
+def _with_their_folders(folder: Path, items: list[Item]) -> list[Item]:
+    known = {each.path: each for each in items}
+    for path in list(known):
+        while (path := os.path.dirname(path)) and path not in known:
+            known[path] = manifest.item(path, "folder", "", os.lstat(folder / path))
+    return list(known.values())
+
+
+def _digest(file: str, algorithm: str = "sha256", header: bytes = b"") -> str:
+    digest = hashlib.new(algorithm, header)
+    with open(file, "rb", buffering=0) as content:
+        while chunk := content.read(1 << 16):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _ignored_folders(folder: Path, env: dict[str, str]) -> list[Path]:
+    flags = ("--porcelain=v1", "-z", "--no-renames", "--ignored=matching", "-unormal", "--ignore-submodules=all")
+    entries = fields(git(folder, "status", *flags, env=env))
+    return [folder / entry[3:] for entry in entries if entry.startswith("!!") and entry.endswith("/")]
+
+
+def _may_be_edited(folder: Path) -> bool:
+    named = any(folder.match(name) for name in _EDITED_BY_HAND)
+    return named or os.path.isfile(folder / "pyvenv.cfg")
+
+
+def _discard_bulk(cache: Path, backup: Path) -> None:
+    """Notes and settings get left in caches too, but they are loose files or small folders."""
+    with suppress(OSError):
+        for part in cache.iterdir():
+            inside = [] if part.is_symlink() else list(folders.walk(part))
+            checkout = part.name == ".git" or any(os.path.basename(path) == ".git" for path, _ in inside)
+            if not checkout and sum(status.st_size for _, status in inside) > BULKY_BYTES:
+                _discard(part, backup)
+            elif cache.name == "__pycache__" and part.suffix == ".pyc":
+                part.unlink()
+
+
+def _discard(folder: Path, backup: Path) -> None:
+    """Whole or not at all, since half of an install or a cache does more harm than none."""
+    folders.delete(backup / "trash")
+    folders.delete(folder.rename(backup / "trash"))
 
 
 def _environment(shelf: Shelf, folder: Path) -> dict[str, str]:

@@ -5,6 +5,7 @@ from ....base.text import count
 from ...system.git import layout, refs, work
 from .. import env_files, layout_guide
 from ..feature import Feature, Worktree
+from ..setup import submodules
 from . import archive_trim
 
 
@@ -40,8 +41,8 @@ def within(tree: Worktree) -> list[str]:
     found = [count(number, noun) for noun, number in amounts.items() if number]
     if checkout.unfinished:
         found.append(f"a {checkout.unfinished} in progress")
-    if (checkout.git_dir / "modules").exists():
-        found.append("its submodules")
+    if submodules.hold_work(checkout.git_dir):
+        found.append("commits in its submodules")
     return found
 
 

@@ -1,0 +1,51 @@
+"""What is done to work once it is set aside: backing it up at once, and trimming it when that is safe."""
+
+from contextlib import suppress
+from itertools import islice
+
+from ....base.errors import TessError
+from ...system import folders
+from ...system.git import refs, shelf
+from ...system.git.command import attempt
+from ...system.git.shelf import Shelf
+from . import archive_trim, backup, relocate, schedule
+from .archive_index import Kept
+
+MOST_TRIMMED_AT_ONCE = 1000  # entries; a larger folder is left to the service
+RETRY_SECONDS = 900
+
+
+def begin(record: Kept) -> None:
+    """Whatever goes wrong, more is kept and never less, and the service tries again."""
+    with suppress(TessError, OSError):
+        _back_up(record)
+        if not any(islice(folders.walk(record.attic), MOST_TRIMMED_AT_ONCE, None)):
+            finish(record)
+    schedule.wake_if_due()
+
+
+def finish(record: Kept) -> None:
+    """A process that had a file open, or stood in the folder, moved along with it. Nothing is trimmed under it."""
+    schedule.add(record.id, RETRY_SECONDS)
+    if not record.attic.is_dir():
+        schedule.remove(record.id)
+        return
+    record = relocate.found(record, or_clone=False)
+    _back_up(record)
+    shelf.repoint(record.attic, record.folder, {each.git_dir: each.place for each in record.shelves})
+    if not folders.in_use(record.attic):
+        for each in filter(lambda each: each.place.exists(), record.shelves):
+            archive_trim.thin(each, record.inside(each.top), record.backup(each), _fork(each))
+        schedule.remove(record.id)
+
+
+def _back_up(record: Kept) -> None:
+    for each in filter(lambda each: each.place.exists(), record.shelves):
+        backup.make(each, record.backup(each), all_lfs_files=archive_trim.comes_from_index(each))
+
+
+def _fork(each: Shelf) -> str:
+    """The last commit that the worktree shares with the main branch."""
+    with suppress(TessError):
+        return attempt(each.place, "merge-base", "HEAD", *refs.branches(each.common).base().tips).out
+    return ""

@@ -1,0 +1,1 @@
+"""Giving a new checkout whatever makes the main checkout work."""
