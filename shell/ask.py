@@ -7,6 +7,7 @@ from ..base.display import Span, failed
 from ..base.errors import TessError, UsageError
 from ..base.text import shorten
 from ..base.user import User
+from ..base.words import words_of
 from ..intents.dialogue.pipeline import Parser
 from ..intents.language import replies
 from ..intents.plan.plan import Outcome, Plan
@@ -55,13 +56,14 @@ def _with_trailing(user: User, text: str, trailing: Sequence[str], parser: Parse
     """They are flags after "kill the billing one", and words after "remind me to run npm init"."""
     plan = Conversation(user, parser=parser).preview(text)
     texts = [
-        str(draft.step.slots[name]).rstrip(".!")
+        words_of(str(draft.step.slots[name]))
         for draft in plan.drafts
         for name, slot in draft.verb.slots.items()
         if slot.arg.kind in ("text", "rest") and draft.step.slots.get(name)
     ]
     given = " ".join(trailing)
-    if any(map(text.rstrip(".!").endswith, texts)):
+    asks = plan.outcome is Outcome.ANSWER and replies.is_question(text)
+    if asks or any(words_of(text)[-len(words) :] == words for words in texts):
         user.show(Span(f"{given} is read as part of the text; before the words, it answers tess", "dim"))
         return user, f"{text} {given}"
     if plan.outcome is Outcome.CONFIRM and not plan.sure:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from io import TextIOWrapper
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from ..base import settings
@@ -89,10 +90,10 @@ def _command(words: Sequence[str]) -> Command:
         return Command(Step(_FIRST_FLAGS[words[0]], {}))
     if words[0] == "--host" and len(words) > 2:
         step, flags = _command(words[2:])
-        return Command(Step(step.verb, step.slots, step.host or words[1]), flags)
+        return Command(_for_host(step, step.host or words[1]), flags)
     if command := command_line.read(words):
         step, text = command.step, command.step.slots.get("text", "")
-        if step.verb == "ask" and text not in words and "--" not in words:
+        if step.verb == "ask" and not step.host and text not in words and "--" not in words:
             return Command(step._replace(slots={**step.slots, **_sentence(text.split(" "))}), command.flags)
         return command
     said, flags = _without_flags(words)
@@ -108,6 +109,10 @@ def _command(words: Sequence[str]) -> Command:
 def _without_flags(words: Sequence[str]) -> tuple[list[str], frozenset[str]]:
     """A sentence, and the flags around it. Inside it they are words, and so may a `-y` be that ends unquoted words."""
     spelt = {flag: flag for flag in command_line.COMMON_FLAGS} | CONSENT_FLAGS
+    if words[1:] and words[1] in spelt and words[0] in table.commands():  # as in `kill -y the billing one`
+        return _without_flags(
+            [*takewhile(spelt.__contains__, words[1:]), words[0], *dropwhile(spelt.__contains__, words[1:])]
+        )
     places = [at for at, word in enumerate(words) if word not in spelt]
     first, end = (places[0], places[-1] + 1) if places else (0, 0)
     while places[1:] and end < len(words) and words[end] in CONSENT_FLAGS:
@@ -119,6 +124,14 @@ def _sentence(words: Sequence[str]) -> dict[str, Any]:
     """The slots of `ask`, which finds out whether the flags at the end are its own."""
     end = max((at + 1 for at, word in enumerate(words) if word not in CONSENT_FLAGS), default=0)
     return {"text": " ".join(words[:end])} | ({"trailing": list(words[end:])} if words[end:] else {})
+
+
+def _for_host(step: Step, host: str) -> Step:
+    """An older tess there knows none of `ask`'s hidden slots, so trailing flags stay words."""
+    if step.verb != "ask" or "text" not in step.slots:
+        return step._replace(host=host)
+    slots = {name: value for name, value in step.slots.items() if name not in ("trailing", "unnamed")}
+    return Step("ask", slots | {"text": " ".join([slots["text"], *step.slots.get("trailing", ())])}, host)
 
 
 def _means_a_note(words: str) -> bool:

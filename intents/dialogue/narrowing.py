@@ -153,7 +153,7 @@ def _concerns(part: Part, draft: Draft, drafts: Sequence[Draft]) -> bool:
 def _flagged(draft: Draft, flags: set[str], on: bool) -> Draft:
     slots = {name: value for name, value in draft.step.slots.items() if on or name not in flags}
     added = {name: True for name in flags if on and name in draft.verb.slots}
-    return replace(draft, step=draft.step._replace(slots=slots | added))
+    return draft if slots | added == draft.step.slots else Draft(draft.step._replace(slots=slots | added), draft.sure)
 
 
 def _spelt_out(draft: Draft, context: Context) -> list[Draft]:

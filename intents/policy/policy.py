@@ -25,7 +25,7 @@ def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[
     plan = Plan(Outcome.RUN, by, drafts, sure=sure, flags=flags)
     if open_draft := next((draft for draft in drafts if draft.gap), None):
         return replace(plan, outcome=Outcome.CLARIFY, question=questions.clarifying(open_draft, context))
-    if not any(_needs_yes(draft, context) for draft in drafts):
+    if not (any(_needs_yes(draft, context) for draft in drafts) or _changes_a_set(drafts)):
         return plan
     if "--yes" in flags:
         return replace(plan, agreed=True)
@@ -139,6 +139,16 @@ def _needs_yes(draft: Draft, context: Context) -> bool:
     if row and row.dialog and shown == row.dialog:
         return False
     return risk(draft.step) is Risk.APPROVAL or shown is not None  # a no was meant for the dialog that was shown
+
+
+def _changes_a_set(drafts: Sequence[Draft]) -> bool:
+    """The same change to several sessions, as "tell the idle ones to rebase" is."""
+    changes = [
+        (draft.step.verb, {**draft.step.slots, draft.verb.session_slot: None})
+        for draft in drafts
+        if draft.session and not only_reads(draft.step)
+    ]
+    return any(changes.count(change) > 1 for change in changes)
 
 
 def _gap(draft: Draft, by: str) -> Gap | None:

@@ -17,7 +17,7 @@ SELF_EVIDENT = ("spawn", "tell", "approve", "deny", "kill", "ship", "done", "tod
 
 
 def describe(draft: Draft, *, aloud: bool = False) -> str:
-    return draft.stakes.action if draft.stakes and draft.stakes.action else wording.action(draft.step, aloud=aloud)
+    return wording.found(draft.stakes) or wording.action(draft.step, aloud=aloud)
 
 
 def confirming(drafts: Sequence[Draft], context: Context, *, aloud: bool = False) -> str:

@@ -40,6 +40,11 @@ def action(step: Step, *, aloud: bool = False) -> str:
     return " ".join(filter(None, pieces)) + (f": {action(inner, aloud=aloud)}" if inner else "")
 
 
+def found(stakes: Stakes | None) -> str:
+    """A step in the words of its dry run, if that found something."""
+    return stakes.action if stakes and not stakes.moot else ""
+
+
 def asking(actions: Sequence[str]) -> str:
     return capital(", then ".join(actions)) + "?"
 
@@ -48,7 +53,7 @@ def question(step: Step, stakes: Stakes | None = None) -> str:
     """For one exact step."""
     if asked := rules.request_of(step):
         return f"{asked[0]} asks to {asked[1]}. Allow it?"
-    return asking([stakes.action if stakes and stakes.action else action(step)])
+    return asking([found(stakes) or action(step)])
 
 
 def hint(offer: Offer) -> Line:

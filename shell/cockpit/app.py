@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 
 from prompt_toolkit import Application
@@ -13,7 +13,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings
 
-from ...base.display import Line, Span, asked, failed
+from ...base.display import Line, Span, asked, failed, unstyled
 from ...base.errors import explain
 from ...base.offer import Offer
 from ...base.polling import ticks
@@ -24,7 +24,7 @@ from ..voice.dictation import TALK_KEY, Dictation
 from ..voice.input.utterance import Utterance
 from . import actions, view
 from .board import Board
-from .desk import Desk
+from .desk import Desk, Left
 from .drawing import Rows
 from .page import Page, Sheet
 
@@ -205,11 +205,25 @@ class Cockpit:
                 if row and row.name != self._topic and not self._conversation.pending:
                     self._conversation.told(row, shown=False)
                     self._topic = row.name
-                turn = self._conversation.take(text, spoken=spoken, doubtful=doubtful)
-            if not turn.question and len(self._desk.shown) > view.RECENT_ROWS:
-                self._desk.read(text, self._desk.shown[1:])
+                turn, seen = self._conversation.take(text, spoken=spoken, doubtful=doubtful), 1
+                while turn.question and not self._fits(unseen := self._desk.shown[seen:]):
+                    seen = len(self._desk.shown)
+                    turn = self._conversation.take(self._reply_to(unseen))
+            if not turn.question and len(self._desk.shown[seen:]) >= view.RECENT_ROWS:
+                self._desk.read(text, self._desk.shown[seen:])
 
         self._desk.start(job)
+
+    def _fits(self, lines: Sequence[Line]) -> bool:
+        """In the rows above the line. A yes covers only what could be seen."""
+        width = max(self._app.output.get_size().columns, 1)
+        rows = (len(row) // width + 1 for line in lines for row in unstyled(line).split("\n"))
+        return sum(rows) < view.RECENT_ROWS
+
+    def _reply_to(self, lines: Sequence[Line]) -> str:
+        with suppress(Left):
+            return self._desk.ask("your answer", "", lines)
+        return "never mind"
 
     def _heard(self, heard: Utterance) -> None:
         def insert() -> None:

@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...base.display import Line, Span, failed
+from ...base.display import Line, Span, asked, failed
 from ...base.errors import explain
 from ...base.offer import Offer
+from ...base.text import shorten
 from ...base.user import Choice
 from ...intents import dispatch
 from ...intents.table.result import Result
@@ -20,6 +21,7 @@ from ...intents.table.step import Step
 from .page import Search, Sheet, among
 
 LOG_LINES = 5000
+LONGEST_TITLE = 90  # what a sidebar shows of it
 READING = "↑↓ PgUp PgDn scroll · Esc leaves"
 
 
@@ -138,8 +140,12 @@ class Desk:
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
         """No is the first row, so that a key meant for something else never says yes."""
+        whole: list[Line] = [asked(question)] if len(question) > LONGEST_TITLE or "\n" in question else []
         with suppress(Left):
-            return self.menu(question, {"no": "no", "yes": "yes"}, self.shown[-200:]) == "yes"
+            return (
+                self.menu(shorten(question, LONGEST_TITLE), {"no": "no", "yes": "yes"}, [*whole, *self.shown[-200:]])
+                == "yes"
+            )
         return False
 
     def choose(self, question: str, options: Sequence[str]) -> int | None:

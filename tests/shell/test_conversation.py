@@ -78,6 +78,14 @@ def test_a_flag_that_belongs_to_the_sentence_is_text(world, shells, first, rest)
     assert world.row("billing")["state"] != "died"
 
 
+@pytest.mark.parametrize(
+    "words", ["-y kill the billing one", "kill --yes the billing one", "ask kill the billing one -y"]
+)
+def test_a_flag_around_a_sentence_answers(world, shells, words):
+    world.tess(*words.split())
+    assert world.row("billing")["state"] == "died"
+
+
 def test_unquoted_text_of_a_command_keeps_its_flag(world):
     world.tess("todo", "add", "run", "npm", "init", "-y")
     world.tess("todo", "add", "buy milk", "-y")

@@ -199,3 +199,11 @@ def test_an_offer_neither_displaces_a_question_nor_outlives_its_session_s_turn(t
     talk.dialogue.offer(SEND_LOG, fleet)
     talk.change("redis-fix", turns=2)
     assert talk.runs("yes") == []
+
+
+def test_the_same_change_to_several_sessions_waits(talk):
+    def outcome(*texts):
+        steps = [Step("tell", {"session": row.name, "text": text}) for row, text in zip(FLEET[1:], texts, strict=False)]
+        return policy.decide(list(map(Draft, steps)), Context(lambda: talk.rows), "embedded").outcome
+
+    assert (outcome("rebase", "rebase"), outcome("rebase", "add a test")) == ("confirm", "run")

@@ -147,8 +147,7 @@ def test_nothing_leaves_without_a_yes_and_no_tests_is_said_plainly(world, tree):
     assert "would" in run(world, "ship", "fix", "--merge", "--dry-run").shown
     assert branches(world, world.origin) == ["main"]
     agreed = Agreeable()
-    agreed.agreed = True
-    assert "no tests were run" in run(world, "ship", "fix", user=agreed).shown
+    assert "no tests were run" in run(world, "ship", "fix", "--yes", user=agreed).shown
     assert agreed.asked == []
     assert "No tests were run" in github_calls(world, "PullRequestCreate")[0]["body"]
 

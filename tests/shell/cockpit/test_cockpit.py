@@ -172,3 +172,15 @@ def test_a_changed_file_shows_its_own_diff_and_no_namesakes(world):
 
 def test_without_a_terminal_it_points_to_status(world):
     assert "tess status" in world.tess("cockpit", code=1).stderr
+
+
+def test_a_question_too_long_for_the_line_is_shown_whole(world):
+    for name in ("alpha", "beta"):
+        world.tess("terminal", name, cwd=world.repo)
+    cockpit = Cockpit(world, size=(40, 30))
+    cockpit.key("/")
+    cockpit.answer("▸", "kill alpha and then tell beta to " + "look at it once more " * 9)
+    assert "? Kill alpha" in cockpit.sees("your answer")
+    cockpit.answer("your answer", "just kill alpha")
+    cockpit.answer("? Kill alpha?", "y")
+    world.await_state("alpha", "died")
