@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from ...base.words import split_runs, words_of
 from ...sessions.reserved import ALL
 from ..language import replies
+from ..language.numbers import VALUES
 from ..plan.context import Context
 from ..plan.plan import Draft
 from ..policy import policy, wording
@@ -37,9 +38,10 @@ def restates(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> 
     parts = _parts(text, drafts, wording_of_offer)
     if kind is not replies.Kind.YES or not rest or not parts or not replies.is_plainly_marked(text):
         return False
-    if words_of(text)[-1] in ("but", "only") or words_of(text)[-1:] in replies.forms("unfinished"):
+    many = len(drafts) > 1 or drafts[0].session == ALL
+    if words_of(text)[-1:] in replies.forms("unfinished") or (many and "one" in words_of(text)):
         return False
-    if any(part.against or (part.only and (drafts[1:] or drafts[0].session == ALL)) for part in parts):
+    if any(part.against or (part.only and many) for part in parts):
         return False
     said = Part(several=any(part.several for part in parts))
     for part in parts:
@@ -51,8 +53,9 @@ def restates(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> 
     if len({draft.step.verb for draft in drafts}) > 1:
         return said.several and not (said.verbs or said.pieces)
     if said.pieces:
-        return _names(said, drafts) == {draft.session for draft in drafts}
-    return said.several == (len(drafts) > 1 or drafts[0].session == ALL)
+        names = [set(split_runs(draft.session or "")) for draft in drafts]
+        return all(said.pieces & own.difference(*(other for other in names if other != own)) for own in names)
+    return said.several == many
 
 
 def reshaped(text: str, drafts: Sequence[Draft], context: Context) -> list[Draft] | None:
@@ -77,12 +80,11 @@ def _parts(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> li
     if len(text) > LONGEST:
         return None
     pieces = {piece for draft in drafts if draft.session != ALL for piece in split_runs(draft.session or "")}
+    sessions = list(dict.fromkeys(draft.session for draft in drafts if draft.session))
     offered = set(split_runs(re.split(r"[.:] ", wording_of_offer)[-1]))
     parts: list[Part] = []
     for stretch in re.split(r"[,;.!:]", text):
-        said = list(words_of(stretch))
-        while not any(part != Part() for part in parts) and (opening := replies.leading(said, "yes")):
-            del said[:opening]
+        said = words_of(stretch) if any(part != Part() for part in parts) else _without_yes(words_of(stretch))
         parts.append(part := Part())
         for word in split_runs(" ".join(said)):
             verbs = {d.step.verb for d in drafts if _among(word, f"{wording.command(d.step)} {d.verb.command}")}
@@ -93,6 +95,8 @@ def _parts(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> li
                 parts.append(part := Part(against=True))
             elif _is(word, "keeping_only") or word == "but":
                 parts.append(part := Part(only=word != "but"))
+            elif (at := _place(word, len(sessions))) is not None:
+                part.pieces.update(split_runs(sessions[at]))
             elif _is(word, "several"):
                 part.several = True
             elif _is(word, "in_passing") or _is(word, "adding") or (part.against and _is(word, "as_it_is")):
@@ -107,8 +111,17 @@ def _parts(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> li
     return parts
 
 
+def _without_yes(said: tuple[str, ...]) -> tuple[str, ...]:
+    return _without_yes(said[length:]) if (length := replies.leading(said, "yes")) else said
+
+
 def _is(word: str, name: str) -> bool:
     return (word,) in replies.forms(name)
+
+
+def _place(word: str, count: int) -> int | None:
+    """Of "second" or "last". A number may be a count, as in "those two"."""
+    return replies.ordinal(word, count) if count > 1 and word.isalpha() and word not in VALUES else None
 
 
 def _verbs(drafts: Sequence[Draft]) -> set[str]:

@@ -14,7 +14,7 @@ from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
 from ..table import Trait
 from ..table.step import only_reads
-from . import pipeline
+from . import options, pipeline
 
 REPLY = "reply"
 DROPPED = "Okay, nothing done."
@@ -97,18 +97,19 @@ def _answered(question: Question, context: Context, yes: bool) -> Plan:
 def _to_confirmation(question: Question, text: str, context: Context, read: Read) -> Plan:
     from . import corrections, narrowing
 
-    asked, (kind, rest) = question.plan, replies.read(text)
+    asked, kind = question.plan, replies.read(text).kind
+    qualified, rest = replies.after_yes(text), replies.after_no(text) or text
     if narrowing.restates(text, asked.drafts, asked.question if question.offer else ""):
         return question.again() if context.doubtful else _answered(question, context, yes=True)
     if drafts := narrowing.reshaped(text, asked.drafts, context):
         return _asked_anew(asked, drafts, context)
     if drafts is not None and not _answers_dialog(asked):
         return remark(DROPPED)
-    if replies.corrects(text) and (drafts := corrections.corrected(asked.drafts, text, context)):
+    if (qualified or replies.corrects(text)) and (drafts := corrections.corrected(asked.drafts, text, context)):
         return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
+    if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
+        return _after_yes(question, text, context, read)
     plan = read(text)
-    if kind is Kind.YES:
-        return _after_yes(question, plan, text, context, read)
     if plan.outcome is Outcome.ANSWER and context.doubtful:
         return question.again()
     if plan.outcome is Outcome.ANSWER and kind in (Kind.NO, Kind.NEVER_MIND) and "?" not in text:
@@ -121,30 +122,30 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     return _for_an_agent(question, plan, text, context)
 
 
-def _after_yes(question: Question, plan: Plan, text: str, context: Context, read: Read) -> Plan:
+def _after_yes(question: Question, text: str, context: Context, read: Read) -> Plan:
     """A yes with more words. They may qualify it, so no change runs before another yes."""
-    asked, rest = question.plan, replies.read(text).rest
+    asked, rest = question.plan, replies.after_yes(text) or text
+    plan = read(rest if options.is_choice(rest) else text)
     same = plan.steps == asked.steps
     if same and _answers_dialog(asked) and plan.outcome is Outcome.RUN and replies.is_plainly_marked(text):
         return _answered(question, context, yes=True)  # "yes, allow it": every word of an approval is accounted for
-    joint = {words_of(text[: len(text) - len(rest)])[-1:], words_of(rest)[:1]}
-    if joint & replies.forms("adding") and (more := read(rest)).drafts:
+    if words_of(rest)[:1] in replies.forms("adding") and (more := read(rest)).drafts:
         added = [draft for draft in more.drafts if draft.step not in asked.steps]
         if added and not more.unused:
             return _asked_anew(asked, [*asked.drafts, *added], context)
     if same or plan.outcome is Outcome.ANSWER or _adds_nothing(plan, asked):
         return question.again(rest)
     if _answers_dialog(plan) and not _answers_dialog(asked):
-        return _for_an_agent(question, plan, rest, context)
+        return question.again(rest)  # a parser takes most any yes for an approval
     changes = not all(only_reads(draft.step) for draft in plan.drafts)
     return replace(proposed(plan.drafts, context, plan.by), unused=plan.unused) if changes else plan
 
 
 def _adds_nothing(plan: Plan, asked: Plan) -> bool:
     """Whether a parser heard only some of the same plan, so that it is not known what the other words were for."""
-    return bool(plan.steps) and all(
-        any(step.verb == old.verb and step.slots.items() <= old.slots.items() for old in asked.steps)
-        for step in plan.steps
+    return bool(plan.drafts) and all(
+        any(new.step.verb == old.verb and new.step.slots.items() <= old.slots.items() for old in asked.steps)
+        for new in plan.drafts
     )
 
 

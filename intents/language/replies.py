@@ -71,6 +71,15 @@ def is_plainly_marked(text: str) -> bool:
     return not re.search(r"[^\w\s.,!;:'’\"“”–—-]", text)
 
 
+def after_yes(text: str) -> str:
+    """`but don't merge` of "ok, yes but don't merge", as it was written. Nothing unless it starts with a yes."""
+    found = split_words(text)
+    said, at, yes = [word.text for word in found[:LONGEST_REPLY]], 0, False
+    while length := leading(said[at:], "yes") or (0 if yes else leading(said[at:], "filler")):
+        at, yes = at + length, yes or bool(leading(said[at:], "yes"))
+    return text[found[at].start :] if yes and found[at:] else ""
+
+
 def after_no(text: str) -> str:
     """`use pnpm instead` of "no, use pnpm instead", as it was written."""
     found = re.fullmatch(r"(?s)([^,.;:!]*)[,.;:!]+\s*(.*)", text.strip())

@@ -45,6 +45,8 @@ def parsed_as(monkeypatch):
         ("ship redis-fix", "yes and merge it", "Ship redis-fix and merge it?"),
         (BOTH, "okay, just kill billing-api", "Kill billing-api?"),
         (BOTH, "yes, kill redis", "Kill redis-fix?"),
+        (BOTH, "just the second one", "Kill billing-api?"),
+        ("ship redis-fix --merge", "yes but billing-api instead", "Ship billing-api and merge it?"),
         (BOTH, "yes but not billing", "Kill redis-fix?"),
         (BOTH, "go ahead, leave redis fix alone", "Kill billing-api?"),
         ("kill all", "yes, all but billing", "Kill auth-audit, then kill redis-fix?"),
@@ -76,6 +78,22 @@ def test_a_yes_with_more_to_it_never_runs_the_plan(talk, parsed_as, reply):
     talk.say("ship redis-fix --merge")
     parsed_as("ship", session="redis-fix", merge=True)
     assert (talk.say(reply).question, talk.ran) == ("Ship redis-fix and merge it?", [])
+
+
+@pytest.mark.parametrize(
+    "reply", ["yes, one of them", "yes kill it", "yes, kill billing", "yes, kill the", "ok, just them"]
+)
+def test_a_yes_that_may_mean_fewer_sessions_runs_nothing(talk, reply):
+    talk.say("kill billing-ui and billing-api")
+    assert talk.say(reply).question
+    assert talk.ran == []
+
+
+@pytest.mark.parametrize("verb", ["approve", "deny"])
+def test_a_yes_that_goes_on_with_a_no_answers_no_dialog(talk, parsed_as, verb):
+    talk.dialogue.told(FLEET[0], shown=True, asked=True)
+    parsed_as(verb, session="auth-audit")
+    assert talk.runs("yes and don't ask again") == []
 
 
 def test_words_that_were_not_used_are_named(talk, parsed_as):

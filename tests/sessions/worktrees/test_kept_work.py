@@ -237,13 +237,11 @@ def test_nothing_goes_without_a_yes(world):
     assert "keeping 1 untracked file" in run(world, "done", "fix", "--dry-run").shown
     assert run(world, "rm", "fix", user=Agreeable(False)).result.code == 1
     assert tree.exists()
-    agreed = Agreeable()
-    agreed.agreed = True
-    assert run(world, "done", "fix", user=agreed).asked == []
+    assert run(world, "done", "fix", "--yes").asked == []
 
     assert "1 untracked file" in world.tess("clean", "--yes").stdout
     assert run(world, "clean", "--older-than", "1").data["dropped"] == []
-    assert run(world, "clean", "--drop", "fix", user=Agreeable(False)).data["dropped"] == []
+    assert run(world, "clean", "--drop", "fix", user=Agreeable(False)).result.code == 1
     assert run(world, "clean", "--drop", "fix").data["kept"] == []
     assert world.git("for-each-ref", "refs/tess") == ""
     assert not [*world.home.glob(".local/state/tess/kept/*"), *world.repo.glob(".git/tess-kept/*")]
