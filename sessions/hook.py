@@ -44,6 +44,8 @@ def _note(record: Record, hook: Hook) -> Record:
             now = now._replace(conversation=hook.conversation, transcript=hook.transcript)
         if hook.event != "cost":
             now = now._replace(event=hook.event, event_at=time.time())
+        if hook.event in ("prompt", "stop", "failed", "interrupted"):
+            now = now._replace(in_turn=hook.event == "prompt", resets_at=0)
         if hook.event == "asking":
             now = now._replace(asking=records.storable(hook.text), dialogs=now.dialogs + 1)
         elif hook.event == "failed":
@@ -64,6 +66,10 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
         return _on_tool(agent, record, hook)
     if hook.event == "request":
         return _on_request(record, hook)
+    if hook.pauses and queue.unread(record):
+        from .panes import delivery
+
+        delivery.send_between_tools(record)
     if hook.event in ("stop", "cost") and (over := budgets.over_budget(record)):
         records.update_reported(record, trouble=over)
     return Verdict()
@@ -72,11 +78,18 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
 def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
     over = _over_budget(record, hook)
     with store.transaction():
-        records.update_reported(record, trouble=over, turns=records.fresh(record).reported.turns + (not over))
-        sent = [message for message in queue.unread(record) if message.token in hook.text]
+        named = queue.named_in(record, hook.text)
+        dropped = next((message for message in named if message.is_dropped), None)
+        refusal = over or (f"tess reported this as not sent; to send it, remove {dropped.token}" if dropped else "")
+        turns = records.fresh(record).reported.turns + (not refusal)
+        records.update_reported(record, trouble=over, turns=turns, in_turn=not refusal)
+        sent = [message for message in named if message.stage in ("typed", "taken")]
         for message in sent:
-            queue.move(record, message, "refused" if over else "taken", over)
-    return Verdict(over, context="".join(agent.keyboard.restored(message.text) for message in sent))
+            queue.move(record, message, "refused" if refusal else "taken", refusal)
+        for message in named:
+            if message.stage == "waiting":  # the user sent its token along with words of their own
+                queue.put_back(message)
+    return Verdict(refusal, context="".join(agent.keyboard.restored(message.text) for message in sent))
 
 
 def _on_request(record: Record, hook: Hook) -> Verdict:
@@ -102,10 +115,10 @@ def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
     if over := budgets.over_budget(record):
         records.update_reported(record, trouble=over)
         if not agent.hooks.halts:
-            from .system import tmux
+            from .panes import keys
 
             with suppress(TessError):  # the call is refused even when tmux is stuck
-                tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.interrupt)
+                keys.act(record, "interrupt")
         return Verdict(over, halt=True)
     return Verdict(rules.refusal(record, hook), allow=bool(record.guards.auto) and hook.tool != "question")
 

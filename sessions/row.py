@@ -45,6 +45,8 @@ class Row:
     dialog_kind: str = ""
     """`approval`, `question`, `trust`, or `menu` for a dialog that tess does not know."""
     starting: bool = False
+    resets_at: float | None = None
+    """When the usage limit that blocks it ends, in seconds since 1970, if its agent says."""
 
     @property
     def is_request(self) -> bool:

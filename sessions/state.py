@@ -19,3 +19,5 @@ class Need(StrEnum):
 
     APPROVAL = "approval"  # a yes or a no
     ANSWER = "answer"
+    SIGN_IN = "sign-in"
+    LIMIT = "limit"  # the end of a usage limit

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...base.display import Line, Span, Style
 from ...base.text import count, listed, shorten
-from ...sessions.state import State
+from ...sessions.state import Need, State
 
 if TYPE_CHECKING:
     from ...sessions.row import Row
@@ -17,6 +17,10 @@ STYLES: dict[State, Style] = {State.BLOCKED: "warn", State.DIED: "bad", State.ID
 
 def asking(row: "Row", hints: bool = True) -> list[Line]:
     """What a blocked session asks, under its row."""
+    if row.needs in (Need.SIGN_IN, Need.LIMIT):
+        how = f"sign in with tess attach {row.name}, then" if row.needs is Need.SIGN_IN else "after that,"
+        hint = [Span(f"    {how} tell it to carry on" if row.turns else f"    see tess attach {row.name}", "dim")]
+        return [Span(f"    {shorten(row.detail, 300)}", "warn"), *hint * hints]
     if not row.dialog:
         return []
     asked = row.detail if len(row.detail) <= MAX_SHOWN else shorten(row.detail, MAX_SHOWN)
@@ -25,7 +29,8 @@ def asking(row: "Row", hints: bool = True) -> list[Line]:
         lines += [Span(f"      {number}. {label}", "dim") for number, label in enumerate(row.options, 1)]
     if hints:
         name = f"{row.name}@{row.host}" if row.host else row.name
-        lines.append(Span(f"    tess approve {name}, tess deny {name} or tess attach {name}", "dim"))
+        yes = f"tess choose {name} ANSWER" if row.dialog_kind == "question" else f"tess approve {name}"
+        lines.append(Span(f"    {yes}, tess deny {name} or tess attach {name}", "dim"))
     return lines
 
 
@@ -36,7 +41,7 @@ def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
 def cells(row: "Row") -> list[Span]:
     shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
     notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
-    about = shorten(row.task if row.dialog else row.detail or row.task, 60)
+    about = shorten(row.task if row.state is State.BLOCKED else row.detail or row.task, 60)
     return [
         Span(f"● {row.state}", STYLES[row.state]),
         Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
@@ -56,7 +61,7 @@ def request_lines(requests: "Sequence[Row]") -> list[Line]:
 
 
 def summary(rows: "Sequence[Row]") -> str:
-    blocked, parts = [row for row in rows if row.dialog], []
+    blocked, parts = [row for row in rows if row.state is State.BLOCKED], []
     for state in STYLES:
         names = [row.name for row in rows if row.state == state]
         if state == "blocked" and len(blocked) == 1:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...base.display import Line, Span, columns, done, failed
 from ...base.errors import TessError
 from ...base.text import listed, shorten
+from ...sessions.state import Need
 from ..table.result import Result
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "
     from .rows import asking, whole_dialogs
 
     rows = [row for row in outcomes if not isinstance(row, TessError)]
-    held = [row for row in rows if row.dialog and not row.turns]
+    held = [row for row in rows if (row.dialog and not row.turns) or row.needs in (Need.SIGN_IN, Need.LIMIT)]
     lines: list[Line] = []
     for spec, row in zip(specs, outcomes, strict=True):
         if isinstance(row, TessError):

@@ -6,6 +6,8 @@ import { renameSync, writeFileSync } from "node:fs"
 
 const ASK_FIRST = ["bash", "edit", "webfetch"]
 
+const LONG_WAIT_MS = 60_000
+
 const isUnpriced = (model) => !model?.cost?.input && !model?.cost?.output
 
 export const tess = async ({ client }, options) => {
@@ -18,6 +20,7 @@ export const tess = async ({ client }, options) => {
   let queue = Promise.resolve()
   let prompted = false
   let unread = "" // prompts that no request has carried yet
+  let retry = null // why its last request failed, and when it tries again if that is far off
 
   // One at a time, so that a reply's cost is known before the next request is judged.
   const inTurn = (step) => {
@@ -45,7 +48,7 @@ export const tess = async ({ client }, options) => {
   const publish = () => {
     const status = waiting.size ? "waiting" : busy.size ? "busy" : "idle"
     const [request = ""] = waiting.keys()
-    writeFileSync(`${options.status}.new`, JSON.stringify({ status, request, calls: calls.size, unread }))
+    writeFileSync(`${options.status}.new`, JSON.stringify({ status, request, calls: calls.size, unread, retry }))
     renameSync(`${options.status}.new`, options.status)
   }
 
@@ -64,9 +67,13 @@ export const tess = async ({ client }, options) => {
     "session.error": ({ sessionID, error }) => {
       if (sessionID !== conversation) return
       const aborted = error?.name === "MessageAbortedError"
-      ending = aborted ? { event: "interrupted" } : { event: "failed", text: error?.data?.message?.split("\n")[0] ?? "" }
+      const signedOut = error?.name === "ProviderAuthError" || error?.data?.statusCode === 401
+      const text = (signedOut ? "unauthorized: " : "") + (error?.data?.message?.split("\n")[0] ?? "")
+      ending = aborted ? { event: "interrupted" } : { event: "failed", text }
     },
     "session.status": async ({ sessionID, status }) => {
+      const far = status.next - Date.now() > LONG_WAIT_MS
+      if (status.type !== "busy") retry = status.type === "retry" ? [status.message, far ? status.next / 1000 : 0] : null
       if (status.type !== "idle") return busy.add(sessionID)
       for (const open of [waiting, calls]) for (const [id, session] of open) if (session === sessionID) open.delete(id)
       if (!busy.delete(sessionID) || sessionID !== conversation) return
@@ -75,6 +82,7 @@ export const tess = async ({ client }, options) => {
     },
     "message.part.updated": async ({ part }) => {
       if (!busy.has(part.sessionID)) return // a fork copies old parts
+      if (part.type === "step-start") retry = null
       if (part.type === "tool" && ["completed", "error"].includes(part.state.status)) calls.delete(part.callID)
       if (part.type === "text" && part.time?.end && part.sessionID === conversation) ending.text = part.text
       if (part.type !== "step-finish") return
@@ -108,7 +116,7 @@ export const tess = async ({ client }, options) => {
       const text = parts.map((part) => part.text ?? "").join("\n")
       await inTurn(async () => {
         conversation = sessionID
-        if (busy.has(sessionID)) unread += text.slice(0, 100)
+        unread += text.slice(0, 100)
         publish()
         await ask({ event: "prompt", text, model, effort, unpriced: isUnpriced(known) })
         // Given a model or effort that it does not know, OpenCode takes another. That one is not to start on the task.
@@ -130,6 +138,11 @@ export const tess = async ({ client }, options) => {
       calls.set(callID, sessionID)
       publish()
       return inTurn(() => ask({ event: "tool", tool_name: tool, command: String(args?.command ?? "") }))
+    },
+    // Not in turn: the messages that tess types now come back through "chat.message".
+    "tool.execute.after": async ({ sessionID, callID }) => {
+      const pauses = sessionID === conversation && [...calls.keys()].every((id) => id === callID)
+      await tell({ event: "ran", pauses }).catch(() => {})
     },
     "experimental.chat.system.transform": (_, { system }) => {
       if (context) system.push(context)

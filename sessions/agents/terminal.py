@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...base import files
 from ..state import State
 from .base.agent import Agent, Command, Start
+from .base.keyboard import Keyboard
 from .base.screen import Screen, Sign
 
 if TYPE_CHECKING:
@@ -28,11 +29,15 @@ class _Screen(Screen):
         return Sign(State.WORKING, f"{pane.program} is in the foreground", f"running {pane.program}")
 
 
+class _Keyboard(Keyboard):
+    interrupt = ("C-c",)
+
+
 class Terminal(Agent):
     name = "terminal"
     program = "sh"
     converses = False
-    screen = _Screen()
+    screen, keyboard = _Screen(), _Keyboard()
 
     def command(self, start: Start) -> Command:
         shell, script = os.environ.get("SHELL") or "/bin/sh", start.record.folder / "command"

@@ -88,7 +88,7 @@ def follow(stop: threading.Event | None = None, interval: float = 0.5) -> Iterat
 
 def _kind(before: Row | None, row: Row) -> Kind | None:
     if row.state is State.BLOCKED:
-        return "blocked" if before is None or before.dialog != row.dialog else None
+        return "blocked" if before is None or (before.dialog, before.needs) != (row.dialog, row.needs) else None
     if row.state is State.DIED:
         return "died" if not row.stopped and (before is None or before.state is not State.DIED) else None
     if row.state is not State.IDLE:

@@ -88,7 +88,8 @@ def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mappin
         queued=queued,
         turns=record.reported.turns,
         stopped=bool(record.stopped),
-        needs=_NEEDS.get(look.dialog.kind, Need.ANSWER) if look.dialog else None,
+        needs=look.halt.need if look.halt else _NEEDS.get(look.dialog.kind, Need.ANSWER) if look.dialog else None,
         dialog_kind=look.dialog.kind if look.dialog else "",
         starting=look.starting,
+        resets_at=(look.halt.resets_at or None) if look.halt else None,
     )

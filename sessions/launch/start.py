@@ -5,6 +5,7 @@ import marshal
 import os
 import shlex
 import sys
+import time
 from pathlib import Path
 
 from ...base import paths, settings
@@ -28,7 +29,7 @@ from . import naming
 
 LOOK_SECONDS = 0.25
 STEADY_SECONDS = 0.4  # a start-up screen can pass by itself
-ECHO_SECONDS, LATE_SECONDS = 3, 15
+ECHO_SECONDS, LATE_SECONDS, SIGN_IN_SECONDS = 3, 15, 2
 
 
 def run(user: User, record: Record, prompt: str = "") -> Record:
@@ -44,6 +45,9 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
     record = verify(_open_pane(record, prompt), bool(prompt))
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))
+    if prompt and not agents.get(record.agent).seems_signed_in():
+        any(records.fresh(record).reported.event != "prompt" for _ in ticks(SIGN_IN_SECONDS))
+        observe.until(record, STEADY_SECONDS, lambda now: now.halt is not None)
     record = records.update_launch(record, starting=0)
     delivery.send_later(record)
     return record
@@ -69,7 +73,8 @@ def verify(record: Record, prompted: bool | None = None) -> Record:
             continue
         look, looked = _look(record), spent
         blocked = (blocked or spent) if look.state is State.BLOCKED else 0
-        if look.state is State.DIED or (prompted and record.reported.trouble and not record.reported.turns):
+        refused = prompted and record.reported.trouble and not record.reported.turns and not look.halt
+        if look.state is State.DIED or refused:
             raise TessError(f"{record.agent} did not start: {record.reported.trouble or _last_words(look)}")
         if (blocked and spent - blocked > STEADY_SECONDS) or _is_up(agent, look, prompted):
             return _check_echo(agent, look.record) if look.record.reported.turns else record
@@ -111,7 +116,8 @@ def _open_pane(record: Record, prompt: str) -> Record:
     command = agent.command(Start(record, prompt, hook, f"{guard} {hook}", given, servers, git_dirs, trusted))
     if prompt and not command.prompted:
         queue.add(record, typist.as_text(prompt))
-    record = records.update_launch(record, address=command.address)
+    record = records.update_launch(record, address=command.address, launched=time.time())
+    agent.keyboard.note_bindings(record)
     socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, _first_program(record, command, env))
     return records.update_launch(record, socket=socket, pane=pane, pid=pid)
 

@@ -11,7 +11,6 @@ from ...base.errors import TessError
 from .. import store
 from ..panes import observe
 from ..reserved import LAUNCH_VARIABLE
-from ..state import State
 from ..store import records
 from ..store.records import Record
 from ..system import processes, tmux
@@ -74,6 +73,7 @@ def rename(record: Record, name: str) -> Record:
             raise TessError(f"there is already a session called {name}; choose another name")
         store.db().execute("UPDATE spend SET name = ? WHERE session = ?", (name, record.id))
         record = records.update(record, name=name)
-    if observe.one(record).state is not State.DIED:
+    pane = observe.one(record).pane
+    if pane and pane.session.endswith(naming.in_tmux(record._replace(name=""))):  # not one of the user's own
         tmux.rename(record.launch.socket, record.launch.pane, naming.in_tmux(record))
     return record

@@ -1,20 +1,25 @@
-"""Which option of a dialog a yes, a no or an answer means. It is never "always"."""
+"""Which option of a dialog a yes, a no or an answer means. It is "always" only when that was asked for."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import TessError
 from ...base.text import listed, shorten
 from ...base.user import User
+from .. import agents
 from ..agents.base.screen import Dialog
-from ..store import trust
+from ..store import queue, trust
 from ..store.records import Record
-from . import dialog_keys, typist
+from . import delivery, dialog_keys, interrupt, observe, typist
+from .delivery import Receipt
 from .observe import Look
 
 _YES = r"(?i)(?:yes|allow|approve|trust|proceed|accept)\b"
 _LASTING = r"(?i)always|don.t ask|\bsession\b|switch to|auto[- ]?(?:mode|accept|approve)|bypass|\ball\b|remember|future"
+_EVERYTHING = r"(?i)auto mode|bypass"  # it would let through far more than what is asked
+MAX_FIELD = 1000  # characters
 _TRUSTED = "the agent settings that come with it"
 _OWN_WORDS = r"(?i:type something|type your own|enter a custom|other\b|none of the above)"
 
@@ -24,35 +29,60 @@ class Answer:
     session: str
     asked: str
     chosen: str
+    reason: Receipt | None = None  # what became of the words that went with a no
 
 
-def approve(user: User, record: Record, option: int | None = None, dialog: str | None = None) -> Answer:
-    """Say yes, this once, or take the option with this number."""
-    look = dialog_keys.unfolded(dialog_keys.shown_by(record, dialog))
+Pick = Callable[[Sequence[str], bool], Sequence[int] | None]
+"""Given the labels, and whether several may be taken: the options that were meant, or None for an answer in words."""
+
+
+def approve(
+    user: User, record: Record, option: int | None = None, dialog: str | None = None, *, always: bool = False
+) -> Answer:
+    """Say yes, this once or always, or take the option with this number."""
+    look = dialog_keys.shown_by(record, dialog)
+    look = look if option is None else dialog_keys.unfolded(look)
     assert look.dialog is not None
-    choice = _yes(record, look.dialog) if option is None else _numbered(record, look.dialog, option)
+    choice = _yes(record, look.dialog, always) if option is None else _numbered(record, look.dialog, option, always)
     if look.dialog.kind == "trust" and re.match(_YES, look.dialog.options[choice]):
         require_trust(user, record)
     return _answer(look, [choice])
 
 
-def deny(record: Record, dialog: str | None = None) -> Answer:
-    return _answer(dialog_keys.shown_by(record, dialog), [])
+def deny(record: Record, dialog: str | None = None, reason: str = "") -> Answer:
+    """With a reason the agent goes on, and reads it before it does anything else."""
+    look, reason = dialog_keys.shown_by(record, dialog), typist.as_text(reason).strip()
+    assert look.dialog is not None
+    if not reason:
+        return _answer(look, [])
+    if look.dialog.kind == "trust" or look.halt:
+        raise TessError(f"{record.name} has not started, so it cannot be given a reason; deny it without one")
+    label = agents.get(record.agent).keyboard.explained_no
+    if label in look.dialog.options and "\n" not in reason and len(reason) <= MAX_FIELD:
+        _answer(look, [look.dialog.options.index(label)], reason)
+        return Answer(record.name, look.detail, "no", Receipt(record.name, "delivered"))
+    with queue.steering(record):
+        dialog_keys.answer(look, [])
+        if label:  # its turn goes on, and it would read the reason only at the end
+            interrupt.end_turn(record)
+        observe.until(record, interrupt.STOP_SECONDS, lambda now: not now.busy)
+        message = queue.add(record, reason, urgent=True)
+    return Answer(record.name, look.detail, "no", delivery.follow(record, message))
 
 
-def choose(record: Record, words: str, dialog: str | None = None) -> Answer:
-    """Answer an agent's question with an option, by number or label, or in other words. Checkboxes take several."""
-    look, words = dialog_keys.unfolded(dialog_keys.shown_by(record, dialog)), " ".join(typist.as_text(words).split())
+def choose(record: Record, words: str, pick: Pick, dialog: str | None = None) -> Answer:
+    """Answer an agent's question with the options that `pick` finds, or else with the words themselves."""
+    look, words = dialog_keys.shown_by(record, dialog), " ".join(typist.as_text(words).split())
     assert look.dialog is not None
     if look.dialog.kind != "question":
         raise TessError(f"{record.name} is not asking a question; it {shorten(look.detail, 80)}. Use approve or deny")
     if not words:
         raise TessError(f"{record.name} {look.detail} Say what to answer")
+    look = dialog_keys.unfolded(look)
     labels, ticking = _labels(look), dialog_keys.has_checkboxes(look)
-    parts = re.split(r",| and ", words) if ticking and _option(labels, words) is None else [words]
-    if None not in (chosen := [_option(labels, part) for part in parts]):
-        return _answer(look, sorted({at for at in chosen if at is not None}))
     free = next((at for at, label in enumerate(labels) if re.match(_OWN_WORDS, label)), None)
+    if chosen := pick(labels[:free], ticking):
+        return _answer(look, chosen)
     if free is None or ticking:
         raise TessError(f"{record.name} takes only {listed(labels[:free], 'or')}")
     return _answer(look, [free], words)
@@ -66,39 +96,35 @@ def is_trusted(record: Record) -> bool:
     return trust.is_trusted(Path(record.project or record.dir), _TRUSTED)
 
 
-def _yes(record: Record, dialog: Dialog) -> int:
+def _yes(record: Record, dialog: Dialog, always: bool) -> int:
     for at, label in enumerate(dialog.options if dialog.kind in ("approval", "trust") else ()):
-        if re.match(_YES, label) and not re.search(_LASTING, label):
+        if re.match(_YES, label) and bool(re.search(_LASTING, label)) == always and not re.search(_EVERYTHING, label):
             return at
     if not dialog.options:
         raise TessError(f"tess does not know how to answer what {record.name} shows; run tess attach {record.name}")
     choices = "; ".join(f"{number} {shorten(label, 60)}" for number, label in enumerate(dialog.options, 1))
+    if always:
+        raise TessError(f'{record.name} offers no "always" for this, so nothing was answered; it offers: {choices}')
     raise TessError(f"{record.name} shows no plain yes; pass --option with one of: {choices}")
 
 
-def _numbered(record: Record, dialog: Dialog, option: int) -> int:
+def _numbered(record: Record, dialog: Dialog, option: int, always: bool) -> int:
     if not 0 < option <= len(dialog.options):
         raise TessError(f"{record.name} has no option {option}; tess status {record.name} shows what it asks")
     label = dialog.options[option - 1]
-    if dialog.kind != "question" and re.search(_LASTING, label):
-        raise TessError(f'"{shorten(label, 60)}" would outlast this dialog; choose it in tess attach {record.name}')
+    if dialog.kind != "question" and re.search(_LASTING, label) and not always:
+        raise TessError(f'"{shorten(label, 60)}" would outlast this dialog; add --always if you mean that')
     if dialog.kind == "question" and re.match(f"(?:{dialog_keys.CHECKBOX})?{_OWN_WORDS}", label):
         raise TessError(f"that option needs your words; run tess choose {record.name} -- WORDS")
     return option - 1
 
 
-def _answer(look: Look, choices: list[int], words: str = "") -> Answer:
-    dialog_keys.answer(look, choices, words)
+def _answer(look: Look, choices: Sequence[int], words: str = "") -> Answer:
+    with queue.steering(look.record):
+        dialog_keys.answer(look, choices, words)
     labels = _labels(look)
     return Answer(look.record.name, look.detail, words or listed(labels[at] for at in choices) or "no")
 
 
 def _labels(look: Look) -> list[str]:
     return [re.sub(f"^{dialog_keys.CHECKBOX}", "", label) for label in look.dialog.options] if look.dialog else []
-
-
-def _option(labels: list[str], words: str) -> int | None:
-    """The option that these words name, by its label or its number."""
-    names = [(label.lower(), re.sub(r" *\(.*\)$", "", label.lower()), str(at)) for at, label in enumerate(labels, 1)]
-    fitting = (at for form in range(3) for at, name in enumerate(names) if name[form] == words.strip(" .").lower())
-    return next((at for at in fitting if not re.match(_OWN_WORDS, labels[at])), None)

@@ -1,10 +1,13 @@
 """Sending a message, and saying truly what became of it."""
 
+import sqlite3
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from ...base.errors import TessError
+from ...base.errors import TessError, explain
 from ...base.polling import ticks
 from .. import agents
 from ..guards import budgets
@@ -13,12 +16,14 @@ from ..state import State
 from ..store import queue, records
 from ..store.queue import Message
 from ..store.records import Record
-from ..system import service, tmux
-from . import observe, typist
+from ..system import service
+from . import box, keys, observe, typist
+from .typist import Haste
 
 Outcome = Literal["delivered", "queued", "refused"]
-BUSY_RECEIPT_SECONDS = 0.5
 STAY_SECONDS = 60
+PAUSE_SECONDS = 0.5
+_MISHAPS = (TessError, OSError, sqlite3.Error)  # a stuck tmux or a full disk, say
 
 
 @dataclass(frozen=True)
@@ -31,34 +36,39 @@ class Receipt:
 
 def tell(record: Record, text: str) -> Receipt:
     """Deliver a message now, or leave it with the service. A queued one arrives without any further call."""
-    text = _checked(text)
+    text = checked(text)
     try:
         look = observe.one(record)
     except TessError as error:  # a receipt, so that one of several sessions cannot hide what the others got
         return Receipt(record.name, "refused", str(error))
-    if refusal := _refusal(look):
-        return Receipt(record.name, "refused", refusal)
-    message = queue.add(record, text)
+    if problem := refusal(look):
+        return Receipt(record.name, "refused", problem)
+    return follow(record, queue.add(record, text))
+
+
+def follow(record: Record, message: Message) -> Receipt:
+    """Take a message that was just queued as far as it goes now. An error would have the user send it again."""
     try:
-        reason = typist.advance(record) or _await_receipt(record, message, look.state is State.IDLE)
-    except TessError as error:  # it is still queued, and an error would have the user send it again
-        reason = str(error)
+        reason = _await_receipt(record, message)
+    except _MISHAPS as error:
+        reason = str(explain(error))
     finally:
-        send_later(record)
+        with suppress(*_MISHAPS):
+            send_later(record)
     return _receipt(record, message, reason)
 
 
 def inject(record: Record, text: str, seconds: float, *, force: bool = False, raw: bool = False) -> Receipt:
     """Wait until the agent is free, unless forced, and then until it has the text. A time-out leaves nothing queued."""
-    text, waited = _checked(text), 0.0
+    text, waited = checked(text), 0.0
     if raw and not agents.get(record.agent).converses:
         return _run_in_terminal(record, text)
     for waited in ticks(seconds, 0.25):  # noqa: B007
         look = observe.one(record)
-        if refusal := _refusal(look, raw):
-            return Receipt(record.name, "refused", refusal)
-        busy = "it is working" if look.state is State.WORKING and not force else ""
-        if not (obstacle := typist.obstacle(look) or busy):
+        if problem := refusal(look, raw):
+            return Receipt(record.name, "refused", problem)
+        busy = "it is working" if look.busy and not force else ""
+        if not (obstacle := typist.obstacle(look, Haste.FORCED) or busy):
             break
     else:
         return Receipt(record.name, "refused", f"{obstacle} after {seconds:g} s")
@@ -81,27 +91,34 @@ def awaited(rows: Sequence[Row]) -> set[str]:
 
 
 def due(rows: Sequence[Row]) -> list[str]:
-    return [row.id for row in rows if row.queued and not row.starting and row.state in (State.WORKING, State.IDLE)]
+    return [row.id for row in rows if row.queued and not (row.starting or row.dialog or row.state is State.DIED)]
 
 
 def send_queued(session: str) -> None:
     """The job: stay with a session for a while, until it has read its messages or can take none."""
     for _ in ticks(STAY_SECONDS, 0.3):
         record = records.by_id(session)
-        if not record or not queue.unread(record) or (state := observe.one(record).state) is State.DIED:
+        if not record or not queue.unread(record) or (look := observe.one(record)).state is State.DIED:
             return
         typist.advance(record)
-        if state is State.BLOCKED:
+        if look.dialog:
             return
 
 
-def _checked(text: str) -> str:
+def send_between_tools(record: Record) -> None:
+    """From the hook that an agent waits for before its next request, so that the request carries what waits."""
+    with suppress(*_MISHAPS):
+        if not typist.advance(record, Haste.PAUSED):  # the agent needs a moment to put the last one in its queue
+            any(all(message.stage != "typed" for message in queue.unread(record)) for _ in ticks(PAUSE_SECONDS))
+
+
+def checked(text: str) -> str:
     if not (text := typist.as_text(text)).strip():
         raise TessError("the message is empty; say what to send")
     return text
 
 
-def _refusal(look: observe.Look, raw: bool = False) -> str:
+def refusal(look: observe.Look, raw: bool = False) -> str:
     record = look.record
     if look.state is State.DIED:
         return f"it is not running; tess reopen {record.name} starts it again"
@@ -110,44 +127,49 @@ def _refusal(look: observe.Look, raw: bool = False) -> str:
     return "" if raw else budgets.over_budget(record)
 
 
-def _await_receipt(record: Record, message: Message, was_idle: bool) -> str:
-    """An idle agent owes a receipt at once; a busy one may keep the message until its tool or turn ends."""
+def _await_receipt(record: Record, message: Message) -> str:
+    """An idle agent owes a receipt at once. One that had the message typed while it was busy may keep it for long."""
+    idle_at = time.monotonic()
     for spent in ticks(typist.RECEIPT_SECONDS + 5):
-        obstacle, stage = typist.advance(record), queue.fresh(message).stage
-        if obstacle or stage in ("delivered", "refused"):
+        obstacle, now = typist.advance(record), queue.fresh(message)
+        if not now.is_unread or (now.stage == "waiting" and obstacle not in ("", *typist.PASSING)):
             return obstacle
-        patience = typist.ENTER_SECONDS if was_idle else BUSY_RECEIPT_SECONDS
-        if spent > patience and observe.one(record).state is not State.IDLE:
+        look = observe.one(record)
+        if not spent or not (look.busy or look.dialog):
+            idle_at = time.monotonic()
+        elif time.monotonic() - idle_at > box.KEY_SECONDS:
             break
-    return "it is working"
+    return obstacle or "it is working"
 
 
 def _insist(record: Record, message: Message, seconds: float, force: bool) -> Receipt:
     obstacle = ""
     try:
-        for _ in ticks(max(seconds, typist.ENTER_SECONDS)):
-            obstacle, stage = typist.advance(record), queue.fresh(message).stage
-            if stage in ("delivered", "refused") or (force and stage == "taken"):
+        for _ in ticks(max(seconds, box.KEY_SECONDS)):
+            obstacle, now = typist.advance(record, Haste.FORCED if force else Haste.NONE), queue.fresh(message)
+            if not now.is_unread or (force and now.stage == "taken"):
                 break
-    except TessError as error:  # it may be in the box already, so the receipt has to say
-        obstacle = str(error)
+    except _MISHAPS as error:  # it may be in the box already, so the receipt has to say
+        obstacle = str(explain(error))
     finally:
-        with queue.keyboard(record):
+        with suppress(*_MISHAPS), queue.keyboard(record):
             queue.move(record, message, "refused", obstacle or "it was not sent in time")  # if it is still waiting
-        send_later(record)
+        with suppress(*_MISHAPS):
+            send_later(record)
     return _receipt(record, message, obstacle or "it is working")
 
 
 def _run_in_terminal(record: Record, text: str) -> Receipt:
     if observe.one(record).state is State.DIED:
         return Receipt(record.name, "refused", "it is not running")
-    tmux.paste(record.launch.socket, record.launch.pane, [text])
-    tmux.press(record.launch.socket, record.launch.pane, "Enter")
+    keys.paste(record, text)
+    keys.act(record, "submit")
     return Receipt(record.name, "delivered")
 
 
 def _receipt(record: Record, message: Message, waits_for: str) -> Receipt:
     message = queue.fresh(message)
-    if message.stage == "delivered" or message.stage == "refused":
-        return Receipt(record.name, message.stage, message.reason, message.token)
-    return Receipt(record.name, "queued", waits_for, message.token)
+    if message.is_unread:
+        return Receipt(record.name, "queued", waits_for, message.token)
+    reason = "it was taken back" if message.stage == "withdrawn" else message.reason
+    return Receipt(record.name, "refused" if message.is_dropped else "delivered", reason, message.token)

@@ -5,22 +5,19 @@ import time
 from collections.abc import Sequence
 
 from ...base.errors import TessError
-from ...base.files import locked
 from ...base.polling import ticks
 from ...base.text import shorten
 from .. import agents
 from ..state import NOT_BLOCKED, State
 from ..store import queue, records
 from ..store.records import Record
-from ..system import tmux
-from . import observe, typist
+from . import box, keys, observe
+from .box import KEY_SECONDS
 from .observe import Look
 
 ANSWER_SECONDS = 20
-KEY_SECONDS = 3  # before a key counts as lost
 REDRAW_SECONDS = 0.5
 CHECKBOX = r"\[.\] "
-_ARROWS = ("Up", "Down", "Left", "Right")
 
 
 def shown_by(record: Record, expected: str | None) -> Look:
@@ -30,40 +27,48 @@ def shown_by(record: Record, expected: str | None) -> Look:
         look = observe.one(record)
     if look.state is not State.BLOCKED:
         raise TessError(f"{record.name} is not blocked; it is {look.state}", NOT_BLOCKED)
+    if look.dialog is None:
+        raise TessError(f"{record.name} asks nothing; it {shorten(look.detail, 200)}", NOT_BLOCKED)
     if expected and expected != look.dialog_id:
         raise TessError(f"{record.name} has moved on, and now {shorten(look.detail, 200)}; nothing was answered")
     return look
 
 
 def unfolded(look: Look) -> Look:
-    keys = agents.get(look.record.agent).keyboard.unfold
-    if not (keys and look.dialog and look.dialog.kind == "question") or look.dialog.options:
+    if not (look.dialog and look.dialog.folded):
         return look
-    tmux.press(look.record.launch.socket, look.record.launch.pane, *keys)
-    return typist.await_look(look.record, KEY_SECONDS, lambda now: bool(now.dialog and now.dialog.options)) or look
+    keys.act(look.record, "unfold")
+    return observe.until(look.record, KEY_SECONDS, lambda now: bool(now.dialog and not now.dialog.folded)) or look
 
 
 def answer(shown: Look, choices: Sequence[int], words: str = "") -> None:
-    """Take these options, of which only checkboxes allow several. None is a no."""
+    """Take these options, of which only checkboxes allow several. None is a no. The caller holds `queue.steering`."""
     record, agent = shown.record, agents.get(shown.record.agent)
-    with locked(record.folder / "answer.lock"):
-        look = shown_by(record, shown.dialog_id)  # another tess may have answered while this one waited
-        age = time.time() - look.record.reported.event_at if look.record.reported.event == "asking" else 0
-        time.sleep(max(agent.keyboard.dialog_pause - age, 0))
-        stashed = bool(look.box) and agent.keyboard.can_stash(look.box or "")  # a draft would take the keys
-        if stashed:
-            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.stash)
-            typist.await_look(record, KEY_SECONDS, lambda now: not now.box)
-        try:
-            if choices and look.dialog and look.dialog.kind == "question":
-                _answer_question(look, choices, words)
-            else:
-                _press(look, choices[0] if choices else None)
-        finally:
-            if stashed and typist.await_look(record, 1, lambda now: now.box == ""):
-                tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.unstash)
-        if not agent.hooks.hooked:
-            records.update_reported(record, dialogs=look.record.reported.dialogs + 1)
+    look = shown_by(record, shown.dialog_id)  # another tess may have answered while this one waited
+    age = look.record.reported.age if look.record.reported.event == "asking" else 0
+    time.sleep(max(agent.keyboard.dialog_pause - age, 0))
+    stashed = bool(look.box) and agent.keyboard.can_stash(look.box or "")  # a draft would take the keys
+    if stashed:
+        box.stash(look)
+        observe.until(record, KEY_SECONDS, lambda now: not now.box)
+    try:
+        if choices and look.dialog and look.dialog.kind == "question":
+            _answer_question(look, choices, words)
+        else:
+            _confirm(_press(look, choices[0] if choices else None, words), bool(choices))
+    finally:
+        if stashed and observe.until(record, 1, lambda now: now.box == ""):
+            keys.act(record, "unstash")
+    if not agent.hooks.hooked:
+        records.update_reported(record, dialogs=look.record.reported.dialogs + 1)
+
+
+def _confirm(look: Look, chosen: bool) -> None:
+    words = agents.get(look.record.agent).keyboard.confirmation
+    if chosen and words and look.dialog and look.dialog.kind == "menu" and words in look.dialog.text:
+        keys.act(look.record, "accept")
+        if not _await_change(look):
+            raise _not_taken(look.record)
 
 
 def has_checkboxes(look: Look) -> bool:
@@ -79,7 +84,7 @@ def _answer_question(look: Look, choices: Sequence[int], words: str) -> None:
         ticking = has_checkboxes(look)
         look = _press(look, choice, words)
     if ticking and has_checkboxes(look):
-        tmux.press(record.launch.socket, record.launch.pane, "Right")
+        keys.press(record, "Right")
         look = _await_change(look) or look
     if (
         agent.keyboard.review
@@ -101,25 +106,21 @@ def _press(shown: Look, choice: int | None, words: str = "") -> Look:
                 if last_hook is None:
                     raise TessError(f"{record.name}'s dialog went before tess could answer it; nothing was answered")
                 return look
-            if last_hook not in (
-                None,
-                look.record.reported.event_at,
-            ):  # after a hook, the same words may be the next dialog
-                continue
-            keys = agent.keyboard.answer(look.record, look.dialog, choice)
-            if keys and (choice is None or keys[-1] not in _ARROWS):
+            if last_hook not in (None, look.record.reported.event_at):
+                continue  # after a hook, the same words may be the next dialog
+            step = agent.keyboard.answer(look.record, look.dialog, choice)
+            if step and (choice is None or look.dialog.selected in (None, choice)):
                 shown = look = _write(look, words) if words else look
                 last_hook, words = look.record.reported.event_at, ""
-            if keys:
-                tmux.press(record.launch.socket, record.launch.pane, *keys)
-        if keys:
+            keys.press(record, *step)
+        if step:
             _await_change(look)
     raise _not_taken(record)
 
 
 def _look_for(record: Record, dialog: str | None) -> Look:
     """An agent that wipes its screen to redraw it can be caught halfway."""
-    again = dialog and typist.await_look(record, REDRAW_SECONDS, lambda now: now.dialog_id == dialog)
+    again = dialog and observe.until(record, REDRAW_SECONDS, lambda now: now.dialog_id == dialog)
     return again or observe.one(record)
 
 
@@ -127,7 +128,7 @@ def _await_change(was: Look) -> Look | None:
     def place(look: Look) -> tuple[str, int | None]:
         return look.dialog_id, look.dialog.selected if look.dialog else None
 
-    return typist.await_look(was.record, KEY_SECONDS, lambda now: place(now) != place(was))
+    return observe.until(was.record, KEY_SECONDS, lambda now: place(now) != place(was))
 
 
 def _is_whole(look: Look) -> bool:
@@ -139,14 +140,16 @@ def _not_taken(record: Record) -> TessError:
 
 
 def _write(look: Look, words: str) -> Look:
-    """Fill in a question's free answer."""
-    record = look.record
-    if keys := agents.get(record.agent).keyboard.open_field:
-        tmux.press(record.launch.socket, record.launch.pane, *keys)
-        look = typist.await_look(record, KEY_SECONDS, lambda now: now.dialog_id != look.dialog_id) or look
-    tmux.paste(record.launch.socket, record.launch.pane, [words])
-    written = typist.await_look(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id and _is_whole(now))
-    if written is None or written.dialog is None or written.dialog.kind == "approval":
+    """Fill in the field of the option that the cursor is on."""
+    record, keyboard, before = look.record, agents.get(look.record.agent).keyboard, look.dialog
+    if keyboard.open_field:
+        keys.press(record, *keyboard.open_field)
+        look = observe.until(record, KEY_SECONDS, lambda now: now.dialog_id != look.dialog_id) or look
+    keys.paste(record, words)
+    written = observe.until(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id and _is_whole(now))
+    if written is None or written.dialog is None or before is None:
         raise _not_taken(record)
-    time.sleep(agents.get(record.agent).keyboard.paste_pause)
+    if written.dialog.kind == "approval" and (before.kind, before.selected) != ("approval", written.dialog.selected):
+        raise _not_taken(record)  # the next key would say yes to it
+    time.sleep(keyboard.paste_pause)
     return written

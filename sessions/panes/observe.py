@@ -1,15 +1,21 @@
 """A session's state, from its process, its agent's own status, its screen and its hooks, in that order of trust."""
 
+import re
+import sqlite3
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from ...base.errors import TessError
+from ...base.polling import ticks
 from .. import agents
-from ..agents.base import screen
+from ..agents.base import halts, screen
 from ..agents.base.agent import Agent
+from ..agents.base.halts import Halt
 from ..agents.base.screen import Dialog, Match, Sign
-from ..state import State
+from ..state import Need, State
 from ..store import records
 from ..store.records import Record
 from ..system import tmux
@@ -17,6 +23,7 @@ from ..system.tmux import Pane
 
 RUN = "wants to run "
 DRAWING_SECONDS = 2  # an agent holds a dialog back for a moment after any typing
+CRAMPED, ROOMY = (60, 18), (110, 36)  # columns and lines: below the first, agents leave parts of their screens out
 _AFTER_HOOK = {"stop": State.IDLE, "failed": State.IDLE, "interrupted": State.IDLE, "asking": State.BLOCKED}
 
 
@@ -31,10 +38,28 @@ class Look(NamedTuple):
     box: str | None = None  # only from `one`
     starting: bool = False
     about_to_ask: bool = False  # the agent says that it is blocked, and has yet to draw the dialog
+    halt: Halt | None = None  # it is blocked, perhaps with no dialog, until a sign-in or the end of a limit
+    retrying: bool = False  # in spite of that
+    delegating: bool = False  # only its sub-agents are working
+    refusal: str = ""  # the words of a hook that refused its last prompt
+    in_view: bool = False  # the user has opened something over its message box
+
+    @property
+    def busy(self) -> bool:
+        """Its turn is running."""
+        return self.state is State.WORKING or self.retrying
+
+    @property
+    def text(self) -> str:
+        return self.pane.text if self.pane else ""
+
+    @property
+    def is_cramped(self) -> bool:
+        return bool(self.pane and (0 < self.pane.width < CRAMPED[0] or 0 < self.pane.height < CRAMPED[1]))
 
 
 def many(fleet: Sequence[Record]) -> list[Look]:
-    return [judge(record, pane) for record, pane in zip(fleet, panes_of(fleet), strict=True)]
+    return [_with_reset_stored(judge(record, pane)) for record, pane in zip(fleet, panes_of(fleet), strict=True)]
 
 
 def one(record: Record) -> Look:
@@ -48,7 +73,12 @@ def one(record: Record) -> Look:
     agent = agents.get(record.agent)
     if look.dialog and look.dialog.selected is None:
         look = look._replace(dialog=look.dialog._replace(selected=agent.screen.cursor(pane.text, look.dialog)))
-    return look._replace(box=None if pane.dead else agent.screen.box(pane))
+    return look._replace(box=None if pane.dead or look.in_view else agent.screen.box(pane))
+
+
+def until(record: Record, seconds: float, test: Callable[[Look], bool]) -> Look | None:
+    """The first look that passes, if one does in time."""
+    return next((look for _ in ticks(seconds) if test(look := one(record))), None)
 
 
 def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) -> list[Pane | None]:
@@ -60,6 +90,9 @@ def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) ->
         )
         for socket in {record.launch.socket for record in launched}
     }
+    for record in launched:
+        if not servers[record.launch.socket]:
+            _require_server_gone(record)
 
     def own(record: Record) -> Pane | None:
         panes = servers[record.launch.socket]
@@ -67,6 +100,16 @@ def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) ->
         return next((pane for pane in candidates if record.launch.mark in pane.started_with), None)
 
     return [own(record) if record.launch.mark else None for record in fleet]
+
+
+def _require_server_gone(record: Record) -> None:
+    """A server that does not answer has not ended while the agent is still its child."""
+    if record.launch.pid and record.launch.pane and not record.stopped:
+        from ..system import processes
+
+        pid, mark = record.launch.pid, record.launch.mark
+        if all(processes.launch_of(pid) == mark and tmux.is_parent_of(pid) for _ in ticks(tmux.EXITING_SECONDS)):
+            raise TessError(f"{record.name} is running, but tmux cannot reach its server; {tmux.UNREACHABLE}")
 
 
 def judge(record: Record, pane: Pane | None) -> Look:
@@ -79,29 +122,67 @@ def judge(record: Record, pane: Pane | None) -> Look:
     agent = agents.get(record.agent)
     pane = pane._replace(text=agent.screen.legible(pane.text))
     own = agent.screen.own_status(record, pane)
-    seen = screen.match([rule for rule in agent.screen.rules if not own or rule.state is own.state], pane.text)
-    if not own and not seen:
-        seen = _unknown_screen(agent, record, pane)
+    rules = [rule for rule in agent.screen.rules if not own or rule.state is own.state or rule.means == "view"]
+    seen = screen.match(rules, pane.text) or (None if own else _unknown_screen(agent, record, pane))
+    if in_view := bool(seen and seen.rule.means == "view"):
+        seen = seen if not own and not record.reported.in_turn else None
     state = own.state if own else seen.rule.state if seen else _AFTER_HOOK.get(record.reported.event, State.WORKING)
-    look = Look(
-        record, state, "", pane, evidence=_evidence(record, pane, own, seen), starting=bool(own and own.starting)
-    )
-    undrawn = own and not own.detail and not seen and time.time() - record.reported.event_at < DRAWING_SECONDS
+    look = Look(record, state, "", pane, evidence=_evidence(record, pane, own, seen), in_view=in_view)
+    look = look._replace(starting=bool(own and own.starting), delegating=bool(own and own.delegating))
+    undrawn = own and not own.detail and not seen and record.reported.age < DRAWING_SECONDS
     if state is State.BLOCKED and undrawn:
         return look._replace(state=State.WORKING, detail="about to ask", about_to_ask=True)
     if state is State.BLOCKED:
-        return _blocked(look, own, seen, pane)
+        look = _blocked(look, own, seen, pane)
+    if halt := _halt(look, own, seen):
+        detail = _wording(halt)
+        return look._replace(state=State.BLOCKED, detail=detail, halt=halt, retrying=state is State.WORKING)
+    if state is State.BLOCKED:
+        return look
     if state is State.IDLE and (record.launch.is_being_started or (agent.hooks.greets and not record.reported.event)):
         return look._replace(state=State.WORKING, detail="starting", starting=True)
     trouble = record.reported.trouble if state is State.IDLE else ""
-    return look._replace(detail=trouble or (seen and seen.detail) or (own and own.detail) or "")
+    refusal = screen.gist(seen.detail) if seen and seen.rule.means == "refusal" else ""
+    shown = f"a hook refused its prompt: {refusal}" if refusal else seen and seen.detail
+    return look._replace(detail=trouble or shown or (own and own.detail) or "", refusal=refusal)
+
+
+def _halt(look: Look, own: Sign | None, seen: Match | None) -> Halt | None:
+    reported, means = look.record.reported, seen.rule.means if seen else ""
+    if seen and means in ("sign-in", "limit"):
+        return Halt(Need(means), screen.gist(seen.detail), halts.reset_time(look.text, reported.event_at))
+    failed = reported.trouble if reported.event == "failed" and look.state is State.IDLE else ""
+    errors = () if look.dialog else (own and own.error, failed, seen and means == "error" and seen.detail)
+    halt = next(filter(None, (halts.of_error(error, reported.event_at) for error in errors if error)), None)
+    return halt._replace(resets_at=own.resets_at) if halt and own and own.resets_at else halt
+
+
+def _wording(halt: Halt) -> str:
+    words = re.sub(r"(?i)^(?:API )?error: ", "", halt.words)
+    if halt.need is Need.SIGN_IN:
+        return f"needs you to sign in: {words}"
+    if not halt.resets_at:
+        return f"has reached a usage limit: {words}"
+    left = halt.resets_at - time.time()
+    when = time.strftime("%H:%M" if abs(left) < 20 * 3600 else "%-d %B, %H:%M", time.localtime(halt.resets_at))
+    return f"has reached a usage limit, which {'resets' if left > 0 else 'was reset'} at {when}: {words}"
+
+
+def _with_reset_stored(look: Look) -> Look:
+    """So that it is known after the pane has gone. The next prompt clears it."""
+    if look.halt and look.halt.resets_at and look.halt.resets_at != look.record.reported.resets_at:
+        with suppress(sqlite3.Error):
+            return look._replace(record=records.update_reported(look.record, resets_at=look.halt.resets_at))
+    return look
 
 
 def _unknown_screen(agent: Agent, record: Record, pane: Pane) -> Match | None:
     if agent.screen.box(pane) is not None:
         return None
     quiet = (
-        time.time() - pane.activity > agent.screen.quiet_seconds + 1 and pane.text.strip() and not record.reported.event
+        abs(time.time() - pane.activity) > agent.screen.quiet_seconds + 1
+        and pane.text.strip()
+        and not record.reported.event
     )
     return screen.match([*screen.ANY_MENU, *([screen.Rule("menu", r"\Z")] if quiet else [])], pane.text)
 
@@ -109,6 +190,7 @@ def _unknown_screen(agent: Agent, record: Record, pane: Pane) -> Match | None:
 def _blocked(look: Look, own: Sign | None, seen: Match | None, pane: Pane) -> Look:
     record = look.record
     dialog = seen.dialog if seen and seen.dialog else screen.dialog("menu", screen.bottom(pane.text))
+    dialog = agents.get(record.agent).screen.completed(dialog)
     detail = (seen and screen.gist(seen.detail)) or (own and own.detail) or "shows: " + screen.gist(dialog.text)
     shown = screen.squeezed(dialog.text)
     if dialog.kind == "approval" and record.reported.asking and _is_shown(record.reported.asking, detail, shown):
@@ -127,7 +209,7 @@ def _is_shown(command: str, detail: str, shown: str) -> bool:
 
 
 def _evidence(record: Record, pane: Pane, own: Sign | None, seen: Match | None) -> tuple[tuple[str, str], ...]:
-    since = f"{record.reported.event}, {max(time.time() - record.reported.event_at, 0):.0f} s ago"
+    since = f"{record.reported.event}, {record.reported.age:.0f} s ago"
     return (
         ("process", f"{pane.pid} lives in pane {pane.id}"),
         ("agent", own.evidence if own else "says nothing"),

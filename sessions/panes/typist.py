@@ -1,16 +1,17 @@
 """Typing queued messages into an agent's box, each once.
 
-Enter is pressed only while the box shows the message, so it can never answer a dialog. The text is pasted only after
-its token has shown there, so an agent that drops input loses none of it, and it is never pasted twice.
+The key that sends is pressed only while the box shows the message and nothing else, so it can never answer a dialog or
+send the user's keys. The text is pasted only after its token has shown there, so an agent that drops input loses none
+of it. A message for a busy agent stays with tess, where it can be taken back, until the agent is about to read.
 """
 
 import re
 import time
-import unicodedata
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from enum import Enum, auto
 
 from ...base.errors import TessError
-from ...base.polling import ticks
 from ...base.text import printable
 from .. import agents
 from ..agents.base import screen
@@ -20,17 +21,27 @@ from ..store import queue, records
 from ..store.queue import Message
 from ..store.records import Record
 from ..system import tmux
-from . import observe
+from . import box, keys, observe
 from .observe import Look
 
 MAX_MESSAGE_CHARACTERS = 500_000
 PROBES, PROBE_SECONDS = 6, 2
+MOST_SUBMITS = MOST_RETYPES = 3
 ECHO_SECONDS = 20
-ENTER_SECONDS = 3  # before Enter counts as lost
 RECEIPT_SECONDS = 15
-DRAFT_PAUSE_SECONDS = 0.5
-_HAS_DRAFT = "a draft is in its message box"
-_TOKENS = r"\[tess:[0-9a-f]{6}\]"
+STEADY_SECONDS = 1.5  # for which an agent must have been idle before its screen counts as its answer to a message
+NO_BOX = "its message box is not showing"
+_CHECKING, _UNSENT = PASSING = ("it has not yet taken it up", "it is in the message box, unsent")
+"""Obstacles that end within seconds, one way or the other."""
+_TOO_SMALL = "its pane is too small to show its message box; make it larger"
+
+
+class Haste(Enum):
+    """Whether a busy agent is typed into."""
+
+    NONE = auto()
+    FORCED = auto()  # if that cuts nothing off
+    PAUSED = auto()  # yes: it waits for tess's hook, between a tool and its next request
 
 
 def as_text(message: str) -> str:
@@ -40,180 +51,207 @@ def as_text(message: str) -> str:
     return printable(re.sub(r"\r\n?", "\n", message))
 
 
-def advance(record: Record) -> str:
+def advance(record: Record, haste: Haste = Haste.NONE) -> str:
     """Take each unread message as far as it can go now. Returns what the next one waits for."""
     agent = agents.get(record.agent)
     with queue.keyboard(record):
+        with queue.steering(record, wait=False) as free:
+            if not free:
+                return "it is being answered or interrupted"
         for message in queue.unread(record):
-            if obstacle := _advance(agent, records.fresh(record), queue.fresh(message)):
+            if obstacle := _advance(agent, records.fresh(record), queue.fresh(message), haste):
                 return obstacle
+            if haste is Haste.NONE and message.stage in ("waiting", "typed") and queue.fresh(message).is_unread:
+                return _CHECKING  # it still looks idle, and the next one would land in the turn that this one starts
     return ""
 
 
-def obstacle(look: Look) -> str:
+def obstacle(look: Look, haste: Haste = Haste.NONE) -> str:
     """Why nothing may be typed now."""
-    if look.state is State.DIED:
-        return "it is not running"
-    if look.state is State.BLOCKED or look.about_to_ask:
-        return "it is blocked"
-    if look.state is State.WORKING and not agents.get(look.record.agent).keyboard.takes_input_while_busy(look.record):
-        return "it is working"
-    return "its message box is not showing" if look.box is None else ""
+    return _occupation(look, haste) or (NO_BOX if look.box is None and not look.is_cramped and not look.in_view else "")
 
 
 def type_raw(record: Record, text: str) -> str:
     """One of the agent's own commands, which takes no token. Returns why it was not sent."""
-    agent = agents.get(record.agent)
-    with queue.keyboard(record):
-        look = observe.one(record)
-        if problem := obstacle(look) or _clear_box(agent, look):
+    with queue.keyboard(record), _room(look := observe.one(record)):
+        if problem := _occupation(look, Haste.FORCED) or keys.unbound(record, "submit"):
             return problem
-        tmux.paste(record.launch.socket, record.launch.pane, [text + " "])
-        if not await_look(record, ECHO_SECONDS, lambda now: bool(now.box) and now.state is not State.BLOCKED):
+        if (look := _at_box(look)).box is None or (problem := box.clear(look)):
+            return problem or NO_BOX
+        keys.paste(record, text + " ")
+        if not observe.until(record, ECHO_SECONDS, lambda now: bool(now.box) and not now.dialog):
             return "it did not show what was typed"
-        typed = _enter(agent, record, lambda now: _ends_with(now, text))
-        _restore_draft(agent, look)
-        return "" if typed else "it is still in its message box"
+        if not (sent := _send(record, lambda now: box.shows_only(now, text))):
+            box.erase(record, len(text))
+        box.restore_draft(look, sent=sent)
+        return "" if sent else "it did not take the key that sends"
 
 
-def _advance(agent: Agent, record: Record, message: Message) -> str:
-    if message.stage in ("delivered", "refused"):
+def _occupation(look: Look, haste: Haste) -> str:
+    if look.state is State.DIED:
+        return "it is not running"
+    if look.dialog or look.about_to_ask:
+        return "it is blocked"
+    if not look.busy or look.delegating or haste is Haste.PAUSED:
         return ""
-    if message.stage != "waiting" and agent.keyboard.has_read(record, message.token, message.stage == "taken"):
-        queue.move(record, message, "delivered")
+    forced = haste is Haste.FORCED and agents.get(look.record.agent).keyboard.takes_input_while_busy(look.record)
+    return "" if forced else "it is working"
+
+
+def _advance(agent: Agent, record: Record, message: Message, haste: Haste) -> str:
+    if not message.is_unread or _is_read(agent, record, message):
         return ""
     look = observe.one(record)
     if message.stage != "waiting" and message.launch != record.launch.mark:  # it died with the agent that held it
-        queue.move(record, message, "waiting")
+        queue.put_back(message._replace(retypes=-1))
         message = queue.fresh(message)
-    if message.stage == "waiting" and not _holds(look, message):
-        return obstacle(look) or _type(agent, look, message)
-    if _holds(look, message):
-        if message.stage == "taken" and look.state is not State.IDLE:
-            return "it is being edited"
-        queue.move(record, message, "typed")
-        return _submit(agent, record, message)
-    if look.box is None:
-        return obstacle(look)
-    _give_up_if_lost(look, message)
-    return ""
-
-
-def _type(agent: Agent, look: Look, message: Message) -> str:
-    record = look.record
-    if problem := _clear_box(agent, look):
+    if message.stage == "waiting" and (problem := obstacle(look, haste)):
         return problem
-    problem = _probe(record, message) or _paste(agent, record, message)
+    if message.stage == "taken" or look.state is State.DIED:
+        return _await_reading(look, message)
+    with _room(look):
+        look = _at_box(look) if message.stage == "waiting" or look.is_cramped else look
+        return _type(look, message) if message.stage == "waiting" else _finish(look, message)
+
+
+def _is_read(agent: Agent, record: Record, message: Message) -> bool:
+    read = message.stage != "waiting" and agent.keyboard.has_read(record, message.token, message.stage == "taken")
+    return read and (queue.move(record, message, "delivered") or queue.move(record, queue.fresh(message), "delivered"))
+
+
+def _room(look: Look) -> AbstractContextManager[None]:
+    launch = look.record.launch
+    return tmux.enlarged(launch.socket, launch.pane, *observe.ROOMY) if look.is_cramped else nullcontext()
+
+
+def _at_box(look: Look) -> Look:
+    """A look at the box, once a pane that was enlarged is drawn, or a view that covered the box is closed."""
+    if look.in_view:
+        keys.press(look.record, "Escape")
+    if look.in_view or look.is_cramped:
+        time.sleep(0.3 * look.is_cramped)
+        return observe.until(look.record, box.KEY_SECONDS, lambda now: now.box is not None) or look._replace(box=None)
+    return look
+
+
+def _type(look: Look, message: Message) -> str:
+    record = look.record
+    if look.halt and message.retypes:
+        return look.detail
+    if problem := keys.unbound(record, "submit") or (_TOO_SMALL if look.box is None and look.is_cramped else ""):
+        return _refuse(record, message, problem)
+    if message.token in screen.squeezed(look.box or "") and box.draft(look):  # from a tess that was killed
+        if not box.holds(look, message):
+            return _retype(look, message)
+        queue.move(record, message, "typed")
+        return _submit(record, queue.fresh(message))
+    look = box.without_leftovers(look)
+    if problem := (NO_BOX if look.box is None else box.clear(look)):
+        return problem
+    problem = _probe(record, message) or _paste(record, message)
     if not problem:
-        _restore_draft(agent, look)
+        box.restore_draft(look, sent=not queue.fresh(message).is_dropped)
     return problem
 
 
 def _probe(record: Record, message: Message) -> str:
     """Get the token into the box. If a slow agent shows it twice, no harm is done."""
     for _ in range(PROBES):
-        tmux.paste(record.launch.socket, record.launch.pane, [message.token + " "])
-        if look := await_look(record, PROBE_SECONDS, lambda now: message.token in (now.box or "") or _is_shut(now)):
-            return (_HAS_DRAFT if _draft(look) else "") if message.token in (look.box or "") else obstacle(look)
-    _refuse(record, message, "it is not taking input")
-    return ""
+        keys.paste(record, message.token + " ")
+        if look := observe.until(record, PROBE_SECONDS, lambda now: message.token in (now.box or "") or _is_shut(now)):
+            if message.token not in (look.box or ""):
+                return obstacle(look)
+            return box.HAS_DRAFT if box.draft(look) else ""
+    return _refuse(record, message, "it is not taking input")
 
 
-def _paste(agent: Agent, record: Record, message: Message) -> str:
+def _paste(record: Record, message: Message) -> str:
     if queue.fresh(message).stage != "waiting":
         return ""
-    tmux.paste(record.launch.socket, record.launch.pane, agent.keyboard.pastes(message.text))
+    keys.paste(record, *agents.get(record.agent).keyboard.pastes(message.text))
     queue.move(record, message, "typed")
-    message = message._replace(stage="typed")
-    await_look(record, ECHO_SECONDS, lambda now: _holds(now, message) or _is_shut(now))
-    return _submit(agent, record, message)
+    typed = message._replace(stage="typed")
+    observe.until(
+        record, ECHO_SECONDS, lambda now: box.holds(now, typed) or box.is_spliced(now, typed) or _is_shut(now)
+    )
+    return _submit(record, typed)
 
 
-def _submit(agent: Agent, record: Record, message: Message) -> str:
-    if not _enter(agent, record, lambda now: _holds(now, message)):
-        return "it is in the message box, unsent"
-    if not agent.hooks.hooked:
-        queue.move(record, message._replace(stage="typed"), "taken")
+def _finish(look: Look, message: Message) -> str:
+    """For a message that was typed, and that no hook has seen."""
+    if box.holds(look, message):
+        return _submit(look.record, message)
+    if message.token in screen.squeezed(look.box or "") or (box.draft(look) and not message.submits):
+        return _retype(look, message)
+    return _await_reading(look, message)
+
+
+def _submit(record: Record, message: Message) -> str:
+    if message.submits >= MOST_SUBMITS:
+        _refuse(record, message, "it did not take the key that sends a message; see its key bindings")
+        box.erase(record, len(message.text))
+        return ""
+    if not _send(record, lambda now: box.holds(now, message), lambda: queue.count_submit(message)):
+        return _UNSENT
+    if not agents.get(record.agent).hooks.hooked:
+        queue.move(record, message, "taken")
     return ""
 
 
-def _enter(agent: Agent, record: Record, holds: Callable[[Look], bool]) -> bool:
-    """Press Enter if the box holds the text, and see the text leave."""
-    time.sleep(agent.keyboard.paste_pause)
-    if not holds(observe.one(record)):
+def _send(record: Record, holds: Callable[[Look], bool], still_wanted: Callable[[], bool] = lambda: True) -> bool:
+    """Press the key that sends if the box holds the text, and see the text leave."""
+    time.sleep(agents.get(record.agent).keyboard.paste_pause)
+    if not (holds(before := observe.one(record)) and still_wanted()):
         return False
-    tmux.press(record.launch.socket, record.launch.pane, "Enter")
-    return await_look(record, ENTER_SECONDS, lambda now: not holds(now)) is not None
+    keys.act(record, "submit")
+    turns = before.record.reported.turns  # a text that a hook refuses may be back before it is seen to have gone
+    return bool(observe.until(record, box.KEY_SECONDS, lambda now: not holds(now) or now.record.reported.turns > turns))
 
 
-def _holds(look: Look, message: Message) -> bool:
-    """The box shows the token and then the end of the message or the label of a long paste, or it has scrolled."""
-    typed = screen.squeezed(look.box or "")
-    if message.token in typed:
-        collapsed = re.search(r"(?i)\[paste[^\]]*\]\Z", typed)
-        return bool(collapsed) or (bool(_draft(look)) and _ends_with(look, message.text))
-    shown = _letters(look.box or "")[-200:]
-    scrolled = message.stage != "waiting" and "\n" in (look.box or "")
-    return scrolled and bool(shown) and _letters(message.text).endswith(shown)
+def _retype(look: Look, message: Message) -> str:
+    """The user's keys got in among the message. Once they pause it comes out, and what they typed stays."""
+    if box.is_being_typed_in(look):
+        return "somebody is typing in its pane"
+    erased = box.take_out(look, message)
+    if message.retypes >= MOST_RETYPES:
+        return _refuse(look.record, message, "its message box kept showing other text than was typed")
+    if erased or not box.holds(observe.one(look.record), message):
+        queue.put_back(message)
+    return box.HAS_DRAFT
 
 
-def _ends_with(look: Look, text: str) -> bool:
-    """By ASCII alone: a terminal may draw any other character in its own way."""
-    shown, sent = (re.sub(r"[^!-~]", "", part) for part in (look.box or "", text))
-    return bool(look.box) and shown.endswith(sent[-60:])
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[^!-~\w]", "", unicodedata.normalize("NFC", text[-5000:]))
+def _await_reading(look: Look, message: Message) -> str:
+    """A busy agent may hold a message for long. An idle one that has not read it never will."""
+    record, idle = look.record, not (look.busy or look.dialog or look.state is State.DIED)
+    waited = queue.seconds_ignored(message, idle)
+    if not idle:
+        return "it is being edited" if box.holds(look, message) else obstacle(look) if look.box is None else ""
+    if waited < STEADY_SECONDS or _is_read(agents.get(record.agent), records.fresh(record), message):
+        return _CHECKING if queue.fresh(message).is_unread else ""
+    if look.refusal:
+        _refuse(record, message, f"a hook refused it: {look.refusal}")
+        if box.holds(look, message):
+            box.erase(record, len(message.text))
+        return ""
+    if box.holds(look, message):
+        return _refuse(record, message, "it went back into the message box, unsent")
+    if look.halt and message.stage == "typed" and not message.retypes:  # it is typed again once the agent is signed in
+        queue.put_back(message)
+        return look.detail
+    if waited < RECEIPT_SECONDS:
+        return _CHECKING
+    if message.token in screen.squeezed(look.text):  # its log and its hooks say nothing when the disk is full
+        queue.move(record, message, "delivered")
+        return ""
+    return _refuse(record, message, "it was typed, but no receipt came; look in the pane before you send it again")
 
 
 def _is_shut(look: Look) -> bool:
-    return look.state is State.DIED or (look.state is State.BLOCKED and look.box is None)
+    return look.state is State.DIED or bool(look.dialog and look.box is None)
 
 
-def _draft(look: Look) -> str:
-    return re.sub(_TOKENS, "", look.box or "").strip()
-
-
-def _clear_box(agent: Agent, look: Look) -> str:
-    """Put the user's draft aside, once they have stopped typing. Returns why it could not be."""
-    record = look.record
-    if not _draft(look):
-        return ""
-    if agent.keyboard.can_stash(_draft(look)):
-        time.sleep(DRAFT_PAUSE_SECONDS)
-        if observe.one(record).box == look.box:
-            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.stash)
-            if await_look(record, ENTER_SECONDS, lambda now: now.box == ""):
-                return ""
-            tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.unstash)
-    return _HAS_DRAFT
-
-
-def _restore_draft(agent: Agent, before: Look) -> None:
-    """See it back, so that it cannot return in the middle of the next message."""
-    record = before.record
-    if not _draft(before):
-        return
-    if not agent.keyboard.unstashes_itself and observe.one(record).box == "":
-        tmux.press(record.launch.socket, record.launch.pane, *agent.keyboard.unstash)
-    await_look(record, ENTER_SECONDS, lambda now: now.box != "")
-
-
-def _give_up_if_lost(look: Look, message: Message) -> None:
-    """A busy agent may hold a message for long. An idle one that has not read it never will."""
-    record = look.record
-    waited = time.time() - max(message.staged, record.reported.event_at)
-    if look.state is State.IDLE and waited > RECEIPT_SECONDS:
-        if message.stage == "taken" and agents.get(record.agent).keyboard.has_read(record, message.token, True):
-            return
-        _refuse(record, message, "it was typed, but no receipt came; look in the pane before you send it again")
-
-
-def _refuse(record: Record, message: Message, reason: str) -> None:
+def _refuse(record: Record, message: Message, reason: str) -> str:
+    """From here on tess's hook turns the message away, so the report stays true. Nothing waits for it any more."""
     if queue.move(record, message, "refused", reason):
         records.update_reported(record, trouble=f"a message did not arrive: {reason}")
-
-
-def await_look(record: Record, seconds: float, test: Callable[[Look], bool]) -> Look | None:
-    return next((look for _ in ticks(seconds) if test(look := observe.one(record))), None)
+    return ""

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -46,6 +47,7 @@ class Launch(NamedTuple):
     pane: str = ""
     pid: int = 0
     address: str = ""  # where the agent answers questions about itself, if it does
+    launched: float = 0
 
     @property
     def is_being_started(self) -> bool:
@@ -71,6 +73,13 @@ class Reported(NamedTuple):
     dialogs: int = 0
     turns: int = 0
     trouble: str = ""
+    in_turn: bool = False  # it has taken a prompt, and nothing has said that the turn is over
+    resets_at: float = 0  # when the usage limit that stopped its last turn ends
+
+    @property
+    def age(self) -> float:
+        """The seconds since the last hook. If the clock was set back meanwhile, that is long ago too."""
+        return abs(time.time() - self.event_at)
 
 
 class Record(NamedTuple):

@@ -6,21 +6,26 @@ cannot afford libtmux's import, and it needs standard input, which libtmux does 
 
 import os
 import re
+import shlex
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ...base import timeouts
 from ...base.errors import TessError
+from ...base.polling import ticks
 
 TIMEOUT_SECONDS = 10
+EXITING_SECONDS = 1
 ANNOUNCE_SECONDS = 5  # or until a key is pressed
 WIDTH, HEIGHT = 160, 48  # until somebody attaches
-_NO_SERVER = ("no server running", "No such file or directory", "Connection refused", "server exited")
+_NO_SERVER = ("no server running", "No such file or directory", "Connection refused")
+UNREACHABLE = "see whether the tmux on your PATH is the version that started it, and whether its socket was deleted"
 _FIELDS = ["pane_id", "pane_pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "window_activity", "cursor_y"]
-_TEXT_FIELDS = ("pane_current_command", "pane_start_command", "pane_title")
+_FIELDS += ["pane_width", "pane_height"]
+_TEXT_FIELDS = ("pane_current_command", "pane_start_command", "pane_title", "session_name")
 
 
 class Pane(NamedTuple):
@@ -34,6 +39,9 @@ class Pane(NamedTuple):
     started_with: str = ""
     title: str = ""
     text: str = ""
+    width: int = 0
+    height: int = 0
+    session: str = ""
 
 
 def survey(socket: str, read: Iterable[str] = (), *, styled: bool = False, back: int = 0) -> dict[str, Pane]:
@@ -72,8 +80,46 @@ def open_pane(name: str, folder: str, command: Sequence[str]) -> tuple[str, str,
     return socket, pane, int(pid)
 
 
-def press(socket: str, pane: str, *keys: str) -> None:
-    _run(socket, _leave_copy_mode(pane), ["send-keys", "-t", pane, *keys])
+def press(socket: str, pane: str, *keys: str, times: int = 1) -> None:
+    """In this pane alone. tmux runs these commands in one go, so the user never finds `synchronize-panes` changed."""
+    send = ["send-keys", "-t", pane, "-N", str(times), "--", *keys]
+    option = f"-p -t '{pane}' synchronize-panes"
+    was_on, is_off = (["if-shell", "-F", "-t", pane, test] for test in ("#{@tess-synced}", "#{?pane_synchronized,,1}"))
+    apart = [["set-option", "-Fp", "-t", pane, "@tess-synced", "#{pane_synchronized}"], [*was_on, f"set {option} off"]]
+    back = [[*was_on, f"set -u {option} ; {shlex.join([*is_off, f'set {option} on'])}"]]
+    _run(socket, _leave_copy_mode(pane), *apart, send, *back, ["set-option", "-up", "-t", pane, "@tess-synced"])
+
+
+@contextmanager
+def enlarged(socket: str, pane: str, width: int, height: int) -> Iterator[None]:
+    """The pane has at least this size within the block. Then its window is as it was."""
+    asked = "#{window_width} #{window_height} #{pane_width} #{pane_height} #{window_zoomed_flag} #{window_layout}"
+    sizes, *own = _run(socket, ["display", "-p", "-t", pane, asked], ["show", "-wqv", "-t", pane, "window-size"])
+    *numbers, zoomed, layout = sizes.split()
+    across, down, wide, tall = map(int, numbers)
+    width, height = max(width, wide), max(height, tall)
+
+    def resize(what: str, x: int, y: int) -> list[str]:
+        return [f"resize-{what}", "-t", pane, "-x", str(x), "-y", str(y)]
+
+    # Resizing a pane, or setting a layout, would end a zoom.
+    grow, lay_out = [resize("pane", width, height)], [["select-layout", "-t", pane, layout]]
+    option = ["set-option", "-w", *([] if own else ["-u"]), "-t", pane, "window-size", *own]
+    try:
+        _run(socket, resize("window", across + width - wide, down + height - tall), *([] if zoomed == "1" else grow))
+        yield
+    finally:
+        with suppress(TessError):  # it may have closed
+            _run(socket, resize("window", across, down), option, *([] if zoomed == "1" else lay_out))
+
+
+def is_parent_of(pid: int) -> bool:
+    """Whether a tmux server, which may not answer, runs this process."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return bool((parent := psutil.Process(pid).parent()) and parent.name().startswith("tmux"))
+    return False
 
 
 def paste(socket: str, pane: str, pieces: Sequence[str]) -> None:
@@ -127,10 +173,10 @@ def attach_command(socket: str, pane: str) -> list[str]:
 
 
 def _pane(values: list[str], texts: dict[str, str]) -> Pane:
-    pane, pid, dead, status, signal, activity, cursor, program, started_with, title = values
+    pane, pid, dead, status, signal, activity, cursor, width, height, program, started_with, title, session = values
     ending = f"exit status {status}" if status else f"signal {signal}" if signal else ""
-    numbers = int(activity or 0), int(cursor or 0)
-    return Pane(pane, int(pid or 0), dead == "1", ending, *numbers, program, started_with, title, texts.get(pane, ""))
+    shown = program, started_with, title, texts.get(pane, ""), int(width or 0), int(height or 0), session
+    return Pane(pane, int(pid or 0), dead == "1", ending, int(activity or 0), int(cursor or 0), *shown)
 
 
 def _leave_copy_mode(pane: str) -> list[str]:
@@ -143,12 +189,17 @@ def _program(socket: str) -> list[str]:
 
 def _run_script(socket: str, script: str, ending: str) -> str:
     """The output of a script that got as far as printing `ending`; nothing when there is no server."""
-    with _answering():
-        done = timeouts.run([*_program(socket), "source-file", "-"], TIMEOUT_SECONDS, script)
-    if done.stdout.endswith(ending):
-        return done.stdout
-    if any(words in done.stderr for words in _NO_SERVER):
-        return ""
+    for _ in ticks(EXITING_SECONDS):
+        with _answering():
+            done = timeouts.run([*_program(socket), "source-file", "-"], TIMEOUT_SECONDS, script)
+        if done.stdout.endswith(ending):
+            return done.stdout
+        if any(words in done.stderr for words in _NO_SERVER):
+            return ""
+        if "server exited" not in done.stderr:
+            break
+    else:  # a server that is ending says that only once. One of another version says it every time
+        raise TessError(f"tmux cannot talk to its server; {UNREACHABLE}")
     raise TessError(f"tmux failed: {done.stderr.strip() or f'exit status {done.returncode}'}")
 
 

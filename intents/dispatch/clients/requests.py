@@ -61,10 +61,12 @@ def approve(user: User, name: str) -> Result[Any]:
     return _run(user, identity, step, receipts.move(receipt, "running") or _answered_already(receipt))
 
 
-def deny(name: str) -> Result[Any]:
+def deny(name: str, reason: str = "") -> Result[Any]:
     callers.require_user("deny a request")
     receipt = _waiting(name)
-    if not _settle(identities.get(receipt.identity), receipt, "denied", "the user said no"):
+    if not _settle(
+        identities.get(receipt.identity), receipt, "denied", "the user said no" + f": {reason}" * bool(reason)
+    ):
         _answered_already(receipt)
     line = done(f"deny {receipt.name}", shorten(receipt.action, 100))
     return Result({"receipt": receipt.id, "state": "denied"}, [line], f"Refused {receipt.identity}'s request.")

@@ -1,24 +1,24 @@
-"""Messages to agents, and answers to their dialogs."""
+"""Messages to agents: sending them, interrupting with one, and taking one back."""
 
-from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from ....base.display import Line, Span, done, failed
+from ....base.display import Span, columns, done, failed
 from ....base.errors import TessError, UsageError
-from ....base.text import count, shorten
+from ....base.offer import Offer
+from ....base.text import age, count, shorten
 from ....base.user import User
 from ....sessions.reserved import ALL
+from ...render import receipts
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
-from ...table.slots import Arg, Session, SessionOrAll
+from ...table.slots import AnySession, Arg, Session, SessionOrAll
 
 if TYPE_CHECKING:
-    from ....sessions.panes.approvals import Answer
     from ....sessions.panes.delivery import Receipt
-    from ....sessions.store.records import Record
+    from ....sessions.panes.interrupt import Interruption
+    from ....sessions.panes.withdrawal import Waiting, Withdrawal
 
 Message = Annotated[str, Arg("the message; it may come on standard input", "text", label="MESSAGE")]
-ShownDialog = Annotated[str | None, Arg("answer only if this dialog is still the open one", hidden=True)]
 MAX_SIDE_BY_SIDE = 8
 
 
@@ -54,9 +54,9 @@ def tell(user: User, session: SessionOrAll, text: Message = "") -> "Result[list[
         hearers = [records.get(session)]
     message = _message(user, text, f"tell {session}")
     if not hearers[1:]:
-        return _receipts("tell", message, [delivery.tell(hearers[0], message)])
+        return receipts.of("tell", message, [delivery.tell(hearers[0], message)])
     with ThreadPoolExecutor(MAX_SIDE_BY_SIDE) as pool:
-        return _receipts("tell", message, list(pool.map(lambda record: delivery.tell(record, message), hearers)))
+        return receipts.of("tell", message, list(pool.map(lambda record: delivery.tell(record, message), hearers)))
 
 
 @verb(
@@ -80,153 +80,122 @@ def inject(
     from ....sessions.store import records
 
     record, message = records.get(session), _message(user, text, f"inject {session}")
-    return _receipts("inject", message, [delivery.inject(record, message, timeout, force=force, raw=raw)])
+    return receipts.of("inject", message, [delivery.inject(record, message, timeout, force=force, raw=raw)])
 
 
 @verb(
-    "approve",
-    "say yes, this once, to what an agent asks",
-    Risk.APPROVAL,
+    "interrupt",
+    "end an agent's turn and keep the agent; then send the message, if there is one",
+    Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.ANSWERS,
+    traits=Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
-        "approve {session}",
-        "let {session} go ahead",
-        "say yes to {session}",
-        "allow {session} to do that",
-        "give {session} permission",
+        "interrupt {session}",
+        "stop {session} for a moment",
+        "make {session} stop what it is doing",
+        "hold {session} there",
+        "pause {session}",
+        "cut {session} off",
+        "interrupt {session} and tell it to {text}",
+        "stop {session} and have it {text}",
     ),
 )
-def approve(
+def interrupt(
     user: User,
     session: SessionOrAll,
-    *,
-    option: Annotated[int | None, Arg("take the option with this number", label="N")] = None,
-    dialog: ShownDialog = None,
-) -> "Result[list[Answer]]":
-    from ....sessions.panes import approvals
+    text: Annotated[str, Arg("what it is to do instead", "text", label="MESSAGE")] = "",
+) -> "Result[list[Interruption]]":
+    from concurrent.futures import ThreadPoolExecutor
 
-    if _is_request(session):
-        from ...dispatch.clients import requests
+    from ....sessions import agents
+    from ....sessions.fleet import snapshot
+    from ....sessions.panes import interrupt
+    from ....sessions.store import records
 
-        return requests.approve(user, session)
-    if session == ALL and option is not None:
-        raise UsageError("--option is for one session's dialog; name the session")
-    return _answered(
-        "approve", "Approved", session, lambda r, shown: approvals.approve(user, r, option, dialog or shown)
+    if session != ALL:
+        return receipts.of_interruptions(text, [interrupt.interrupt(records.get(session), text)])
+    busy = (look.record for look in snapshot.looks(records.open_sessions()) if look.busy or look.dialog)
+    if not (fleet := [record for record in busy if agents.get(record.agent).converses]):
+        raise TessError("no agent is working")
+    with ThreadPoolExecutor(MAX_SIDE_BY_SIDE) as pool:
+        runs = [pool.submit(interrupt.interrupt, record, text) for record in fleet]
+    problems = [str(error) for run in runs if isinstance(error := run.exception(), TessError)]
+    ended = [run.result() for run in runs if not isinstance(run.exception(), TessError)]
+    return receipts.of_interruptions(text, ended, problems)
+
+
+@verb(
+    "queue",
+    "the messages that agents have yet to read",
+    Risk.READ,
+    "sessions",
+    traits=Trait.RECOVERS_FIRST,
+    reach=Reach.ALL,
+    examples=(
+        "what is queued",
+        "what is queued for {session}",
+        "which messages are still waiting",
+        "show the message queue of {session}",
+        "what has {session} not read yet",
+        "list the unsent messages",
+    ),
+)
+def queue(user: User, session: AnySession = None) -> "Result[list[Waiting]]":
+    import time
+
+    from ....sessions.panes import withdrawal
+    from ....sessions.store import records
+
+    one = session if session != ALL else None
+    waiting = withdrawal.waiting(records.matching(one) if one else records.open_sessions())
+    if not waiting:
+        nothing = f"no message waits{f' for {one}' if one else ''}"
+        return Result([], [nothing], f"N{nothing[1:]}.", about=one)
+    lines = columns(
+        (
+            Span(message.session, "bold"),
+            Span(age(time.time() - message.since), "dim"),
+            Span(shorten(message.text, 100)),
+            Span("" if message.withdrawable else "already with the agent", "dim"),
+        )
+        for message in waiting
     )
+    first = " ".join(f"For {message.session}: {shorten(message.text, 80)}." for message in waiting[:3])
+    about = waiting[0].session if len({message.session for message in waiting}) == 1 else None
+    return Result(waiting, lines, f"{count(len(waiting), 'message')} queued. {first}", about=about)
 
 
 @verb(
-    "deny",
-    "say no to what an agent asks",
+    "unsend",
+    "take back the last message that an agent has yet to read",
     Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.ANSWERS,
+    traits=Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
-        "deny {session}",
-        "say no to {session}",
-        "don't let {session} do that",
-        "reject what {session} is asking",
-        "refuse {session}",
+        "unsend the message to {session}",
+        "take back what I told {session}",
+        "withdraw my last message to {session}",
+        "cancel the queued message for {session}",
+        "don't send that to {session}",
+        "scratch what I said to {session}",
     ),
 )
-def deny(user: User, session: SessionOrAll, *, dialog: ShownDialog = None) -> "Result[list[Answer]]":
-    from ....sessions.panes import approvals
-
-    if _is_request(session):
-        from ...dispatch.clients import requests
-
-        return requests.deny(session)
-    return _answered("deny", "Denied", session, lambda record, shown: approvals.deny(record, dialog or shown))
-
-
-@verb(
-    "choose",
-    "answer an agent's question, with an option or your own words",
-    Risk.CHANGE,
-    "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.ANSWERS,
-    reach=Reach.ALL,
-    examples=(
-        "answer {session} with {text}",
-        "choose {text} for {session}",
-        "pick {text} for {session}",
-        "the answer for {session} is {text}",
-        "answer the question from {session} with {text}",
-    ),
-)
-def choose(
-    user: User,
-    session: Session,
-    text: Annotated[str, Arg("an option's number or label, or other words", "text", label="ANSWER")],
-    *,
-    dialog: ShownDialog = None,
-) -> "Result[Answer]":
-    from ....sessions.panes import approvals
+def unsend(user: User, session: Session) -> "Result[Withdrawal]":
+    from ....sessions.panes import withdrawal
     from ....sessions.store import records
 
-    answer = approvals.choose(records.get(session), text, dialog)
-    line = done(f"choose {answer.session}", shorten(answer.chosen, 80))
-    return Result(answer, [line], f"Answered {answer.session}.", about=answer.session)
-
-
-def _is_request(name: str) -> bool:
-    from ....sessions.rights import receipts
-    from ....sessions.store import records
-
-    return receipts.number_in(name) is not None and not records.answering_to(name)
+    tried = withdrawal.unsend(records.get(session))
+    name, text = tried.session, shorten(tried.text, 70)
+    if tried.outcome == "withdrawn":
+        return Result(tried, [done(f"unsend {name}", text)], f"Took it back. {name} will not get it.", about=name)
+    offer = Offer("Interrupt it?", "interrupt", {"session": name}) if tried.working else None
+    line = failed(f"unsend {name}   too late, as it already has: {text}")
+    return Result(tried, [line], f"Too late: {name} already has it.", 1, name, offer=offer)
 
 
 def _message(user: User, text: str, command: str) -> str:
     if not (message := text or user.piped().removesuffix("\n")).strip():
         raise UsageError(f"there is no message; write tess {command} -- MESSAGE")
     return message
-
-
-def _receipts(command: str, message: str, receipts: "Sequence[Receipt]") -> "Result[list[Receipt]]":
-    lines: list[Line] = []
-    said = []
-    for receipt in receipts:
-        name, step = receipt.session, f"{command} {receipt.session}"
-        if receipt.outcome == "delivered":
-            lines.append(done(step, f"delivered: {shorten(message, 70)}"))
-            said.append(f"Told {name}.")
-        elif receipt.outcome == "queued":
-            lines.append(
-                [Span("… ", "warn"), step, Span(f"   queued, as {receipt.reason}: {shorten(message, 50)}", "dim")]
-            )
-            said.append(f"Queued for {name}, as {receipt.reason}.")
-        else:
-            lines.append(failed(f"{step}   refused: {receipt.reason}"))
-            said.append(f"{name} did not get it: {receipt.reason.partition(';')[0]}.")
-    outcomes = [receipt.outcome for receipt in receipts]
-    if len(receipts) > 2:
-        said = [f"{count(outcomes.count(kind), 'message')} {kind}." for kind in dict.fromkeys(outcomes)]
-    about = None if receipts[1:] else receipts[0].session
-    return Result(list(receipts), lines, " ".join(said), int("refused" in outcomes), about)
-
-
-def _answered(
-    command: str, past: str, session: str, answer: "Callable[[Record, str | None], Answer]"
-) -> "Result[list[Answer]]":
-    from ....sessions import state
-    from ....sessions.fleet import snapshot
-    from ....sessions.store import records
-
-    if session != ALL:
-        one = answer(records.get(session), None)
-        line = done(f"{command} {one.session}", shorten(one.asked, 100))
-        return Result([one], [line], f"{past} {one.session}.", about=one.session)
-    if not (blocked := [look for look in snapshot.looks(records.open_sessions()) if look.dialog]):
-        raise TessError("no session is blocked", state.NOT_BLOCKED)
-    answers, lines = [], []
-    for look in blocked:
-        try:
-            answers.append(answer(look.record, look.dialog_id))
-            lines.append(done(f"{command} {look.record.name}", shorten(look.detail, 100)))
-        except TessError as error:
-            lines.append(failed(str(error)))
-    return Result(answers, lines, f"{past} {count(len(answers), 'session')}.", int(len(answers) < len(blocked)))

@@ -71,6 +71,10 @@ class Agent:
         """How to run it. Files that it needs go into `start.record.folder`."""
         raise NotImplementedError
 
+    def seems_signed_in(self) -> bool:
+        """If not, a spawn waits to see whether the first request fails."""
+        return True
+
     def can_resume(self, record: Record) -> bool:
         """Whether the record's conversation can be opened again. If not, a relaunch starts a new one."""
         return "resume" in self.abilities

@@ -24,6 +24,7 @@ class Hook(NamedTuple):
     command: str = ""
     usd: float = 0  # the conversation's running total
     unpriced: bool = False  # the agent knows no price for the model that it is about to call
+    pauses: bool = False  # its own tools have run, and it makes its next request once this hook returns
 
 
 class Verdict(NamedTuple):
@@ -61,6 +62,7 @@ EVENTS: Mapping[str, Event] = {
     "PreToolUse": "tool",
     "PermissionRequest": "asking",
     "PostToolUse": "ran",
+    "PostToolBatch": "ran",
     "Stop": "stop",
     "StopFailure": "failed",
     "Interrupt": "interrupted",
@@ -89,6 +91,7 @@ class StandardHooks(Hooks):
             tool=tool,
             tool_name=name,
             command=command if isinstance(command, str) else " ".join(map(str, command)),
+            pauses=event == "ran" and not payload.get("agent_id"),
         )
 
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:

@@ -2,32 +2,76 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
 
+from ....base import files
+from . import transcripts
 from .screen import Dialog
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from ...store.records import Record
+
+Action = Literal["submit", "interrupt", "stash", "unstash", "accept", "cancel", "up", "down", "unfold"]
+Bindings = Mapping[Action, Sequence[str]]
 
 
 class Keyboard:
+    """Keys have tmux's names. Those that are an `Action` may have been rebound by the user, so `keys` gives them."""
+
+    submit: Sequence[str] = ("Enter",)
     interrupt: Sequence[str] = ("Escape",)
     stash: Sequence[str] = ()
     """Keys that put a draft aside. Without them, a message waits until the box is empty."""
     unstash: Sequence[str] = ()
-    unstashes_itself = False
-    """The draft comes back when a message is sent."""
+    accept: Sequence[str] = ("Enter",)
+    cancel: Sequence[str] = ("Escape",)
+    up: Sequence[str] = ("Up",)
+    down: Sequence[str] = ("Down",)
     unfold: Sequence[str] = ()
     """Keys that bring up the options of a question that shows none."""
+    unstashes_itself = False
+    """The draft comes back when a message is sent."""
     open_field: Sequence[str] = ()
     """Keys that make a question's free answer take text."""
     review = ""
     """Words of the dialog that follows a question's answer, whose first option sends it."""
+    confirmation = ""
+    """Words of the dialog that follows an "always", which `accept` closes."""
+    explained_no = ""
+    """The option that refuses with the user's words, for an agent whose turn goes on after a plain no."""
+    returns_prompt = False
+    """Interrupted before it has answered, it forgets the prompt and puts it back in the box, if that is empty."""
+    modes = ""
+    """Finds the sign of a mode that `interrupt` changes before it interrupts, such as Vim's."""
     expands_tabs = False
     paste_pause = 0.0
     dialog_pause = 1.0
     """How long a new dialog ignores keys."""
+
+    def keys(self, record: Record, action: Action) -> Sequence[str]:
+        """Nothing, if the user has left the action without a key."""
+        file = record.folder / "keys.json"
+        rebound: Bindings = json.loads(file.read_bytes()) if file.exists() else {}
+        return rebound.get(action, getattr(self, action))
+
+    def note_bindings(self, record: Record) -> None:
+        """At a launch, which is when the agent reads them too."""
+        if rebound := self.rebound(record):
+            files.write_text(record.folder / "keys.json", json.dumps(rebound), 0o600)
+        else:
+            (record.folder / "keys.json").unlink(missing_ok=True)
+
+    def rebound(self, record: Record) -> Bindings:
+        """What the user's settings make of the actions. The agent itself reports a faulty file."""
+        return {}
+
+    def to_editing(self, screen: str) -> Sequence[str]:
+        """Keys after which the box can be edited, as in Vim's insert mode. They may type a letter."""
+        return ()
 
     def takes_input_while_busy(self, record: Record) -> bool:
         """A message typed now would be kept for the model, and would cut nothing off."""
@@ -45,15 +89,30 @@ class Keyboard:
         altered = self.expands_tabs and "\t" in text
         return f"The message box turned this message's tabs into spaces. As it was written:\n{text}" if altered else ""
 
+    def logs(self, record: Record) -> Sequence[Path]:
+        """The files in which it keeps what its model was told."""
+        return ()
+
+    def is_prompt(self, line: bytes) -> bool:
+        """Whether this line of a log is one that the model got."""
+        return True
+
     def has_read(self, record: Record, token: str, taken: bool) -> bool:
-        """The model has the message with this token. `taken`: a hook saw it or, without hooks, it left the box."""
-        return taken
+        """The model has the message with this token. `taken`: tess's hook saw it or, without hooks, it left the box.
+
+        A log has the last word, as the agent may only have queued the message, and another hook may have refused it.
+        """
+        if logs := self.logs(record):
+            return any(self.is_prompt(line) for log in logs for line in transcripts.lines_with(log, token))
+        return taken and record.reported.event != "prompt"  # without a log, the next hook shows that it went on
 
     def answer(self, record: Record, dialog: Dialog, choice: int | None) -> Sequence[str]:
-        """The keys for the next step towards an option, or towards no. Called again while they are arrows."""
+        """The keys for the next step towards an option, or towards no. Called again while the cursor moves."""
         if choice is None:
-            return self.interrupt
+            return self.keys(record, "cancel")
         if dialog.selected is None:
             return ()
         # One step at a time: with more on their way, the next look would show a cursor that is about to move.
-        return ["Enter" if choice == dialog.selected else "Down" if choice > dialog.selected else "Up"]
+        return self.keys(
+            record, "accept" if choice == dialog.selected else "down" if choice > dialog.selected else "up"
+        )

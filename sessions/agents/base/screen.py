@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 import re
 
 Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
+# error: a request to the model failed. refusal: a hook refused a prompt. view: Esc leads from it back to the box.
+Means = Literal["", "error", "refusal", "interrupted", "view", "sign-in", "limit"]
 MENU_LINES = 14
 CURSORS = "❯›>●▶"
 _NUMBERED = rf"[\s│┃]*([{CURSORS}])?\s*(\d{{1,2}})[.)]\s+(.*?)[\s│]*"
@@ -30,6 +32,7 @@ class Rule(NamedTuple):
     top: str = ""  # a dialog runs from the last match of this to the line of the cue
     body: str = ""  # must be in the dialog
     options: tuple[str, ...] = ()  # for a dialog that has no list
+    means: Means = ""
 
     @property
     def state(self) -> State:
@@ -41,6 +44,7 @@ class Dialog(NamedTuple):
     text: str
     options: tuple[str, ...] = ()
     selected: int | None = None
+    folded: bool = False  # its options cannot be picked until `Keyboard.unfold` is pressed
 
 
 class Match(NamedTuple):
@@ -167,6 +171,9 @@ class Sign(NamedTuple):
     detail: str = ""
     key: str = ""  # differs from one dialog to the next, if the source can tell them apart
     starting: bool = False
+    error: str = ""  # why its last request to the model failed
+    resets_at: float = 0  # when the limit that the error names will end
+    delegating: bool = False  # its own turn is over, and sub-agents work on
 
 
 class Screen:
@@ -189,6 +196,10 @@ class Screen:
     def legible(self, text: str) -> str:
         """Its screen as the rules are to see it."""
         return text
+
+    def completed(self, dialog: Dialog) -> Dialog:
+        """With what its rule could not read."""
+        return dialog
 
     def cursor(self, styled: str, dialog: Dialog) -> int | None:
         """The option that is chosen, where only styles show it."""

@@ -18,8 +18,13 @@ from .pane import ClaudeKeyboard, ClaudeScreen
 if TYPE_CHECKING:
     from ...store.records import Record
 
-# The top of the frame, with a prompt below it or, once the text has scrolled, a count of lines in it.
-# Past 800 characters or 3 lines, a paste reaches the model as quoted material and not as the user's words.
+
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolBatch", "Stop", "StopFailure")
+_CREDENTIALS = r"ANTHROPIC_(?:API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(?:OAUTH_TOKEN|USE_\w+)"
+_PINNED = {
+    "CLAUDE_CODE_DISABLE_AGENT_VIEW": "1",  # or ← hands the conversation to a daemon that all its sessions share
+    "CLAUDE_AX_SCREEN_READER": "0",
+}
 
 
 class Claude(Agent):
@@ -56,8 +61,13 @@ class Claude(Agent):
         prompt = AS_TEXT + start.prompt if re.match(r"\s*/|[\w-]+\Z", start.prompt) else start.prompt
         prompted = fits_an_argument(prompt)
         # Without colours, a suggested prompt in the box would look like the user's draft.
-        env = {"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {}
+        env = _PINNED | ({"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {})
         return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(_home() / "sessions"))
+
+    def seems_signed_in(self) -> bool:
+        if any(value and re.fullmatch(_CREDENTIALS, name) for name, value in os.environ.items()):
+            return True
+        return "oauthAccount" in read_json(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"))
 
     def can_resume(self, record: Record) -> bool:
         """A conversation is written down at its first prompt."""
@@ -98,7 +108,7 @@ def _mode(record: Record, theirs: Mapping[str, Any]) -> str:
 
 
 def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
-    events = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure"), start.hook)
+    events = dict.fromkeys(_EVENTS, start.hook)
     hooks: dict[str, list[dict[str, Any]]] = {
         event: [{"hooks": [{"type": "command", "command": command, "timeout": 600}]}]
         for event, command in (events | {"PreToolUse": start.guard}).items()
@@ -111,6 +121,7 @@ def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
     both = f'input=$(cat); printf %s "$input" | {start.hook}; printf "%s\\n" "$input" | (\n{line.get("command")}\n)'
     return {
         "disableAllHooks": False,
+        "env": _PINNED,  # the user's own `env` would outrank the environment
         "hooks": hooks,
         "statusLine": line | {"type": "command", "command": both if line.get("command") else start.hook},
         "permissions": {"defaultMode": "default", "allow": [f"mcp__{server}" for server in start.mcp]},

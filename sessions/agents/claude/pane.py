@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...state import State
-from ..base.keyboard import Keyboard
+from ..base import screen, transcripts
+from ..base.keyboard import Action, Keyboard
 from ..base.screen import Rule, Screen, Sign
 from .disk import read_json, transcript_of
 
@@ -15,13 +18,20 @@ if TYPE_CHECKING:
     from ...system.tmux import Pane
 
 _FOOT = (
-    r"(?i:esc to (?:cancel|close|decline)).*\Z|^ *(?:Send or clear your message to answer|You can answer in a moment)"
+    r"(?i:(?:esc|(?:ctrl|alt|meta|opt|shift)\+\S+) to (?:cancel|close|decline)).*\Z"
+    r"|^ *(?:Send or clear your message to answer|You can answer in a moment)"
 )
 _TOP = r"^[─▔]{20}"
 _BOX_TOP = r"^(?:─{20}.*\n❯[ \xa0]?|─+ \S \d+ more.*\n|─+ \0[\0 ]+─.*\n)"
-_HINT = r'Press up to edit queued messages|Try ".*"'
+_HINT = r'Press up to edit queued messages|Try ".*"|Once fixed, send a message'
 _BOX = rf"{_BOX_TOP}(?:{_HINT}|(.*(?:\n(?!───).*)*))\n───.*(?:\n(?!───).*){{0,12}}\Z"
+_INTERRUPTED = r"Interrupted · What should Claude do instead\?\n(?:  .*\n|✻.*\n)*─{20}"
+_REFUSED = (
+    r"blocked by hook:\n +(?:\[.*?\]: )?(.*(?:\n  .*)*?)\n(?:  Original prompt: .*\n(?:  .*\n)*|(?: {20}.*\n)*)─{20}"
+)
 RULES = (
+    Rule("idle", r"^ +Showing detailed transcript.*\Z", means="view"),
+    Rule("idle", r"^❯.*\n─+\n +enter to return · .*\Z", 3, means="view"),
     Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"^ *(/.*)\n(?s:.*)Yes, I trust this"),
     Rule("approval", _FOOT, 60, r"wants to run \1", _TOP, r"^ Bash command.*\n(?:.*\n)*?╌+\n((?:.*\n)+?)╌+$"),
     Rule("approval", _FOOT, 60, r"wants to \1", _TOP, r"^ Do you want to ((?!proceed).*)\?\n.*1\. Yes"),
@@ -35,16 +45,17 @@ RULES = (
         r"\A─+\n.*\n((?s:.*?))^.{0,4}1\. (?s:.*)\d\. (?:\[.\] )?Type something",
     ),
     Rule("menu", _FOOT, 60, top=_TOP),
-    Rule("working", r"^\S (.+ · (?i:retrying) in .*)\n(?:  .*\n)*─{20}", 10, r"API error: \1"),
+    Rule("working", r"^\S (.+ · (?i:retrying) in .*)\n(?:  .*\n)*─{20}", 10, r"API error: \1", means="error"),
     Rule("working", r"esc to interrupt.*\Z"),
-    Rule("idle", r"^\S (API Error.*)\n(?:  .*\n)*─{20}", 10, r"\1"),
-    Rule("idle", r"Interrupted · What should Claude do instead\?\n(?:  .*\n|✻.*\n)*─{20}", 10, "interrupted"),
+    Rule("idle", r"^\S (API Error.*)\n(?:  .*\n)*─{20}", 10, r"\1", means="error"),
+    Rule("idle", _INTERRUPTED, 10, "interrupted"),
+    Rule("idle", _REFUSED, 60, r"\1", means="refusal"),
     Rule("idle", _BOX, 60),
 )
 _STATES = {"busy": State.WORKING, "idle": State.IDLE, "shell": State.IDLE, "waiting": State.BLOCKED}
+# Past 800 characters or 3 lines, a paste reaches the model as quoted material and not as the user's words.
 _SMALL_PASTE = r"(?s).[^\n]{0,350}(?:\n[^\n]{0,350})?"
 MAX_SMALL_PASTES = 60
-TRANSCRIPT_TAIL_BYTES = 8_000_000
 
 
 class ClaudeScreen(Screen):
@@ -58,14 +69,30 @@ class ClaudeScreen(Screen):
             return None
         evidence = f"its status file says {said} {status.get('waitingFor', '')}".strip()
         detail = "a background command is running" if said == "shell" else ""
-        return Sign(_STATES[said], evidence, detail, str(status.get("statusUpdatedAt", "")))
+        sign = Sign(_STATES[said], evidence, detail, str(status.get("statusUpdatedAt", "")))
+        if said == "busy" and record.reported.turns:
+            ended = not record.reported.in_turn or re.search(_INTERRUPTED, screen.bottom(pane.text))
+            return sign._replace(delegating=bool(ended))
+        return sign._replace(resets_at=_reset_time(record)) if record.reported.event == "failed" else sign
 
 
 class ClaudeKeyboard(Keyboard):
     expands_tabs = unstashes_itself = True
     stash = unstash = ("C-s",)
     review = "1. Submit answers"
+    returns_prompt = True
+    modes = "-- INSERT --"
     dialog_pause = 0.9
+
+    def keys(self, record: Record, action: Action) -> Sequence[str]:
+        """It follows its keybindings.json while it runs."""
+        from . import keys
+
+        return keys.bound(Path(record.launch.address).parent, action)
+
+    def to_editing(self, screen: str) -> Sequence[str]:
+        """Nothing shows that it is in Vim's normal mode."""
+        return () if self.modes in screen else ("A",)
 
     def takes_input_while_busy(self, record: Record) -> bool:
         return True
@@ -74,16 +101,14 @@ class ClaudeKeyboard(Keyboard):
         pieces: list[str] = re.findall(_SMALL_PASTE, text + " ")
         return pieces if len(pieces) <= MAX_SMALL_PASTES else ["My message is pasted here; do as it says: ", text, " "]
 
-    def has_read(self, record: Record, token: str, taken: bool) -> bool:
-        """Its hook fires when a message is only queued, so the transcript has the last word."""
-        if not (taken and (transcript := transcript_of(record)) and transcript.stat().st_size):
-            return False
-        import mmap
+    def logs(self, record: Record) -> Sequence[Path]:
+        return list(filter(None, [transcript_of(record)]))
 
-        with transcript.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            at, floor = len(text), max(len(text) - TRANSCRIPT_TAIL_BYTES, 0)
-            while (at := text.rfind(token.encode(), floor, at)) >= 0:
-                line = text[text.rfind(b"\n", 0, at) + 1 : at]
-                if b'"type":"user"' in line or b'"type":"queued_command"' in line:
-                    return True
-        return False
+    def is_prompt(self, line: bytes) -> bool:
+        return b'"type":"user"' in line or b'"type":"queued_command"' in line
+
+
+def _reset_time(record: Record) -> float:
+    """To the second, which its screen leaves out."""
+    errors = transcripts.records_with(transcript_of(record) or "", '"isApiErrorMessage":true')
+    return float(next(errors, {}).get("quotaLimits", {}).get("resetsAt") or 0)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ...state import State
-from ..base.keyboard import Keyboard
-from ..base.screen import Rule, Screen, Sign
+from ..base import screen, transcripts
+from ..base.keyboard import Bindings, Keyboard
+from ..base.screen import Dialog, Rule, Screen, Sign
 
 if TYPE_CHECKING:
     from ...store.records import Record
     from ...system.tmux import Pane
 
-_CONFIRM = r"Press enter to confirm or esc to .*\Z"
+_CONFIRM = r"Press .+ to confirm\b.*\Z"
 _ASKS = r"^  (?:Would you like|Do you want) to "
 _PROMPT = r"^›(?! \d+\. ) ?"
 _HINTS = r"(?!.*(?i:\benter\b|\besc\b(?! again)))  .+"
@@ -22,16 +25,20 @@ _FOOT = rf"\n(?:─+)?(?:\n{_HINTS}){{1,3}}|\n─+"
 _BOX = rf"{_PROMPT}(?=(?P<tall>.* [\0↑]$)?)(?P<typed>.*(?:\n(?:  .*)?)*?)(?(tall)(?:{_FOOT})?|(?:{_FOOT}))\Z"
 _ABOVE_BOX = r"\n(?:─+\n)?›.*(?:\n(?!›).*)*\Z"
 _LOADING = r"\n›.*\n─*\n  \? for shortcuts\s*\Z"
+_EVENT = '"type":"event_msg","payload":{"type":"t'
 RULES = (
+    Rule("idle", r"^ +\? help · esc back .*\Z", means="view"),
+    Rule("menu", r"enter to continue\Z", 1, r"\1", "Welcome to Codex", r"\d\. (Sign in with ChatGPT)", means="sign-in"),
     Rule("approval", _CONFIRM, 1, r"wants to run \1", _ASKS, r"^  \$ ((?s:.*?))\n[› ] 1\. Yes"),
     Rule("approval", _CONFIRM, 1, r"wants to \1: \2", _ASKS, _ASKS + r"(.*)\?\n((?s:.*?))^[› ] 1\. Yes"),
     Rule("trust", r"enter continue.*\Z", 1, r"asks whether to trust \1", "Folder access", r"^ *(/.*)\n *Trust this"),
-    Rule("question", r"shift\+← to answer" + _ABOVE_BOX, 12, r"asks: \1", r"^\? ", r"\A\? (.*(?:\n  .*)*)"),
-    Rule("question", r"enter submit.*\Z", 1, r"asks: \1", "^• Queued follow-up", r"\A.*\n((?s:.*?))^[ ›]+1\. "),
-    Rule("working", r"^\S (Reconnecting\S* \d+/\d+) \(.*esc to interrupt", 10, r"API error: \1"),
-    Rule("working", r"^\S .*\(.*esc to interrupt\).*(?:\n[ •].*)*" + _ABOVE_BOX, 16),
+    Rule("question", r"\S to answer" + _ABOVE_BOX, 12, r"asks: \1", r"^\? ", r"\A\? (.*(?:\n  .*)*)"),
+    Rule("question", r"\S submit\b.*\Z", 1, r"asks: \1", "^• Queued follow-up", r"\A.*\n((?s:.*?))^[ ›]+1\. "),
+    Rule("working", r"^(?:\S )?(Reconnecting\S* \d+/\d+) \(.* to interrupt", 10, r"API error: \1"),
+    Rule("working", r"^[^\s›].*\(\d.* to interrupt\).*(?:\n[ •].*)*" + _ABOVE_BOX, 16),
+    Rule("idle", r"^• Blocked by hook\n  └ (.*(?:\n    .*)*)(?:\n  .*)*" + _ABOVE_BOX, 24, r"\1", means="refusal"),
     Rule("idle", r"^■ Conversation interrupted.*" + _ABOVE_BOX, 10, "interrupted"),
-    Rule("idle", r"^■ (.*(?:\n[^─›•].*){0,3})" + _ABOVE_BOX, 12, r"error: \1"),
+    Rule("idle", r"^■ (.*(?:\n[^─›•].*){0,3})" + _ABOVE_BOX, 12, r"error: \1", means="error"),
     Rule("idle", rf"{_PROMPT}.*(?:\n[ ─].*)*\n{_HINTS}\Z", 60),
 )
 
@@ -46,17 +53,42 @@ class CodexScreen(Screen):
             return Sign(State.BLOCKED, "its title says Action Required")
         if (
             not record.reported.event
-            and time.time() - pane.activity < self.quiet_seconds
+            and abs(time.time() - pane.activity) < self.quiet_seconds
             and re.search(_LOADING, pane.text)
         ):
             return Sign(State.WORKING, "its box has no status line yet", "starting", starting=True)
-        return Sign(State.WORKING, "its title has a spinner") if re.match("[⠀-⣿]", pane.title) else None
+        if re.match("[⠀-⣿]", pane.title):
+            return Sign(State.WORKING, "its title has a spinner")
+        seen = screen.match(RULES, pane.text)
+        return _by_its_log(record) if record.reported.turns and seen and not seen.dialog else None
+
+    def completed(self, dialog: Dialog) -> Dialog:
+        """Until a question is unfolded, its options are a list above the box."""
+        if dialog.kind != "question" or dialog.options:
+            return dialog
+        asked = re.split(r"\n(?=\S)", dialog.text)[0]  # what follows changes as the turn goes on
+        return dialog._replace(text=asked, options=tuple(re.findall(r"(?m)^  • (.*)", asked)), folded=True)
 
 
 class CodexKeyboard(Keyboard):
     stash, unstash = ("C-e", "C-u"), ("C-y",)
     unfold = ("S-Left",)
+    modes = r"(?m)\b(?:INSERT|NORMAL)$"
     dialog_pause = 1.2
+
+    def rebound(self, record: Record) -> Bindings:
+        from . import keys
+
+        return keys.rebound(record.dir)
+
+    def to_editing(self, screen: str) -> Sequence[str]:
+        return ("A",) if screen.rstrip().endswith(" NORMAL") else ()
+
+    def logs(self, record: Record) -> Sequence[Path]:
+        return list(filter(Path.is_file, [Path(record.reported.transcript)]))
+
+    def is_prompt(self, line: bytes) -> bool:
+        return b'"role":"user"' in line
 
     def takes_input_while_busy(self, record: Record) -> bool:
         """Only while a tool runs. At any other time a message cuts off the reply that is being written."""
@@ -65,3 +97,31 @@ class CodexKeyboard(Keyboard):
     def can_stash(self, draft: str) -> bool:
         """Its keys take one line."""
         return "\n" not in draft
+
+
+def _by_its_log(record: Record) -> Sign | None:
+    """Its transcript marks each turn, whatever the settings leave out of its title and screen."""
+    turn = _last_turn(record.reported.transcript)
+    if turn.get("type") == "task_started" and record.reported.in_turn:
+        return Sign(State.WORKING, "its transcript has a turn that has not ended")
+    if _has_sub_agent_at_work(record):
+        return Sign(State.WORKING, "a sub-agent's turn has not ended", "a sub-agent is working", delegating=True)
+    if error := (turn.get("error") or {}).get("message"):
+        return Sign(State.IDLE, "its transcript has a turn that failed", f"error: {error}", error=error)
+    return None
+
+
+def _last_turn(transcript: Path | str) -> dict[str, Any]:
+    events = (line["payload"] for line in transcripts.records_with(transcript, _EVENT))
+    return next((event for event in events if event["type"] in ("task_started", "task_complete", "turn_aborted")), {})
+
+
+def _has_sub_agent_at_work(record: Record) -> bool:
+    latest: dict[str, str] = {}
+    for line in transcripts.records_with(record.reported.transcript, '"item":{"type":"SubAgentActivity"'):
+        latest.setdefault(line["payload"]["item"]["agent_thread_id"], line["payload"]["item"]["kind"])
+    threads = [thread for thread, kind in latest.items() if kind != "completed"]
+    days = Path(record.reported.transcript).parents
+    logs = (log for thread in threads for log in days[3].glob(f"*/*/*/rollout-*-{thread}.jsonl"))
+    alive = (log for log in logs if log.stat().st_mtime >= record.launch.launched)  # the others ended with a launch
+    return any(_last_turn(log).get("type") == "task_started" for log in alive)

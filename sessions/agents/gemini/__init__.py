@@ -40,7 +40,7 @@ class Gemini(Agent):
         record, home = start.record, start.record.folder / "gemini"
         real = Path(private_home.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
         private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
-        argv = [self.program, *(["--approval-mode=yolo"] if record.guards.auto else [])]
+        argv = [self.program, "--screen-reader=false", *(["--approval-mode=yolo"] if record.guards.auto else [])]
         argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         for flag, value in (("--model", record.options.model), ("--resume", record.reported.conversation)):
             argv += [f"{flag}={value}"] if value else []

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...state import State
-from ..base.keyboard import Keyboard
+from ..base.keyboard import Bindings, Keyboard
 from ..base.screen import Rule, Screen, Sign
+from .disk import transcripts
 
 if TYPE_CHECKING:
     from ...store.records import Record
@@ -18,7 +21,7 @@ _TOP = r"^ ?╭─"
 _ALLOW = r"1\. Allow once"
 _BELOW = r"\n[▀─]{20}.*(?:\n(?! ?╭|[▄─]{20}|✦).*){0,14}\Z"
 _LINES = r".*(?:\n(?![▀─]{20}).*)*"
-_BOX = rf"^[▄─]{{20}}.*\n [>*](?: +Type your message.*| ?({_LINES})){_BELOW}"
+_BOX = rf"^[▄─]{{20}}.*\n [>*](?: +(?:Type your message|Press '\w+' for [A-Z]+ mode).*| ?({_LINES})){_BELOW}"
 _ABOVE_BOX = rf"(?:\n.*){{0,3}}\n[▄─]{{20}}.*\n [>*!]{_LINES}{_BELOW}"
 RULES = (
     Rule(
@@ -40,10 +43,19 @@ RULES = (
         r"^│ Answer Questions.*\n((?s:.*?))^│[ ●]+1\. ",
     ),
     Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"Do you trust the files(?s:.*)Trust folder \((.*)\)"),
+    Rule("menu", _FOOT, 1, r"\1", _TOP, r"(How would you like to authenticate|Enter Gemini API Key)", means="sign-in"),
+    Rule("menu", _FOOT, 1, r"\1", _TOP, r"(Usage limit reached for .*)", means="limit"),
     Rule("menu", _FOOT, top=_TOP),
     Rule("working", r"^ Gemini CLI is restarting.*\Z"),
     Rule("working", r"\(esc to cancel, \w.*" + _ABOVE_BOX, 60),
-    Rule("idle", r"^✕ \[(API Error.*?)\]?(?:\n[ ℹ].*){0,6}" + _ABOVE_BOX, 24, r"\1"),
+    Rule("idle", r"^✕ \[(API Error.*?)\]?(?:\n[ ℹ].*){0,6}" + _ABOVE_BOX, 24, r"\1", means="error"),
+    Rule(
+        "idle",
+        r"^⚠ +Agent execution (?:blocked|stopped): (.*)(?:\n[ ℹ].*){0,6}" + _ABOVE_BOX,
+        24,
+        r"\1",
+        means="refusal",
+    ),
     Rule("idle", r"^ℹ Request cancelled\." + _ABOVE_BOX, 12, "interrupted"),
     Rule("idle", _ABOVE_BOX, 60),
 )
@@ -64,3 +76,12 @@ class GeminiScreen(Screen):
 class GeminiKeyboard(Keyboard):
     paste_pause = 0.2
     dialog_pause = 0.3
+    modes = r"\[(?:INSERT|NORMAL)\]|for (?:INSERT|NORMAL) mode"
+
+    def rebound(self, record: Record) -> Bindings:
+        from . import keys
+
+        return keys.rebound(record.folder / "gemini/.gemini")
+
+    def logs(self, record: Record) -> Sequence[Path]:
+        return transcripts(record)

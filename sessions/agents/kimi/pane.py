@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-import time
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...state import State
 from ..base import screen
 from ..base.keyboard import Keyboard
 from ..base.screen import Rule, Screen, Sign
+from .disk import journals_of
 
 if TYPE_CHECKING:
     from ...store.records import Record
     from ...system.tmux import Pane
 
-_CHOOSE = r"^   ↑/↓ select · .*↵ confirm.*\n ─+\Z"
+_CHOOSE = r"^   (?:↑/↓ select · .*↵ confirm|Type feedback · ↵ submit).*\n ─+\Z"
 _CANCEL = r"^   .*↵ .*esc cancel\n ─+\Z"
 _TOP = r"^ ─{20}"
 _BOX = r"^ ╭─.*\n │ > ((?:.*│\n)+?) ╰─.*(?:\n(?! ╭─| ─).*){0,12}\Z"
@@ -31,10 +33,17 @@ RULES = (
         "trust", r"^ ─+\Z", 1, r"asks whether to trust \1", "^  Trust this project", r"^  (/.*)\n(?s:.*)Trust and cont"
     ),
     Rule("menu", r"^.*\n ─+\Z", 2, top=_TOP),
-    Rule("working", r"^  \S (Retrying \(\d+/\d+\)).*((?:\n     .*)*)" + _QUEUE + _ABOVE_BOX, 40, r"API error: \2 · \1"),
+    Rule(
+        "working",
+        r"^  \S (Retrying \(\d+/\d+\)).*((?:\n     .*)*)" + _QUEUE + _ABOVE_BOX,
+        40,
+        r"API error: \2 · \1",
+        means="error",
+    ),
     Rule("working", r"^  [⠀-⣿🌑-🌘] .*(?:\n   .*)*" + _QUEUE + _ABOVE_BOX, 60),
     Rule("idle", r"^   Interrupted by user" + _ABOVE_BOX, 20, "interrupted"),
-    Rule("idle", r"^   Error: (.*)(?:\n.*){0,2}" + _ABOVE_BOX, 20, r"error: \1"),
+    Rule("idle", r"^   Error: (.*)(?:\n.*){0,2}" + _ABOVE_BOX, 20, r"error: \1", means="error"),
+    Rule("idle", r"hook blocked\n((?:   .*\n)*?)   Turn stopped: .*" + _ABOVE_BOX, 30, r"\1", means="refusal"),
     Rule("idle", _ABOVE_BOX, 60),
 )
 HOOK_SECONDS = 5
@@ -51,7 +60,7 @@ class KimiScreen(Screen):
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         """The hook that names a dialog runs only after the dialog is drawn."""
-        recent = record.reported.event == "tool" and time.time() - record.reported.event_at < HOOK_SECONDS
+        recent = record.reported.event == "tool" and record.reported.age < HOOK_SECONDS
         if recent and screen.match([rule for rule in RULES if rule.shows == "approval"], pane.text):
             return Sign(State.WORKING, "its hook has yet to report the dialog")
         return None
@@ -65,9 +74,16 @@ class KimiKeyboard(Keyboard):
     stash, unstash = ("C-e", "C-u"), ("C-y",)
     open_field = ("Enter",)
     review = "Ready to submit your answers"
+    explained_no = "Reject with feedback"
     expands_tabs = True
     dialog_pause = 0.3
 
     def can_stash(self, draft: str) -> bool:
         """Its keys take one line."""
         return "\n" not in draft
+
+    def logs(self, record: Record) -> Sequence[Path]:
+        return journals_of(Path(record.launch.address), record.reported.conversation, "main")
+
+    def is_prompt(self, line: bytes) -> bool:
+        return line.startswith(b'{"type":"context.append_message"')

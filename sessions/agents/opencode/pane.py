@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...state import State
 from ..base import screen
-from ..base.keyboard import Keyboard
+from ..base.keyboard import Bindings, Keyboard
 from ..base.screen import Dialog, Rule, Screen, Sign
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ RULES = (
     Rule("menu", _CONFIRM, 3),
     Rule("menu", _DISMISS, 3),
     Rule("menu", r"^.{20,}\S {10,}esc(?: {4}.*)?$", 60),
-    Rule("working", _BELOW + r" +[⬝■]+ (.*\[retrying.*\])", 4, r"API error: \1"),
-    Rule("working", _BELOW + r".*esc (?:again to )?interrupt", 4),
+    Rule("working", _BELOW + r" +[⬝■]+ (.*\[retrying.*\])", 4, r"API error: \1", means="error"),
+    Rule("working", _BELOW + r".*\S (?:again to )?interrupt", 4),
     Rule("idle", r"^ +▣ .* · interrupted\n(?: *┃.*\n)+ *╹▀+", 12, "interrupted"),
     Rule("idle", _BELOW, 12),
 )
@@ -64,7 +64,11 @@ class OpenCodeScreen(Screen):
         """Idle proves nothing: the plugin does not see the menus that a user opens."""
         status = _status(record)
         said = status.get("status", "")
-        return Sign(_STATES[said], f"its plugin says {said}", key=status["request"]) if said in _STATES else None
+        if said not in _STATES:
+            return None
+        error, again = status.get("retry") or ("", 0)
+        detail = f"API error: {error}" if error else ""
+        return Sign(_STATES[said], f"its plugin says {said}", detail, status["request"], error=error, resets_at=again)
 
     def box(self, pane: Pane) -> str | None:
         text = self.legible(screen.unstyled(pane.text))
@@ -74,7 +78,14 @@ class OpenCodeScreen(Screen):
 
 class OpenCodeKeyboard(Keyboard):
     open_field = ("Enter",)
+    confirmation = "△ Always allow"
+    modes = "again to interrupt"
     dialog_pause = 0.3
+
+    def rebound(self, record: Record) -> Bindings:
+        from . import keys
+
+        return keys.rebound(record.dir)
 
     def takes_input_while_busy(self, record: Record) -> bool:
         """Only a tool call opens a dialog, and one that starts now waits for the keyboard."""

@@ -83,6 +83,7 @@ def test_a_session_from_its_start_to_its_budget(world, agent):
     keeps_a_message_out_of_a_dialog(one)
     takes_any_message_as_text(one)
     has_its_question_answered(one)
+    is_steered_at_a_dialog(one)
     shows_an_interruption_and_an_error(one)
     comes_back_after_a_kill_with_its_conversation(one)
     is_held_by_its_guards_even_with_auto(one)
@@ -141,13 +142,35 @@ def has_its_question_answered(one):
 def shows_an_interruption_and_an_error(one):
     one.tell("SLEEP: 60 ;; SAY: never")
     one.world.await_text(records.get("one").launch.pane, " ....")
-    one.press("Escape")
-    if one.agent == "opencode":
-        one.world.await_text(records.get("one").launch.pane, "esc again")
-        one.press("Escape")
+    assert one.outcome("SAY: taken back") == "queued"
+    assert one.world.json("unsend", "one")["outcome"] == "withdrawn"
+    assert one.world.json("interrupt", "one")[0]["outcome"] == "interrupted"
     one.reaches("idle", "interrupted")
     one.tell("ERROR: 400")
     one.reaches("idle", "scripted failure")
+    assert "taken back" not in one.last_request()
+    if one.agent != "gemini":  # its screen leaves the status out
+        one.tell("ERROR: 401")
+        assert one.reaches("blocked", "sign in").needs == "sign-in"
+        one.tell("LIMIT: 3600")
+        assert one.reaches("blocked", "usage limit").needs == "limit"
+        one.world.tess("interrupt", "one", "SAY: after the limit")
+        one.replies("after the limit")
+
+
+def is_steered_at_a_dialog(one):
+    one.tell("RUN: touch refused ;; SAY: went on")
+    one.reaches("blocked", "touch refused")
+    assert one.world.json("deny", "one", "use pnpm")[0]["reason"]["outcome"] == "delivered"
+    until(lambda: "use pnpm" in one.last_request(), 60, one.screen)
+    one.reaches("idle")
+    one.tell("RUN: touch refused ;; SLEEP: 60 ;; SAY: went on")
+    one.reaches("blocked", "touch refused")
+    one.world.tess("interrupt", "one", "RUN: mkdir -p twice ;; RUN: mkdir -p twice ;; SAY: unasked")
+    one.reaches("blocked", "mkdir")
+    one.world.tess("approve", "one", "--always")
+    one.replies("unasked")
+    assert not one.has("refused")
 
 
 def comes_back_after_a_kill_with_its_conversation(one):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tess.sessions import agents
 from tess.sessions.system.tmux import Pane
 from tests.sessions.agents.test_screens import SCREENS, look_at, text_of
+from tests.support.records import record_of
 
 COMMIT = "wants to run git add -A && git commit -m work"
 EXPECTED = {
@@ -104,8 +105,8 @@ def test_opencode_s_chosen_button_is_known_by_its_colour():
         )
 
     assert [cursor(232, 8, 8), cursor(8, 232, 8), cursor(8, 8, 8)] == [0, 1, None]
-    assert opencode.keyboard.answer(None, dialog._replace(selected=1), 0) == ["Left"]
-    assert not opencode.keyboard.answer(None, dialog, 0)
+    assert opencode.keyboard.answer(record_of("id", "one", "opencode"), dialog._replace(selected=1), 0) == ["Left"]
+    assert not opencode.keyboard.answer(record_of("id", "one", "opencode"), dialog, 0)
 
 
 LINES = sorted({line for name in EXPECTED for line in (SCREENS / f"{name}.txt").read_text().splitlines()})

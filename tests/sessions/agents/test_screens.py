@@ -47,7 +47,7 @@ EXPECTED = {
     "codex-question": ("question", "asks: Which db?"),
     "codex-resume-directory": ("menu", "shows: Working directory"),
     "codex-startup-hooks": ("menu", "shows: Hooks need review"),
-    "codex-startup-login": ("menu", "shows: Welcome to Codex"),
+    "codex-startup-login": ("menu", "needs you to sign in: Sign in with ChatGPT"),
     "codex-startup-trust": ("trust", "asks whether to trust /home/dev/repo"),
     "codex-steered": ("idle", ""),
     "codex-working": ("working", ""),

@@ -6,7 +6,7 @@ import pytest
 from tess.base.errors import TessError
 from tess.sessions.panes import approvals
 from tess.sessions.store import records
-from tests.support.agents import BOTH, QUESTION, await_reply, gate, requests, spawn, stand_in, use
+from tests.support.agents import BOTH, QUESTION, await_reply, gate, requests, spawn, stand_in, times_heard, use
 from tests.support.user import ScriptedUser
 from tests.support.world import until
 
@@ -41,16 +41,36 @@ def test_an_answer_goes_to_the_dialog_that_was_shown_and_to_no_other(world, agen
 
 
 @pytest.mark.parametrize("agent", BOTH)
+def test_a_no_takes_its_reason_along_and_always_is_only_taken_when_asked_for(world, agent):
+    folder = Path(spawn(world, agent, "one", "ESCALATE: touch npm ;; SAY: never")["dir"])
+    world.await_state("one", "blocked")
+    world.tess("tell", "one", "an older message")
+    [answer] = world.json("deny", "one", "--", "use pnpm")
+    assert (answer["chosen"], answer["reason"]["outcome"]) == ("no", "delivered")
+    assert times_heard(world, "an older message") == times_heard(world, "use pnpm") == 1
+    last = json.dumps(requests(world)[-1])
+    assert last.index("use pnpm") < last.index("an older message") and not (folder / "npm").exists()
+
+    world.tess("inject", "one", "ESCALATE: touch again ;; " * 2 + "SAY: asked once")
+    world.await_state("one", "blocked")
+    assert "one agent's dialog" in world.tess("approve", "all", "--always", "--yes", code=2).stderr
+    assert "auto mode" not in world.json("approve", "one", "--always")[0]["chosen"]
+    await_reply(world, "one", "asked once")
+
+
+@pytest.mark.parametrize("agent", BOTH)
 def test_a_question_is_answered_by_label_number_or_words_and_never_by_a_message(world, agent):
     wait, open_gate = gate(world)
     spawn(world, agent, "one", "--auto")
     ask = f"{QUESTION[agent]} ;; {wait} ;; SAY: "
-    ways = {"Postgres": ("choose", "one", "postgres"), "SQLite": ("approve", "one", "--option", "1")}
+    ways = {"Postgres": ("choose", "one", "the last one"), "SQLite": ("approve", "one", "--option", "1")}
     for answer, words in (ways | {"Try Mongo": ("choose", "one", "Try Mongo")}).items():
         open_gate.unlink(missing_ok=True)
         world.tess("inject", "one", ask + f"after {answer[:3]}")
-        assert world.await_state("one", "blocked")["detail"].startswith("asks: Which db?")
+        asking = world.await_state("one", "blocked")
+        assert asking["detail"].startswith("asks: Which db?") and asking["options"][:2] == ["SQLite", "Postgres"]
         if answer == "Postgres":
+            assert "not one of the options" in world.tess("choose", "one", "the fifth", code=1).stderr
             assert "--option" in world.tess("approve", "one", code=1).stderr
             assert world.json("tell", "one", "not an answer")[0]["outcome"] == "queued"
         assert json.dumps(answer) in world.tess(words[0], "--json", *words[1:]).stdout

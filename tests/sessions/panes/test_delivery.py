@@ -80,7 +80,7 @@ def test_a_draft_that_comes_back_is_not_taken_for_a_queued_message(world):
     world.tmux("send-keys", "-t", pane, "-l", "half typed")
     world.await_text(pane, "half typed")
     messages = ("日本語だけ", "this also ends in half typed", "\n".join(["長い行"] * 60))
-    assert [outcome(world, "tell", "one", text) for text in messages] == ["queued"] * 3
+    assert [outcome(world, "inject", "one", "--force", text) for text in messages] == ["queued"] * 3
     until(lambda: {message.stage for message in unread(records.get("one"))} == {"taken"})
     world.tmux("send-keys", "-t", pane, "Escape")
     assert [times_heard(world, text) for text in messages] == [1] * 3

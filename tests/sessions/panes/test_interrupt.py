@@ -1,0 +1,77 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tess.sessions.store import records
+from tests.support.agents import BOTH, QUESTION, await_reply, gate, heard, requests, spawn, times_heard
+from tests.support.world import until
+
+
+def interrupt(world, *words, **options):
+    [ended] = world.json("interrupt", "one", *words, **options)
+    return ended["outcome"], ended["message"] and ended["message"]["outcome"]
+
+
+def await_tool(name="one"):
+    until(lambda: records.get(name).reported.event == "tool")
+
+
+@pytest.mark.parametrize("agent", BOTH)
+def test_an_interrupt_ends_any_turn_and_the_new_direction_is_read_next(world, agent):
+    row = spawn(world, agent, "one", "SLEEP: 60 ;; SAY: never")
+    pid = records.get("one").launch.pid
+    assert interrupt(world) == ("interrupted", None)
+    assert world.row("one")["state"] == "idle"
+    assert interrupt(world) == ("idle", None)
+
+    turns = {
+        "a tool": "RUN: sleep 60",
+        "a dialog": "ESCALATE: touch approved",
+        "a question": f"{QUESTION[agent]} ;; SLEEP: 60",
+        "retries": "ERROR: 500",
+    }
+    for what, script in turns.items():
+        world.tess("inject", "one", script)
+        if what in ("a dialog", "a question"):
+            world.await_state("one", "blocked")
+        elif what == "a tool":
+            await_tool()
+        assert interrupt(world, "--", f"SAY: after {what}") == ("interrupted", "delivered")
+        await_reply(world, "one", f"after {what}")
+        assert times_heard(world, f"SAY: after {what}") == 1
+    last = json.dumps(requests(world)[-1])
+    assert "SAY: never" in last and "ERROR: 500" in last, "an interrupted prompt stays in the conversation"
+    assert "tess:000000" not in last + world.screen(row["pane"])
+    assert not Path(row["dir"], "approved").exists() and records.get("one").launch.pid == pid
+
+
+@pytest.mark.parametrize("agent", BOTH)
+def test_a_message_can_be_taken_back_until_the_tool_that_it_waits_for_ends(world, agent):
+    step, opened = gate(world)
+    spawn(world, agent, "one", f"{step} ;; SLEEP: 60 ;; SAY: never", "--auto")
+    assert "none to take back" in world.tess("unsend", "one", code=1).stderr
+    await_tool()
+    for text in ("keep this", "scratch this"):
+        world.tess("tell", "one", text)
+    assert [(m["text"], m["withdrawable"]) for m in world.json("queue")] == [
+        ("keep this", True),
+        ("scratch this", True),
+    ]
+    assert world.json("unsend", "one")["text"] == "scratch this"
+    assert "keep this" in world.tess("queue", "one").stdout
+
+    opened.touch()
+    assert times_heard(world, "keep this") == 1  # in the same turn, which has a minute to go
+    until(lambda: not world.json("queue"))
+    late = world.tess("unsend", "one", code=1)
+    assert "too late" in late.stdout and "tess interrupt one" in late.stdout + late.stderr
+    assert not heard(world, "scratch this")
+
+
+def test_a_terminal_gets_ctrl_c_and_the_dead_are_named(world):
+    world.tess("terminal", "one", "sleep 600", cwd=world.repo)
+    assert interrupt(world, "--", "ls", code=1) == ("interrupted", "refused")
+    assert world.row("one")["state"] == "idle"
+    world.tess("kill", "one", "--yes")
+    assert "tess reopen one" in world.tess("interrupt", "one", code=1).stderr
