@@ -25,6 +25,9 @@ from ..intents.table import Trait
 from ..intents.table.result import Result
 from ..intents.table.step import Step, only_reads, target
 from ..sessions.row import Row
+from ..sessions.state import State
+
+MOST_CLOSED = 200  # torn-down sessions that words can name
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,14 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 
         return feature.names()
 
-    return Context(snapshot, features, spoken=spoken, doubtful=doubtful)
+    @cache
+    def closed() -> Sequence[Row]:
+        from ..sessions.store import records
+
+        latest = {record.name: record for record in reversed(records.closed_sessions()[:MOST_CLOSED])}
+        return [Row(each.name, each.agent, State.DIED, task=each.task) for each in reversed(latest.values())]
+
+    return Context(snapshot, features, closed, spoken=spoken, doubtful=doubtful)
 
 
 class Conversation:
@@ -147,7 +157,7 @@ class Conversation:
         """Run steps up to the first that fails, adding to `results` as it goes."""
         if plan.remark:
             self._user.show(Span(plan.remark, "dim"))
-            return Turn(plan.remark, code=0 if plan.sure else 1)
+            return Turn(plan.remark, code=0 if plan.sure and not plan.refused else 1)
         if plan.by != "exact" and not plan.agreed:
             changes = [draft for draft in plan.drafts if not only_reads(draft.step)]
             self._user.show(*(Span(f"→ {questions.describe(draft)}", "dim") for draft in changes))

@@ -16,7 +16,7 @@ from ..plan.plan import NEW, Draft, Outcome, Plan
 from ..policy import approvals, policy, wording
 from ..table import Trait
 from ..table.step import Step, offered
-from . import options, pipeline
+from . import options, pipeline, taking_back
 from .pipeline import Parser
 from .question import DROPPED, REPLY, Question, long_reply, proposed, remark, short_reply, standing
 
@@ -130,7 +130,11 @@ class Dialogue:
             return command
         if question:
             return long_reply(question, text, context, lambda words: self._sentence(words, context, parser))
-        return self._afterthought(text, context) or self._sentence(text, context, parser)
+        return (
+            self._taken_back(text, context)
+            or self._afterthought(text, context)
+            or self._sentence(text, context, parser)
+        )
 
     def _sentence(self, text: str, context: Context, parser: Parser) -> Plan:
         kind, rest = replies.read(text)
@@ -170,6 +174,17 @@ class Dialogue:
 
     def _fresh(self, question: Question) -> bool:
         return 0 <= self._clock() - question.asked < QUESTION_SECONDS
+
+    def _taken_back(self, text: str, context: Context) -> Plan | None:
+        """ "Scratch that". Only withdrawing a message needs no yes, since that is a race with its delivery."""
+        done = self._previous.plan.drafts if self._previous and self._fresh(self._previous) else ()
+        if not taking_back.is_asked(text, done):
+            return None
+        if not (step := taking_back.last_change(done)):
+            return remark("There is nothing to take back.")
+        if not (reverse := taking_back.reverse(step, context.last)):
+            return replace(remark(f"tess cannot take that back: {wording.action(step, aloud=True)}."), refused=True)
+        return policy.decide([Draft(reverse, sure=reverse.verb == "unsend")], context, REPLY)
 
     def _afterthought(self, text: str, context: Context) -> Plan | None:
         """ "No, I meant billing" after the steps ran. They cannot be taken back, so doing them again is an offer."""

@@ -16,6 +16,8 @@ class Context:
     """Called only when a session matters, since looking at the fleet costs more than most commands."""
     features: Callable[[], Sequence[str]] = tuple
     """The features, which some verbs take in a session's place."""
+    closed: Callable[[], Sequence[Row]] = tuple
+    """The sessions that were torn down, the last first."""
     last: str | None = None
     last_contested: bool = False
     """News made `last` what it is, while the user was talking about another session."""

@@ -64,6 +64,8 @@ class Plan:
     """The user said yes to these very steps."""
     remark: str = ""
     """All there is to say to words that are neither a command nor a question."""
+    refused: bool = False
+    """The remark says that what was asked was not done."""
     notice: str = ""
     """Why ollama could not be asked."""
     due: tuple[Step, ...] = ()

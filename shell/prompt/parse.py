@@ -18,7 +18,7 @@ from ...intents.dialogue.pipeline import Parser
 from ...intents.plan.context import Context
 from ...intents.plan.plan import Outcome, Plan
 from ...sessions.row import Row
-from ...sessions.state import State
+from ...sessions.state import Need, State
 from ..conversation import live_context
 from ..ui.terminal import Terminal
 
@@ -69,6 +69,8 @@ def _reply(
     context, extra, text = _context(request), {}, request.get("text", "")
     dialogue = Dialogue()
     dialogue.last = context.last
+    if request.get("sessions") and (row := context.row(context.last)) and row.dialog:
+        dialogue.told(row, shown=True, asked=False)
     if "audio" in request:
         spoken = replace(context, spoken=True)
         heard = transcriber().recording(
@@ -97,10 +99,17 @@ def _context(request: Json) -> Context:
 
 def _row(entry: Json) -> Row:
     agent, task, detail = (str(entry.get(key) or "") for key in ("agent", "task", "detail"))
-    return Row(entry["name"].strip(), agent, State(entry.get("state", State.WORKING)), detail, task)
+    row = Row(entry["name"].strip(), agent, State(entry.get("state", State.WORKING)), detail, task)
+    if not (asking := entry.get("asking")):
+        return row
+    options = tuple(map(str, asking.get("options") or ()))
+    kind, needs = ("question", Need.ANSWER) if options else ("approval", Need.APPROVAL)
+    detail = f"{'asks' if options else 'asks for permission'}: {asking.get('text') or ''}"
+    return replace(row, state=State.BLOCKED, detail=detail, dialog=kind, dialog_kind=kind, options=options, needs=needs)
 
 
 def _described(plan: Plan) -> Json:
     steps = [{"verb": step.verb, **step.slots} | ({"host": step.host} if step.host else {}) for step in plan.steps]
     question = {"question": plan.question} if plan.question else {}
-    return {"outcome": plan.outcome, "steps": steps, **question, "by": plan.by}
+    notes = {key: words for key, words in (("remark", plan.remark), ("unused", plan.unused)) if words}
+    return {"outcome": plan.outcome, "steps": steps, **question, **notes, "by": plan.by}
