@@ -11,6 +11,7 @@ from .errors import TessError
 from .files import read_text, write_text
 
 PREFIX = "TESS_"
+MAX_VALUE_CHARACTERS = 100_000
 _PIECE = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\{[^}]*\}|[^\s'"\\;]"""
 _ASSIGNMENT = rf"(?:export[ \t]+)?(\w+)[ \t]*=(?:[ \t]+(?=[^#\s]))?((?:{_PIECE})*+);?"
 _STATEMENT = rf"[ \t]*(?:{_ASSIGNMENT})?[ \t]*(?:#[^\n]*)?(?:\n|\Z)"
@@ -78,7 +79,12 @@ def _read(file: Path, *_version: int) -> Mapping[str, str]:
     values: dict[str, str] = {}
     for found in _statements(read_text(file), file):
         if found[1]:
-            values[found[1]] = _value(found[2], values)
+            try:
+                values[found[1]] = _value(found[2], values)
+            except OverflowError:
+                raise TessError(
+                    f"{found[1]} in {file} grows past {MAX_VALUE_CHARACTERS:,} characters; shorten it"
+                ) from None
     return {name.upper(): value for name, value in values.items()}
 
 
@@ -95,11 +101,17 @@ def _statements(text: str, file: Path) -> list[re.Match[str]]:
 
 
 def _value(raw: str, earlier: Mapping[str, str]) -> str:
+    room = MAX_VALUE_CHARACTERS
+
     def expand(found: re.Match[str]) -> str:
+        nonlocal room
         if found[1]:
             return found[1].strip("\n")
         name = found[2] or found[3]
-        return os.environ.get(name) or earlier.get(name) or re.sub(_EXPANSION, expand, found[4] or "")
+        value = os.environ.get(name) or earlier.get(name) or re.sub(_EXPANSION, expand, found[4] or "")
+        if (room := room - len(value)) < 0:
+            raise OverflowError
+        return value
 
     def unquote(found: re.Match[str]) -> str:
         piece = found[0]

@@ -12,6 +12,7 @@ _TOKEN = r"""(?sx)
 """
 _BARE = r"""[^\s;&|()<>'"\\$`]+"""
 MAX_DEPTH = 20
+_KEYWORDS = ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "time")
 
 
 class Simple(NamedTuple):
@@ -21,7 +22,13 @@ class Simple(NamedTuple):
     inputs: list[str]  # files and here-documents
     outputs: list[str]
     substitutions: list[str]  # the lines in $(...), `...` and <(...)
-    expands: list[str]  # variables and braces, whose words cannot be known
+    expands: list[str]  # the names of its variables; `{` for braces, and `$` for any other expansion
+    unknown: list[int]  # which of the words hold a substitution or an expansion
+
+    def bare(self) -> "Simple":
+        """Without the shell's own words in front, such as `then`."""
+        count = next((at for at, word in enumerate(self.words) if word not in _KEYWORDS), len(self.words))
+        return self._replace(words=self.words[count:], unknown=[at - count for at in self.unknown])
 
 
 def split(line: str) -> list[Simple] | None:
@@ -48,12 +55,15 @@ class _Reader:
 
     def commands(self, depth: int) -> list[Simple]:
         """Up to the end of the line or, below the top, to the bracket that closes a substitution."""
-        found, brackets = [Simple([], [], [], [], [])], 0
+        found, brackets = [Simple([], [], [], [], [], [])], 0
         documents: list[tuple[re.Match[str], Simple]] = []
         while self.at < len(self.line) and depth < MAX_DEPTH:
             simple, token = found[-1], self.take(_TOKEN)
             if token is None:
+                known = len(simple.expands) + len(simple.substitutions)
                 simple.words.append(self.word(simple, depth))
+                if len(simple.expands) + len(simple.substitutions) > known:
+                    simple.unknown.append(len(simple.words) - 1)
             elif token["here"]:
                 documents.append((token, simple))
             elif token["redirect"]:
@@ -65,7 +75,7 @@ class _Reader:
                     return found
                 while token[0] == "\n" and documents:
                     self.document(*documents.pop(0), depth)
-                found.append(Simple([], [], [], [], []))
+                found.append(Simple([], [], [], [], [], []))
         if depth:
             raise ValueError("unclosed bracket")
         return [simple for simple in found if any(simple)]
@@ -79,7 +89,7 @@ class _Reader:
         while True:
             if bare := self.take(_BARE):
                 parts.append(bare[0])
-                simple.expands.extend(re.findall(r"(?<!@)\{", bare[0]))
+                simple.expands.extend(re.findall(r"(?<![@^])\{(?!\}\Z)|(?<=[@^])\{(?![\w-]*\})", bare[0]))
             elif literal := self.take(r"'([^']*)'|\\\n()|(?s:\\(.))"):
                 parts.append(literal[literal.lastindex or 0])
             elif self.take('"'):
@@ -106,8 +116,11 @@ class _Reader:
         if opened := self.take(opener):
             self.commands(depth + 1)
             simple.substitutions.append(self.line[opened.end() : self.at - 1])
-        elif ticked := self.take(r"`([^`]*)`"):
-            simple.substitutions.append(ticked[1])
+        elif ticked := self.take(r"`([^`]*)(?<!\\)`"):
+            simple.substitutions.append(ticked[1].replace("\\$", "$"))
+        elif named := self.take(r"\$(?:(\w+(?![\w\[])|\?)|\{(\w+)\})"):
+            simple.expands.append(named[1] or named[2])
+            return f"${named[1] or named[2]}"
         elif self.take(r"\$"):
             simple.expands.append("$")
         else:

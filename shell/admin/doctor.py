@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ...base import paths, program, settings
+from ...base import paths, program, setting_names, settings
 from ...base.errors import TessError, explain
 from ...base.polling import ticks
 from ...base.text import count, listed
@@ -18,6 +18,7 @@ from ...models.llm import ollama
 from ...models.speech import checkpoints, microphone, synthesis
 from ...models.tagger import tagger
 from ...sessions import agents, recovery
+from ...sessions.guards.deploys import denied
 from ...sessions.store import journal, repair
 from ...sessions.system import service
 from ..service import log
@@ -109,6 +110,11 @@ def _settings() -> str:
     return f"{count(len(settings.everything()), 'setting')}, {count(len(phrasings.own().phrasings), 'phrasing')}"
 
 
+def _deploy_rules() -> str:
+    problems = "; ".join(denied.problems())
+    return _unless(problems and f"in TESS_DEPLOY_DENY, {problems}", listed(denied.added()) or "the built-in ones")
+
+
 def _interrupted() -> str:
     left = []
     for subject in journal.pending():
@@ -137,6 +143,8 @@ CHECKS = (
     Check("gh", _gh, needed=False),
     Check("agents", _agents),
     Check("config", _settings),
+    Check("setting names", lambda: _unless("; ".join(setting_names.problems()), "all known"), needed=False),
+    Check("deploy rules", _deploy_rules, needed=False),
     Check("store", repair.check, mend=lambda user: user.show(*repair.rebuild())),
     Check("recovery", _interrupted, mend=recovery.catch_up),
     Check("service", _service, needed=False),
