@@ -13,7 +13,7 @@ from ..language import replies
 from ..language.replies import Kind
 from ..plan.context import Context, Readings
 from ..plan.plan import NEW, Draft, Outcome, Plan
-from ..policy import approvals, policy, wording
+from ..policy import approvals, policy, rules, wording
 from ..table import Trait
 from ..table.step import Step, offered
 from . import options, pipeline, taking_back
@@ -75,7 +75,8 @@ class Dialogue:
             return None
         # A dialog that a yes would answer has to be in the question, as the policy words it.
         if not plan.drafts[0].verb.has(Trait.ANSWERS):
-            plan = replace(plan, question=offer.question, aloud="", screen=(wording.echo(step),))
+            aloud = wording.asking([wording.action(step, aloud=True)]) if rules.is_grave(step) else ""
+            plan = replace(plan, question=offer.question, aloud=aloud, screen=(wording.echo(step),))
         plan = replace(plan, outcome=Outcome.CONFIRM)
         self._question = Question(plan, self._clock(), standing(plan.drafts, context), offer=True)
         self.about(plan.drafts[0].session)

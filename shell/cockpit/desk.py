@@ -143,7 +143,9 @@ class Desk:
         whole: list[Line] = [asked(question)] if len(question) > LONGEST_TITLE or "\n" in question else []
         with suppress(Left):
             return (
-                self.menu(shorten(question, LONGEST_TITLE), {"no": "no", "yes": "yes"}, [*whole, *self.shown[-200:]])
+                self.menu(
+                    f"? {shorten(question, LONGEST_TITLE)}", {"no": "no", "yes": "yes"}, [*whole, *self.shown[-200:]]
+                )
                 == "yes"
             )
         return False

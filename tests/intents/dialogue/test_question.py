@@ -209,6 +209,11 @@ def test_an_offer_is_the_open_question(talk, yes):
     assert talk.runs("yes") == []
 
 
+def test_a_grave_offer_is_spoken_as_its_step(talk):
+    offer = Offer("Carry on?", "ship", {"session": "redis-fix", "merge": True})
+    assert talk.dialogue.offer(offer, Context(lambda: talk.rows)).aloud == "Ship redis-fix and merge it?"
+
+
 def test_an_offer_neither_displaces_a_question_nor_outlives_its_session_s_turn(talk):
     fleet = Context(lambda: talk.rows)
     talk.say("kill billing-ui")
