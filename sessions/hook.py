@@ -14,6 +14,7 @@ from . import agents, store
 from .agents.base.agent import Agent
 from .agents.base.hooks import Hook, Verdict
 from .guards import budgets
+from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import queue, records
 from .store.records import Record
@@ -30,7 +31,9 @@ def main(session: str = "", launch: str = "") -> None:
         with queue.keyboard(record):
             _note(record, hook)
     elif hook.event:
-        verdict = _judge(agent, _note(record, hook), hook)
+        verdict = _judge(agent, record := _note(record, hook), hook)
+        if not verdict.refusal:
+            activity.note(record, hook)
         if reply := agent.hooks.reply(hook, verdict):
             sys.stdout.write(json.dumps(reply))
 
@@ -46,6 +49,10 @@ def _note(record: Record, hook: Hook) -> Record:
             now = now._replace(event=hook.event, event_at=time.time())
         if hook.event in ("prompt", "stop", "failed", "interrupted"):
             now = now._replace(in_turn=hook.event == "prompt", resets_at=0)
+        if hook.event == "prompt":
+            now = now._replace(cut_off=False, aside=activity.is_aside(hook.text))
+        elif hook.event == "stop":
+            now = now._replace(question=activity.question_in(hook.text or hook.ending))
         if hook.event == "asking":
             now = now._replace(asking=records.storable(hook.text), dialogs=now.dialogs + 1)
         elif hook.event == "failed":

@@ -1,9 +1,12 @@
 """A session as everything above the engine sees it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from .reserved import REQUEST
 from .state import Need, State
+
+Ending = Literal["", "finished", "asked", "stopped", "interrupted"]  # stopped: by an error or a guard
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,12 @@ class Row:
     starting: bool = False
     resets_at: float | None = None
     """When the usage limit that blocks it ends, in seconds since 1970, if its agent says."""
+    doing: str = ""
+    """The tool call that it is in: "Bash: npm test"."""
+    since: float = 0
+    """When that call began, or else when it came to be as it is, in seconds since 1970."""
+    ended: Ending = ""
+    """How the last turn of an idle session ended."""
 
     @property
     def is_request(self) -> bool:

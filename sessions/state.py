@@ -21,3 +21,4 @@ class Need(StrEnum):
     ANSWER = "answer"
     SIGN_IN = "sign-in"
     LIMIT = "limit"  # the end of a usage limit
+    CUT_OFF = "cut-off"  # a word to carry on, as its agent ended in mid-turn

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..base.display import Cell, Line, Span
 from ..base.errors import explain
-from ..intents.render.rows import STYLES
+from ..intents.render.rows import STYLES, style
 from ..sessions.row import Row
 from ..sessions.state import State
 
@@ -18,7 +18,7 @@ POLL_SECONDS = 0.4
 
 
 def line(event: "Event") -> Line:
-    return [Span("● ", STYLES[event.row.state]), event.sentence]
+    return [Span("● ", "accent" if event.said else style(event.row)), event.sentence]
 
 
 def tally(rows: Sequence[Row]) -> list[Cell]:
@@ -50,7 +50,7 @@ class Inbox:
         """The news that is still true."""
         while self.waiting:
             event = self.waiting.popleft()
-            if any(_moment(row) == _moment(event.row) for row in self.rows or ()):
+            if event.said or any(_moment(row) == _moment(event.row) for row in self.rows or ()):
                 yield event
 
     def summary(self) -> list[Cell]:

@@ -1,10 +1,11 @@
 """A session's row, as lines for a screen and as a sentence."""
 
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...base.display import Line, Span, Style
-from ...base.text import count, listed, shorten
+from ...base.text import age, count, listed, shorten
 from ...sessions.state import Need, State
 
 if TYPE_CHECKING:
@@ -38,14 +39,24 @@ def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
     return [(row.name, row.dialog) for row in rows if row.dialog and len(row.detail) <= MAX_SHOWN]
 
 
+def style(row: "Row") -> Style:
+    return "warn" if row.state is State.IDLE and (row.needs or row.ended == "stopped") else STYLES[row.state]
+
+
+def lasted(row: "Row") -> str:
+    return age(time.time() - row.since) if row.since else ""
+
+
 def cells(row: "Row") -> list[Span]:
     shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
     notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
-    about = shorten(row.task if row.state is State.BLOCKED else row.detail or row.task, 60)
+    about = shorten(row.task if row.state is State.BLOCKED else row.doing or row.detail or row.task, 60)
     return [
-        Span(f"● {row.state}", STYLES[row.state]),
+        Span(f"● {row.state}", style(row)),
         Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
         Span(row.agent, "dim"),
+        Span(lasted(row), "dim"),
+        Span(row.needs or "" if row.state is not State.BLOCKED else "", "warn"),
         Span(shorten(row.tag, 20), "accent"),
         Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
         Span(notes, "warn" if shares else "dim"),
@@ -66,7 +77,11 @@ def summary(rows: "Sequence[Row]") -> str:
         names = [row.name for row in rows if row.state == state]
         if state == "blocked" and len(blocked) == 1:
             parts.append(f"{names[0]} is blocked: it {shorten(blocked[0].detail, MAX_SPOKEN)}.")
+        elif state == "working" and len(rows) == 1 and names and rows[0].doing:
+            parts.append(f"{names[0]} is working: {shorten(rows[0].doing, 80)}.")
         elif names:
             who = listed(names) if len(names) < 4 else count(len(names), "session")
             parts.append(f"{who} died." if state == "died" else f"{who} {'are' if names[1:] else 'is'} {state}.")
-    return " ".join(parts)
+    waiting = [row for row in rows if row.needs and row.state is not State.BLOCKED]
+    parts += [f"{row.name}: {shorten(row.detail, 80) or row.needs}".rstrip(".") + "." for row in waiting[:3]]
+    return " ".join(parts).replace("?.", "?")

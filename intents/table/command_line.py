@@ -1,5 +1,6 @@
 """Exact commands, such as `ship redis-fix --merge`, read against the verb table."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -17,6 +18,15 @@ COMMON_FLAGS = {
     "--help": "show the command's help, and do nothing (also -h)",
 }
 CONSENT_FLAGS = {"--yes": "--yes", "-y": "--yes", "--trust": "--trust"}  # by each spelling
+OWN = "builtin"  # before a command: tess's own, although the user has one of that name
+# No command or agent of a user's could ever have these names. Any other verb came later, and gives way to theirs.
+_ALWAYS_OURS = (
+    "add answer approve ask attach branches brief budget calendar calls chat choose clean cockpit commands "
+    "companies completion deny diff digest doctor done env grant help inject kill leases listen local ls mcp merge "
+    "messages mic new note orchestrate pane parse path people primer receipt receipts recover relay rename reopen "
+    "repl report requests resume revoke rights ritual rituals rm send setup ship spawn spend status tally team tell "
+    "todo todos update version voice wait watch wt "
+)
 _AS_TEXT = "\0"  # no argument can hold it
 _SHORT = {"--yes": ["-y"], "--help": ["-h"]}
 
@@ -44,7 +54,10 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     flags = frozenset(flag for flag in COMMON_FLAGS if given.pop(flag, False))
     host = given.pop("--host", None)
     slots |= {name: verb.slots[name].value(value) if isinstance(value, str) else value for name, value in given.items()}
-    filled = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, rest[cut:])
+    dashed = (
+        ["--", as_line(rest[cut + 1 :])] if verb.defers and rest[cut + 1 :] else rest[cut:]
+    )  # its text is a command
+    filled = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, dashed)
     if filled is None and (given or cut < len(rest)):
         raise UsageError(f"too many arguments; quote the text or put it after --, as in tess help {verb.command}")
     return None if filled is None else Command(placed(Step(verb.name, slots | filled, host)), flags)
@@ -65,7 +78,7 @@ def spelt(step: Step) -> list[str]:
             text = ["--", *words]
         else:
             arguments += words
-    return [*arguments, *flags, *text]
+    return [*[OWN] * bool(_claimed(arguments[0])), *arguments, *flags, *text]
 
 
 def topic(step: Step) -> str:
@@ -80,13 +93,36 @@ def missing(step: Step) -> list[Slot]:
 
 def find(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> tuple[Verb, dict[str, Any], list[str]] | None:
     """The verb that the first words name, the slots that its spelling implies, and the words left."""
-    commands = table.commands(reach)
+    if words and (claimed := _claimed(words[0], reach)):
+        return *claimed, list(words[1:])
+    commands, words = table.commands(reach), words[words[0] == OWN :] if words else words
     for length in (2, 1):
         if len(words) >= length and (verb := commands.get(" ".join(words[:length]).lower())):
             return verb, {}, list(words[length:])
-    for verb in table.verbs(reach).values():
-        if words and verb.claims and (slots := verb.claims(words[0])) is not None:
-            return verb, dict(slots), list(words[1:])
+    return None
+
+
+def is_always_ours(word: str) -> bool:
+    return word.lower() in _ALWAYS_OURS.split()
+
+
+def as_line(words: Sequence[str]) -> str:
+    """As it would be typed at the prompt. One word is a whole line already."""
+    cut = words.index("--") if "--" in words else len(words)
+    line = [word if re.fullmatch(r"[^\s\"'“]+", word) else _quoted(word) for word in words[:cut]]
+    text = ["--", _quoted(" ".join(words[cut + 1 :]))] if words[cut:] else []
+    return words[0] if len(words) == 1 else " ".join([*line, *text])
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def _claimed(word: str, reach: Reach = Reach.COMMAND_LINE) -> tuple[Verb, dict[str, Any]] | None:
+    """The verb that runs the agent or the user's command of that name."""
+    for verb in () if is_always_ours(word) else table.verbs(reach).values():
+        if verb.claims and (slots := verb.claims(word)) is not None:
+            return verb, dict(slots)
     return None
 
 

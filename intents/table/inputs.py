@@ -2,7 +2,7 @@
 
 from ...base.errors import TessError, UsageError
 from ...base.user import User
-from .. import table
+from . import command_line
 
 
 def agent_named(word: str) -> dict[str, str] | None:
@@ -12,7 +12,7 @@ def agent_named(word: str) -> dict[str, str] | None:
 
 
 def check_name(name: str) -> None:
-    if name.lower() in table.commands() or agent_named(name):
+    if command_line.is_always_ours(name) or agent_named(name):
         raise UsageError(f'"{name}" is a command of tess; choose another name')
 
 

@@ -137,7 +137,9 @@ export const tess = async ({ client }, options) => {
     "tool.execute.before": ({ tool, sessionID, callID }, { args }) => {
       calls.set(callID, sessionID)
       publish()
-      return inTurn(() => ask({ event: "tool", tool_name: tool, command: String(args?.command ?? "") }))
+      const subject = args?.command ?? args?.filePath ?? args?.pattern ?? args?.url ?? args?.description
+      const call = subject ? `${tool}: ${String(subject).replace(`${process.cwd()}/`, "").slice(0, 1000)}` : tool
+      return inTurn(() => ask({ event: "tool", tool_name: tool, command: String(args?.command ?? ""), call }))
     },
     // Not in turn: the messages that tess types now come back through "chat.message".
     "tool.execute.after": async ({ sessionID, callID }) => {

@@ -8,12 +8,13 @@ from typing import Literal
 from ...base.errors import TessError
 from ...base.offer import Offer
 from ..panes.poller import Poller
-from ..row import Row
+from ..row import Ending, Row
 from ..state import State
 from ..worktrees import changes
-from . import snapshot
+from . import orders, snapshot
 
-Kind = Literal["blocked", "finished", "died"]
+Kind = Literal["blocked", "finished", "asks", "stopped", "died", "order"]
+_ENDINGS: dict[Ending, Kind] = {"finished": "finished", "asked": "asks", "stopped": "stopped"}
 RETRY_SECONDS = 2
 
 
@@ -23,11 +24,15 @@ class Event:
     row: Row
     offer: Offer | None = None
     """The next step, which a conversation asks about."""
+    said: str = ""
+    """For news that is not of the row's state."""
 
     @property
     def sentence(self) -> str:
         row = self.row
-        if row.is_request:
+        if self.said:
+            return self.said
+        if row.is_request or self.kind == "asks":
             return f"{row.name} {row.detail}"
         if self.kind == "blocked":
             return f"{row.name} is blocked: it {row.detail}"
@@ -42,6 +47,8 @@ class Feed:
         self._told: dict[str, Row] | None = {} if announce else None
         self._poller = Poller()
         self._unsure: dict[str, Row] = {}
+        self._orders: set[int] | None = None
+        self._announce = announce
 
     def poll(self) -> list[Event]:
         if (looks := self._poller.poll()) is not None:
@@ -50,24 +57,34 @@ class Feed:
             return []
         elif not self._unsure:  # a request runs out with time alone
             self.rows = [*snapshot.requests(), *(row for row in self.rows if not row.is_request)]
+        ended = self._ended_orders()
         if self._told is None:
             self._told = {row.id: row for row in self.rows}
             return []
         events = [event for row in self.rows if (event := self._news(row, self._told))]
         self._unsure = {row.id: row for row in self.rows if row.id in self._unsure}
         self._told = {row.id: self._told[row.id] for row in self.rows if row.id in self._told}
-        if finished := [event.row.dir for event in events if event.kind == "finished"]:
+        if finished := [event.row.dir for event in events if event.kind in _ENDINGS.values()]:
             for folder in finished:
                 changes.expire(folder)
             changes.refresh_later(finished)
-        return events
+        return [*events, *ended]
+
+    def _ended_orders(self) -> list[Event]:
+        """For a screen. A feed that announces is for notifications, which an order sends itself."""
+        settled, known = [] if self._announce else orders.settled(), self._orders
+        self._orders = {order.id for order in settled}
+        new = [order for order in settled if known is not None and order.id not in known]
+        # Not the session's own row, whose dialog would count as shown.
+        return [Event("order", Row(order.name, "", State.IDLE, order.sentence), said=order.sentence) for order in new]
 
     def _news(self, row: Row, told: dict[str, Row]) -> Event | None:
+        if row.state is State.IDLE and row.queued:  # a moment between two turns
+            return None
         before = told.get(row.id)
         kind = _kind(before, row)
-        # A dialog that no rule knows may be half drawn, and an idle moment may lie between two turns.
-        doubtful = (kind == "blocked" and row.dialog_kind == "menu") or (kind == "finished" and row.queued)
-        if doubtful and self._unsure.get(row.id) != row:
+        # A dialog that no rule knows may be half drawn.
+        if kind == "blocked" and row.dialog_kind == "menu" and self._unsure.get(row.id) != row:
             self._unsure[row.id] = row
             return None
         self._unsure.pop(row.id, None)
@@ -94,5 +111,6 @@ def _kind(before: Row | None, row: Row) -> Kind | None:
     if row.state is not State.IDLE:
         return None
     if before is None or before.state is State.DIED or before.starting:
-        return "finished" if row.turns else None
-    return "finished" if before.state is not State.IDLE or row.turns > before.turns else None
+        return _ENDINGS.get(row.ended) if row.turns else None
+    was_at_work = before.state is not State.IDLE or row.turns > before.turns
+    return _ENDINGS.get(row.ended) if was_at_work or before.ended == "interrupted" else None

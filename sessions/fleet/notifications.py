@@ -15,6 +15,10 @@ TITLE = "tess"
 _BANNER = f'display notification (item 1 of argv) with title "{TITLE}"'
 
 
+def channel(name: str) -> Channel:
+    return {"desktop": desktop, "tmux": in_tmux}.get(name) or phone()
+
+
 def desktop(text: str) -> None:
     if sys.platform == "darwin":
         applescript.run(_BANNER, text)

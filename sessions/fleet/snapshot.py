@@ -11,6 +11,7 @@ from ..row import Row
 from ..state import Need, State
 from ..store import queue, records
 from ..worktrees import changes
+from . import progress
 
 _NEEDS = {"approval": Need.APPROVAL, "trust": Need.APPROVAL}
 _ORDER = {state: at for at, state in enumerate(State)}
@@ -18,7 +19,12 @@ _ORDER = {state: at for at, state in enumerate(State)}
 
 def take(seen: Sequence[Look] | None = None) -> list[Row]:
     """Whatever may need the user: the requests that wait, and then the sessions."""
-    return [*requests(), *rows(looks(records.open_sessions()) if seen is None else _in_order(seen))]
+    return [*requests(), *sorted(rows(observe.many(records.open_sessions()) if seen is None else seen), key=urgency)]
+
+
+def urgency(row: Row) -> tuple[int, int]:
+    """By state, and within one by need."""
+    return _ORDER[row.state], [*Need, None].index(row.needs)
 
 
 def requests() -> list[Row]:
@@ -30,7 +36,8 @@ def requests() -> list[Row]:
 
 
 def looks(fleet: Sequence[records.Record]) -> list[Look]:
-    return _in_order(observe.many(fleet))
+    """Blocked first, then oldest first."""
+    return sorted(observe.many(fleet), key=lambda look: _ORDER[look.state])
 
 
 def row(name: str) -> Row:
@@ -60,18 +67,14 @@ def read_pane(name: str, lines: int = 200, limit: int = 65536) -> str:
     return "\n".join(line.rstrip() for line in last).encode()[-max(limit, 1) :].decode(errors="ignore")
 
 
-def _in_order(seen: Sequence[Look]) -> list[Look]:
-    """Blocked first, then oldest first."""
-    return sorted(seen, key=lambda look: _ORDER[look.state])
-
-
 def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mapping[str, list[str]]) -> Row:
-    record = look.record
+    record, now = look.record, progress.of(look)
+    asked = look.halt.need if look.halt else _NEEDS.get(look.dialog.kind, Need.ANSWER) if look.dialog else None
     return Row(
         name=record.name,
         agent=record.agent,
         state=look.state,
-        detail=look.detail,
+        detail=now.detail or look.detail,
         task=record.task,
         dir=record.dir,
         branch=record.branch,
@@ -88,8 +91,11 @@ def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mappin
         queued=queued,
         turns=record.reported.turns,
         stopped=bool(record.stopped),
-        needs=look.halt.need if look.halt else _NEEDS.get(look.dialog.kind, Need.ANSWER) if look.dialog else None,
+        needs=asked or now.need,
         dialog_kind=look.dialog.kind if look.dialog else "",
         starting=look.starting,
         resets_at=(look.halt.resets_at or None) if look.halt else None,
+        doing=now.doing,
+        since=now.since,
+        ended=now.ended,
     )

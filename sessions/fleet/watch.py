@@ -101,8 +101,7 @@ def send(channel: str) -> None:
         return
     with _noting(channel):
         try:
-            local = {"desktop": notifications.desktop, "tmux": notifications.in_tmux}
-            sender = local.get(channel) or notifications.phone()
+            sender = notifications.channel(channel)
         except TessError:
             inbox.take(notices)
             raise

@@ -75,6 +75,9 @@ class Reported(NamedTuple):
     trouble: str = ""
     in_turn: bool = False  # it has taken a prompt, and nothing has said that the turn is over
     resets_at: float = 0  # when the usage limit that stopped its last turn ends
+    cut_off: bool = False  # its last launch ended in mid-turn, and it has had no prompt since
+    aside: bool = False  # its last prompt was only a note from tess
+    question: str = ""  # that its last reply ended with
 
     @property
     def age(self) -> float:
@@ -107,6 +110,16 @@ class Record(NamedTuple):
     def folder(self) -> Path:
         """Holds the files that tess writes for its agent."""
         return paths.state_dir() / "sessions" / self.id
+
+    @property
+    def lasting(self) -> Path:
+        """Holds its checkpoints and its conversation, for as long as it can be reopened."""
+        return paths.state_dir() / "lasting" / self.id
+
+    @property
+    def doing_file(self) -> Path:
+        """Names the tool call that it is in. A hook can end that by removing it, without starting Python."""
+        return self.folder / "doing"
 
 
 def open_sessions() -> list[Record]:
@@ -207,7 +220,11 @@ update_launch, update_reported = _writer(Launch), _writer(Reported)
 
 
 def delete(record: Record) -> None:
+    import shutil
+
     store.db().execute("DELETE FROM sessions WHERE id = ?", (record.id,))
+    if record.id:
+        shutil.rmtree(record.lasting, ignore_errors=True)
 
 
 def add_reply(record: Record, text: str) -> None:

@@ -121,6 +121,6 @@ def _item(event: events.Event) -> dict[str, object]:
     item: dict[str, object] = {"session": row.name, "event": event.kind, "detail": shorten(row.detail, MAX_QUOTED)}
     if event.kind == "blocked":
         item |= {"options": row.options, "dialog": row.dialog}
-    elif event.kind == "finished" and (record := records.by_id(row.id)):
+    elif event.kind in ("finished", "asks", "stopped") and (record := records.by_id(row.id)):
         item |= {"last_message": shorten("".join(reports.last_messages(record)), MAX_QUOTED)}
     return {key: value for key, value in item.items() if value}

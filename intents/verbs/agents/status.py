@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ....base.display import Line, Span, columns
+from ....base.display import Line, Span, columns, done
 from ....base.errors import UsageError
 from ....base.text import shorten
 from ....base.user import User
@@ -45,21 +45,17 @@ def status(
     requests = [row for row in snapshot.requests() if not one or session in (row.name, row.owner)]
     just_it = [row.name for row in requests] == [session]
     looks = snapshot.looks([] if just_it else records.matching(session) if session and one else records.open_sessions())
-    rows = snapshot.rows(looks)
+    rows, evidence = sorted(snapshot.rows(looks), key=snapshot.urgency), {x.record.id: x.evidence for x in looks}
     changes.refresh_later(row.dir for row in rows)
     if not rows and not requests:
         return Result([], [NO_SESSIONS], "There are no sessions.")
     lines = request_lines(requests)
-    for row, look, line in zip(rows, looks, columns(map(cells, rows)), strict=True):
+    for row, line in zip(rows, columns(map(cells, rows)), strict=True):
         lines += [line, *asking(row, hints=one), *(_facts(row) if one else ())]
-        lines += columns(((Span(source, "dim"), says) for source, says in look.evidence), "    ") if explain else ()
+        lines += columns(((Span(source, "dim"), says) for source, says in evidence[row.id]), "    ") if explain else ()
     shown = [*requests, *rows]
     about = shown[0].name if len(shown) == 1 or sum(bool(row.dialog) for row in shown) == 1 else None
-    data = (
-        [vars(row) | {"evidence": dict(look.evidence)} for row, look in zip(rows, looks, strict=True)]
-        if explain
-        else rows
-    )
+    data = [vars(row) | {"evidence": dict(evidence[row.id])} for row in rows] if explain else rows
     return Result(data, lines, summary(shown), about=about, dialogs=whole_dialogs(shown))
 
 
@@ -153,10 +149,36 @@ def attach(user: User, session: Session) -> "Result[Row]":
     return Result(row, [], f"Here is {row.name}.", about=row.name)
 
 
+@verb(
+    "open",
+    "open a session's worktree in your editor",
+    Risk.READ,
+    "sessions",
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.USER_ONLY | Trait.THIS_HOST,
+    examples=(
+        "open {session} in my editor",
+        "open the worktree of {session}",
+        "open {session} in VS Code",
+        "let me edit the code of {session}",
+        "bring up {session}'s files in the editor",
+        "open the folder of {session}",
+    ),
+)
+def open_(user: User, session: Session) -> Result[dict[str, str]]:
+    from ....sessions.fleet import editor
+    from ....sessions.shipping import target
+
+    folder = str(target.named(session).feature.dir)
+    name = editor.open_folder(user, folder)
+    line = done(f"open {session}", f"{folder}, in {name}")
+    return Result({"name": session, "dir": folder, "editor": name}, [line], f"Opened {session}.", about=session)
+
+
 def _facts(row: "Row") -> list[Line]:
     detail = "" if row.dialog else row.detail
     facts = {
         "detail": detail,
+        "doing": row.doing,
         "task": shorten(row.task, 600),
         "folder": row.dir,
         "branch": row.branch,

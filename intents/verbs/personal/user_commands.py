@@ -10,13 +10,13 @@ from ....base.errors import TessError, UsageError, unknown
 from ....base.text import count, shorten
 from ....base.user import User
 from ... import table
-from ...table import Reach, Risk, user_commands, verb
+from ...table import Reach, Risk, command_line, user_commands, verb
 from ...table.result import Result
 from ...table.slots import Arg
 
 
 def _claims(word: str) -> dict[str, str] | None:
-    return {"script": word} if user_commands.find(word) and not _is_built_in(word) else None
+    return {"script": word} if user_commands.find(word) and not _is_hidden(word) else None
 
 
 @verb(
@@ -105,11 +105,17 @@ def page(command: user_commands.Custom) -> Result[dict[str, str]]:
 
 
 def _is_built_in(name: str) -> bool:
+    return name.lower() in (command_line.OWN, *table.commands()) or _is_hidden(name)
+
+
+def _is_hidden(name: str) -> bool:
     others = (entry.claims for entry in table.verbs().values() if entry.claims and entry.claims is not _claims)
-    return name.lower() in table.commands() or any(claims(name) is not None for claims in others)
+    return command_line.is_always_ours(name) or any(claims(name) is not None for claims in others)
 
 
 def _trouble(command: user_commands.Custom) -> Span:
-    if _is_built_in(command.name):
+    if _is_hidden(command.name):
         return Span(f"tess has this name; run tess commands run {command.name}", "warn")
+    if command.name in table.commands():
+        return Span(f"tess's own is tess {command_line.OWN} {command.name}", "dim")
     return Span("" if os.access(command.file, os.X_OK) else "not executable", "warn")

@@ -25,6 +25,8 @@ class Hook(NamedTuple):
     usd: float = 0  # the conversation's running total
     unpriced: bool = False  # the agent knows no price for the model that it is about to call
     pauses: bool = False  # its own tools have run, and it makes its next request once this hook returns
+    call: str = ""  # the tool call in words, such as "Edit: src/app.py"
+    ending: str = ""  # the end of the last reply, where `text` cannot be given
 
 
 class Verdict(NamedTuple):
@@ -69,6 +71,21 @@ EVENTS: Mapping[str, Event] = {
 }
 
 
+_SUBJECTS = "command file_path filePath path pattern url query description"
+
+
+def in_words(tool: str, given: Mapping[str, Any], folder: str = "") -> str:
+    """A tool call as its name and its most telling argument."""
+    subject = next((given[key] for key in _SUBJECTS.split() if given.get(key)), "")
+    subject = " ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
+    if subject.startswith("*** Begin Patch"):
+        subject = ", ".join(
+            line.partition(" File: ")[2] for line in subject.split("\n") if line[:3] == "***" and " File: " in line
+        )
+    subject = subject.removeprefix(f"{folder}/") if folder else subject
+    return f"{tool}: {subject[:1000]}" if subject else tool
+
+
 class StandardHooks(Hooks):
     """The protocol that Claude Code introduced and other agents took up."""
 
@@ -91,6 +108,7 @@ class StandardHooks(Hooks):
             tool=tool,
             tool_name=name,
             command=command if isinstance(command, str) else " ".join(map(str, command)),
+            call=in_words(name, given, payload.get("cwd", "")),
             pauses=event == "ran" and not payload.get("agent_id"),
         )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -81,6 +82,9 @@ def _check_model(record: Record, config: Mapping[str, Any]) -> None:
 
 def _config(start: Start, theirs: dict[str, Any]) -> dict[str, Any]:
     events = dict.fromkeys(_EVENTS, start.hook) | {"PreToolUse": start.guard}
+    events |= dict.fromkeys(
+        ("PostToolUse", "PostToolUseFailure"), shlex.join(["rm", "-f", str(start.record.doing_file)])
+    )
     hooks = [{"event": event, "command": command, "timeout": 600} for event, command in events.items()]
     permission = theirs.get("permission", {})
     rules = [{"decision": "ask", "pattern": tool} for tool in _EDITORS if not _has_a_say(theirs, tool)]

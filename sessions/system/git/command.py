@@ -20,7 +20,7 @@ REPOSITORY_VARIABLES = (
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
     *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
 )
-_SETTINGS = (
+SETTINGS = (
     "color.ui=false",
     "core.abbrev=auto",
     "core.checkStat=default",
@@ -84,7 +84,7 @@ def attempt(
     except ImportError:
         raise TessError("git is not installed; install it and try again") from None
     hooks = missing_hooks(where) if words[0] in _WITH_HOOKS else "" if words[0] == "config" else os.devnull
-    settings = (*_SETTINGS, f"core.hooksPath={hooks}") if hooks else _SETTINGS
+    settings = (*SETTINGS, f"core.hooksPath={hooks}") if hooks else SETTINGS
     command = ["git", "-C", where, *(part for setting in settings for part in ("-c", setting)), *words]
     if inherited := [name for name in REPOSITORY_VARIABLES if name in os.environ and name not in (env or {})]:
         command = ["env", *(f"-u{name}" for name in inherited), *command]

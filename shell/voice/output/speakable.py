@@ -42,6 +42,9 @@ def whole(question: str) -> str:
 
 def news(row: Row) -> str:
     """`auth audit wants to run npm audit fix.` It says so when part of a request is left out."""
+    if row.state is State.IDLE and row.detail and row.ended != "finished":
+        lead = {"asked": f"{row.name} ", "stopped": f"{row.name} stopped: "}.get(row.ended, "")
+        return lead + " ".join(_plain(row.detail[:MAX_CHARACTERS]).split()[: 2 * MAX_DETAIL_WORDS])
     if row.state is not State.BLOCKED:
         return f"{row.name} {'has died' if row.state is State.DIED else 'has finished'}."
     request = row.detail[:MAX_CHARACTERS] if row.needs is Need.APPROVAL else "is waiting for you"

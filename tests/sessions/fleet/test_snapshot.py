@@ -55,12 +55,12 @@ def test_every_transition_shows_and_is_news_once(world, agent):
     world.tess("tell", "one", "SLEEP: 60 ;; SAY: slow")
     world.await_state("one", "working")
     world.tmux("send-keys", "-t", pane, "Escape")
-    assert next_event(feed).kind == "finished"
+    until(lambda: feed.poll() == [] and feed.rows[0].ended == "interrupted")
 
     world.tmux("send-keys", "-t", pane, "C-u")
     world.tess("tell", "one", "ERROR: 400")
     until(lambda: "scripted failure" in (row := snapshot.row("one")).detail and row.state == "idle")
-    assert next_event(feed).kind == "finished"
+    assert next_event(feed).kind == "stopped"
 
     world.tess("tell", "one", "ERROR: 500")
     until(lambda: (row := snapshot.row("one")).detail.startswith("API error") and row.state == "working")

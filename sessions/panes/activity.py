@@ -1,0 +1,51 @@
+"""What an agent is doing, and what it was left waiting for."""
+
+import os
+import re
+from contextlib import suppress
+
+from ...base.text import shorten
+from ..agents.base.hooks import Hook
+from ..store.queue import TOKEN
+from ..store.records import Record
+
+MAX_CHARACTERS = 200
+NOTICE = "A note from tess:"  # begins a message that only informs an agent, as of an undo
+_OPTION = r"\s*(?:[-*•]|\w[.)])\s|\s{2,}\S"
+_COURTESY = r"(?i)anything else|\b(?:also|too|as well|further)\b[^.?]*\?|(?:how|what) can I (?:help|do)"
+
+
+def note(record: Record, hook: Hook) -> None:
+    with suppress(OSError):
+        if hook.event == "tool":
+            draft, call = record.folder / f"doing.{os.getpid()}", hook.call or f"{hook.tool_name}: {hook.command}"
+            draft.write_bytes(shorten(call, MAX_CHARACTERS).strip(": ").encode())
+            draft.replace(record.doing_file)
+        elif hook.event in ("start", "request", "ran", "stop", "failed", "interrupted"):
+            record.doing_file.unlink(missing_ok=True)
+
+
+def current(record: Record) -> tuple[str, float]:
+    """The tool call and when it began, or nothing. It is only true of a session that is in a turn."""
+    try:
+        with record.doing_file.open("rb") as source:
+            return source.read().decode(errors="replace"), os.fstat(source.fileno()).st_mtime
+    except OSError:
+        return "", 0
+
+
+def is_aside(prompt: str) -> bool:
+    return NOTICE in prompt[:200] and len(re.findall(TOKEN, prompt)) == 1
+
+
+def question_in(reply: str) -> str:
+    """The question that a reply ends with, perhaps before a list of choices. An offer to do more is none."""
+    lines = [line for line in reply[-4000:].split("\n") if line.strip()]
+    while lines and re.match(_OPTION, lines[-1]) and not _asks(lines[-1]):
+        lines.pop()
+    question = re.split(r"(?<=[.!:。])\s+(?=[A-Z*])", lines[-1])[-1] if lines and _asks(lines[-1]) else ""
+    return "" if re.search(_COURTESY, question) else shorten(question.strip("*_ \r"), MAX_CHARACTERS)
+
+
+def _asks(line: str) -> bool:
+    return line.rstrip("*_)\r ").endswith(("?", "\uff1f"))
