@@ -9,12 +9,14 @@ from ..base.display import Line, done, failed
 from ..base.errors import TessError, explain
 from ..base.user import User
 from .launch import workplace
-from .shipping import ship, teardown
+from .shipping import teardown
+from .shipping.ship import command as ship
+from .shipping.ship import shipments
 from .store import journal
 from .store.journal import Entry, Finishers
 from .worktrees import locking
 
-FINISHERS: Finishers = {**locking.FINISHERS, **workplace.FINISHERS, **teardown.FINISHERS, "ship": ship.resume}
+FINISHERS: Finishers = {**locking.FINISHERS, **workplace.FINISHERS, **teardown.FINISHERS, "ship": ship.set_aside}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,17 @@ def recover(user: User) -> list[Recovered]:
         if not _alive(journal.peek(subject).get("pid")):
             with journal.hold(subject) as entry:  # a git that it started is still at work, or another tess recovers it
                 outcomes += _attempt(user, entry)
+    return outcomes
+
+
+def finish_ships(user: User) -> list[Recovered]:
+    """Each only after a yes, since it pushes and may merge."""
+    outcomes = []
+    for rest in shipments.interrupted():
+        try:
+            outcomes.append(Recovered("ship", ship.carry_on(user, rest)))
+        except (TessError, OSError) as error:
+            outcomes.append(Recovered("ship", f"an interrupted ship: {explain(error)}", ok=False))
     return outcomes
 
 

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from ...base.errors import TessError
 from ...base.text import listed, printable, shorten
+from ..pull_requests.quoting import own_words
+from ..system.git.command import fields, git
 from ..system.git.work import FileChange
 from .target import Target
 
 SUBJECT_WIDTH = 72
 MAX_TASK_CHARACTERS = 4000
-MAX_BODY_CHARACTERS = 60_000  # GitHub takes 65,536
+MAX_BODY_CHARACTERS, MAX_TEMPLATE_CHARACTERS = 40_000, 20_000  # GitHub takes 65,536
 MAX_LISTED = 50
 MODEL_SECONDS = 20
 _INSTRUCTION = (
@@ -55,7 +58,7 @@ def title(what: Target, messages: Sequence[str]) -> str:
 
 
 def body(what: Target, files: Sequence[FileChange], messages: Sequence[str], tests: str, commit: str) -> str:
-    task = "\n".join(f"> {line}" for line in what.task[:MAX_TASK_CHARACTERS].splitlines())
+    task = "\n".join(f"> {line}" for line in own_words(what.task)[:MAX_TASK_CHARACTERS].splitlines())
     sections = {
         "": messages[0].partition("\n")[2].strip()[:MAX_TASK_CHARACTERS] if len(messages) == 1 else "",
         "Task": task,
@@ -65,6 +68,26 @@ def body(what: Target, files: Sequence[FileChange], messages: Sequence[str], tes
     }
     text = "\n\n".join(f"## {heading}\n\n{text}" if heading else text for heading, text in sections.items() if text)
     return printable(text)[:MAX_BODY_CHARACTERS] + "\n"
+
+
+def in_template(repo: Path, base: str, text: str, issues: Sequence[str]) -> str:
+    """With the issues that it closes, and above the base's pull request template, which stays as it is."""
+    closes = "".join(f"Closes {issue}\n" for issue in issues)
+    template = printable(_template(repo, base).removeprefix("\ufeff"))[:MAX_TEMPLATE_CHARACTERS].strip()
+    return "\n".join(filter(None, (closes, text, template and f"---\n\n{template}\n")))
+
+
+def _template(repo: Path, base: str) -> str:
+    """Where GitHub looks. Of a folder of templates it applies none unasked, so only a lone one counts."""
+    for folder in (".github/", "", "docs/"):
+        entries = [entry.split("\t", 1) for entry in fields(git(repo, "ls-tree", "-z", base, "--", folder or "."))]
+        for facts, path in sorted(entries, key=lambda entry: "tree" in entry[0]):
+            if not re.fullmatch(r"pull[_-]request[_-]template(\.\w+)?", path.removeprefix(folder), re.IGNORECASE):
+                continue
+            files = fields(git(repo, "ls-tree", "-r", "-z", "--name-only", base, "--", path))
+            if len(files) == 1 and not facts.startswith("120000"):
+                return git(repo, "cat-file", "blob", f"{base}:{files[0]}")
+    return ""
 
 
 def _subject(task: str) -> str:

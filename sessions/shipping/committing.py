@@ -1,14 +1,17 @@
 """Getting a worktree's work into commits that are fit to leave it."""
 
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
 from ...base.display import Span, done
 from ...base.errors import TessError
+from ...base.files import read_text, write_text
 from ...base.text import count, listed, shorten
-from ...base.user import User
-from ..system.git import layout, merging, refs, work
-from ..system.git.command import attempt, fields, git, joined
-from ..worktrees import diff, env_files
+from ...base.user import OFFER, User
+from ..system.git import layout, refs, work
+from ..system.git.command import attempt, fields, git
+from ..worktrees import diff, env_files, outlook
 from ..worktrees.feature import Worktree
 from .target import Target
 
@@ -38,41 +41,18 @@ def offer(user: User, what: Target, tree: Worktree, write: Callable[[list[str]],
     if not left.paths:
         return
     message = write(left.paths)
-    if not user.confirm(f'Commit {named(left.paths)} in {label} as "{message}"?'):
+    if not user.confirm(f'Commit {named(left.paths)} in {label} as "{shorten(message, 200)}"?'):
+        message = _reworded(user, tree, message, "Commit with another message?")
+    if not message:
         user.show(Span(f"leaving {count(len(left.paths), 'file')} uncommitted", "warn"))
         return
-    if staged := [path for path in status.added if path in left.withheld]:
-        git(tree.path, "update-index", "--force-remove", "-z", "--stdin", stdin=joined(staged))
-    git(tree.path, "add", "--update")
-    git(tree.path, "update-index", "--add", "--replace", "-z", "--stdin", stdin=joined(left.new))
+    outlook.stage(tree, status)
     if attempt(tree.path, "diff-index", "--quiet", "--cached", "--ignore-submodules=none", "HEAD", "--").code:
-        git(tree.path, "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message)
-        user.show(done(f"commit {label}", message))
+        _commit(user, tree, label, message)
     if inside := [path for path in work.status(tree.path).changed if (tree.path / path / ".git").exists()]:
         raise TessError(
             f"the submodule {named(inside)} of {label} has uncommitted work; commit and push it there first"
         )
-
-
-def catch_up_with_squash(user: User, tree: Worktree, shipped: str, base: refs.Base) -> bool:
-    """Whether the branch went on after `shipped` was squash-merged. If so, join it to that squash.
-
-    git sees no kinship between the two, so a later change to the same lines would conflict with the branch's own work.
-    """
-    head = refs.commit_of(tree.path, "HEAD")
-    if head == shipped or not refs.contains(tree.path, head, shipped) or refs.merged(tree.path, head, base.upstream):
-        return False
-    if not (squash := refs.squash_of(tree.path, shipped, base.upstream)):
-        return False
-    if refs.contains(tree.path, head, squash):
-        return True
-    message = f"Merge this branch's squash from {base.name}"
-    bridge = merging.commit(tree.path, f"{squash}^{{tree}}", (shipped, squash), message)
-    result, conflicts = refs.merge_tree(tree.path, head, bridge)
-    if not conflicts:
-        merging.fast_forward(tree.path, merging.commit(tree.path, result, (head, bridge), message))
-        user.show(done(f"catch up {tree.branch}", f"with its earlier squash, {squash[:7]}"))
-    return True
 
 
 def refuse_env_files(what: Target, tree: Worktree, commit: str, *known: str) -> None:
@@ -88,3 +68,21 @@ def refuse_env_files(what: Target, tree: Worktree, commit: str, *known: str) -> 
 def named(paths: list[str]) -> str:
     shown = [shorten(path, 60) for path in paths[:MAX_NAMED]]
     return listed([*shown, f"{len(paths) - MAX_NAMED} more"] if len(paths) > MAX_NAMED else shown)
+
+
+def _commit(user: User, tree: Worktree, label: str, message: str) -> None:
+    while (outcome := attempt(tree.path, "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message)).code:
+        refusal = f"git would not commit in {label}: {outcome.reason}"
+        if not (message := _reworded(user, tree, message, f"{refusal}. Try another message?")):
+            raise TessError(f"{refusal}; if it is the message that a hook refuses, give another with --message")
+    user.show(done(f"commit {label}", shorten(message.partition("\n")[0], 200)))
+
+
+def _reworded(user: User, tree: Worktree, message: str, question: str) -> str:
+    """The message as the user's editor leaves it; empty when they would rather not."""
+    if not (user.interactive and user.confirm(question, OFFER)):
+        return ""
+    with tempfile.TemporaryDirectory() as folder:
+        write_text(file := Path(folder, "COMMIT_EDITMSG"), f"{message}\n")
+        editor = attempt(tree.path, "var", "GIT_EDITOR").out or "vi"
+        return "" if user.hand_over(["sh", "-c", f'{editor} "$1"', "sh", str(file)]) else read_text(file).strip()

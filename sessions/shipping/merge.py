@@ -1,17 +1,21 @@
 """`merge`: a local merge, made and tested away from the target, which then only has to fast-forward."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.text import listed
 from ...base.user import OFFER, User
-from ..system.git import layout, merging, refs, work
+from ..system.git import layout, merging, refs, registry, work
 from ..system.git.command import git
+from ..testing import run
 from ..worktrees import diff, project_hooks
 from ..worktrees.feature import Worktree
-from . import commit_text, committing, diff_lines, teardown, test_run
+from . import commit_text, committing, diff_lines, feedback, teardown, worker
+from .catch_up import Conflict
 from .target import Target
 from .teardown import Teardown
 
@@ -54,30 +58,50 @@ class _Forecast:
         return Landing(self.tree.repo, self.branch, self.into, self.conflicts, commit, tests)
 
 
-def merge(user: User, what: Target, into: str, resolve: bool, tear_down: bool, dry_run: bool) -> Merge | None:
-    """None when the user said no. No target moves until every repository has merged cleanly and passed its tests."""
-    if dry_run:
-        return Merge(what.name, [each.landing() for each in _show(user, what, into)])
+class Wishes(NamedTuple):
+    into: str = ""
+    message: str = ""
+    resolve: bool = False
+    tear_down: bool = False
+
+
+def plan(user: User, what: Target, into: str) -> Merge:
+    worker.require_rest(what)
+    return Merge(what.name, [each.landing() for each in _show(user, what, into)])
+
+
+def stuck(user: User, what: Target, wishes: Wishes) -> Merge:
+    """Deal with a conflict that `plan` found. Nothing is merged, even if it has gone since."""
+    forecasts = _show(user, what, wishes.into)
+    if not any(each.conflicts for each in forecasts):
+        raise TessError(f"{what.name} has just changed; merge again")
+    return _conflict(user, what, forecasts, wishes.resolve)
+
+
+def merge(user: User, what: Target, wishes: Wishes) -> Merge:
+    """No target moves until every repository has merged cleanly and passed its tests."""
     with teardown.finishing(user, what) as entry:
-        shown = _show(user, what, into)
+        worker.require_rest(what)
+        shown = _show(user, what, wishes.into)
         if any(each.conflicts for each in shown):
-            return _conflict(user, what, shown, resolve)
-        then = ", then tear it down" if tear_down else ""
-        if not user.agreed and not user.confirm(f"Merge {what.name} into {shown[0].into}{then}?"):
-            return None
+            return _conflict(user, what, shown, wishes.resolve)
         entry.write("merge", name=what.name)
         for tree in what.worktrees():
             project_hooks.settle_trust(user, tree.source)
         for each in shown:
-            _commit(user, what, each)
-        forecasts = [each for each in (_forecast(what, each.tree, into) for each in shown) if _is_new(each)]
-        if any(each.conflicts for each in forecasts):
-            return _conflict(user, what, forecasts, resolve)
-        if not forecasts and not tear_down:
-            raise TessError(f"{what.name} has no commit that {shown[0].into} lacks")
-        landings = _land(user, what, forecasts)
+            _commit(user, what, each, wishes.message)
+        with ExitStack() as turns:  # of two merges into one repository, the second builds on the first
+            for source in sorted({each.tree.source for each in shown}):
+                turns.enter_context(registry.held(source, "merge"))
+            forecasts = [each for each in (_forecast(what, each.tree, wishes.into) for each in shown) if _is_new(each)]
+            if any(each.conflicts for each in forecasts):
+                turns.close()
+                return _conflict(user, what, forecasts, wishes.resolve)
+            if not forecasts and not wishes.tear_down:
+                raise TessError(f"{what.name} has no commit that {shown[0].into} lacks")
+            landings = _land(user, what, forecasts)
         entry.clear()
-        wanted = tear_down or _offer(user, f"Tear down {what.name} now? tess reopen brings it back.")
+        wanted = wishes.tear_down or _offer(user, f"Tear down {what.name} now? tess reopen brings it back.")
         return Merge(what.name, landings, bool(landings), "", teardown.run(user, entry, what) if wanted else None)
 
 
@@ -115,6 +139,9 @@ def _spare_the_target(each: _Forecast) -> None:
     if not each.checkout:
         return
     checkout = layout.at(each.checkout)
+    if checkout and checkout.top == checkout.common:
+        step = f"run git config core.worktree FOLDER in {each.checkout}, then merge again"
+        raise TessError(f"{each.into} is checked out in a folder that git has no note of; {step}")
     if not checkout or checkout.unfinished:
         state = f"in the middle of a {checkout.unfinished}" if checkout else "gone; run git worktree prune"
         raise TessError(f"{each.into} is checked out at {each.checkout}, which is {state}")
@@ -125,7 +152,7 @@ def _spare_the_target(each: _Forecast) -> None:
         raise TessError(f"the merge would overwrite uncommitted {committing.named(both)} in {each.checkout}; {step}")
 
 
-def _commit(user: User, what: Target, each: _Forecast) -> None:
+def _commit(user: User, what: Target, each: _Forecast, message: str) -> None:
     def write(paths: list[str]) -> str:
         path = each.tree.path
         status = work.status(path)
@@ -133,33 +160,20 @@ def _commit(user: User, what: Target, each: _Forecast) -> None:
             patch = work.patch(path, "HEAD", env=env)
         return commit_text.model_message(patch) or commit_text.plain_message(what, paths, not _is_new(each))
 
-    committing.offer(user, what, each.tree, write)
+    committing.offer(user, what, each.tree, lambda paths: message or write(paths))
 
 
 def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: bool) -> Merge:
-    stuck = [each for each in forecasts if each.conflicts]
-    agent = next(
-        (record for record in what.sessions if record.agent != "terminal" and not record.guards.readonly), None
-    )
-    for each in stuck:
-        files = committing.named(each.conflicts)
-        user.show(Span(f"{what.label(each.tree)} conflicts with {each.into} in {files}", "warn"))
-    landings = [each.landing() for each in forecasts]
-    if resolve and not agent:
-        raise TessError(f"{what.name} has no agent to hand the conflict to; resolve it in {what.feature.dir}")
-    if not agent or not (resolve or _offer(user, f"Ask {agent.name} to resolve that?")):
+    conflicts = [
+        Conflict(what.label(each.tree), each.tree, each.into, f"refs/heads/{each.into}", each.conflicts)
+        for each in forecasts
+        if each.conflicts
+    ]
+    user.show(*(Span(str(conflict), "warn") for conflict in conflicts))
+    landings, agent = [each.landing() for each in forecasts], worker.of(what)
+    if not (resolve or (agent and _offer(user, f"Ask {agent.name} to resolve that?"))):
         return Merge(what.name, landings)
-    from ..panes import delivery
-
-    tasks = (
-        f"In {each.tree.path}, commit your work, merge the local branch {each.into} into {each.branch}, "
-        f"and resolve the conflicts in {committing.named(each.conflicts)}."
-        for each in stuck
-    )
-    receipt = delivery.tell(agent, " ".join([*tasks, "Keep what both sides meant, run the tests, and commit."]))
-    if receipt.outcome == "refused":
-        raise TessError(f"{agent.name} did not get the conflict: {receipt.reason}")
-    return Merge(what.name, landings, handed_to=agent.name)
+    return Merge(what.name, landings, handed_to=feedback.send(what, list(map(feedback.of_conflict, conflicts))).session)
 
 
 def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]:
@@ -168,7 +182,10 @@ def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]
         committing.refuse_env_files(what, each.tree, each.head, each.old)
     commits = [_merged(each) for each in forecasts]
     pairs = list(zip(forecasts, commits, strict=True))
-    landings = [each.landing(commit, test_run.run(user, what, each.tree, commit)) for each, commit in pairs]
+    landings = []
+    for each, commit in pairs:
+        run.require(user, suite := what.suite(each.tree), commit)
+        landings.append(each.landing(commit, suite.command))
     for each in forecasts:
         project_hooks.run(user, "before_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
     for each in forecasts:

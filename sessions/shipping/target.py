@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...base.errors import TessError, unknown
 from ..reserved import ALL
@@ -9,6 +10,9 @@ from ..store import records
 from ..store.records import Record
 from ..worktrees import feature as features
 from ..worktrees.feature import Feature, Worktree, occupants
+
+if TYPE_CHECKING:
+    from ..testing.run import Suite
 
 
 class TornDown(TessError):
@@ -44,6 +48,11 @@ class Target:
 
     def label(self, tree: Worktree) -> str:
         return f"{self.name}/{tree.repo}" if len(self.feature.worktrees) > 1 else self.name
+
+    def suite(self, tree: Worktree) -> "Suite":
+        from ..testing import command, run
+
+        return run.Suite(self.label(tree), self.feature, tree, command.of(tree))
 
     def hook_values(self, tree: Worktree | None = None) -> dict[str, object]:
         """What a lifecycle hook is told."""

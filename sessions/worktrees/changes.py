@@ -64,7 +64,7 @@ def refresh_later(folders: Iterable[str | Path]) -> None:
 
 def refresh(folder: str | Path) -> None:
     from ..store import records
-    from . import diff
+    from . import diff, outlook
     from . import feature as features
 
     folder, began = Path(folder), time.time()
@@ -74,6 +74,8 @@ def refresh(folder: str | Path) -> None:
         diffs = {tree: diff.of(tree) for tree in trees if tree.present}
     except TessError:
         return  # an agent is in the middle of something; the last figures stand
+    for tree in diffs:
+        outlook.refresh(tree)
     files = [(str(tree.source), file) for tree, found in diffs.items() for file in found.files]
     figures = (
         len(files),

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from ...sessions.fleet import watch
 from ...sessions.panes import delivery
+from ...sessions.pull_requests import standing
 from ...sessions.row import Row
+from ...sessions.shipping.ship import shipments
 from ...sessions.worktrees.kept_work import schedule
 
 
@@ -44,6 +46,31 @@ JOBS = (
         "tess.sessions.worktrees.prune:tidy_kept",
         due=lambda rows: [""] * bool(schedule.due()),
         limit=3600,
+    ),
+    Job(
+        "pull-requests",
+        "tess.sessions.pull_requests.polling:poll",
+        due=standing.due_repositories,
+        stays=standing.any_open,
+        pace=lambda: 5,
+        needs_user=True,
+    ),
+    Job(
+        "new-pull-requests",
+        "tess.sessions.pull_requests.discovery:seek",
+        due=standing.unsought,
+        rest=5,
+        needs_user=True,
+    ),
+    Job(
+        shipments.JOB,
+        "tess.sessions.shipping.ship.follow:advance",
+        due=shipments.due,
+        stays=shipments.active,
+        pace=lambda: 1,
+        rest=1,
+        limit=12 * 3600,
+        needs_user=True,
     ),
     Job("index", "tess.sessions.history.index.backlog:fill", limit=6 * 3600),
     Job(

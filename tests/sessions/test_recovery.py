@@ -79,15 +79,20 @@ def test_done_and_reopen_lose_nothing(world):
     assert step > 8
 
 
-def test_a_ship_is_finished_or_has_not_left(world):
+def test_an_interrupted_ship_goes_on_only_with_recover_and_a_yes(world):
     world.use_github()
     for step in count(1):
         name = f"fix{step}"
         world.write(new(world, name) / name, "x")
         died = killed(world, step, "ship", name, "--merge", "--done")
         removing = "done" in str([journal.peek(subject) for subject in journal.pending()])
-        recover(world, step)
-        if name not in branches(world, world.origin):
+        before = world.git("for-each-ref", cwd=world.origin), len(world.github.requests)
+        run(world, "status")
+        assert world.git("for-each-ref", cwd=world.origin) == before[0], step
+        assert {name for name, _ in world.github.requests[before[1] :]} <= {"Followed"}
+        assert "✗" not in run(world, "recover").shown
+        assert journal.pending() == []
+        if worktrees(world) and name not in branches(world, world.origin):
             run(world, "ship", name, "--merge", "--done")
         assert world.git("show", f"main:{name}", cwd=world.origin) == "x"
         assert worktrees(world) == [], step

@@ -126,6 +126,4 @@ def land_on_origin(world, path, text):
 
 
 def github_calls(world, operation):
-    log = world.home / "github.jsonl"
-    bodies = [json.loads(line)["body"] for line in log.read_text().splitlines()] if log.exists() else []
-    return [body["variables"]["input"] for body in bodies if f"mutation {operation}" in body["query"]]
+    return world.github.inputs(operation)

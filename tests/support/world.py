@@ -52,7 +52,7 @@ class World:
             "TESS_DEBUG": "1",
         }
         self.cwd = self.home
-        self.started = []
+        self.started, self.github = [], None
         self.write(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
 
     def write(self, path, text, mode=None):
@@ -194,10 +194,22 @@ class World:
         )
 
     def use_github(self):
-        """Point gh at a mock GitHub for the repository's origin."""
-        url = self._serve("mock_github.py", "--bare", self.origin, "--log", self.home / "github.jsonl")
-        self.env |= {"GH_HOST": "github.localhost", "GH_TOKEN": "made-up", "GH_REPO": "acme/app"}
-        self.env |= {"HTTP_PROXY": url, "NO_PROXY": "127.0.0.1"}
+        """Point gh at a mock GitHub, where the repository's origin is acme/app. Returns that repository."""
+        from tests.support.mock_github import GitHub
+
+        self.github = GitHub(self)
+        self.env |= {"GH_HOST": "github.localhost", "GH_TOKEN": "made-up"}
+        self.env |= {"HTTP_PROXY": self.github.url, "NO_PROXY": "127.0.0.1"}
+        return self.on_github("acme/app", self.origin, self.repo)
+
+    def on_github(self, slug, bare, checkout=None, remote="origin"):
+        """Give a bare repository a URL there, by which git reaches it too, and make that a checkout's remote."""
+        url = f"http://github.localhost/{slug}.git"
+        self.git("config", "--global", f"url.{bare}.insteadOf", url)
+        if checkout:
+            self.git("config", f"remote.{remote}.url", url, cwd=checkout)
+            self.git("config", f"remote.{remote}.fetch", f"+refs/heads/*:refs/remotes/{remote}/*", cwd=checkout)
+        return self.github.add(slug, bare)
 
     def close(self):
         """End the processes of this world, known by the home that only they were given, and remove it."""
@@ -211,7 +223,10 @@ class World:
         for process in self.started:
             process.kill()
             process.wait()
+        if self.github:
+            self.github.close()
         shutil.rmtree(self.home, ignore_errors=True)
+        assert not (self.github and self.github.faults), self.github.faults
 
     def _owns(self, process):
         try:

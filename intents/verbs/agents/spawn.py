@@ -32,6 +32,9 @@ if TYPE_CHECKING:
         "start {agent} on {text} and call it {name}",
         "new session called {name} to {text}",
         "put an agent on {text}",
+        "have {agent} fix issue {issue}",
+        "start an agent on issue {issue}",
+        "put {agent} on pull request {pr}",
     ),
 )
 def spawn(
@@ -52,6 +55,10 @@ def spawn(
     repo: Annotated[list[str] | None, Arg("the repositories to work in, as a,b", "repo")] = None,
     base: Annotated[str, Arg("the branch to start from", label="BRANCH")] = "",
     join: Annotated[str, Arg("work in this session's worktree", "session", label="NAME")] = "",
+    issue: Annotated[
+        int | None, Arg("work on this GitHub issue, which its pull request then closes", label="N")
+    ] = None,
+    pr: Annotated[int | None, Arg("work on this pull request", label="N")] = None,
     owner: Annotated[str, Arg("the client that asks for it", hidden=True)] = "",
     dry_run: DryRun = False,
 ) -> "Result[list[Row]] | Result[list[dict[str, object]]]":
@@ -77,6 +84,11 @@ def spawn(
         can_deploy=can_deploy,
         owner=owner,
     )
+    if issue is not None or pr is not None:
+        from ....sessions.launch import from_github
+
+        specs, start = from_github.prepare(user, wanted, issue, pr)
+        return planned(specs) if dry_run else spawned(specs, start())
     specs = lineup.of(wanted)
     if dry_run:
         return planned(specs)

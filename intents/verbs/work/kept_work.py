@@ -126,7 +126,7 @@ def clean(
 def recover(user: User) -> "Result[list[Recovered]]":
     from ....sessions import recovery
 
-    outcomes = recovery.recover(user)
+    outcomes = [*recovery.recover(user), *recovery.finish_ships(user)]
     ok = all(each.ok for each in outcomes)
     spoken = "Nothing was interrupted." if not outcomes else "Recovered." if ok else "Something is still unfinished."
     return Result(outcomes, recovery.shown(outcomes) or [spoken], spoken, code=int(not ok))

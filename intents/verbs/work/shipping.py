@@ -2,28 +2,29 @@
 
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from ....base.display import Line, Span, failed
+from ....base.display import Span, failed
 from ....base.errors import TessError
 from ....base.text import count, listed
 from ....base.user import User
 from ....sessions.reserved import ALL
+from ...render import shipments
 from ...render.teardowns import torn_down
 from ...table import Reach, Risk, Trait, verb
-from ...table.result import Result
+from ...table.result import Result, Stakes
 from ...table.slots import Arg, DryRun, Session, SessionOrAll
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ....sessions.shipping.merge import Merge
-    from ....sessions.shipping.ship import Shipment
+    from ....sessions.shipping.ship.command import Shipment
     from ....sessions.shipping.target import Target
     from ....sessions.shipping.teardown import Teardown
     from ....sessions.worktrees.diff import Diff
 
 T = TypeVar("T")
 ThenDone = Annotated[bool, Arg("then tear the session down, as done does")]
-DECLINED = Result(None, ["Nothing was done."], "Nothing was done.", code=1)
+Message = Annotated[str, Arg("the message for a commit of what is left over", "title")]
 
 
 @verb(
@@ -45,7 +46,7 @@ DECLINED = Result(None, ["Nothing was done."], "Nothing was done.", code=1)
 def diff(
     user: User, session: SessionOrAll, *, full: Annotated[bool, Arg("show the whole patch too")] = False
 ) -> "Result[list[Diff]]":
-    from ....sessions.shipping import diff_lines, target
+    from ....sessions.shipping import catch_up, diff_lines, target
     from ....sessions.worktrees import changes
     from ....sessions.worktrees import diff as diffs
 
@@ -56,6 +57,8 @@ def diff(
     files = sum(len(each.files) for _, each in found)
     who = "The sessions have" if session == ALL else f"{session} has"
     screen = [line for label, each in found for line in diff_lines.diff(label, each, full)]
+    notes = (catch_up.borrowed_note(what.label(tree), tree) for what in targets for tree in what.worktrees())
+    screen += [Span(note, "warn") for note in notes if note]
     spoken = f"{who} changed {count(files, 'file') if files else 'nothing'}."
     return Result([each for _, each in found], screen, spoken, about=None if session == ALL else session)
 
@@ -74,36 +77,46 @@ def diff(
         "put {session} up for review",
         "send {session}'s work to GitHub",
         "{session} looks good, ship it",
+        "ship {session} and ask {reviewer} to review",
+        "open a pull request for {session} titled {title}",
     ),
 )
 def ship(
     user: User,
     session: SessionOrAll,
     *,
-    merge: Annotated[bool, Arg("then squash-merge the pull request")] = False,
+    merge: Annotated[bool, Arg("then merge the pull request, once its checks have passed")] = False,
     done: ThenDone = False,
+    follow: Annotated[
+        bool, Arg("have the agent mend failed checks and answer reviews, for up to three rounds")
+    ] = False,
+    draft: Annotated[bool, Arg("open it as a draft")] = False,
+    ready: Annotated[bool, Arg("mark a draft ready for review")] = False,
+    reviewer: Annotated[list[str] | None, Arg("ask these people or ORG/TEAMs to review", label="A,B")] = None,
+    title: Annotated[str, Arg("the pull request's title", "title")] = "",
+    message: Message = "",
     dry_run: DryRun = False,
 ) -> "Result[Shipment | list[Shipment | None] | None]":
-    from ....sessions.shipping import ship as shipping
     from ....sessions.shipping import target
+    from ....sessions.shipping.ship import command
+    from ....sessions.shipping.ship.shipments import Wishes
+
+    wishes = Wishes(merge, done, follow, draft, ready, reviewer or [], title.strip(), message.strip())
 
     def one(what: "Target") -> "Result[Shipment | None]":
-        shipment = shipping.ship(user, what, merge, done, dry_run)
-        if shipment is None:
-            return DECLINED
         if dry_run:
-            return Result(shipment, _ship_plan(shipment, merge, done), "Nothing was shipped.", about=what.name)
-        state = "is merged" if all(parcel.merged for parcel in shipment.repos) else "has its pull request open"
-        untested = any(parcel.url and not parcel.tests for parcel in shipment.repos)
-        spoken = f"{what.name} {state}{' and is torn down' * done}.{' No tests were run.' * untested}"
-        return Result(shipment, torn_down(shipment.torn_down) if shipment.torn_down else [], spoken, about=what.name)
+            plan = command.plan(user, what, wishes)
+            return Result(plan, shipments.planned(plan, wishes), "Nothing was shipped.", about=what.name)
+        return shipments.shipped(command.ship(user, what, wishes))
 
     try:
-        return _for_each(user, session, one, shipping.has_work)
+        result = _for_each(user, session, one, command.has_work)
     except target.TornDown as gone:
         if gone.with_work or not done:
             raise
-        return Result(None, [str(gone)], f"{session} is already torn down.")
+        return Result(None, [str(gone)], f"{session} is already torn down.", stakes=Stakes(moot=True))
+    names = listed(each.name for each in result.data if each) if isinstance(result.data, list) else session
+    return result._replace(stakes=Stakes(f"ship {names} ({listed(wishes.steps)})"))
 
 
 @verb(
@@ -128,14 +141,17 @@ def merge(
     into: Annotated[str, Arg("the branch to merge into, if not its base", label="BRANCH")] = "",
     resolve: Annotated[bool, Arg("hand a conflict to the session's agent")] = False,
     done: ThenDone = False,
+    message: Message = "",
+    stuck: Annotated[bool, Arg("its dry run found a conflict, so merge nothing", hidden=True)] = False,
     dry_run: DryRun = False,
-) -> "Result[Merge | None]":
+) -> "Result[Merge]":
     from ....sessions.shipping import merge as merging
     from ....sessions.shipping import target
 
-    outcome = merging.merge(user, target.named(session), into, resolve, done, dry_run)
-    if outcome is None:
-        return DECLINED
+    what, wishes = target.named(session), merging.Wishes(into, message.strip(), resolve, done)
+    outcome = (
+        merging.plan(user, what, into) if dry_run else (merging.stuck if stuck else merging.merge)(user, what, wishes)
+    )
     targets = listed(dict.fromkeys(landing.into for landing in outcome.repos))
     if conflicts := [path for landing in outcome.repos for path in landing.conflicts]:
         step = (
@@ -144,10 +160,12 @@ def merge(
         said = (
             f"{session} conflicts with {targets} in {listed(conflicts) if dry_run else count(len(conflicts), 'file')}"
         )
-        return Result(outcome, [failed(f"{said}, so nothing was merged; {step}")], f"{said}.", code=1, about=session)
+        lines, stakes = [failed(f"{said}, so nothing was merged; {step}")], Stakes(pins={"stuck": True}, moot=True)
+        return Result(outcome, lines, f"{said}.", code=1, about=session, stakes=stakes)
     if dry_run:
         said = f"The commits of {session} would merge into {targets} without a conflict."
-        return Result(outcome, [said], said, about=session)
+        stakes = Stakes(f"merge {session} into {targets}{', then tear it down' * done}")
+        return Result(outcome, [said], said, about=session, stakes=stakes)
     hint = Span(f"  tess done {session} tears it down", "dim")
     said = f"{session} is merged into {targets}." if outcome.merged else f"{session} had nothing to merge."
     return Result(outcome, torn_down(outcome.torn_down) if outcome.torn_down else [hint], said, about=session)
@@ -174,25 +192,19 @@ def done(
 ) -> "Result[Teardown | list[Teardown | None] | None]":
     from ....sessions.shipping import target
 
-    asked = session == ALL and not dry_run and not user.agreed
-    if asked and not user.confirm(f"Tear down {listed(what.name for what in target.several(session))}?"):
-        return DECLINED
     try:
-        return _for_each(user, session, lambda what: tear_down(user, what, dry_run, asked))
+        return _for_each(user, session, lambda what: tear_down(user, what, dry_run))
     except target.TornDown as gone:
-        return Result(None, [str(gone)], f"{session} is already torn down.")
+        return Result(None, [str(gone)], f"{session} is already torn down.", stakes=Stakes(moot=True))
 
 
-def tear_down(user: User, what: "Target", dry_run: bool, asked: bool = False) -> "Result[Teardown | None]":
+def tear_down(user: User, what: "Target", dry_run: bool) -> "Result[Teardown | None]":
     from ....sessions.shipping import teardown
 
     if dry_run:
-        planned = teardown.plan(what)
-        return Result(planned, [f"would {teardown.steps(planned)}"], "Nothing was torn down.", about=what.name)
-    if not (asked or user.agreed) and not user.confirm(
-        f"Tear down {what.name} ({teardown.steps(teardown.plan(what))})?"
-    ):
-        return DECLINED
+        steps = teardown.steps(planned := teardown.plan(what))
+        stakes = Stakes(f"tear down {what.name} ({steps})")
+        return Result(planned, [f"would {steps}"], "Nothing was torn down.", about=what.name, stakes=stakes)
     with teardown.finishing(user, what) as entry:
         outcome = teardown.run(user, entry, what)
     spoken = f"{what.name} is torn down{', and its work is kept' if outcome.holds else ''}."
@@ -216,17 +228,3 @@ def _for_each(
         raise TessError("no session has anything to ship")
     spoken = " ".join(dict.fromkeys(result.spoken for result in results))
     return Result([result.data for result in results], [], spoken, code=max(result.code for result in results))
-
-
-def _ship_plan(shipment: "Shipment", merge: bool, done: bool) -> list[Line]:
-    lines: list[Line] = []
-    for parcel in shipment.repos:
-        tests = f"run {parcel.tests}" if parcel.tests else "run no tests (no test command was found)"
-        steps = [
-            tests,
-            f"push {parcel.branch}",
-            f"open a pull request into {parcel.base}",
-            *["squash-merge it"] * merge,
-        ]
-        lines.append(f"in {parcel.repo}, would {listed(['offer to commit any leftovers', *steps])}")
-    return [*lines, *[f"would then tear down {shipment.name}"] * done]

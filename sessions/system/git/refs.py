@@ -1,5 +1,7 @@
 """Branches: which one is the base, where one is checked out, and whether it has been merged."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +23,8 @@ class Base:
     local: str
     upstream: str
     remote: str
+    remote_name: str
+    """What the remote calls it: a local main may track upstream/master."""
 
     @property
     def tips(self) -> list[str]:
@@ -33,9 +37,18 @@ class Branches:
 
     repo: Path
     remote: str
+    """The one that the main branch comes from. In a fork that is not the one that work is pushed to."""
     local: dict[str, str]
-    upstream: dict[str, str]
     default: str
+    remotes: dict[str, dict[str, str]]
+    """Each remote's branches, as they were last fetched."""
+    config: dict[str, str]
+    """git's settings for branches and remotes."""
+
+    @cached_property
+    def upstream(self) -> dict[str, str]:
+        """The branches of `remote`, and those that only the remote for pushes has."""
+        return self.remotes.get(self.push_remote(""), {}) | self.remotes.get(self.remote, {})
 
     @cached_property
     def checked_out(self) -> dict[str, Path]:
@@ -44,46 +57,92 @@ class Branches:
         places = {
             name: Path(folder) for name, _, folder in (line.partition(" ") for line in listed.splitlines()) if folder
         }
-        # git also lists the branch that a bare repository's HEAD names.
-        places = {name: path for name, path in places.items() if (path / ".git").exists() or not layout.at(path)}
-        # It leaves out one that is being rebased, which `git rebase --abort` would move back.
-        own = layout.at(self.repo)
-        checkouts = [own, *layout.linked_checkouts(own.common)] if own else []
-        return places | {branch: checkout.top for checkout in checkouts if (branch := checkout.rebasing)}
+        if not (own := layout.at(self.repo)):
+            return places
+        linked = layout.linked_checkouts(own.common)
+        # git takes the main checkout to lie around the git folder, which is wrong for a submodule, for
+        # --separate-git-dir and for a bare repository. It also leaves out a branch that is being rebased, which
+        # `git rebase --abort` would move back.
+        guessed, main = (own.common, own.common.parent), self._main_checkout(own)
+        tops = {checkout.top for checkout in linked}
+        found = {name: main if path in guessed and path not in tops else path for name, path in places.items()}
+        found |= {branch: checkout.top for checkout in (own, *linked) if (branch := checkout.rebasing)}
+        return {name: path for name, path in found.items() if path}
 
     def base(self, wanted: str = "") -> Base:
         known = self.local.keys() | self.upstream.keys()
         if not known:
             raise TessError(f"{self.repo} has no commit yet; make a first commit, then try again")
-        name = wanted if wanted in known else wanted.removeprefix(f"{self.remote}/")
+        remote, _, rest = wanted.partition("/")
+        name = rest if wanted not in known and remote in self.remotes else wanted
         if wanted and name not in known:
             raise unknown(f"branch in {self.repo.name} called", wanted, known, "see git branch --all")
-        guesses = (name, settings.get("MAIN_BRANCH"), self.default, *USUAL_BASES)
-        name = next((guess for guess in guesses if guess in known), "") or current(self.repo)
+        name = next((guess for guess in (name, *_main_names(self.default)) if guess in known), "") or current(self.repo)
         if name not in known:
             raise TessError(f"cannot tell the main branch of {self.repo}; set TESS_MAIN_BRANCH")
-        return Base(name, self.local.get(name, ""), self.upstream.get(name, ""), self.remote)
+        remote, theirs = self._source_of(name)
+        return Base(name, self.local.get(name, ""), self.remotes.get(remote, {}).get(theirs, ""), remote, theirs)
 
     def base_or_default(self, wanted: str) -> Base:
         """The base of a stacked branch is deleted once it is merged."""
         return self.base(wanted if wanted in self.local or wanted in self.upstream else "")
 
+    def tracked_by(self, branch: str) -> tuple[str, str]:
+        """The remote and the branch there that `git pull` would take."""
+        remote, ref = (self.config.get(f"branch.{branch}.{key}", "") for key in ("remote", "merge"))
+        return ("", "") if remote in ("", ".") else (remote, ref.removeprefix("refs/heads/"))
+
+    def push_remote(self, branch: str) -> str:
+        """Where `git push` would send a branch: a name or a URL. One that only tracks its base goes to origin."""
+        remote, theirs = self.tracked_by(branch)
+        chosen = self.config.get(f"branch.{branch}.pushremote") or self.config.get("remote.pushdefault")
+        usual = "origin" if "origin" in self.remotes else self.remote
+        return chosen or (remote if branch and theirs == branch else usual)
+
+    def _source_of(self, name: str) -> tuple[str, str]:
+        remote, theirs = self.tracked_by(name)
+        if name in _main_names(self.default):
+            return self.remote, theirs if remote == self.remote else name
+        holders = (remote if theirs == name else "", self.remote, self.push_remote(""))
+        return next((each for each in holders if name in self.remotes.get(each, ())), self.remote), name
+
+    def _main_checkout(self, own: layout.Checkout) -> Path | None:
+        """None for a bare repository. The git folder itself, when nothing says where its files are."""
+        if own.top != own.common and not own.linked:
+            return own.top
+        if worktree := self.config.get("core.worktree"):
+            return (own.common / worktree).resolve()
+        bare = git(own.common, "rev-parse", "--is-bare-repository") == "true"
+        return None if bare else own.project
+
 
 def branches(repo: Path) -> Branches:
-    remotes = git(repo, "remote").split()
-    remote = "origin" if "origin" in remotes else next(iter(remotes), "")
-    theirs = f"refs/remotes/{remote or 'origin'}/"
-    local, upstream, default = {}, {}, ""
+    listed = attempt(repo, "config", "-z", "--get-regexp", r"^(branch\.|remote\.|core\.worktree$)").out
+    config = {key: value for key, _, value in (entry.partition("\n") for entry in fields(listed))}
+    names = [key[len("remote.") : -len(".url")] for key in config if re.fullmatch(r"remote\..+\.url", key)]
+    remotes: dict[str, dict[str, str]] = {name: {} for name in names}
+    local, defaults = {}, {}
     shape = "--format=%(refname)%00%(objectname)%00%(symref)"
-    for line in git(repo, "for-each-ref", shape, "refs/heads/", theirs).splitlines():
+    for line in git(repo, "for-each-ref", shape, "refs/heads/", "refs/remotes/").splitlines():
         ref, commit, target = line.split("\0")
-        if ref == f"{theirs}HEAD":
-            default = target.removeprefix(theirs)
-        elif ref.startswith(theirs):
-            upstream[ref.removeprefix(theirs)] = commit
-        else:
+        remote = max((name for name in names if ref.startswith(f"refs/remotes/{name}/")), key=len, default="")
+        theirs = f"refs/remotes/{remote}/"
+        if ref.startswith("refs/heads/"):
             local[ref.removeprefix("refs/heads/")] = commit
-    return Branches(repo, remote, local, upstream, default)
+        elif remote and target:
+            defaults[remote] = target.removeprefix(theirs)
+        elif remote:
+            remotes[remote][ref.removeprefix(theirs)] = commit
+    main = next((name for name in _main_names(defaults.get("origin", "")) if name in local), "")
+    chosen = [name for name in names if config.get(f"remote.{name}.gh-resolved") == "base"]  # by `gh repo set-default`
+    remote = next((n for n in (*chosen, config.get(f"branch.{main}.remote"), "origin", *names) if n in remotes), "")
+    renamed = config.get(f"branch.{main}.merge") == f"refs/heads/{defaults.get(remote)}"
+    default = main if renamed else defaults.get(remote) or defaults.get("origin", "")
+    return Branches(repo, remote, local, default, remotes, config)
+
+
+def _main_names(default: str) -> tuple[str, ...]:
+    return (settings.get("MAIN_BRANCH"), default, *USUAL_BASES)
 
 
 def current(checkout: Path) -> str:
@@ -94,6 +153,15 @@ def current(checkout: Path) -> str:
 def commit_of(repo: Path, revision: str) -> str:
     """Empty when there is none."""
     return attempt(repo, "rev-parse", "-q", "--verify", f"{revision}^{{commit}}").out
+
+
+def tree_of(repo: Path, revision: str) -> str:
+    return git(repo, "rev-parse", "--verify", f"{revision}^{{tree}}")
+
+
+def shared(repo: Path, commit: str, *others: str) -> str:
+    """The last commit that it shares with any of the others; empty when there is none."""
+    return attempt(repo, "merge-base", commit, *others).out
 
 
 def contains(repo: Path, tip: str, commit: str) -> bool:
@@ -111,9 +179,9 @@ def count(repo: Path, tip: str, *without: str) -> int:
     return int(git(repo, "rev-list", "--count", tip, "--not", *without, "--"))
 
 
-def merge_tree(repo: Path, ours: str, theirs: str) -> tuple[str, list[str]]:
+def merge_tree(repo: Path, ours: str, theirs: str, env: Mapping[str, str] | None = None) -> tuple[str, list[str]]:
     """The tree that merging would give, and the files that would conflict. No checkout is touched."""
-    outcome = attempt(repo, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+    outcome = attempt(repo, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs, env=env)
     if outcome.code == 129:
         raise TessError("predicting a merge needs git 2.38 or later; upgrade git")
     if outcome.code not in (0, 1) or not outcome.out:
@@ -131,7 +199,7 @@ def merged(repo: Path, commit: str, *tips: str) -> bool:
 
 def squash_of(repo: Path, commit: str, tip: str) -> str:
     """The commit before `tip`, if any, that is exactly what merging `commit` into its parent would have given."""
-    fork = attempt(repo, "merge-base", commit, tip).out
+    fork = shared(repo, commit, tip)
     paths = fields(git(repo, "diff-tree", "-r", "-z", "--name-only", fork, commit)) if fork else []
     if not paths:
         return ""

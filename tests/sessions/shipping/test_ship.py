@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -63,9 +62,10 @@ def test_it_stops_at_each_failure_and_picks_up_from_there(world, tree):
         run(world, "ship", "fix")
     hook.unlink()
 
-    assert "gh pr list failed" in world.tess("ship", "fix", "--yes", env={"GH_REPO": "nonsense"}, code=1).stderr
+    assert "names no repository" in world.tess("ship", "fix", "--yes", env={"GH_REPO": "nonsense"}, code=1).stderr
+    run(world, "ship", "fix")
     land_on_origin(world, "cache.py", "x = 2\n")
-    with pytest.raises(TessError, match=r"pull/1 conflicts in cache\.py"):
+    with pytest.raises(TessError, match=r"conflicts with origin/main in cache\.py"):
         run(world, "ship", "fix", "--merge", "--done")
     assert tree.exists()
     assert len(runs(world)) == 2
@@ -73,7 +73,7 @@ def test_it_stops_at_each_failure_and_picks_up_from_there(world, tree):
     world.git("merge", "-q", "-X", "ours", "origin/main", cwd=tree)
     assert "already open" in run(world, "ship", "fix", "--merge").shown
     assert "already merged" in run(world, "ship", "fix", "--merge", "--done").shown
-    assert (len(runs(world)), len(github_calls(world, "PullRequestCreate")), tree.exists()) == (3, 1, False)
+    assert (len(runs(world)), len(github_calls(world, "PullRequestCreate")), tree.exists()) == (2, 1, False)
 
 
 def test_a_pull_request_that_cannot_be_created_is_a_failure(world, tree):
@@ -180,9 +180,7 @@ def test_every_repo_passes_its_tests_before_any_is_pushed(world, tree):
     assert branches(world, world.origin) == ["main"]
 
     world.git("mv", "broken", "mended", cwd=tree.parent / "api")
-    theirs = world._serve("mock_github.py", "--bare", world.home / "origins/api.git")
-    gh = f'#!/bin/sh\ncase "$(pwd)" in */api) export HTTP_PROXY={theirs};; esac\nexec {shutil.which("gh")} "$@"\n'
-    world.env["PATH"] = f"{world.write('bin/gh', gh, 0o755).parent}{os.pathsep}{world.env['PATH']}"
+    world.on_github("acme/api", world.home / "origins/api.git", api)
     shipped = run(world, "ship", "fix", "--merge", "--done").data
     assert [(each["repo"], each["merged"]) for each in shipped["repos"]] == [("app", True), ("api", True)]
     assert world.git("ls-tree", "--name-only", "main", "mended", cwd=world.home / "origins/api.git") == "mended"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tess.base.errors import TessError
-from tess.sessions.shipping import test_run
+from tess.sessions.testing import command as test_command
 from tess.sessions.worktrees.feature import Worktree
 from tests.support.features import new, run
 
@@ -27,7 +27,7 @@ PACKAGE = '{"scripts": {"test": "vitest"}}'
 def test_the_usual_test_command_is_found(world, files, command):
     for name, text in files.items():
         world.write(f"project/{name}", text)
-    assert test_run.command_for(Worktree("app", world.home, world.home / "project", "fix")) == command
+    assert test_command.of(Worktree("app", world.home, world.home / "project", "fix")) == command
 
 
 def test_a_python_projects_tests_really_run(world):

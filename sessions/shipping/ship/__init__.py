@@ -1,0 +1,1 @@
+"""`ship`: from a worktree to a merged pull request."""

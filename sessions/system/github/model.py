@@ -1,0 +1,83 @@
+"""A pull request as GitHub last showed it."""
+
+import json
+from typing import Literal, NamedTuple
+
+Verdict = Literal["passed", "failed", "pending"]
+
+
+class Check(NamedTuple):
+    name: str
+    verdict: Verdict
+    required: bool = False
+    url: str = ""
+    summary: str = ""
+    node: str = ""
+    """Names this one run of it."""
+    job: int = 0
+    """Its GitHub Actions job, whose log can be fetched."""
+    tests: tuple[str, ...] = ()
+    """The failing tests that its log names."""
+
+
+class Comment(NamedTuple):
+    id: str
+    author: str
+    trusted: bool
+    """Its author can write to the repository, or is the user."""
+    body: str
+    place: str = ""
+    """`path:line`, for a comment in a review thread."""
+    thread: str = ""
+    own_reply: bool = False
+    """The user's answer to somebody else's thread, which is no news to them."""
+
+
+class PullRequest(NamedTuple):
+    number: int
+    url: str
+    id: str = ""
+    title: str = ""
+    state: str = "open"
+    """`open`, `merged` or `closed`."""
+    draft: bool = False
+    base: str = ""
+    branch: str = ""
+    head: str = ""
+    fork: str = ""
+    """The `OWNER/NAME` that holds its branch, when that is another repository."""
+    merge_commit: str = ""
+    conflict: bool = False
+    merge_state: str = "UNKNOWN"
+    """GitHub's `mergeStateStatus`."""
+    review: str = ""
+    """`approved`, `changes-requested` or `required`."""
+    objectors: tuple[str, ...] = ()
+    """Those who have requested changes."""
+    armed: bool = False
+    """Auto-merge is on, or it is in the merge queue."""
+    has_queue: bool = False
+    base_has_checks: bool = False
+    checks: tuple[Check, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    """Those that are still open."""
+
+    def checks_that(self, verdict: Verdict) -> list[Check]:
+        return [check for check in self.checks if check.verdict == verdict]
+
+    @property
+    def verdict(self) -> Verdict | Literal[""]:
+        worst_first: tuple[Verdict, ...] = ("failed", "pending", "passed")
+        return next((verdict for verdict in worst_first if self.checks_that(verdict)), "")
+
+
+def dumps(pull: PullRequest) -> str:
+    nested = {name: [each._asdict() for each in getattr(pull, name)] for name in ("checks", "comments")}
+    return json.dumps(pull._asdict() | nested)
+
+
+def loads(text: str) -> PullRequest:
+    pull = PullRequest(**(stored := json.loads(text)))
+    checks = tuple(Check(**each)._replace(tests=tuple(each["tests"])) for each in stored["checks"])
+    comments = tuple(Comment(**each) for each in stored["comments"])
+    return pull._replace(objectors=tuple(pull.objectors), checks=checks, comments=comments)

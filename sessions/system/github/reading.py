@@ -1,0 +1,255 @@
+"""Asking GitHub about pull requests, issues and logs. Nothing here changes anything."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ....base.errors import TessError
+from .command import BadQuery, Json, attempt, gh, graphql
+from .model import Check, Comment, PullRequest, Verdict
+from .repository import Repository
+
+MOST_AT_ONCE = 50
+MAX_COMMENT_CHARACTERS = 8000
+_BASICS = (
+    "id,number,url,title,state,isDraft,baseRefName,headRefName,headRefOid,isCrossRepository,headRepositoryOwner,"
+    "headRepository,mergeCommit"
+)
+_STANDING = "mergeable,mergeStateStatus,reviewDecision,autoMergeRequest,statusCheckRollup,latestReviews"
+# Whether a check is required depends on the pull request, so this part cannot be in the fragment.
+_ONE = """p%(number)d: pullRequest(number: %(number)d) {
+  ...Followed
+  commits(last: 1) { nodes { commit { statusCheckRollup { state contexts(first: 100) { totalCount nodes {
+    ... on StatusContext { id context state description targetUrl isRequired(pullRequestNumber: %(number)d) }
+    ... on CheckRun {
+      id databaseId name status conclusion title detailsUrl startedAt isRequired(pullRequestNumber: %(number)d)
+      checkSuite { app { slug } workflowRun { event workflow { name } } }
+    }
+  } } } } } }
+}"""
+_SEVERAL = """query Followed($owner: String!, $name: String!) {
+  rateLimit { cost remaining resetAt }
+  repository(owner: $owner, name: $name) { %s }
+}"""
+_CHECK = """query CheckOutput($id: ID!) { node(id: $id) { ... on CheckRun {
+  summary text annotations(first: 50) { nodes { path message location { start { line } } } }
+} } }"""
+_ISSUE = """query Issue($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) {
+  issueOrPullRequest(number: $number) { __typename ... on Issue {
+    url title body state
+    comments(last: 50) { nodes { id body viewerDidAuthor authorAssociation isMinimized author { __typename login } } }
+  } }
+} }"""
+_PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
+_FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "CANCELLED", "ACTION_REQUIRED", "STARTUP_FAILURE")
+_REVIEWS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes-requested", "REVIEW_REQUIRED": "required"}
+
+
+class Allowance(NamedTuple):
+    """What a request cost of GitHub's hourly points, and what is left of them until when."""
+
+    cost: int
+    remaining: int
+    resets: float
+
+
+class Issue(NamedTuple):
+    number: int
+    url: str
+    title: str
+    body: str
+    open: bool
+    comments: list[Comment]
+
+
+def several(repository: Repository, numbers: Sequence[int]) -> tuple[dict[int, PullRequest], Allowance | None]:
+    """Up to MOST_AT_ONCE, in one request. One that GitHub no longer has is left out."""
+    query = _SEVERAL % "\n".join(_ONE % {"number": number} for number in numbers)
+    fragments = Path(__file__).with_name("pull_request.graphql").read_text("utf-8")
+    try:
+        data = graphql(repository.host, f"{query}\n{fragments}", owner=repository.owner, name=repository.name)
+    except BadQuery:  # gh knows what an older server can be asked, though that leaves out the review threads
+        return {number: _viewed(repository, number) for number in numbers}, None
+    if not data.get("repository"):
+        raise TessError(f"GitHub does not show {repository.slug} to you; see gh auth status")
+    pulls = {node["number"]: _pull(repository, node) for node in data["repository"].values() if node}
+    if not (limit := data.get("rateLimit")):
+        return pulls, None
+    return pulls, Allowance(limit["cost"], limit["remaining"], datetime.fromisoformat(limit["resetAt"]).timestamp())
+
+
+def one(repository: Repository, number: int) -> PullRequest:
+    if found := several(repository, [number])[0].get(number):
+        return found
+    raise TessError(f"{repository.slug} has no pull request {number}")
+
+
+def of_branch(repository: Repository, owner: str, branch: str) -> list[PullRequest]:
+    """Newest first, without checks or reviews. `owner` has the fork that holds the branch; others may have one too."""
+    listed = gh("pr", "list", f"--repo={repository}", f"--head={branch}", "--state=all", f"--json={_BASICS}")
+    pulls = (_pull(repository, node) for node in json.loads(listed))
+    return [pull for pull in pulls if pull.fork.partition("/")[0].lower() == owner.lower()]
+
+
+def issue(repository: Repository, number: int) -> Issue:
+    data = graphql(repository.host, _ISSUE, owner=repository.owner, name=repository.name, number=number)
+    if not (node := _at(data, "repository", "issueOrPullRequest")):
+        raise TessError(f"{repository.slug} has no issue {number}")
+    if node["__typename"] != "Issue":
+        raise TessError(f"{number} is a pull request of {repository.slug}, not an issue; pass --pr {number}")
+    comments = list(_conversation(repository, node))
+    return Issue(number, node["url"], node["title"], node["body"], node["state"] == "OPEN", comments)
+
+
+def log(repository: Repository, check: Check) -> str:
+    """A job's whole log, or else what another service reported of its check."""
+    if check.job:
+        words = ("api", f"--hostname={repository.host}", f"repos/{repository.slug}/actions/jobs/{check.job}/logs")
+        done = attempt(*words, "--allow-escape-sequences")
+        if "unknown flag" in done.stderr:  # an older gh lets them through unasked
+            done = attempt(*words)
+        if not done.returncode:
+            return done.stdout
+    node = _at(graphql(repository.host, _CHECK, id=check.node), "node") if check.node else {}
+    notes = [
+        f"{note['path']}:{note['location']['start']['line']}: {note['message']}" for note in _nodes(node, "annotations")
+    ]
+    return "\n".join(filter(None, (check.summary, node.get("summary"), node.get("text"), *notes)))
+
+
+def _viewed(repository: Repository, number: int) -> PullRequest:
+    node = json.loads(gh("pr", "view", str(number), f"--repo={repository}", f"--json={_BASICS},{_STANDING}"))
+    contexts = [
+        each | {"isRequired": node["mergeStateStatus"] == "BLOCKED"} for each in node["statusCheckRollup"] or ()
+    ]
+    pull = _pull(repository, node | {"latestOpinionatedReviews": {"nodes": node["latestReviews"]}})
+    return pull._replace(checks=_checks({"contexts": {"nodes": contexts}}))
+
+
+def _pull(repository: Repository, node: Json) -> PullRequest:
+    opinions = _nodes(node, "latestOpinionatedReviews")
+    objectors = tuple(_login(review) for review in opinions if review["state"] == "CHANGES_REQUESTED")
+    # Where no review is required, GitHub gives no decision, whatever the reviewers have said.
+    decision = "CHANGES_REQUESTED" if objectors else node.get("reviewDecision")
+    decision = decision or next((review["state"] for review in opinions if review["state"] == "APPROVED"), "")
+    fork = f"{_at(node, 'headRepositoryOwner').get('login', 'ghost')}/{_at(node, 'headRepository').get('name', '')}"
+    last = next(iter(_nodes(node, "commits")), {})
+    return PullRequest(
+        number=node["number"],
+        url=node["url"],
+        id=node["id"],
+        title=node["title"],
+        state=node["state"].lower(),
+        draft=node["isDraft"],
+        base=node["baseRefName"],
+        branch=node["headRefName"],
+        head=node["headRefOid"],
+        fork=fork if node["isCrossRepository"] else "",
+        merge_commit=_at(node, "mergeCommit").get("oid", ""),
+        conflict=node.get("mergeable") == "CONFLICTING",
+        merge_state=node.get("mergeStateStatus") or "UNKNOWN",
+        review=_REVIEWS.get(decision, ""),
+        objectors=objectors,
+        armed=bool(node.get("autoMergeRequest") or node.get("isInMergeQueue")),
+        has_queue=bool(node.get("isMergeQueueEnabled")),
+        base_has_checks=bool(_at(node, "baseRef", "target", "statusCheckRollup")),
+        checks=_checks(_at(last, "commit", "statusCheckRollup")),
+        comments=(*_reviews(node, objectors), *_threads(node), *_conversation(repository, node)),
+    )
+
+
+def _checks(rollup: Json) -> tuple[Check, ...]:
+    """Of several runs of one check only the last counts, as for `gh pr checks`."""
+    nodes, latest = _nodes(rollup, "contexts"), {}
+    for node in sorted(nodes, key=lambda node: node.get("startedAt") or "not yet"):
+        name, run = node.get("name") or node["context"], _at(node, "checkSuite", "workflowRun")
+        workflow = _at(run, "workflow").get("name") or node.get("workflowName")
+        latest[name, workflow, run.get("event")] = Check(
+            name=name,
+            verdict=_verdict(node.get("state") or node.get("conclusion")),
+            required=bool(node.get("isRequired")),
+            url=node.get("detailsUrl") or node.get("targetUrl") or "",
+            summary=node.get("title") or node.get("description") or "",
+            node=node.get("id", ""),
+            job=node.get("databaseId") or 0 if _at(node, "checkSuite", "app").get("slug") == "github-actions" else 0,
+        )
+    checks = list(latest.values())
+    unlisted = _at(rollup, "contexts").get("totalCount", 0) - len(nodes)
+    if unlisted > 0 and all(check.verdict != _verdict(rollup["state"]) for check in checks):
+        checks.append(Check(f"one of {unlisted} more checks", _verdict(rollup["state"])))
+    return tuple(checks)
+
+
+def _verdict(state: str | None) -> Verdict:
+    return "passed" if state in _PASSED else "failed" if state in _FAILED else "pending"
+
+
+def _reviews(node: Json, objectors: Iterable[str]) -> Iterator[Comment]:
+    """What reviewers wrote above their threads, since they last approved."""
+    open_ones: list[Json] = []
+    for review in _nodes(node, "reviews"):
+        if review["state"] == "APPROVED":
+            open_ones = [other for other in open_ones if _login(other) != _login(review)]
+        elif review["state"] == "CHANGES_REQUESTED" and _login(review) in objectors:
+            open_ones.append(review | {"body": review["body"] or "(requested changes)"})
+        elif review["state"] in ("COMMENTED", "CHANGES_REQUESTED") and review["body"] and not _is_bot(review):
+            open_ones.append(review)
+    return (_comment(review, review["authorCanPushToRepository"]) for review in open_ones)
+
+
+def _threads(node: Json) -> Iterator[Comment]:
+    for thread in _nodes(node, "reviewThreads"):
+        line = thread["line"] or thread["originalLine"]
+        place = thread["path"] + (f":{line}" if line else "") + " (of an earlier commit)" * thread["isOutdated"]
+        said = [each for each in _nodes(thread, "comments") if each["state"] != "PENDING" and not each["isMinimized"]]
+        for each in () if thread["isResolved"] else said:
+            comment = _comment(each, _at(each, "pullRequestReview").get("authorCanPushToRepository", False))
+            own_reply = each["viewerDidAuthor"] and not said[0]["viewerDidAuthor"]
+            yield comment._replace(place=place, thread=thread["id"], own_reply=own_reply)
+
+
+def _conversation(repository: Repository, node: Json) -> Iterator[Comment]:
+    """Without the coverage reports and preview links of bots."""
+    for each in _nodes(node, "comments"):
+        if not each["isMinimized"] and not _is_bot(each):
+            role, asked = each["authorAssociation"], not each["viewerDidAuthor"]
+            member = asked and role in ("MEMBER", "COLLABORATOR") and _can_write(repository, _login(each))
+            yield _comment(each, role == "OWNER" or member)
+
+
+@cache
+def _can_write(repository: Repository, login: str) -> bool:
+    """A member of the organisation, and even a collaborator, may have no more than the right to read."""
+    path = f"repos/{repository.slug}/collaborators/{login}/permission"
+    return attempt("api", f"--hostname={repository.host}", path, "--jq=.permission").stdout.strip() in (
+        "admin",
+        "write",
+    )
+
+
+def _comment(node: Json, can_write: bool) -> Comment:
+    return Comment(
+        node["id"], _login(node), can_write or node["viewerDidAuthor"], node["body"][:MAX_COMMENT_CHARACTERS]
+    )
+
+
+def _login(node: Json) -> str:
+    return str(_at(node, "author").get("login", "ghost"))
+
+
+def _is_bot(node: Json) -> bool:
+    return bool(_at(node, "author").get("__typename") == "Bot")
+
+
+def _at(node: Json, *keys: str) -> Json:
+    """Almost anything in an answer can be null."""
+    for key in keys:
+        node = node.get(key) or {}
+    return node
+
+
+def _nodes(node: Json, connection: str) -> list[Json]:
+    return list(filter(None, _at(node, connection).get("nodes") or ()))

@@ -1,0 +1,69 @@
+"""Opening, changing and merging pull requests."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from ....base.errors import TessError, UsageError
+from ....base.text import shorten
+from .command import gh
+from .repository import Repository
+
+METHODS = {"squash": "squashMergeAllowed", "merge": "mergeCommitAllowed", "rebase": "rebaseMergeAllowed"}
+_NOT_THAT_METHOD = re.compile(
+    r"(squash|rebase|merge commit|merge method).*not allowed|not contain merge", re.IGNORECASE
+)
+
+
+def create(repository: Repository, head: str, base: str, title: str, body: str, draft: bool) -> tuple[int, str]:
+    """Its number and its link. `head` is `OWNER:BRANCH` for a fork's branch."""
+    flags = (f"--head={head}", f"--base={base}", f"--title={title}", "--body-file=-", *["--draft"] * draft)
+    url = gh("pr", "create", f"--repo={repository}", *flags, stdin=body).split()[-1]
+    return int(url.rpartition("/")[2]), url
+
+
+def retitle(repository: Repository, number: int, title: str) -> None:
+    _rest(repository, "PATCH", f"pulls/{number}", f"title={title}")
+
+
+def check_reviewers(names: Sequence[str]) -> None:
+    if odd := next((name for name in names if not re.fullmatch(r"@?\w[\w.-]*(/[\w.-]+|\[bot\])?", name)), ""):
+        raise UsageError(f'"{shorten(odd, 60)}" is not a reviewer; give a GitHub login, or ORG/TEAM')
+
+
+def request_reviews(repository: Repository, number: int, names: Sequence[str]) -> None:
+    """Not through `gh pr edit`, which also reads projects and so needs more of a token."""
+    asked = (f"{'team_' * ('/' in name)}reviewers[]={name.removeprefix('@').rpartition('/')[2]}" for name in names)
+    _rest(repository, "POST", f"pulls/{number}/requested_reviewers", *asked)
+
+
+def set_draft(repository: Repository, number: int, draft: bool) -> None:
+    gh("pr", "ready", str(number), f"--repo={repository}", *["--undo"] * draft)
+
+
+def merge(repository: Repository, number: int, commit: str, *, auto: bool = False) -> str:
+    """Merge, or queue, unless the pull request has moved on from `commit`. Returns the method that was allowed.
+
+    With `auto`, GitHub merges it once what it requires has passed.
+    """
+    settings = json.loads(gh("repo", "view", str(repository), f"--json={','.join(METHODS.values())}"))
+    *others, last = [method for method, key in METHODS.items() if settings[key]] or list(METHODS)
+    words = ("pr", "merge", str(number), f"--repo={repository}", f"--match-head-commit={commit}", *["--auto"] * auto)
+    for method in others:
+        try:
+            gh(*words, f"--{method}")
+            return method
+        except TessError as error:
+            if not _NOT_THAT_METHOD.search(str(error)):  # a branch's rules can allow less than its repository does
+                raise
+    gh(*words, f"--{last}")
+    return last
+
+
+def disarm(repository: Repository, number: int) -> None:
+    gh("pr", "merge", str(number), f"--repo={repository}", "--disable-auto")
+
+
+def _rest(repository: Repository, method: str, path: str, *fields: str) -> None:
+    flags = (f"--hostname={repository.host}", f"--method={method}", *(f"--raw-field={field}" for field in fields))
+    gh("api", f"repos/{repository.slug}/{path}", *flags)

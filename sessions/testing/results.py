@@ -1,0 +1,71 @@
+"""What came of each test run, remembered for the files that it ran on."""
+
+import json
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from ...base.text import listed
+from .. import store
+
+KEPT = 10  # for each worktree
+MOST_NAMED = 3
+
+
+class Outcome(NamedTuple):
+    command: str
+    problem: str
+    """`exited 1`, or nothing when they passed."""
+    passed: int | None = None
+    failed: int | None = None
+    failing: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """`2 failed, 40 passed: test_retry and test_login`."""
+        from .output import short_name
+
+        amounts = [f"{number} {word}" for number, word in ((self.failed, "failed"), (self.passed, "passed")) if number]
+        if not self.problem:
+            return f"{self.passed} passed" if self.passed else "passed"
+        said = ", ".join(amounts) if self.failed else "failed"
+        return f"{said}: {some(list(map(short_name, self.failing)))}" if self.failing else said
+
+
+def some(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return listed([*names[:MOST_NAMED], f"{more} more"] if more > 1 else names)
+
+
+def remember(path: Path, state: str, outcome: Outcome, log: str, exact: bool = True) -> None:
+    values = (str(path), state, time.time(), exact and not outcome.problem, json.dumps(outcome), log)
+    older = "SELECT state FROM test_runs WHERE path = :path ORDER BY rowid DESC LIMIT -1 OFFSET :kept"
+    with store.transaction() as db:
+        db.execute("REPLACE INTO test_runs VALUES (?, ?, ?, ?, ?, ?)", values)
+        db.execute(
+            f"DELETE FROM test_runs WHERE path = :path AND state IN ({older})", {"path": str(path), "kept": KEPT}
+        )
+
+
+def has_passed(path: Path, state: str, command: str) -> bool:
+    query = "SELECT result FROM test_runs WHERE path = ? AND state = ? AND proves"
+    row = store.db().execute(query, (str(path), state)).fetchone()
+    return bool(row) and _outcome(row[0]).command == command
+
+
+def find(path: Path, state: str) -> tuple[Outcome, str] | None:
+    """With the failing part of its output."""
+    query = "SELECT result, log FROM test_runs WHERE path = ? AND state = ?"
+    row = store.db().execute(query, (str(path), state)).fetchone()
+    return (_outcome(row[0]), row[1]) if row else None
+
+
+def current() -> dict[str, Outcome]:
+    """By worktree, for those whose files were tested as they last stood."""
+    rows = store.db().execute("SELECT path, result FROM test_runs JOIN outlooks USING (path, state)")
+    return {path: _outcome(result) for path, result in rows}
+
+
+def _outcome(stored: str) -> Outcome:
+    outcome = Outcome(*json.loads(stored))
+    return outcome._replace(failing=tuple(outcome.failing))

@@ -1,0 +1,125 @@
+"""Running a project's tests, on a worktree as it stands or on exactly one commit."""
+
+import os
+import shutil
+from collections import deque
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+from ...base import settings
+from ...base.display import Line, Span, done
+from ...base.errors import TessError
+from ...base.user import User
+from ..system import scripts
+from ..system.git import refs, work
+from ..worktrees import diff, outlook, scratch
+from ..worktrees.feature import Feature, Worktree
+from . import output, results
+from .results import Outcome
+
+TIMEOUT_SECONDS = 3600
+
+
+class Suite(NamedTuple):
+    """One worktree's tests. `command` is empty when it has none."""
+
+    label: str
+    feature: Feature
+    tree: Worktree
+    command: str
+
+
+class Failed(TessError):
+    def __init__(self, suite: Suite, outcome: Outcome, log: str) -> None:
+        which = f" ({outcome.summary})" if outcome.failing or outcome.failed else ""
+        super().__init__(f"the tests of {suite.label} failed: {outcome.command} {outcome.problem}{which}")
+        self.tree, self.outcome, self.log = suite.tree, outcome, log
+
+
+def as_it_stands(user: User, suite: Suite) -> tuple[Outcome, bool]:
+    """Also whether the tracked files stayed as they were, without which nothing is remembered."""
+    tree = suite.tree
+    before, tracked = outlook.state(tree), _tracked(tree.path)
+    outcome, log = _run(user, suite, tree.path)
+    if steady := _tracked(tree.path) == tracked:
+        _remember(tree, before, outcome, log)
+    return outcome, steady
+
+
+def require(user: User, suite: Suite, commit: str) -> None:
+    """Test a commit, unless its files have passed already. Raises Failed."""
+    label, _, tree, command = suite
+    state = refs.tree_of(tree.path, commit)
+    if not command:
+        user.show(Span(f"! no tests were run for {label}: no test command was found; set TESS_TEST_CMD", "warn"))
+        return
+    if results.has_passed(tree.path, state, command):
+        user.show(done(f"tests of {label}", f"{commit[:7]} has already passed {command}"))
+        return
+    if not (here := refs.commit_of(tree.path, "HEAD") == commit and outlook.state(tree) == state):
+        user.show(Span(f"testing {commit[:7]} in a scratch checkout, since the worktree differs from it", "dim"))
+    with nullcontext(tree.path) if here else scratch.checkout(user, tree, commit) as folder:
+        tracked = _tracked(folder)
+        outcome, log = _run(user, suite, folder)
+        steady = _tracked(folder) == tracked
+    if steady and here:
+        _remember(tree, state, outcome, log)
+    elif steady:
+        results.remember(tree.path, state, outcome, log)
+    if outcome.problem:
+        raise Failed(suite, outcome, log)
+    if not steady:
+        raise TessError(f"{label} changed while its tests ran, so they prove nothing; run this again")
+    user.show(done(f"tests of {label}", f"{command}: {outcome.summary}"))
+
+
+def _remember(tree: Worktree, state: str, outcome: Outcome, log: str) -> None:
+    """Tests may leave new files behind. The result is shown for the worktree with those too, but lets nothing ship."""
+    results.remember(tree.path, state, outcome, log)
+    if (after := outlook.state(tree)) != state:
+        results.remember(tree.path, after, outcome, log, exact=False)
+    outlook.refresh(tree)
+
+
+def _tracked(folder: Path) -> tuple[str, str]:
+    changed = diff.leftovers(work.status(folder)).changed
+    return refs.commit_of(folder, "HEAD"), work.patch(folder, "HEAD") if changed else ""
+
+
+class _Tee:
+    """Shows output as it comes, and keeps its end."""
+
+    def __init__(self, user: User) -> None:
+        self._user, self._size, self.parts = user, 0, deque[str]()
+
+    def show(self, *lines: Line) -> None:
+        self._user.show(*lines)
+
+    def stream(self, text: str) -> None:
+        self._user.stream(text)
+        self.parts.append(text)
+        self._size += len(text)
+        while self._size - len(self.parts[0]) > output.MAX_READ:
+            self._size -= len(self.parts.popleft())
+
+
+def _run(user: User, suite: Suite, folder: Path) -> tuple[Outcome, str]:
+    user.show(Span(f"$ {suite.command}", "dim"))
+    seconds, tee = settings.number("TEST_TIMEOUT", TIMEOUT_SECONDS), _Tee(user)
+    env = {"CI": "true", **_own_packages(folder), **suite.feature.environment(suite.tree)}
+    code = scripts.run(tee, [shutil.which("bash") or "sh", "-c", suite.command], folder, env, seconds)
+    problem = f"did not end in {seconds:g} s" if code is None else f"exited {code}" if code else ""
+    lines = output.lines_of("".join(tee.parts))
+    passed, failed = output.counts(lines) or (None, None)
+    if not problem:
+        return Outcome(suite.command, "", passed, failed), ""
+    return Outcome(suite.command, problem, passed, failed, tuple(output.failing(lines))), output.failing_part(lines)
+
+
+def _own_packages(folder: Path) -> dict[str, str]:
+    """An editable install in a borrowed virtual environment would have Python import another checkout's code."""
+    source = folder / "src"
+    if (source / "__init__.py").exists() or not any(source.glob("*/__init__.py")):
+        return {}
+    return {"PYTHONPATH": os.pathsep.join(filter(None, (str(source), os.environ.get("PYTHONPATH"))))}
