@@ -23,8 +23,10 @@ def catch_up(user: User, step: Step) -> None:
     verb = table.verbs()[step.verb]
     if verb.has(Trait.RECOVERS_FIRST) and not verb.rehearses(step.slots):
         from ...sessions.store import journal
+        from ...sessions.worktrees.kept_work import schedule
 
         if journal.pending():
             from ...sessions import recovery
 
             recovery.catch_up(user)
+        schedule.wake_if_due()

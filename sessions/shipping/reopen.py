@@ -1,5 +1,6 @@
 """`reopen`: a feature as it was when it was removed, and its sessions with their conversations."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from ...base.user import User
 from ..row import Row
 from ..state import State
 from ..store import records
+from ..store.journal import Entry
 from ..store.records import Record
 from ..worktrees import create, locking
 from ..worktrees import feature as features
 from ..worktrees.kept_work import archive, archive_index
 from ..worktrees.kept_work.archive_index import Kept
+from . import target, teardown
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,16 @@ class Reopened:
 
 
 def reopen(user: User, name: str) -> Reopened:
-    sessions, entry = _wanted(records.storable(name))
-    feature = entry.feature if entry else sessions[0].feature if sessions else name
-    if entry:
-        with locking.exclusive(user, feature) as journal_entry:
-            archive.restore(user, journal_entry, entry)
-    folder = _ensure_folder(user, feature, sessions)
-    rows = [_relaunch(user, record) for record in sessions]
+    """What there is to reopen is decided only once no `done` is at work on it."""
+    feature = _feature_of(records.storable(name))
+    what = target.Target(name, (), features.Feature(feature, Path(), ()))
+    with teardown.kept_off(user, what.subject) if features.is_name(feature or name) else nullcontext():
+        with locking.exclusive(user, feature) if features.is_name(feature) else nullcontext() as journal_entry:
+            sessions, entry = _wanted(records.storable(name))
+            if entry and journal_entry:
+                archive.restore(user, journal_entry, entry)
+            folder = _ensure_folder(user, journal_entry, feature, sessions)
+        rows = [_relaunch(user, record) for record in sessions]
     return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows)
 
 
@@ -68,11 +74,23 @@ def _relaunch(user: User, record: Record) -> Row:
     return relaunch.reopen(user, record)
 
 
-def _ensure_folder(user: User, name: str, sessions: list[Record]) -> str:
+def _feature_of(name: str) -> str:
+    """Empty for a session in a folder of the user's own."""
+    try:
+        sessions, entry = _wanted(name)
+    except TessError:  # it may be half way into the kept work
+        return name
+    return entry.feature if entry else sessions[0].feature if sessions else name
+
+
+def _ensure_folder(user: User, entry: Entry | None, name: str, sessions: list[Record]) -> str:
     """A worktree that was deleted by hand is made again from its branch."""
-    if feature := features.find(name) if name else None:
-        sources = [str(tree.source) for tree in feature.worktrees]
-        return str(create.ensure(user, name, sources, "", feature.project)[0].dir)
+    if entry and (feature := features.find(name)):
+        create.mend(user, entry, feature)
+        for folder in (Path(record.dir) for record in sessions):
+            if folder.is_relative_to(feature.dir):  # its conversation is filed under that folder
+                folder.mkdir(parents=True, exist_ok=True)
+        return str(feature.dir)
     if not Path(sessions[0].dir).is_dir():
         raise TessError(f"{sessions[0].dir} is gone, and nothing of it is kept; tess resume finds its conversation")
     return sessions[0].dir

@@ -1,11 +1,13 @@
 """`done` and `rm`: ending sessions, and removing the feature once none is left in it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...base.errors import TessError, explain
+from ...base.polling import ticks
 from ...base.text import listed
 from ...base.user import User
 from ..store import journal, records
@@ -34,12 +36,24 @@ def finishing(user: User, what: Target) -> Iterator[Entry]:
     """The sole right to ship, merge or tear down a target."""
     with journal.claim(what.subject) as entry:
         if entry is None:
-            raise TessError(f"another tess is shipping, merging or removing {what.name}; try again when it has ended")
+            raise TessError(f"another tess is shipping, merging, removing or reopening {what.name}; try again soon")
         entry.settle(user, FINISHERS)
         try:
             yield entry
         finally:
             entry.clear()
+
+
+@contextmanager
+def kept_off(user: User, subject: str) -> Iterator[None]:
+    """Wait for the teardown of a target to end, and let no other begin. Shipping may go on."""
+    for _ in ticks(math.inf):
+        with journal.claim(subject) as entry:
+            if entry and entry.read().get("action") == "done":
+                entry.settle(user, FINISHERS)
+            if entry or journal.peek(subject).get("action", "done") != "done":
+                yield
+                return
 
 
 def plan(what: Target) -> Teardown:
@@ -85,7 +99,7 @@ def finish(user: User, what: Target) -> Teardown:
         return outcome
     with locking.exclusive(user, what.feature.name) as entry:
         feature = features.stored(what.feature.name)
-        if not feature or (staying := _staying(what)):
+        if not feature or (staying := _staying(replace(what, sessions=()))):
             return replace(outcome, staying=staying if feature else [])
         try:
             kept = archive.put_away(entry, feature, unmerged.of(feature), [record.id for record in what.sessions])

@@ -62,9 +62,8 @@ def ensure(
         with ThreadPoolExecutor() as pool:
             _warn(user, pool.map(lambda source: "" if source.url else fetch.freshen(source.path, base, name), sources))
         starts = [_start(name, existing, _cloned(user, source), base) for source in sources]
-        for tree in existing.worktrees if existing else ():
-            if not tree.present:
-                _mend(user, entry, name, tree)
+        if existing:
+            mend(user, entry, existing)
         made = [start.tree.path for start in starts]
         announce(made)
         if existing and not starts:
@@ -83,8 +82,14 @@ def ensure(
         return feature, made
 
 
+def mend(user: User, entry: Entry, feature: Feature) -> None:
+    """Check out again the worktrees that were deleted by hand, with what was staged if git still has that."""
+    for tree in feature.worktrees:
+        if not tree.present:
+            _mend(user, entry, feature.name, tree)
+
+
 def _mend(user: User, entry: Entry, name: str, tree: Worktree) -> None:
-    """Check out again a worktree that was deleted by hand, with what was staged if git still has that."""
     if tree.path.exists() or not layout.at(tree.source):
         raise TessError(f"{tree.path} is no longer a worktree; tess rm {name} sets it aside")
     if known := registry.entry_for(tree.source, tree.path):

@@ -75,6 +75,7 @@ def bring_back(shelf: Shelf, folder: Path) -> None:
         _fetch(shelf.common, known.needs)
         for file in sorted((folder / "pack").iterdir(), reverse=True):  # git finds a pack by its .idx, so that is last
             storage.share(file, shelf.common / "objects/pack" / file.name)
+        git(shelf.common, "hash-object", "-w", "--stdin")  # the empty file, which `git add -N` stages and no tree has
         git(shelf.common, "update-ref", shelf.pin, known.pin)
     if (folder / "lfs").is_dir():
         lfs = _lfs_store(shelf.common, config.read(shelf.common))

@@ -45,7 +45,7 @@ def _back_up(record: Kept) -> None:
 
 
 def _fork(each: Shelf) -> str:
-    """The last commit that the worktree shares with the main branch."""
+    """The last commit that the worktree shares with the main branch. Its branch may be deleted by now."""
     with suppress(TessError):
-        return attempt(each.place, "merge-base", "HEAD", *refs.branches(each.common).base().tips).out
+        return attempt(each.place, "merge-base", each.tip or "HEAD", *refs.branches(each.common).base().tips).out
     return ""

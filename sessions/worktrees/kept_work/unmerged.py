@@ -1,7 +1,10 @@
 """What a feature holds that its base does not, in words. This informs the user; what is kept never depends on it."""
 
+import stat
+
 from ....base.errors import TessError
 from ....base.text import count
+from ...system import folders
 from ...system.git import layout, refs, work
 from .. import env_files, layout_guide
 from ..feature import Feature, Worktree
@@ -31,7 +34,8 @@ def within(tree: Worktree) -> list[str]:
     originals = env_files.originals(tree)
     copies = originals.keys() - env_files.differing(tree, originals)
     untracked = [path for path in status.untracked if path not in copies]
-    ignored = [path for path in status.ignored if path not in copies and not archive_trim.regenerable(tree.path / path)]
+    ignored = [path for path in status.ignored if not archive_trim.regenerable(tree.path / path)]
+    ignored = [path for path in ignored if not _all_copies(tree, path, copies)]
     amounts = {
         "unmerged commit": commits,
         "changed file": len(status.changed),
@@ -44,6 +48,15 @@ def within(tree: Worktree) -> list[str]:
     if submodules.hold_work(checkout.git_dir):
         found.append("commits in its submodules")
     return found
+
+
+def _all_copies(tree: Worktree, path: str, copies: set[str]) -> bool:
+    """An ignored folder is one entry, whatever it holds."""
+    if path in copies or not any(copy.startswith(path) for copy in copies) or not path.endswith("/"):
+        return path in copies
+    return all(
+        inner in copies or stat.S_ISDIR(status.st_mode) for inner, status in folders.walk(tree.path / path, path)
+    )
 
 
 def unmerged(tree: Worktree) -> int:
