@@ -5,7 +5,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
+from . import privacy
 from .errors import TessError
 
 
@@ -22,11 +24,15 @@ def read_text(file: Path, most: int | None = None, otherwise: str = "shorten it"
 
 
 def write_text(file: Path, text: str, mode: int | None = None) -> None:
-    """Replace a file whole or not at all. A link is followed, and permissions stay unless `mode` is given."""
-    file = file.resolve()
-    file.parent.mkdir(parents=True, exist_ok=True)
+    """Replace a file whole or not at all. A link is followed, and permissions stay unless `mode` is given.
+
+    In tess's own folders, only the user can read it.
+    """
+    own, file = privacy.is_own(file), file.resolve()
+    private(file.parent) if own else file.parent.mkdir(parents=True, exist_ok=True)
     if mode is None and file.exists():
         mode = file.stat().st_mode & 0o777
+    mode = (mode or 0o600) & 0o700 if own else mode
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666), "wb") as out:
@@ -45,11 +51,16 @@ def private(folder: Path) -> Path:
     return folder
 
 
+def appending(file: Path) -> BinaryIO:
+    """Open a file of tess's own to add to it. If it is new, only the user can read it."""
+    private(file.parent)
+    return open(file, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600))
+
+
 @contextmanager
 def locked(file: Path, *, wait: bool = True) -> Iterator[int]:
     """Hold a lock that ends with the process. Yields its descriptor or, without `wait`, 0 if another has it."""
-    private(file.parent)
-    with file.open("a") as handle:
+    with appending(file) as handle:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
             held = handle.fileno()

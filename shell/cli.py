@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from itertools import dropwhile, takewhile
 from typing import Any
 
-from ..base import settings
+from ..base import privacy, settings
 from ..base.errors import TessError, UsageError, explain, unknown
 from ..base.text import folded, is_decoded, nearest
 from ..intents import dispatch, table
@@ -62,6 +62,8 @@ def run(command: Command) -> int:
         raise UsageError(f"{verb.command} needs {lacking[0].label}; see tess help {verb.command}")
     elif not is_decoded(str(step.slots.get("text", ""))):
         raise TessError("the words are not UTF-8 text; convert them to UTF-8")
+    if any(slot.arg.kind in ("text", "rest") and step.slots.get(name) for name, slot in verb.slots.items()):
+        privacy.hide_arguments(f"tess {verb.command}")
     terminal = Terminal(flags)
     result = dispatch.command(terminal, step, flags)
     terminal.present(result)

@@ -105,6 +105,7 @@ def serve() -> None:
 def take_over(ticket: str) -> NoReturn:
     """Become the program that a step is handing the terminal to."""
     command, env, folder = json.loads(_order_file(ticket).read_text())
+    _order_file(ticket).unlink()  # the environment may hold keys, and an attach can last for days
     os.chdir(folder)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execvpe(command[0], command, env | {name: os.environ[name] for name in ("TERM",) if name in os.environ})

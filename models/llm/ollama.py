@@ -13,8 +13,10 @@ from urllib.parse import urlsplit
 
 from ...base import paths, settings
 from ...base.errors import TessError
-from ...base.files import locked
+from ...base.files import appending, locked
 from ...base.text import shorten
+from ...base.user import User
+from . import remote
 from .prompts import Message as Message
 from .prompts import trimmed
 
@@ -68,15 +70,15 @@ def model(tier: Tier = "small") -> str:
 
 
 def installed() -> dict[str, dict[str, Any]]:
-    """The server's models by name, each with its details. The client, which is slow to import, is not used."""
+    """The server's models by name, each with its entry. The client, which is slow to import, is not used."""
     from http.client import HTTPException
     from urllib.request import ProxyHandler, build_opener
 
     url = address()
-    opener = build_opener(ProxyHandler({} if _is_loopback(url) else None))
+    opener = build_opener(ProxyHandler({} if remote.is_here(url) else None))
     try:
         with opener.open(f"{url}/api/tags", timeout=CHECK_SECONDS) as reply:
-            return {_plain(entry["name"]): entry["details"] for entry in json.load(reply)["models"]}
+            return {_plain(entry["name"]): dict(entry) for entry in json.load(reply)["models"]}
     except (OSError, HTTPException, ValueError, LookupError, TypeError) as error:
         raise _down() from error
 
@@ -88,15 +90,24 @@ def has(name: str) -> bool:
 def problem(tier: Tier = "small") -> str:
     """Nothing when the tier's model can be used, and else one line that says how to fix it."""
     try:
-        return "" if has(model(tier)) else str(_not_pulled(model(tier)))
+        if _plain(name := model(tier)) not in (listing := installed()):
+            raise _not_pulled(name)
+        _keep_private(name, listing)
     except TessError as error:
         return str(error)
+    return ""
+
+
+def require_consent(user: User, name: str) -> None:
+    """Ask before a model that runs elsewhere is ever used."""
+    if _plain(name) in (listing := installed()):
+        remote.require(user, _plain(name), _destination(name, listing))
 
 
 def size(tier: Tier = "small") -> float:
     """The tier's model in billions of parameters, or 0 when that is not known."""
     try:
-        written = installed()[_plain(model(tier))]["parameter_size"]
+        written = installed()[_plain(model(tier))]["details"]["parameter_size"]
         return float(written[:-1]) * {"M": 0.001, "B": 1, "T": 1000}[written[-1]]
     except (Failed, LookupError, ValueError):
         return 0
@@ -167,11 +178,21 @@ def client() -> Iterator["ollama.Client"]:
     with _explained():
         import ollama
 
-        with ollama.Client(address(), trust_env=not _is_loopback(address())) as opened:
+        with ollama.Client(address(), trust_env=not remote.is_here(address())) as opened:
             yield opened
 
 
+def _destination(name: str, listing: Mapping[str, Mapping[str, Any]]) -> str:
+    return remote.destination(address(), name, listing.get(_plain(name), {}))
+
+
+def _keep_private(name: str, listing: Mapping[str, Mapping[str, Any]]) -> None:
+    if not remote.is_allowed(_plain(name), place := _destination(name, listing)):
+        raise Failed(f"{name} runs at {place}, so nothing is sent to it; tess setup asks whether to allow that")
+
+
 def _request(messages: Sequence[Message], name: str, max_tokens: int, **sampling: float) -> dict[str, Any]:
+    _keep_private(name, installed())
     max_tokens = min(max_tokens, WINDOW_TOKENS // 2)
     return {
         "model": name,
@@ -231,7 +252,7 @@ def _loop() -> "asyncio.AbstractEventLoop":
 def _async_client(url: str) -> Any:
     import ollama
 
-    return ollama.AsyncClient(url, trust_env=not _is_loopback(url))
+    return ollama.AsyncClient(url, trust_env=not remote.is_here(url))
 
 
 @contextmanager
@@ -252,12 +273,12 @@ def _explained(name: str = "") -> Iterator[None]:
 
 
 def _turn_file() -> Path:
-    return paths.private(paths.cache_dir()) / "ollama.turn"
+    return paths.cache_dir() / "ollama.turn"
 
 
 @contextmanager
 def _foreground() -> Iterator[None]:
-    with _turn_file().open("a") as handle:
+    with appending(_turn_file()) as handle:
         fcntl.flock(handle, fcntl.LOCK_SH)
         yield
 
@@ -267,11 +288,6 @@ def _make_way(background: bool) -> None:
         with locked(_turn_file(), wait=False) as free:
             if not free:
                 raise _Preempted
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    return host in ("localhost", "::1") or host.startswith("127.")
 
 
 def _plain(name: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...base import files, paths
+from ...base import files, paths, privacy
 from ..reserved import LAUNCH_VARIABLE
 
 if TYPE_CHECKING:
@@ -32,9 +32,8 @@ def wake(job: str = "", key: str = "") -> bool:
 
 def revive() -> None:
     """What every command does first: bring back a service that was cut off, or one that lacks a user's environment."""
+    privacy.close_folders()
     with suppress(OSError):
-        if paths.state_dir().stat().st_mode & 0o077:
-            paths.state_dir().chmod(0o700)
         if file("wanted").exists() and (file("lacking").exists() or not running()):
             wake()
 
@@ -72,7 +71,7 @@ def start(request: Message) -> bool:
     apart: dict[str, Any] = {"cwd": "/", "env": plain_environment(), "umask": 0o077, "start_new_session": True}
     with suppress(OSError, subprocess.SubprocessError):
         paths.private(file("wanted").parent)
-        file("wanted").touch()
+        file("wanted").touch(0o600)
         subprocess.run(command, input=first, stdout=quiet, stderr=quiet, timeout=10, check=True, **apart)
         return True
     return False

@@ -1,7 +1,9 @@
 """Fetching each local model in turn. One that fails does not hold up the others."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 from ...base.display import Span, done, failed
 from ...base.errors import TessError, UsageError
@@ -26,9 +28,12 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
     if not no_voice:
         parts["speech"] = partial(_prepare_speech, whisper)
     if llm:
-        parts[llm] = partial(_prepare_llm, llm)
+        parts[llm] = partial(_prepare_llm, user, llm)
     problems = {part: _attempt(user, part, prepare) for part, prepare in parts.items()}
     if not llm:
+        for name in dict.fromkeys(map(ollama.model, get_args(ollama.Tier))):
+            with suppress(TessError):  # the line below has the reason
+                ollama.require_consent(user, name)
         if not (advice := ollama.problem()) and not any(problems.values()):
             llm_examples.warm()
         user.show(Span(f"· optional, for answers and summaries: {advice}", "dim") if advice else done(ollama.model()))
@@ -56,8 +61,9 @@ def _prepare_speech(name: str, progress: Progress) -> None:
     synthesis.prepare(progress)
 
 
-def _prepare_llm(name: str, progress: Progress) -> None:
+def _prepare_llm(user: User, name: str, progress: Progress) -> None:
     install.install(name, progress)
+    ollama.require_consent(user, name)
     progress(f"{name}: loading", 0, 0)
     ollama.check(name)
     install.use(name)
