@@ -13,6 +13,8 @@ def main(file: str) -> None:
         argv, env, folder, stdin = marshal.load(source)
     os.unlink(file)  # the environment may hold keys
     env |= {name: os.environ[name] for name in OF_THE_PANE if name in os.environ}
+    sys.path.append(os.path.join(os.path.dirname(__file__), "system"))
+    __import__("brand").put(env["TESS_SESSION"])
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:

@@ -27,6 +27,8 @@ class Spec:
     can_deploy: bool = False
     owner: str = ""
     """Whoever spawned it, when that was not the user."""
+    parent: str = ""
+    """The id of the agent's session that spawns it, whose guards it inherits."""
     preamble: str = ""
     """Context that the agent gets before its task, and again when its conversation is cleared or resumed."""
     env: Mapping[str, str] = field(default_factory=dict)

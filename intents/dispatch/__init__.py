@@ -29,8 +29,10 @@ def run(
     service.revive()
     verb = table.verbs()[step.verb]
     if caller := client or clients.confined(verb):
-        from .clients import calls
+        from .clients import agent_calls, calls
 
+        if caller.agent:
+            return agent_calls.run(user, caller.agent, step)
         return calls.run(caller, step) if client else calls.from_shell(caller, step)
     step = placed(step)
     if not here and (step.host is not None or (verb.session_slot and settings.get("HOSTS"))):

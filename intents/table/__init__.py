@@ -54,7 +54,9 @@ class Trait(Flag):
     TAKES_FEATURE = auto()  # in a session's place it also takes a feature that has none
     TAKES_WORK = auto()  # it acts on a session's work, so a request for it lapses when that work changes
     THIS_HOST = auto()  # it never runs on another machine
-    USER_ONLY = auto()  # no agent may run it
+    USER_ONLY = auto()  # no agent may run it, not even one that tess did not start
+    FOR_AGENTS = auto()  # an agent that tess started may run it, within its guards; other verbs are refused to those
+    DELEGATES = auto()  # it changes things only through steps or new sessions, which are checked in their turn
     OPEN = auto()  # any agent may run it, whatever its rights
     ALWAYS_ASKS = auto()  # at high risk, typing its command is no yes: its dry run is shown, and a question follows
     FINDS_TARGETS = auto()  # its slots do not say all that it acts on, so a question holds the `Stakes` of its dry run

@@ -35,6 +35,7 @@ class Arg(NamedTuple):
     label: str = ""  # stands for the value in help
     hidden: bool = False  # set by tess itself
     rehearses: bool = False  # with it, the verb changes nothing
+    user_only: bool = False  # no agent that tess started may give it
 
 
 Session = Annotated[str, Arg("a session's name", "session", label="NAME")]

@@ -13,15 +13,16 @@ from ...base.errors import TessError, UsageError, explain
 from ...base.text import listed, shorten
 from ...base.user import User
 from ...personal import todos
-from .. import agents
+from .. import agents, store
 from ..agents.base.agent import Ability, Agent
 from ..fleet import snapshot
 from ..guards import budgets, rules
 from ..panes import observe, typist
+from ..rights import bounds, callers
 from ..row import Row
 from ..spec import Spec
 from ..state import State
-from ..store import records
+from ..store import lineage, records
 from ..store.records import Guards, Launch, Options, Record, Reported
 from ..worktrees import project_hooks
 from ..worktrees.feature import Feature
@@ -36,6 +37,8 @@ def check(spec: Spec, also_taken: Sequence[str] = ()) -> Spec:
     agent = agents.require(spec.agent.lower() or agents.default())
     spec = replace(spec, agent=agent.name, effort=spec.effort.lower(), task=_task(spec.task))
     spec = _in_role(agent, spec) if spec.role else spec
+    if parent := (caller := callers.confined()) and caller.agent:
+        spec = bounds.inherited(parent, spec)
     _check_flags(agent, spec)
     if not agent.installed():
         raise TessError(f"{agent.program} is not installed, or not on the PATH; install it or name another agent")
@@ -43,7 +46,10 @@ def check(spec: Spec, also_taken: Sequence[str] = ()) -> Spec:
     naming.check(name)
     if name in also_taken or ((namesake := _namesake(name)) and observe.one(namesake).state is not State.DIED):
         raise TessError(f"there is already a session called {name}; choose another name, or run tess tell {name}")
-    return replace(spec, name=name, feature=spec.feature or name)
+    spec = replace(spec, name=name, feature=spec.feature or name)
+    if parent and not spec.parent:  # once, before the sessions of one team start to take up room
+        bounds.check_room(parent, spec, len(also_taken))
+    return replace(spec, parent=parent.id) if parent else spec
 
 
 def one(user: User, spec: Spec) -> Row:
@@ -91,7 +97,10 @@ def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> R
     if (namesake := _namesake(spec.name)) and observe.one(namesake).state is State.DIED:
         stop.close([namesake])
     try:
-        records.add(record)
+        with store.transaction():
+            records.add(record)
+            if spec.parent:
+                lineage.add(record.id, spec.parent)
     except sqlite3.IntegrityError:
         raise TessError(f"there is already a session called {spec.name}; choose another name") from None
     try:
@@ -151,7 +160,7 @@ def _check_flags(agent: Agent, spec: Spec) -> None:
     if spec.model and not re.fullmatch(r"\w[\w.:/@\[\]-]{0,200}", spec.model):
         raise UsageError(f'"{shorten(spec.model, 40)}" is not a model\'s name; give it as {agent.name} spells it')
     if spec.budget is not None:
-        budgets.check_budget(agent, spec.budget, spec.model)
+        budgets.check_budget(agent, spec.budget, Record(agent=agent.name, options=Options(spec.model)))
 
 
 def _record(spec: Spec, feature: Feature, preamble: str) -> Record:

@@ -17,7 +17,7 @@ from ...base.user import User
 from .. import agents, store
 from ..agents.base import private_home, screen
 from ..agents.base.agent import Agent, Command, Start
-from ..guards import budgets
+from ..guards import tally
 from ..panes import approvals, delivery, environment, observe, typist
 from ..panes.observe import Look
 from ..state import State
@@ -41,7 +41,7 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
         records.update(record, stopped=False)
         records.update_reported(record, **Reported(earlier.conversation, earlier.transcript)._asdict())
         record = records.update_launch(record, mark=os.urandom(8).hex(), starting=os.getpid(), socket="", pane="")
-    budgets.restart_meters(record)
+    tally.restart(record)
     record = verify(_open_pane(record, prompt), bool(prompt))
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))

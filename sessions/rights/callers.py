@@ -1,9 +1,8 @@
-"""Who is calling: the user, an MCP client, or an agent that a client started."""
+"""Who is calling: the user, an MCP client, or an agent that tess started."""
 
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from ...base.errors import TessError
@@ -11,6 +10,7 @@ from .. import agents, store
 from ..reserved import SESSION_VARIABLE
 from ..store import records
 from ..store.records import Record
+from ..system import brand
 from . import identities, leases
 from .identities import Identity
 
@@ -19,7 +19,12 @@ class Caller(NamedTuple):
     """Holds no rights itself. They are read from the store at each call, so that a change takes effect at once."""
 
     digest: str = ""  # of its token; empty when it is unbound
-    session: Record | None = None  # the session that it runs in, if a client started that
+    session: Record | None = None  # the session that it runs in, unless that is a terminal of the user's
+
+    @property
+    def agent(self) -> Record | None:
+        """Its session, if no client started that. Its guards are then its limits."""
+        return self.session if self.session and not self.session.owner else None
 
     def identity(self) -> Identity | None:
         if not self.digest:
@@ -40,14 +45,15 @@ def of_session(record: Record) -> Caller:
 
 
 def confined(thorough: bool = True) -> Caller | None:
-    """The caller, if this process runs inside a client's session. `thorough` looks at the processes above it too."""
-    record = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
-    if record and record.owner:
-        return of_session(record)
-    with suppress(TessError):  # doctor must run on a damaged store
-        if thorough and (record := _above("owner != ''", os.getpid())):
-            return of_session(record)
-    return None
+    """The caller, if this process runs inside an agent that tess started, or inside any session of a client's.
+
+    `thorough` looks at the processes above it too.
+    """
+    try:
+        record = _session_behind(os.getpid(), os.environ, thorough)
+    except TessError:  # doctor must run on a damaged store, where no guard can be lifted either
+        return None
+    return of_session(record) if record else None
 
 
 def require_user(what: str) -> None:
@@ -58,10 +64,7 @@ def require_user(what: str) -> None:
 
 def agent_behind(pid: int, env: Mapping[str, str]) -> str:
     """Names the agent that a process with this environment runs inside. Empty when it is the user's own."""
-    record = records.by_id(env.get(SESSION_VARIABLE, ""))
-    if not (record and record.agent != agents.TERMINAL):
-        record = _above(f"agent != '{agents.TERMINAL}'", pid)
-    if record:
+    if record := _session_behind(pid, env):
         return f"the session {record.name}"
     signs = "|".join(marker for name in agents.names() for marker in agents.get(name).markers[:1])
     return next((f"an agent ({name} is set)" for name in env if re.fullmatch(signs, name)), "")
@@ -73,14 +76,22 @@ def reach(identity: Identity) -> dict[str, tuple[str, ...]]:
     return leased | {record.id: leases.RIGHTS for record in identities.workers(identity)}
 
 
-def _above(condition: str, process: int) -> Record | None:
-    """The running session that a process descends from."""
-    query = f"SELECT pid, id, launch FROM sessions WHERE NOT closed AND NOT stopped AND {condition}"
-    if not (running := {pid: (session, launch) for pid, session, launch in store.db().execute(query)}):
+def _session_behind(pid: int, env: Mapping[str, str], thorough: bool = True) -> Record | None:
+    """Any one sign is enough. Where they differ, the one that is hardest to change counts."""
+    if not store.file().exists():
         return None
+    signs = [*(_above(pid) if thorough else ()), brand.read(pid), env.get(SESSION_VARIABLE, "")]
+    found = filter(None, map(records.by_id, filter(None, signs)))
+    return next((record for record in found if record.owner or record.agent != agents.TERMINAL), None)
+
+
+def _above(process: int) -> list[str]:
+    """The running sessions that a process descends from: by their panes first, and then by their strays."""
+    query = "SELECT launch, pid, id FROM sessions WHERE NOT closed AND NOT stopped AND launch != ''"
+    if not (running := {launch: (pid, session) for launch, pid, session in store.db().execute(query)}):
+        return []
     from ..system import processes
 
-    for pid in processes.ancestry(process):
-        if pid in running and processes.launch_of(pid) == running[pid][1]:  # the system uses an id again
-            return records.by_id(running[pid][0])
-    return None
+    marks = ((pid, processes.launch_of(pid)) for pid in processes.ancestry(process))
+    found = [(running[mark][0] != pid, running[mark][1]) for pid, mark in marks if mark in running]
+    return [session for _, session in sorted(found)]

@@ -47,10 +47,15 @@ def ancestry(pid: int) -> list[int]:
     return []
 
 
-def launch_of(pid: int) -> str:
+def environment_of(pid: int) -> dict[str, str]:
+    """As it was started. Empty when it cannot be read."""
     with suppress(psutil.Error):
-        return psutil.Process(pid).environ().get(LAUNCH_VARIABLE, "")
-    return ""
+        return psutil.Process(pid).environ() if pid else {}
+    return {}
+
+
+def launch_of(pid: int) -> str:
+    return environment_of(pid).get(LAUNCH_VARIABLE, "")
 
 
 def naming(program: str, argument: str) -> int | None:

@@ -1,11 +1,12 @@
 """Become the service, or pass the first request on to the one that runs. With neither, do that one job here."""
 
 import json
+import os
 import sys
 
 from ...base import files
 from ...base.polling import ticks
-from ...sessions.system import service
+from ...sessions.system import brand, service
 from ...sessions.system.service import Message
 from . import child, log
 from .jobs import JOBS
@@ -15,7 +16,8 @@ TAKE_OVER_SECONDS = 20
 
 
 def main(request: Message) -> None:
-    request["env"] = vetted(request, request.pop("parent"))
+    request["env"] = vetted(request, request.pop("parent")) and vetted(request, os.getpid())
+    brand.remove()  # whoever started it, it works for the user
     with log.errors_of("the service"):
         for _ in ticks(TAKE_OVER_SECONDS):
             with files.locked(service.file("lock"), wait=False) as alone:

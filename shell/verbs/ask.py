@@ -10,7 +10,14 @@ from ...intents.table.slots import Arg
 Parser = Annotated[Literal["auto", "embedded", "ollama"] | None, Arg("what reads the words (default: TESS_PARSER)")]
 
 
-@verb("ask", "do or answer one thing said in plain words", Risk.CHANGE, "talking", reach=Reach.COMMAND_LINE)
+@verb(
+    "ask",
+    "do or answer one thing said in plain words",
+    Risk.CHANGE,
+    "talking",
+    reach=Reach.COMMAND_LINE,
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
+)
 def ask(
     user: User,
     text: Annotated[str, Arg("the words", "text", label="WORDS")],
@@ -30,7 +37,7 @@ def ask(
     "show how JSON lines of words would be understood",
     Risk.READ,
     "talking",
-    traits=Trait.THIS_HOST,
+    traits=Trait.FOR_AGENTS | Trait.THIS_HOST,
     reach=Reach.COMMAND_LINE,
 )
 def parse(user: User, *, parser: Parser = None) -> Result[None]:

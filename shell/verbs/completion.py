@@ -16,7 +16,7 @@ from ...intents.table.slots import Arg
     "print the completion script for a shell",
     Risk.READ,
     "upkeep",
-    traits=Trait.THIS_HOST,
+    traits=Trait.FOR_AGENTS | Trait.THIS_HOST,
     reach=Reach.COMMAND_LINE,
 )
 def script(user: User, shell: Annotated[Literal["bash", "zsh", "fish"], Arg("your shell")]) -> Result[str]:
@@ -29,7 +29,7 @@ def script(user: User, shell: Annotated[Literal["bash", "zsh", "fish"], Arg("you
     "list what can come next, for those scripts",
     Risk.READ,
     "upkeep",
-    traits=Trait.THIS_HOST,
+    traits=Trait.FOR_AGENTS | Trait.THIS_HOST,
     reach=Reach.COMMAND_LINE,
 )
 def offers(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from ...base.display import Span, columns
 from ...base.text import listed
 from ...base.user import User
-from ...intents.table import Reach, Risk, verb
+from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
 from ...intents.table.slots import Arg
 
@@ -21,9 +21,12 @@ MARKS = {"ok": Span("✓", "good"), "fixed": Span("✓", "good"), "warning": Spa
     Risk.READ,
     "upkeep",
     examples=("check the setup", "check my installation", "run the doctor", "is tess set up right", "run diagnostics"),
+    traits=Trait.FOR_AGENTS,
 )
 def doctor(
-    user: User, *, fix: Annotated[bool, Arg("make the safe repairs, and add tess's block to ~/.tmux.conf")] = False
+    user: User,
+    *,
+    fix: Annotated[bool, Arg("make the safe repairs, and add tess's block to ~/.tmux.conf", user_only=True)] = False,
 ) -> "Result[list[Finding]]":
     from ..admin import doctor
 
@@ -34,7 +37,7 @@ def doctor(
     return Result(findings, columns(rows), spoken, code=1 if broken else 0)
 
 
-@verb("tally", "the fleet in one line, for a status bar", Risk.READ, "fleet", reach=Reach.REPL)
+@verb("tally", "the fleet in one line, for a status bar", Risk.READ, "fleet", reach=Reach.REPL, traits=Trait.FOR_AGENTS)
 def tally(user: User) -> Result[dict[str, int]]:
     from ...sessions.fleet import snapshot
     from ...sessions.state import State

@@ -11,7 +11,7 @@ from ..help import pages
     "open the prompt, as tess on its own does",
     Risk.READ,
     "talking",
-    traits=Trait.THIS_HOST,
+    traits=Trait.FOR_AGENTS | Trait.THIS_HOST,
     reach=Reach.COMMAND_LINE,
 )
 def open_prompt(user: User) -> Result[None]:

@@ -27,7 +27,7 @@ MAX_SIDE_BY_SIDE = 8
     "send a message to a running agent",
     Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "tell {session} to {text}",
@@ -64,7 +64,7 @@ def tell(user: User, session: SessionOrAll, text: Message = "") -> "Result[list[
     "wait until an agent is free, then send a message",
     Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST,
     reach=Reach.REPL,
 )
 def inject(
@@ -74,7 +74,9 @@ def inject(
     *,
     timeout: Annotated[float, Arg("how long to wait", label="SECONDS")] = 180,
     force: Annotated[bool, Arg("do not wait for its turn to end; a dialog is still never typed into")] = False,
-    raw: Annotated[bool, Arg("type it as it is: an agent's slash command, or a terminal's command")] = False,
+    raw: Annotated[
+        bool, Arg("type it as it is: an agent's slash command, or a terminal's command", user_only=True)
+    ] = False,
 ) -> "Result[list[Receipt]]":
     from ....sessions.panes import delivery
     from ....sessions.store import records
@@ -130,7 +132,7 @@ def interrupt(
     "the messages that agents have yet to read",
     Risk.READ,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "what is queued",

@@ -21,7 +21,7 @@ SESSIONS_SHOWN = 30
     "cost by session and by day, with budgets",
     Risk.READ,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.RECOVERS_FIRST | Trait.FOR_AGENTS,
     examples=(
         "how much have I spent",
         "what is this costing",
@@ -33,7 +33,7 @@ SESSIONS_SHOWN = 30
 def spend(user: User) -> Result[dict[str, Any]]:
     import time
 
-    from ....sessions.guards import budgets
+    from ....sessions.guards import budgets, prices
     from ....sessions.store import records
 
     ledger, fleet = budgets.ledger(), {record.id: record for record in records.open_sessions()}
@@ -55,7 +55,7 @@ def spend(user: User) -> Result[dict[str, Any]]:
     totals = [*((day["day"], _cost(day)) for day in days[:DAYS_SHOWN]), (Span("total", "bold"), _cost(data))]
     lines: list[Line] = [*columns(rows), "", *columns(totals)]
     if data["unpriced_tokens"]:
-        lines.append(Span(f"to price the tokens, set {budgets.PRICE_FORM}", "dim"))
+        lines.append(Span(f"to price the tokens, set {prices.FORM}", "dim"))
     today = _total(by_day.get(time.strftime("%Y-%m-%d"), []))
     unpriced = ", and some tokens that have no price" if data["unpriced_tokens"] else ""
     return Result(data, lines, f"${today['usd']:.2f} today and ${data['usd']:.2f} in all{unpriced}.")
@@ -80,11 +80,13 @@ def budget(
 ) -> Result[float]:
     from ....sessions import agents
     from ....sessions.guards import budgets
-    from ....sessions.store import records
+    from ....sessions.store import lineage, records
 
     record = records.get(session)
-    budgets.check_budget(agents.get(record.agent), usd, record.reported.seen_model or record.options.model)
-    records.update_reported(record, trouble=budgets.over_budget(records.update_guards(record, budget=usd)))
+    budgets.check_budget(agents.get(record.agent), usd, record)
+    lineage.set_free(record)
+    for payee in (records.update_guards(record, budget=usd), *lineage.dependants(record)):
+        records.update_reported(payee, trouble=budgets.over_budget(payee))
     line = done(f"budget {record.name}", f"${usd:.2f}, of which ${budgets.spent(record):.2f} is spent")
     return Result(usd, [line], f"{record.name} may spend ${usd:.2f}.", about=record.name)
 

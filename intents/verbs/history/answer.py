@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ....base.display import Line, Span
 from ....base.text import shorten
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg
 
@@ -30,6 +30,7 @@ NOTHING = "I found nothing about that in your sessions, todos or notes."
         "have we looked at {text} before",
         "what was the cause of {text}",
     ),
+    traits=Trait.FOR_AGENTS,
 )
 def answer(
     user: User,

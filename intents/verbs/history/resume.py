@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from ....base.display import Line, Span, done
 from ....base.text import count, shorten
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg
 
@@ -34,6 +34,7 @@ PROGRESS_SECONDS = 2
         "show my past sessions",
         "search my history for {text}",
     ),
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
 )
 def resume(
     user: User,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from ....base.display import Line, Span, columns, done
 from ....base.text import count, shorten
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         "pull up my notes about {name}",
         "what's in the {name} note",
     ),
+    traits=Trait.FOR_AGENTS,
 )
 def note(user: User, name: Annotated[str, Arg("its name, part of it, or words in it", "text")]) -> "Result[Page]":
     from ....personal import notes
@@ -76,6 +77,7 @@ def add(
         "give me my daily brief",
         "show the now note",
     ),
+    traits=Trait.FOR_AGENTS,
 )
 def brief(user: User) -> "Result[Page]":
     from ....personal import notes
@@ -89,6 +91,7 @@ def brief(user: User) -> "Result[Page]":
     Risk.READ,
     "notes",
     examples=("list the people in my notes", "who is in my notes", "which people do I have notes on", "list people"),
+    traits=Trait.FOR_AGENTS,
 )
 def people(user: User) -> Result[list[dict[str, str]]]:
     return _listed("people")
@@ -100,6 +103,7 @@ def people(user: User) -> Result[list[dict[str, str]]]:
     Risk.READ,
     "notes",
     examples=("list the companies in my notes", "which companies do I have notes on", "list companies"),
+    traits=Trait.FOR_AGENTS,
 )
 def companies(user: User) -> Result[list[dict[str, str]]]:
     return _listed("companies")

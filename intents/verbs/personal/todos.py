@@ -8,7 +8,7 @@ from ....base.display import Span, columns, done
 from ....base.errors import TessError
 from ....base.text import count, listed, shorten
 from ....base.user import User
-from ...table import Reach, Risk, verb
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg
 
@@ -48,6 +48,7 @@ def todo_list(user: User, *, project: Project = "") -> Items:
         "what have I ticked off",
         "list my todos including the done ones",
     ),
+    traits=Trait.FOR_AGENTS,
 )
 def todo_all(user: User, *, project: Project = "") -> Items:
     from ....personal import todos
@@ -68,6 +69,7 @@ def todo_all(user: User, *, project: Project = "") -> Items:
         "add {text} to the todo list",
         "new todo {text}",
     ),
+    traits=Trait.FOR_AGENTS,
 )
 def todo_add(
     user: User, text: Annotated[str, Arg("the thing to do", "text")], *, project: Project = ""
@@ -93,6 +95,7 @@ def todo_add(
         "mark the {ids} todo as done",
         "the {ids} todo is done",
     ),
+    traits=Trait.FOR_AGENTS,
 )
 def todo_done(user: User, ids: Ids) -> Items:
     from ....personal import todos

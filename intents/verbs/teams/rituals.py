@@ -7,7 +7,7 @@ from ....base.display import Span, columns, done
 from ....base.errors import TessError
 from ....base.text import listed
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
@@ -30,6 +30,7 @@ Repo = Annotated[str, Arg("the repository, when it is not the one here", "repo")
         "start the {ritual} ritual on {text}",
         "run the default ritual",
     ),
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
 )
 def start(
     user: User,
@@ -63,6 +64,7 @@ def start(
     "fleet",
     aliases=("rituals",),
     examples=("list the rituals", "which rituals are there", "show my rituals", "what rituals do I have"),
+    traits=Trait.FOR_AGENTS,
 )
 def listing(user: User) -> "Result[list[Ritual]]":
     from ....sessions.teams import rituals

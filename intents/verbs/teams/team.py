@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from ....base.user import User
-from ...table import Risk, verb
+from ...table import Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
@@ -20,6 +20,7 @@ from ...table.slots import Arg, DryRun
         "spin up the team in {file}",
         "check the team file {file} = team {file} --dry-run",
     ),
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
 )
 def team(
     user: User,

@@ -68,7 +68,7 @@ def new(
     "list the features",
     Risk.READ,
     "worktrees",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST,
     examples=(
         "list my features",
         "which features do I have",
@@ -91,7 +91,7 @@ def ls(user: User) -> "Result[list[Listed]]":
     "list the worktrees, with their branches and uncommitted work",
     Risk.READ,
     "worktrees",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
     examples=(
         "list the worktrees",
         "which worktrees are dirty",

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.hooks import Hook, StandardHooks, Tool
-from ..base.meter import Meter
+from ..base.meter import Meter, Usage, moment
+from .disk import transcript_of
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ...store.records import Record
 
 _READERS = (
     "Read Grep Glob LS LSP WebFetch WebSearch ToolSearch Skill Agent Task TodoWrite TaskCreate TaskGet TaskList "
@@ -28,4 +34,20 @@ class ClaudeHooks(StandardHooks):
 
 
 class ClaudeMeter(Meter):
-    priced = True
+    """Its status line has the dollars, but is not refreshed while only sub-agents work."""
+
+    priced = writes_late = True
+    marker = b'"usage":{'
+
+    def transcripts(self, record: Record) -> list[Path]:
+        own = transcript_of(record)
+        return [own, *own.with_suffix("").glob("subagents/**/agent-*.jsonl")] if own else []
+
+    def usage(self, entry: Mapping[str, Any]) -> Usage | None:
+        if entry.get("type") != "assistant" or not (tokens := entry["message"].get("usage")):
+            return None
+        kinds = ("input", "cache_read_input", "output", "cache_creation_input")
+        fresh, cached, output, written = (tokens.get(f"{kind}_tokens") or 0 for kind in kinds)
+        long = (tokens.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0
+        reply, at = entry["message"], moment(entry["timestamp"])
+        return Usage(reply["id"], at, reply.get("model", ""), fresh, cached, output, written - long, long)

@@ -23,6 +23,8 @@ _TIMEOUTS = {
     "PermissionRequest": 600,
     "PostToolUse": 600,
     "Stop": 600,
+    "SubagentStart": 600,
+    "SubagentStop": 600,
     "Interrupt": 3,  # the most that Codex gives it
 }
 _WRITTEN_BY_A_COMMIT = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base.hooks import Hook, StandardHooks, Tool, Verdict
-from ..base.meter import Meter, Usage
+from ..base.meter import Meter, Usage, moment
 
 if TYPE_CHECKING:
     from ...store.records import Record
@@ -20,27 +19,27 @@ _TOOLS |= dict.fromkeys(("update_plan", "view_image", "web_search", "tool_search
 class CodexHooks(StandardHooks):
     tools = _TOOLS
 
+    def read_hook(self, payload: Mapping[str, Any]) -> Hook:
+        if payload.get("hook_event_name", "").startswith("Subagent"):
+            transcript = payload.get("agent_transcript_path") or payload.get("transcript_path") or ""
+            return Hook("cost", payload["session_id"], transcript)
+        return super().read_hook(payload)
+
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
         return super().reply(hook, verdict._replace(allow=False))
 
 
 class CodexMeter(Meter):
-    def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
-        if not Path(record.reported.transcript).is_file():
-            return [], position
-        found = []
-        with open(record.reported.transcript, "rb") as lines:
-            lines.seek(position)
-            for line in lines:
-                if not line.endswith(b"\n"):
-                    break
-                position += len(line)
-                if b'"type":"token_usage_record"' in line[:120]:
-                    found.append(_usage(json.loads(line)["payload"]))
-        return found, position
+    marker = b'"type":"token_usage_record"'
 
+    def transcripts(self, record: Record) -> list[Path]:
+        return [Path(record.reported.transcript)] if record.reported.transcript else []
 
-def _usage(payload: Mapping[str, Any]) -> Usage:
-    tokens = payload["usage"]
-    cached = tokens.get("cached_input_tokens", 0)
-    return Usage(payload.get("model", ""), tokens["input_tokens"] - cached, cached, tokens["output_tokens"])
+    def usage(self, entry: Mapping[str, Any]) -> Usage | None:
+        if entry.get("type") != "token_usage_record":
+            return None
+        reply = entry["payload"]
+        kinds = ("input", "cached_input", "output", "cache_write_input")
+        given, cached, output, written = (reply["usage"].get(f"{kind}_tokens") or 0 for kind in kinds)
+        key, at = reply.get("response_id") or entry["timestamp"], moment(entry["timestamp"])
+        return Usage(key, at, reply.get("model", ""), given - cached - written, cached, output, written)

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base.hooks import Hook, StandardHooks, Tool, Verdict
-from ..base.meter import Meter, Usage
-from .disk import EVENTS, REPLY, transcripts
+from ..base.meter import Meter, Usage, moment
+from .disk import EVENTS, transcripts
 
 if TYPE_CHECKING:
     from ...store.records import Record
@@ -53,16 +51,17 @@ class GeminiHooks(StandardHooks):
 
 
 class GeminiMeter(Meter):
-    def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
-        """A reply is written again whenever it changes, and sub-agents have their own files: the position counts."""
-        lines = (line for file in transcripts(record) for line in re.findall(REPLY, file.read_bytes()))
-        replies = {reply["id"]: reply for reply in map(json.loads, lines) if reply.get("tokens")}
-        ordered = sorted(replies.values(), key=lambda reply: reply["timestamp"])
-        return [_usage(reply) for reply in ordered[position:]], len(ordered)
+    marker = b'"tokens":{'
 
+    def transcripts(self, record: Record) -> list[Path]:
+        return transcripts(record)
 
-def _usage(reply: Mapping[str, Any]) -> Usage:
-    fresh, cached, output, thoughts = (
-        reply["tokens"].get(kind, 0) for kind in ("input", "cached", "output", "thoughts")
-    )
-    return Usage(reply.get("model", ""), fresh - cached, cached, output + thoughts)
+    def usage(self, entry: Mapping[str, Any]) -> Usage | None:
+        if entry.get("type") != "gemini" or not (tokens := entry.get("tokens")):
+            return None
+        given, cached, output, thoughts = (tokens.get(kind, 0) for kind in ("input", "cached", "output", "thoughts"))
+        at = moment(entry["timestamp"])
+        return Usage(entry["id"], at, entry.get("model", ""), given - cached, cached, output + thoughts)
+
+    def is_alias(self, model: str) -> bool:
+        return not model.startswith("gemini-")

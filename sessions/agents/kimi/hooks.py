@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ....base import files
 from ..base.hooks import Hook, StandardHooks, Tool, Verdict
 from ..base.meter import Meter, Usage
 from .disk import journals_of, user_home
@@ -21,7 +22,6 @@ _READERS = (
 )
 _TOOLS: dict[str, Tool] = {"Bash": "shell", "AskUserQuestion": "question", "ExitPlanMode": "question"}
 _TOOLS |= dict.fromkeys(_READERS.split(), "read")
-_USAGE = rb'\{"type":"usage\.record".*\}(?=\n)'
 _BINDING = rb'\{"type":"(?:profile\.bind|config\.update)".*\}(?=\n)'
 
 
@@ -31,7 +31,7 @@ class KimiHooks(StandardHooks):
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         hook = super().read_hook(payload)
         if payload.get("agent_id", "main") != "main" and hook.event not in ("tool", "asking"):
-            return Hook("")
+            return Hook("cost", hook.conversation)
         said = payload.get("response_text") or payload.get("error_message") or payload.get("display", {}).get("command")
         # The model that a hook names is the default one. The journal has the session's own.
         bound = _binding(hook.conversation) if hook.event == "prompt" else {}
@@ -46,21 +46,27 @@ class KimiHooks(StandardHooks):
 
 
 class KimiMeter(Meter):
-    def usage(self, record: Record, position: int) -> tuple[list[Usage], int]:
-        """Each sub-agent has a journal of its own, so the position counts replies."""
-        lines = (
-            line
-            for file in journals_of(Path(record.launch.address), record.reported.conversation)
-            for line in re.findall(_USAGE, file.read_bytes())
-        )
-        replies = sorted(map(json.loads, lines), key=lambda reply: reply["time"])
-        return [_usage(reply) for reply in replies[position:]], len(replies)
+    marker = b'"type":"usage.record"'
 
+    def transcripts(self, record: Record) -> list[Path]:
+        return journals_of(Path(record.launch.address), record.reported.conversation)
 
-def _usage(reply: Mapping[str, Any]) -> Usage:
-    tokens = reply["usage"]
-    fresh = tokens.get("inputOther", 0) + tokens.get("inputCacheCreation", 0)
-    return Usage(reply.get("model", ""), fresh, tokens.get("inputCacheRead", 0), tokens.get("output", 0))
+    def usage(self, entry: Mapping[str, Any]) -> Usage | None:
+        if entry.get("type") != "usage.record":
+            return None
+        kinds = ("inputOther", "inputCacheRead", "output", "inputCacheCreation")
+        key, tokens = f"{entry.get('agentId')} {entry['time']}", [entry["usage"].get(kind, 0) for kind in kinds]
+        return Usage(key, entry["time"] / 1000, entry.get("model", ""), *tokens)
+
+    def billed_as(self, record: Record, model: str) -> str:
+        """Its models go by the names that the user's config gives them."""
+        import tomllib
+
+        home = Path(record.launch.address).parent if record.launch.address else user_home()
+        try:
+            return str(tomllib.loads(files.read_text(home / "config.toml"))["models"][model]["model"])
+        except (OSError, KeyError, ValueError):
+            return model
 
 
 def _binding(conversation: str) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def test_spend_counts_across_clear_a_clean_stop_and_a_crash(world, agent):
 
 
 def test_tokens_without_a_price_are_not_called_dollars(world):
-    spawn(world, "codex", "one", "COST: 900 ;; SAY: paid")
+    spawn(world, "codex", "one", "--model", "made-up", "COST: 900 ;; SAY: paid")
     await_reply(world, "one", "paid")
     shown = world.tess("spend").stdout
     assert "1,000 tokens" in shown and "$" not in shown

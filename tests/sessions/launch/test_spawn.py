@@ -138,7 +138,7 @@ def test_faulty_requests_are_refused_before_anything_is_made(world):
         "contradict": ("claude", "one", "--readonly", "--auto"),
         "takes the effort": ("claude", "one", "--effort", "extreme"),
         "cannot enforce --readonly": ("terminal", "one", "--readonly"),
-        "TESS_PRICES": ("codex", "one", "--budget", "1"),
+        "TESS_PRICES": ("codex", "one", "--budget", "1", "--model", "made-up"),
         "above 0": ("claude", "one", "--budget", "0"),
         "is a command": ("claude", "status"),
         "every session": ("claude", "all"),

@@ -1,0 +1,80 @@
+"""What an agent that tess started may do to other sessions: nothing that takes it past its own guards."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...base.errors import TessError
+from .. import agents
+from ..guards import budgets
+from ..reserved import HERE
+from ..spec import Spec
+from ..store import lineage, records
+from ..store.records import Record
+from ..worktrees import feature
+from . import identities
+
+MAX_DESCENDANTS = 20
+
+
+def inherited(parent: Record, spec: Spec) -> Spec:
+    """The spec under its parent's guards. Raises if it asks for more than the parent has."""
+    agent, guards = agents.require(spec.agent), parent.guards
+    if not agent.converses:
+        raise TessError(f"a terminal runs commands unguarded, so {parent.name} cannot start one; name an agent")
+    if spec.auto and not guards.auto:
+        raise TessError(f"{parent.name} does not have --auto, so it cannot give it to a session")
+    if spec.can_deploy and guards.deploy_deny:
+        raise TessError(f"{parent.name} does not have --can-deploy, so it cannot give it to a session")
+    if _kept_from_deploying(parent) and "deploy" not in agent.abilities:
+        raise TessError(f"tess cannot keep {agent.name} from deploying, which {parent.name} may not; name another")
+    if over := budgets.over_budget(parent):
+        raise TessError(f"{parent.name} cannot start a session: {over}")
+    left = budgets.left(parent)
+    if left is not None and not spec.parent and (spec.budget or 0) > left:
+        raise TessError(f"{parent.name} has only ${left:.2f} left, and cannot give ${spec.budget:.2f}")
+    budget = left if spec.budget is None else spec.budget
+    return replace(spec, readonly=spec.readonly or bool(guards.readonly), budget=budget)
+
+
+def check_room(parent: Record, spec: Spec, also_starting: int) -> None:
+    """A session that may write gets a new worktree, or one that its parent's family already has."""
+    family = [parent, *lineage.descendants(parent)]
+    ids = {kin.id for kin in family}
+    if lineage.running_beside(parent) + also_starting >= MAX_DESCENDANTS:
+        raise TessError(f"agents have {MAX_DESCENDANTS} sessions running under one of the user's; end one first")
+    if any(other.name == spec.name and other.id not in ids for other in records.answering_to(spec.name)):
+        raise TessError(f"the name {spec.name} is taken; choose another")
+    if spec.feature == HERE:
+        own = any((spec.cwd or Path.cwd()).resolve().is_relative_to(Path(kin.dir).resolve()) for kin in family)
+    else:
+        own = not feature.taken(spec.feature) or any(spec.feature == kin.feature for kin in family)
+    if not (own or spec.readonly):
+        place = "that folder" if spec.feature == HERE else spec.feature
+        raise TessError(f"{place} is not {parent.name}'s to change; choose a new name, or pass --readonly")
+
+
+def advantage(other: Record, record: Record) -> str:
+    """What `other` may do that `record` may not, and so must not be asked for. It completes "it …"."""
+    theirs, ours = other.guards, record.guards
+    if other.id == record.id:
+        return ""
+    if not agents.get(other.agent).converses:
+        return "is a terminal"
+    if identities.is_lead(other):
+        return "leads other sessions"
+    if ours.readonly and not theirs.readonly:
+        return "is not read-only"
+    if theirs.auto and not ours.auto:
+        return "has --auto"
+    if not (theirs.readonly or other.feature or Path(other.dir).is_relative_to(record.dir)):
+        return "works in a folder of the user's"
+    fewer_rules = not set(ours.deploy_deny.splitlines()) <= set(theirs.deploy_deny.splitlines())
+    if fewer_rules or (_kept_from_deploying(record) and not _kept_from_deploying(other)):
+        return "may deploy"
+    if (payers := lineage.payers(record)) and payers[0].id not in {payer.id for payer in lineage.payers(other)}:
+        return f"does not draw on {payers[0].name}'s budget"
+    return ""
+
+
+def _kept_from_deploying(record: Record) -> bool:
+    return bool(record.guards.deploy_deny) and "deploy" in agents.get(record.agent).abilities
