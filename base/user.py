@@ -28,10 +28,6 @@ class User(Protocol):
     """Each way in has its own. Where nobody can answer, a question raises a TessError that names the flag to pass."""
 
     @property
-    def agreed(self) -> bool:
-        """Always true: no step reaches its verb without the yes that it needs."""
-
-    @property
     def interactive(self) -> bool:
         """Somebody is there to answer."""
 

@@ -28,7 +28,7 @@ class Relayed:
     """The User at the other end of the connection."""
 
     def __init__(self, incoming: TextIO, outgoing: TextIO) -> None:
-        self.agreed, self.interactive = True, False
+        self.interactive = False
         self._outgoing, self._replies = outgoing, queue.SimpleQueue[dict[str, Any]]()
         self._sending, self._asking = threading.Lock(), threading.Lock()
         threading.Thread(target=self._listen, args=(incoming,), daemon=True).start()

@@ -32,7 +32,7 @@ class Left(Exception):
 class Desk:
     """A User. `changed` redraws; `outside` runs something with the terminal to itself."""
 
-    agreed = interactive = True
+    interactive = True
 
     def __init__(self, changed: Callable[[], None], outside: Callable[[Callable[[], int]], int]) -> None:
         self._changed, self._outside = changed, outside

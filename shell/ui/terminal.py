@@ -34,7 +34,6 @@ class Terminal:
 
     def __init__(self, flags: frozenset[str] = frozenset()) -> None:
         self.flags = flags
-        self.agreed = True
 
     @property
     def interactive(self) -> bool:

@@ -10,7 +10,6 @@ def text_of(lines):
 class ScriptedUser:
     """Gives its answers in order, and keeps what it was shown and asked."""
 
-    agreed = True
     interactive = True
 
     def __init__(self, *answers, stdin=""):

@@ -34,7 +34,7 @@ WAIT_SECONDS, MAX_WAIT_SECONDS = 50, 600
 class Unattended:
     """A User who can answer nothing. What it is shown goes into the reply."""
 
-    agreed, interactive = True, False
+    interactive = False
 
     def __init__(self) -> None:
         self.shown: list[Line] = []
