@@ -26,6 +26,7 @@ from ..store import lineage, records
 from ..store.records import Guards, Launch, Options, Record, Reported
 from ..worktrees import project_hooks
 from ..worktrees.feature import Feature
+from ..worktrees.setup import installs
 from . import naming, roles, start, stop, workplace
 
 MAX_SIDE_BY_SIDE = 16
@@ -66,7 +67,7 @@ def one(user: User, spec: Spec) -> Row:
         project,
         **facts,
         pane=record.launch.pane,
-        worktree=record.dir,
+        worktree=feature.root,
         branch=record.branch,
     )
     return snapshot.row_of(record)
@@ -113,11 +114,12 @@ def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> R
 
 
 def _preamble(user: User, spec: Spec, feature: Feature) -> str:
+    parts = [spec.preamble, installs.briefing(feature)]
     try:
-        return "\n\n".join(filter(None, (spec.preamble, todos.briefing(feature.project.name))))
+        parts.append(todos.briefing(feature.project.name))
     except (TessError, OSError) as error:
         user.show(f"{spec.name} starts without your todos: {explain(error)}")
-        return spec.preamble
+    return "\n\n".join(filter(None, parts))
 
 
 def _namesake(name: str) -> Record | None:

@@ -55,6 +55,11 @@ class Feature:
         return self.worktrees[0].path.parent
 
     @property
+    def root(self) -> Path:
+        """`dir`, before a spawn from a folder within the repository has narrowed it."""
+        return of(self.name, self.worktrees).dir if self.name else self.dir
+
+    @property
     def port(self) -> int:
         return self.worktrees[0].port if self.worktrees else 0
 

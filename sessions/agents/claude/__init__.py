@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ....base import files
+from ...system.git import layout
 from ..base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument
 from .disk import read_json, transcript_of
 from .hooks import ClaudeHooks, ClaudeMeter
@@ -44,6 +45,8 @@ class Claude(Agent):
         settings = record.folder / "settings.json"
         files.write_text(settings, json.dumps(_our_settings(start, theirs)), 0o600)
         argv = [self.program, "--settings", str(settings), "--permission-mode", _mode(record, theirs)]
+        if record.feature and (top := layout.top_above(Path(record.dir))):
+            argv += [f"--add-dir={top}"]
         if record.guards.readonly:
             argv += ["--disallowedTools", "Edit,Write,NotebookEdit"]
         if start.mcp:

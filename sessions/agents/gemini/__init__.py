@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...system.git import layout
 from ..base import private_home
 from ..base.agent import Agent, Command, Start
 from .disk import EVENTS, REPLY, transcripts
@@ -42,6 +43,8 @@ class Gemini(Agent):
         private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
         argv = [self.program, "--screen-reader=false", *(["--approval-mode=yolo"] if record.guards.auto else [])]
         argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
+        if record.feature and (top := layout.top_above(Path(record.dir))):
+            argv += [f"--include-directories={top}"]
         for flag, value in (("--model", record.options.model), ("--resume", record.reported.conversation)):
             argv += [f"{flag}={value}"] if value else []
         return Command(argv, env={"GEMINI_CLI_HOME": str(home)})
@@ -76,7 +79,8 @@ def _trusted(start: Start, real: Path) -> dict[str, str]:
     reach = {Path(path).parent if word == "TRUST_PARENT" else Path(path): word for path, word in folders.items()}
     project = Path(start.record.project or start.record.dir)
     nearest = next((reach[folder] for folder in (project, *project.parents) if folder in reach), "")
-    return folders | ({start.record.dir: "TRUST_FOLDER"} if start.trusted or nearest.startswith("TRUST") else {})
+    top = (start.record.feature and layout.top_above(Path(start.record.dir))) or start.record.dir
+    return folders | ({str(top): "TRUST_FOLDER"} if start.trusted or nearest.startswith("TRUST") else {})
 
 
 AGENT = Gemini()

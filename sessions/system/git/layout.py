@@ -57,6 +57,12 @@ def around(path: Path) -> Checkout | None:
     return next(filter(None, map(at, (path, *path.parents))), None)
 
 
+def top_above(folder: Path) -> Path | None:
+    """The top of the checkout that a folder lies below."""
+    checkout = around(folder)
+    return checkout.top if checkout and checkout.top != folder else None
+
+
 def git_dir_of(folder: Path) -> Path | None:
     """Where the folder's `.git` leads, whether or not that still exists."""
     marker = folder / ".git"
