@@ -18,6 +18,7 @@ from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import queue, records
 from .store.records import Record
+from .turns import recording
 
 
 def main(session: str = "", launch: str = "") -> None:
@@ -34,6 +35,7 @@ def main(session: str = "", launch: str = "") -> None:
         verdict = _judge(agent, record := _note(record, hook), hook)
         if not verdict.refusal:
             activity.note(record, hook)
+            recording.note(record, hook)
         if reply := agent.hooks.reply(hook, verdict):
             sys.stdout.write(json.dumps(reply))
 

@@ -76,6 +76,8 @@ def _revive(user: User, record: Record) -> None:
     except BaseException:
         (stop.close if record.closed else stop.stop)([revived])
         raise
+    if (record.reported.in_turn or record.reported.cut_off) and not records.fresh(record).reported.turns:
+        records.update_reported(record, cut_off=True)
 
 
 def _unmanaged(agent: str, pid: int, folder: Path, task: str) -> Row:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from ...sessions.fleet import watch
+from ...sessions.fleet import orders, watch
 from ...sessions.panes import delivery
 from ...sessions.pull_requests import standing
 from ...sessions.row import Row
@@ -69,6 +69,15 @@ JOBS = (
         stays=shipments.active,
         pace=lambda: 1,
         rest=1,
+        limit=12 * 3600,
+        needs_user=True,
+    ),
+    Job(
+        orders.JOB,
+        "tess.intents.dispatch.orders:attend",
+        due=orders.due,
+        stays=orders.unfinished,
+        rest=0.5,
         limit=12 * 3600,
         needs_user=True,
     ),

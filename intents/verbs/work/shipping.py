@@ -41,15 +41,23 @@ Message = Annotated[str, Arg("the message for a commit of what is left over", "t
         "let me see the changes in {session}",
         "how big is the patch from {session}",
         "pull up {session}'s edits",
+        "what did {session} change in its last turn = diff {session} --turn",
+        "show me just the last turn of {session} = diff {session} --turn",
     ),
 )
 def diff(
-    user: User, session: SessionOrAll, *, full: Annotated[bool, Arg("show the whole patch too")] = False
+    user: User,
+    session: SessionOrAll,
+    *,
+    full: Annotated[bool, Arg("show the whole patch too")] = False,
+    turn: Annotated[bool, Arg("only what its last turn changed")] = False,
 ) -> "Result[list[Diff]]":
     from ....sessions.shipping import catch_up, diff_lines, target
     from ....sessions.worktrees import changes
     from ....sessions.worktrees import diff as diffs
 
+    if turn:
+        return _last_turn(session, full)
     targets = [what for what in target.several(session) if session != ALL or what.feature.worktrees]
     found = [(what.label(tree), diffs.of(tree, patch=full)) for what in targets for tree in what.worktrees()]
     for folder in {record.dir for what in targets for record in what.sessions}:
@@ -61,6 +69,22 @@ def diff(
     screen += [Span(note, "warn") for note in notes if note]
     spoken = f"{who} changed {count(files, 'file') if files else 'nothing'}."
     return Result([each for _, each in found], screen, spoken, about=None if session == ALL else session)
+
+
+def _last_turn(session: str, full: bool) -> "Result[list[Diff]]":
+    from ....sessions.shipping import diff_lines
+    from ....sessions.store import records
+    from ....sessions.turns import history
+
+    if session == ALL:
+        raise TessError("--turn is for one session; name it")
+    name, found = (record := records.get(session)).name, history.diffs(record, full)
+    files = sum(len(each.files) for each in found)
+    said = f"{name}'s last turn changed {count(files, 'file') if files else 'no file'}."
+    screen = [
+        line for each in found for line in diff_lines.diff(f"{name}/{each.repo}" if found[1:] else name, each, full)
+    ]
+    return Result(found, screen or [said], said, about=name)
 
 
 @verb(

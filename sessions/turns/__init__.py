@@ -1,0 +1,1 @@
+"""An agent's turns: what it is doing, a checkpoint around each, and undo."""

@@ -1,0 +1,150 @@
+"""A checkout at one moment: its commit, its index, its files and any rebase or merge that is under way."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..system.git.command import fields, joined
+from ..system.git.vault import Vault
+
+MAX_FILE_BYTES = 20_000_000
+MAX_BYTES = 100_000_000
+MAX_NEW_FILES = 2000
+_OPERATION = (
+    "rebase-merge rebase-apply sequencer MERGE_HEAD MERGE_MSG MERGE_MODE MERGE_AUTOSTASH CHERRY_PICK_HEAD REVERT_HEAD "
+    "REBASE_HEAD"
+)
+
+
+class Position(NamedTuple):
+    head: str  # empty before the first commit
+    branch: str  # checked out, or being rebased
+    tip: str  # of that branch
+    detached: bool
+    unmerged: list[str]  # the index's entries for conflicts
+    operation: dict[str, str]  # the files in which git keeps a rebase, merge, cherry-pick or revert
+
+
+class Checkpoint(NamedTuple):
+    position: Position
+    staged: str  # a tree
+    files: str  # a tree
+    exact: dict[str, tuple[str, int]]  # for uncommitted files: their bytes before any filter, and their permissions
+    outside: dict[str, int]  # what it does not hold, being ignored or too big: files with their times, and `folder/`
+
+    @property
+    def objects(self) -> list[str]:
+        return [*filter(None, [self.position.head]), self.staged, self.files, *self.blobs]
+
+    @property
+    def blobs(self) -> list[str]:
+        sides = (entry.split()[1] for entry in self.position.unmerged if not entry.startswith("160000"))
+        return [*(blob for blob, _ in self.exact.values()), *sides, *filter(None, [self.position.tip])]
+
+
+def take(vault: Vault) -> Checkpoint:
+    """It lasts only as long as the vault is open, unless it is sealed."""
+    top, facts = vault.checkout.top, {}
+    changed, new, ignored, conflicted = (list[str]() for _ in range(4))
+    vault.copy_index()
+    flags = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
+    for entry in fields(vault.git("status", *flags, "--untracked-files=all", "--ignored=matching")):
+        kind, rest = entry[0], entry[2:]
+        if kind == "#":
+            facts[rest.partition(" ")[0]] = rest.partition(" ")[2]
+        elif kind in "?!":
+            (ignored if kind == "!" or rest.endswith("/") else new).append(rest)
+        else:
+            changed.append(rest.split(" ", 7 if kind == "1" else 9)[-1])
+            conflicted += changed[-1:] if kind == "u" else []
+    unmerged = fields(vault.git("ls-files", "--unmerged", "-z")) if conflicted else []
+    if conflicted:
+        vault.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(conflicted))
+    staged = vault.write_tree()
+    new, crowds = _without_crowds(new)
+    found, too_big = _within_bounds(top, [*changed, *new])
+    unseen = {*ignored, *too_big}
+    paths = [path for path in dict.fromkeys([*changed, *new]) if path not in unseen]
+    gone = [path for path in paths if path not in found]
+    if gone:
+        vault.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(gone))
+    if present := [path for path in paths if path in found]:
+        vault.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined(present))
+    plain = [path for path in present if stat.S_ISREG(found[path].st_mode)]
+    exact = {
+        path: (blob, stat.S_IMODE(found[path].st_mode)) for path, blob in zip(plain, _raw(vault, plain), strict=True)
+    }
+    outside = {path: 0 if path.endswith("/") else _time(top / path) for path in (*unseen, *crowds)}
+    return Checkpoint(
+        _position(vault, facts, unmerged), staged, vault.write_tree() if paths else staged, exact, outside
+    )
+
+
+def seal(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
+    vault.seal(checkpoint.position.head, (checkpoint.staged, checkpoint.files), checkpoint.blobs)
+    return checkpoint
+
+
+def operation_files(git_dir: Path) -> Iterator[Path]:
+    for entry in (git_dir / name for name in _OPERATION.split()):
+        yield from sorted(filter(Path.is_file, entry.rglob("*"))) if entry.is_dir() else filter(Path.is_file, [entry])
+
+
+def _position(vault: Vault, facts: dict[str, str], unmerged: list[str]) -> Position:
+    checkout, head, branch = vault.checkout, facts["branch.oid"].replace("(initial)", ""), facts["branch.head"]
+    files = operation_files(checkout.git_dir) if checkout.unfinished else ()
+    operation = {str(file.relative_to(checkout.git_dir)): file.read_bytes().decode("latin-1") for file in files}
+    if branch != "(detached)":
+        return Position(head, branch, head, False, unmerged, operation)
+    tip = checkout.rebasing and vault.attempt("rev-parse", "-q", "--verify", f"refs/heads/{checkout.rebasing}").out
+    return Position(head, checkout.rebasing if tip else "", tip.strip(), True, unmerged, operation)
+
+
+def _without_crowds(new: list[str]) -> tuple[list[str], list[str]]:
+    """Leaves out the fullest folders, such as a node_modules that nothing ignores, until the rest are few enough."""
+    crowds: list[str] = []
+    while len(new) > MAX_NEW_FILES:
+        from collections import Counter
+
+        folders = Counter(path[: at + 1] for path in new for at, letter in enumerate(path) if letter == "/")
+        most = max(folders.values(), default=0)
+        if most < MAX_NEW_FILES / 10:
+            return new[:MAX_NEW_FILES], [*crowds, *new[MAX_NEW_FILES:]]
+        crowds.append(max((folder for folder, files in folders.items() if files >= most * 0.9), key=len))
+        new = [path for path in new if not path.startswith(crowds[-1])]
+    return new, crowds
+
+
+def _within_bounds(top: Path, paths: Iterable[str]) -> tuple[dict[str, os.stat_result], list[str]]:
+    """The files and links that exist, and those of them that cannot be held. The smallest are held first."""
+    found, left_out, spent = {}, [], 0
+    for path in paths:
+        with suppress(OSError):
+            if not stat.S_ISDIR((facts := os.lstat(top / path)).st_mode) and not _behind_link(top, path):
+                found[path] = facts
+    for path, facts in sorted(found.items(), key=lambda pair: pair[1].st_size):
+        spent += facts.st_size
+        readable = stat.S_ISLNK(facts.st_mode) or (stat.S_ISREG(facts.st_mode) and os.access(top / path, os.R_OK))
+        if facts.st_size > MAX_FILE_BYTES or spent > MAX_BYTES or not readable:
+            left_out.append(path)
+    return found, left_out
+
+
+def _behind_link(top: Path, path: str) -> bool:
+    return any(os.path.islink(f"{top}/{path[:at]}") for at, letter in enumerate(path) if letter == "/")
+
+
+def _raw(vault: Vault, paths: list[str]) -> list[str]:
+    quoted = (path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") for path in paths)
+    asked = "".join(f'"{path}"\n' for path in quoted)
+    return vault.git("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=asked).split() if paths else []
+
+
+def _time(file: Path) -> int:
+    try:
+        return file.lstat().st_mtime_ns
+    except OSError:
+        return 0

@@ -1,0 +1,79 @@
+import json
+import os
+import signal
+
+import psutil
+import pytest
+
+from tess.intents.table import command_line, standing
+from tess.intents.table.step import Step, deferred
+from tess.sessions.system import service
+from tests.support.agents import await_reply, gate, spawn, stand_in, times_heard
+from tests.support.world import until
+
+
+def states(world):
+    return {order["id"]: order["state"] for order in world.json("when")}
+
+
+def kill_service():
+    os.kill(until(lambda: service.ask({}))["pid"], signal.SIGKILL)
+    until(lambda: not service.running())
+
+
+@pytest.mark.parametrize(
+    "text", ["add an index", 'don\'t touch "a\\b" -- or --yes', '"quoted"', "two\nlines", "--help"]
+)
+def test_a_step_comes_out_of_its_order_as_it_went_in(text):
+    step = Step("tell", {"session": "billing", "text": text})
+    order = standing.order("finishes", "auth", step)
+    assert deferred(order) == step
+    assert deferred(command_line.read(["when", "finishes", "auth", "--", "tell", "billing", "--", text]).step) == step
+
+
+def test_an_order_runs_once_although_the_service_was_dead_when_its_time_came(world):
+    stand_in(world, "notify-send", f'#!/bin/sh\necho "$@" >> {world.home}/notified\n')
+    wait, opened = gate(world)
+    spawn(world, "claude", "one", "--auto", f"{wait} ;; SAY: first")
+    world.tess("when", "finishes", "one", "--", "tell", "one", "SAY: the index")
+    world.tess("rename", "one", "two")
+    kill_service()
+    opened.touch()
+    until(lambda: "SAY" in world.screen("%0") and world.screen("%0").count("first") > 1)
+    await_reply(world, "two", "the index")
+    assert "order 1 (when two finishes" in until(lambda: "".join(f.read_text() for f in world.home.glob("notified")))
+    kill_service()
+    again = world.tess("when", "finishes", "two", "--", "kill", "it").stdout
+    assert "waits for the next time" in again
+    assert states(world) == {1: "done", 2: "waiting"} and times_heard(world, "the index") == 1
+    world.tess("when", "--cancel", "2")
+    assert "cancelled" in world.tess("when", "--cancel", "2", code=1).stderr
+
+
+def test_an_order_that_is_killed_as_it_runs_is_reported_and_not_run_again(world):
+    world.write(".config/tess/commands/slow", f"#!/bin/sh\necho $PPID >> {world.home}/ran\nexec sleep 100\n", 0o755)
+    spawn(world, "claude", "one", "SAY: ready")
+    await_reply(world, "one", "ready")
+    world.tess("when", "blocked", "one", "--", "slow")
+    prompt = world.terminal("tess")
+    world.await_text(prompt, "1 idle")
+    world.tess("tell", "one", "RUN: touch asked")
+    job = until(lambda: "".join(file.read_text() for file in world.home.glob("ran")))
+    psutil.Process(int(job)).kill()
+    until(lambda: states(world) == {1: "failed"})
+    world.await_text(prompt, "order 1 (when one is blocked")
+    assert "not run again" in world.json("when")[0]["outcome"] and (world.home / "ran").read_text() == job
+
+
+def test_the_yes_is_given_with_the_order_and_the_order_ends_with_its_session(world):
+    world.tess("terminal", "one", cwd=world.repo)
+    assert "--yes" in world.tess("when", "checks-pass", "one", "--", "ship", "--merge", code=1).stderr
+    assert "in advance" in world.tess("when", "blocked", "one", "--", "approve", "one", code=1).stderr
+    assert "did you mean ship" in world.tess("when", "merged", "one", "--", "shipp", code=2).stderr
+    assert "no session" in world.tess("when", "merged", "one", "--", "tell", "nobody", "hi", code=1).stderr
+    assert not states(world)
+    made = json.loads(world.tess("when", "checks-pass", "one", "--yes", "--json", "--", "ship", "--merge").stdout)
+    assert made["command"] == "ship one and merge it"
+    world.tess("done", "one", "--yes")
+    world.tess("reopen", "one")
+    assert states(world) == {1: "lapsed"}

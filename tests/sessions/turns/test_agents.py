@@ -1,0 +1,67 @@
+"""Each real agent through a day's turns: what it is doing, undo, an order, and a reboot."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tess.sessions.store import records
+from tests.support.agents import BOTH, TYPED, await_reply, gate, heard, spawn
+from tests.support.world import until
+
+
+def at_rest(world, name="one"):
+    return until(lambda: (row := world.row(name))["state"] == "idle" and not row["queued"] and row, 60)
+
+
+@pytest.mark.parametrize("agent", [*BOTH, *TYPED])
+def test_turns_are_seen_undone_and_followed_by_orders(world, agent):
+    folder = Path(spawn(world, agent, "one", "--auto", "WRITE: first.txt one ;; SAY: wrote the heron")["dir"])
+    await_reply(world, "one", "heron")
+    (folder / "mine.txt").write_text("mine")
+    wait, opened = gate(world)
+    world.tess("tell", "one", f"RUN: echo two > second.txt ;; {wait} ;; SAY: never")
+    working = until(lambda: "gate" in (row := world.row("one"))["doing"] and row, 60)
+    assert working["since"] >= (folder / "mine.txt").stat().st_mtime
+    assert [file["path"] for file in world.json("diff", "one", "--turn")[0]["files"]] == ["second.txt"]
+
+    assert world.json("undo", "one", "--yes")["interrupts"]
+    assert {*os.listdir(folder)} == {".git", "README.md", "first.txt", "mine.txt"}
+    until(lambda: heard(world, "undone your last turn"), 60)
+    assert at_rest(world)["doing"] == ""
+
+    world.tess("when", "finishes", "one", "--", "tell", "it", "SAY: Which database should I use?")
+    opened.touch()
+    world.tess("tell", "one", "SAY: over")
+    asking = until(lambda: (row := world.row("one"))["needs"] == "answer" and row, 60)
+    assert (asking["state"], asking["detail"]) == ("idle", "asks: Which database should I use?")
+    until(lambda: [order["state"] for order in world.json("when")] == ["done"])
+
+    world.tess("done", "one", "--yes")
+    record = records.closed_sessions()[0]
+    for history in (".claude/projects", ".codex/sessions", ".gemini/tmp", ".kimi-code/sessions"):
+        shutil.rmtree(world.home / history, ignore_errors=True)
+    world.tess("reopen", "one")
+    world.tess("redo", "one")
+    assert (folder / "second.txt").exists()
+    until(lambda: heard(world, "brought back"), 60)
+    assert heard(world, "wrote the heron") and record.lasting.exists()
+
+
+@pytest.mark.parametrize("agent", BOTH)
+def test_a_turn_typed_in_the_pane_is_undone_and_a_reboot_cuts_one_off(world, agent):
+    row = spawn(world, agent, "one", "--auto", "SAY: ready")
+    await_reply(world, "one", "ready")
+    world.tmux("send-keys", "-t", row["pane"], "-l", f"RUN: touch typed ;; {gate(world)[0]}")
+    until(lambda: world.tmux("send-keys", "-t", row["pane"], "Enter") or "gate" in world.row("one")["doing"])
+    world.tmux("kill-server")
+    assert world.await_state("one", "died")["needs"] == "cut-off"
+    world.tess("reopen", "one")
+    assert (at_rest(world)["needs"], world.row("one")["ended"]) == ("cut-off", "")
+    world.tess("undo", "one", "--yes")
+    assert not Path(row["dir"], "typed").exists()
+    record = records.get("one")
+    world.tess("done", "one", "--yes")
+    world.tess("clean", "--drop", "one", "--yes")
+    assert not record.lasting.exists()
