@@ -164,12 +164,26 @@ def own_socket() -> str:
     return os.environ.get("TMUX", "").rsplit(",", 2)[0]
 
 
-def switch_to(socket: str, pane: str) -> None:
-    _run(socket, ["switch-client", "-t", pane])
+def keys_for(socket: str, command: str) -> str:
+    """How the user runs a command that the pattern matches, by their own bindings: `Ctrl-b then d`."""
+    prefix, *bindings = _run(socket, ["show-options", "-gv", "prefix"], ["list-keys"])
+    bound = [re.fullmatch(rf"bind-key +(?:-r +)?-T (prefix|root) +\\?(\S+) +{command}", line) for line in bindings]
+    keys = next(([prefix] * (found[1] == "prefix") + [found[2]] for found in bound if found), [])
+    names = (re.sub(r"\bM-", "Alt-", re.sub(r"\bC-", "Ctrl-", key)) for key in keys)
+    return "" if "None" in keys else " then ".join(names)
 
 
-def attach_command(socket: str, pane: str) -> list[str]:
-    return [*_program(socket), "attach-session", "-t", pane]
+def switch_to(socket: str, pane: str, note: str) -> None:
+    _run(socket, ["switch-client", "-t", pane], _showing(note))
+
+
+def attach_command(socket: str, pane: str, note: str) -> list[str]:
+    return [*_program(socket), "attach-session", "-t", pane, ";", *_showing(note)]
+
+
+def _showing(note: str) -> list[str]:
+    """In the client's status line, until a key is pressed."""
+    return ["display-message", "-d", str(ANNOUNCE_SECONDS * 1000), "--", note.replace("#", "##").replace("%", "%%")]
 
 
 def _pane(values: list[str], texts: dict[str, str]) -> Pane:

@@ -86,7 +86,7 @@ JOBS = (
         watch.JOB,
         "tess.sessions.fleet.watch:send",
         stays=lambda rows: watch.is_on(),
-        hears=lambda: orders.channels if (orders := watch.standing()) else (),
+        hears=lambda: given.channels if (given := watch.standing()) else (),
         pace=lambda: (watch.standing() or watch.Orders()).interval,
     ),
 )

@@ -7,6 +7,7 @@ import pytest
 
 from tess.intents.table import command_line, standing
 from tess.intents.table.step import Step, deferred
+from tess.sessions.store import records
 from tess.sessions.system import service
 from tests.support.agents import await_reply, gate, spawn, stand_in, times_heard
 from tests.support.world import until
@@ -21,9 +22,7 @@ def kill_service():
     until(lambda: not service.running())
 
 
-@pytest.mark.parametrize(
-    "text", ["add an index", 'don\'t touch "a\\b" -- or --yes', '"quoted"', "two\nlines", "--help"]
-)
+@pytest.mark.parametrize("text", ["add it", 'don\'t touch "a\\b" -- or --yes', '"quoted"', "two\nlines", "--help"])
 def test_a_step_comes_out_of_its_order_as_it_went_in(text):
     step = Step("tell", {"session": "billing", "text": text})
     order = standing.order("finishes", "auth", step)
@@ -39,7 +38,7 @@ def test_an_order_runs_once_although_the_service_was_dead_when_its_time_came(wor
     world.tess("rename", "one", "two")
     kill_service()
     opened.touch()
-    until(lambda: "SAY" in world.screen("%0") and world.screen("%0").count("first") > 1)
+    until(lambda: records.get("two").reported.event == "stop")
     await_reply(world, "two", "the index")
     assert "order 1 (when two finishes" in until(lambda: "".join(f.read_text() for f in world.home.glob("notified")))
     kill_service()
@@ -67,12 +66,12 @@ def test_an_order_that_is_killed_as_it_runs_is_reported_and_not_run_again(world)
 
 def test_the_yes_is_given_with_the_order_and_the_order_ends_with_its_session(world):
     world.tess("terminal", "one", cwd=world.repo)
-    assert "--yes" in world.tess("when", "checks-pass", "one", "--", "ship", "--merge", code=1).stderr
+    assert "--yes" in world.tess("when", "finishes", "one", "--", "ship", "--merge", code=1).stderr
     assert "in advance" in world.tess("when", "blocked", "one", "--", "approve", "one", code=1).stderr
     assert "did you mean ship" in world.tess("when", "merged", "one", "--", "shipp", code=2).stderr
     assert "no session" in world.tess("when", "merged", "one", "--", "tell", "nobody", "hi", code=1).stderr
     assert not states(world)
-    made = json.loads(world.tess("when", "checks-pass", "one", "--yes", "--json", "--", "ship", "--merge").stdout)
+    made = json.loads(world.tess("when", "blocked", "one", "--yes", "--json", "--", "ship", "--merge").stdout)
     assert made["command"] == "ship one and merge it"
     world.tess("done", "one", "--yes")
     world.tess("reopen", "one")
