@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from .. import store
-from ..pull_requests.standing import Standings
 from ..row import Row
 from ..state import State
 from ..store import records
@@ -26,6 +25,7 @@ WORDING = {
     "merged": "{} is merged",
     "limit-resets": "{}'s limit resets",
 }
+AT_ONCE = ("checks-pass", "merged", "limit-resets")  # these may never happen again, so being so already is enough
 
 
 class Order(NamedTuple):
@@ -62,17 +62,7 @@ def occurrence(event: str, row: Row) -> str:
         return f"{row.dialog} {row.needs}" if row.state is State.BLOCKED else ""
     if event == "limit-resets":
         return "reset" if 0 < record.reported.resets_at <= time.time() and row.state is not State.DIED else ""
-    if (pull := Standings().of(record).pr) is None:
-        return ""
-    if event == "merged":
-        return pull.url if pull.state == "merged" else ""
-    wanted = "passed" if event == "checks-pass" else "failed"
-    return f"{pull.url} {pull.head}" if pull.checks == wanted and pull.state != "closed" else ""
-
-
-def counts_at_once(event: str, row: Row) -> bool:
-    """Whether being so already is enough, as it may never happen again. New work will get checks of its own."""
-    return event in ("merged", "limit-resets") or (event == "checks-pass" and row.state is not State.WORKING)
+    return ""
 
 
 def add(record: Record, event: str, past: str, step: str, action: str, cwd: str) -> Order:

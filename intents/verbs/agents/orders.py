@@ -112,7 +112,7 @@ def _give(event: str, session: str, step: Step) -> Result[Any]:
         records.matching(name)
     row = snapshot.row_of(record)
     already = orders.occurrence(event, row)
-    past = "" if orders.counts_at_once(event, row) else already
+    past = "" if event in orders.AT_ONCE else already
     order = orders.add(record, event, past, later.keep(step), wording.action(step), os.getcwd())
     service.wake(orders.JOB)
     lines = [done(f"order {order.id}", order.wording)]
