@@ -33,6 +33,7 @@ def planned(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
 
 def spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "Result[list[Row]]":
     from ...sessions import agents
+    from ...sessions.agents import versions
     from .rows import asking, whole_dialogs
 
     rows = [row for row in outcomes if not isinstance(row, TessError)]
@@ -50,6 +51,8 @@ def spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "
             lines.append(
                 Span(f"  tess stops {spec.agent}'s deploy commands only where they go through the PATH", "dim")
             )
+    started = dict.fromkeys(row.agent for row in rows)
+    lines += [Span(f"  {concern}", "warn") for name in started if (concern := versions.concern(agents.get(name)))]
     said = [f"{row.name} is blocked before its task." if row in held else f"Started {row.name}." for row in rows]
     code = 1 if len(rows) < len(specs) else BLOCKED if held else 0
     about = rows[0].name if len(rows) == 1 else None

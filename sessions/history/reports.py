@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..agents.base import screen
 from ..panes import observe
-from ..store import records
+from ..store import queue, records
 from ..store.records import Record
 from . import readers
 
@@ -20,7 +20,7 @@ def of_each(fleet: Sequence[Record], count: int = 1) -> list[list[str]]:
     said = {record.id: _recorded(record, count) for record in fleet}
     silent = [record for record in fleet if not said[record.id] and not record.reported.event]
     for record, pane in zip(silent, observe.panes_of(silent, back=SCREEN_LINES), strict=True):
-        if pane and (lines := screen.compact(pane.text)):
+        if pane and (lines := screen.compact(queue.without_tokens(pane.text))):
             said[record.id] = ["\n".join(lines[-SCREEN_LINES:])]
     return list(said.values())
 

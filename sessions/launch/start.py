@@ -15,6 +15,7 @@ from ...base.program import module_command
 from ...base.text import shorten
 from ...base.user import User
 from .. import agents, store
+from ..agents import versions
 from ..agents.base import private_home, screen
 from ..agents.base.agent import Agent, Command, Start
 from ..guards import tally
@@ -75,10 +76,15 @@ def verify(record: Record, prompted: bool | None = None) -> Record:
         blocked = (blocked or spent) if look.state is State.BLOCKED else 0
         refused = prompted and record.reported.trouble and not record.reported.turns and not look.halt
         if look.state is State.DIED or refused:
-            raise TessError(f"{record.agent} did not start: {record.reported.trouble or _last_words(look)}")
+            raise _failure(agent, f"did not start: {record.reported.trouble or _last_words(look)}")
         if (blocked and spent - blocked > STEADY_SECONDS) or _is_up(agent, look, prompted):
             return _check_echo(agent, look.record) if look.record.reported.turns else record
-    raise TessError(f"{record.agent} had not taken its task after {seconds:g} s: {_last_words(look)}")
+    raise _failure(agent, f"had not taken its task after {seconds:g} s: {_last_words(look)}")
+
+
+def _failure(agent: Agent, what: str) -> TessError:
+    """Its version may be the cause."""
+    return TessError(". ".join(filter(None, (f"{agent.name} {what}", versions.concern(agent, exactly=True)))))
 
 
 def _look(record: Record) -> Look:
@@ -168,4 +174,6 @@ def _check_echo(agent: Agent, record: Record) -> Record:
 def _last_words(look: Look) -> str:
     [pane] = observe.panes_of([look.record], back=50)
     lines = [line for line in screen.compact(pane.text if pane else "") if not line.startswith("Pane is dead")]
-    return shorten(screen.gist("\n".join(lines[-6:])), 400) or look.detail or "its screen is empty"
+    return (
+        shorten(queue.without_tokens(screen.gist("\n".join(lines[-6:]))), 400) or look.detail or "its screen is empty"
+    )

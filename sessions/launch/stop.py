@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 
 from ...base.errors import TessError
-from .. import store
+from .. import agents, store
 from ..panes import observe
 from ..reserved import LAUNCH_VARIABLE
 from ..store import records
@@ -26,7 +26,8 @@ def stop(fleet: Sequence[Record]) -> None:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # run from inside the session, tess must outlive its pane
     for record in fleet:
         records.update_launch(records.update(record, stopped=True), starting=0)
-    left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches) if launches else []
+    daemons = [words for record in fleet if (words := agents.get(record.agent).daemon)]
+    left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches, daemons) if launches else []
     for socket in {record.launch.socket for record, _ in panes}:
         tmux.close(socket, [pane.id for record, pane in panes if record.launch.socket == socket])
     if left:

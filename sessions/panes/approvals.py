@@ -57,7 +57,8 @@ def deny(record: Record, dialog: str | None = None, reason: str = "") -> Answer:
         return _answer(look, [])
     if look.dialog.kind == "trust" or look.halt:
         raise TessError(f"{record.name} has not started, so it cannot be given a reason; deny it without one")
-    label = agents.get(record.agent).keyboard.explained_no
+    keyboard = agents.get(record.agent).keyboard
+    label = keyboard.explained_no
     if label in look.dialog.options and "\n" not in reason and len(reason) <= MAX_FIELD:
         _answer(look, [look.dialog.options.index(label)], reason)
         return Answer(record.name, look.detail, "no", Receipt(record.name, "delivered"))
@@ -66,7 +67,8 @@ def deny(record: Record, dialog: str | None = None, reason: str = "") -> Answer:
         if label:  # its turn goes on, and it would read the reason only at the end
             interrupt.end_turn(record)
         observe.until(record, interrupt.STOP_SECONDS, lambda now: not now.busy)
-        message = queue.add(record, reason, urgent=True)
+        context = f"(I said no to this: the agent {shorten(look.detail, 500)})\n" * keyboard.forgets_refused
+        message = queue.add(record, context + reason, urgent=True)
     return Answer(record.name, look.detail, "no", delivery.follow(record, message))
 
 

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from .. import agents
 from ..agents.base import screen
 from ..store import queue
-from ..store.queue import TOKEN, Message
+from ..store.queue import Message
 from ..store.records import Record
 from . import keys, observe
 from .observe import Look
@@ -22,7 +22,7 @@ _LABEL = r"(?i)\[(?:paste|image)[^\]]*\]"  # stands for a long paste or a file
 
 
 def draft(look: Look) -> str:
-    return re.sub(TOKEN, "", look.box or "").strip()
+    return queue.without_tokens(look.box or "").strip()
 
 
 def holds(look: Look, message: Message) -> bool:

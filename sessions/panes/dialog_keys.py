@@ -144,9 +144,9 @@ def _write(look: Look, words: str) -> Look:
     record, keyboard, before = look.record, agents.get(look.record.agent).keyboard, look.dialog
     if keyboard.open_field:
         keys.press(record, *keyboard.open_field)
-        look = observe.until(record, KEY_SECONDS, lambda now: now.dialog_id != look.dialog_id) or look
+        look = observe.until(record, KEY_SECONDS, lambda now: now.text != look.text) or look
     keys.paste(record, words)
-    written = observe.until(record, ANSWER_SECONDS, lambda now: now.dialog_id != look.dialog_id and _is_whole(now))
+    written = observe.until(record, ANSWER_SECONDS, lambda now: now.dialog != look.dialog and _is_whole(now))
     if written is None or written.dialog is None or before is None:
         raise _not_taken(record)
     if written.dialog.kind == "approval" and (before.kind, before.selected) != ("approval", written.dialog.selected):

@@ -73,6 +73,11 @@ def named_in(record: Record, text: str) -> list[Message]:
     return [message for token in tokens for message in _select("session = ? AND token = ?", record.id, token)]
 
 
+def without_tokens(text: str) -> str:
+    """They mean nothing to a reader."""
+    return re.sub(f"{TOKEN} ?", "", text) if "[tess:" in text else text
+
+
 def unread_counts() -> dict[str, int]:
     return dict(
         map(tuple, store.db().execute(f"SELECT session, count(*) FROM messages WHERE {_UNREAD} GROUP BY session"))

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 import psutil
@@ -13,15 +13,18 @@ from ..reserved import LAUNCH_VARIABLE
 GRACE_SECONDS = 3
 
 
-def end(roots: Collection[int], launches: Collection[str]) -> list[int]:
-    """End these processes, their children, and strays that carry a launch's mark. Returns any that would not end."""
+def end(roots: Collection[int], launches: Collection[str], daemons: Collection[Sequence[str]] = ()) -> list[int]:
+    """End these processes, their children, and strays that carry a launch's mark. Returns any that would not end.
+
+    A process whose arguments begin like one of `daemons` serves others too, and stays with all that it started.
+    """
     known: set[psutil.Process] = set()
     for pid in roots:
         with suppress(psutil.Error):
             known.add(psutil.Process(pid))
     # An interactive shell ignores SIGTERM and heeds SIGHUP. The last round is for what was forked meanwhile.
     for signals in ((signal.SIGTERM, signal.SIGHUP), (signal.SIGKILL,), (signal.SIGKILL,)):
-        if not (known := _members(known, launches)):
+        if not (known := _members(known, launches, daemons)):
             break
         for process in known:
             with suppress(psutil.Error):
@@ -78,7 +81,9 @@ def _of(program: str) -> Iterator[psutil.Process]:
             yield process
 
 
-def _members(known: set[psutil.Process], launches: Collection[str]) -> set[psutil.Process]:
+def _members(
+    known: set[psutil.Process], launches: Collection[str], daemons: Collection[Sequence[str]]
+) -> set[psutil.Process]:
     """Parenthood alone does not make a member of one that was started apart from the session, as the service is."""
     children: dict[int, list[psutil.Process]] = {}
     found = set(filter(_lives, known))
@@ -94,6 +99,10 @@ def _members(known: set[psutil.Process], launches: Collection[str]) -> set[psuti
         theirs = children.pop(todo.pop().pid, [])
         found.update(theirs)
         todo += theirs
+    for process in list(found) if daemons else ():
+        with suppress(psutil.Error):
+            if any(process.cmdline()[1 : len(words) + 1] == list(words) for words in daemons):
+                found -= {process, *process.children(recursive=True)}
     return {process for process in found if process.pid != os.getpid() and _lives(process)}
 
 

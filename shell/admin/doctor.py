@@ -18,6 +18,7 @@ from ...models.llm import ollama
 from ...models.speech import checkpoints, microphone, synthesis
 from ...models.tagger import tagger
 from ...sessions import agents, recovery
+from ...sessions.agents import versions
 from ...sessions.guards.deploys import denied
 from ...sessions.store import journal, repair
 from ...sessions.system import service
@@ -94,6 +95,14 @@ def _agents() -> str:
     return f"{listed(found)}; the default is {agents.require(agents.default()).name}"
 
 
+def _agent_versions() -> str:
+    tested = [agent for agent in map(agents.get, agents.installed()) if agent.tested]
+    with ThreadPoolExecutor() as pool:
+        concerns = filter(None, pool.map(lambda agent: versions.concern(agent, exactly=True), tested))
+    found = (f"{agent.name} {versions.installed(agent) or 'does not say'}" for agent in tested)
+    return _unless(". ".join(concerns), listed(found) or "none to check")
+
+
 def _unless(problem: str, found: str) -> str:
     if problem:
         raise TessError(problem)
@@ -142,6 +151,7 @@ CHECKS = (
     Check("tmux", lambda: _version("tmux", "-V", OLDEST_TMUX)),
     Check("gh", _gh, needed=False),
     Check("agents", _agents),
+    Check("agent versions", _agent_versions, needed=False),
     Check("config", _settings),
     Check("setting names", lambda: _unless("; ".join(setting_names.problems()), "all known"), needed=False),
     Check("deploy rules", _deploy_rules, needed=False),

@@ -45,6 +45,8 @@ class Agent:
 
     name = ""
     program = ""
+    tested = ""
+    """The version that the test suite runs."""
     abilities: frozenset[Ability] = frozenset()
     efforts: Sequence[str] = ()
     converses = True
@@ -57,6 +59,8 @@ class Agent:
     markers: Sequence[str] = ()
     """Patterns for the variables that it gives its children, which a new agent must not inherit. The first one shows
     that a command was run by this agent."""
+    daemon: Sequence[str] = ()
+    """The first arguments of a process that it may start, and that then serves all its sessions."""
     screen: Screen = Screen()
     keyboard: Keyboard = Keyboard()
     hooks: Hooks = Hooks()

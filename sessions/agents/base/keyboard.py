@@ -43,6 +43,8 @@ class Keyboard:
     """Words of the dialog that follows an "always", which `accept` closes."""
     explained_no = ""
     """The option that refuses with the user's words, for an agent whose turn goes on after a plain no."""
+    forgets_refused = False
+    """After a no, its model no longer knows what it had asked."""
     returns_prompt = False
     """Interrupted before it has answered, it forgets the prompt and puts it back in the box, if that is empty."""
     modes = ""

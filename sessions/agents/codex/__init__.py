@@ -33,6 +33,7 @@ _AWAITED = {"required": True, "startup_timeout_sec": 60}  # or its first turn st
 
 class Codex(Agent):
     name = program = "codex"
+    tested = "0.177.4"
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
     markers = (r"CODEX_(?:SANDBOX\w*|THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|APPLY_PATCH_\w+|MANAGED_\w+)",)
@@ -87,6 +88,7 @@ def _config(start: Start) -> dict[str, Any]:
         label = re.sub(r"\B([A-Z])", r"_\1", event).lower()
         config[f"hooks.{event}"] = [{"hooks": [hook]}]
         config["hooks.state"][f"/<session-flags>/config.toml:{label}:0:0"] = {"trusted_hash": _hash(label, hook)}
+    config["tui.raw_output_mode"] = False  # it drops the marks by which the screen is read
     config["allow_login_shell"] = False  # one may set the PATH anew, without the user's folders or tess's stand-ins
     if needed := _needed_to_commit(start):  # --add-dir would stop Codex wherever its sandbox is read-only
         config["sandbox_workspace_write.writable_roots"] = [*_their_writable_roots(), *map(str, needed)]

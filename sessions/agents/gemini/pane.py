@@ -74,6 +74,7 @@ class GeminiScreen(Screen):
 
 
 class GeminiKeyboard(Keyboard):
+    forgets_refused = True
     paste_pause = 0.2
     dialog_pause = 0.3
     modes = r"\[(?:INSERT|NORMAL)\]|for (?:INSERT|NORMAL) mode"

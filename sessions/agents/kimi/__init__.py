@@ -31,6 +31,7 @@ _KEPT = (
 
 class Kimi(Agent):
     name = program = "kimi"
+    tested = "2.11.1"
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
     markers = ("KIMI_(?:CODE_)?SESSION_ID", "KIMI_CODE_WORKSPACE_ID", "KIMI_PLUGIN_ROOT")

@@ -24,6 +24,7 @@ _BOX = r"^ ╭─.*\n │ > ((?:.*│\n)+?) ╰─.*(?:\n(?! ╭─| ─).*){0,1
 _ABOVE_BOX = r"\n ╭─.*\n │ [>!] .*\n(?: │.*\n)* ╰─.*(?:\n(?! ╭─| ─).*){0,12}\Z"
 _QUEUE = r"(?:\n ─+(?:\n  .*)*)*"
 RULES = (
+    Rule("idle", r"^  Fullscreen mode is here\n(?:  .*\n)+ ─+\Z", 12, means="view"),
     Rule("approval", _CHOOSE, 2, r"wants to run \1", _TOP, r"^   \$ ((?s:.*?))\n(?:     .*\n)?[ ▶]+1\. Approve"),
     Rule("approval", _CHOOSE, 2, r"wants to write \1", _TOP, r"▶ Write this file\?\n(.*)(?s:.*)1\. Approve"),
     Rule("approval", _CHOOSE, 2, r"asks: \1", _TOP, r"▶ (.*\?\n.*)(?s:.*)1\. Approve"),
@@ -55,7 +56,8 @@ class KimiScreen(Screen):
     quiet_seconds = 10
 
     def legible(self, text: str) -> str:
-        """A question's options, numbered like any others."""
+        """With a question's options numbered like any others, and without the status line that may follow a dialog."""
+        text = re.sub(r"(?m)(^ ─{20,} *\n)(?:(?! [─╭]).*\n){1,6}?.* context: .*\s*\Z", r"\1", text)
         return re.sub(r"(?m)^   (?:(→)| ) \[(\d+)\]", lambda found: f"   {'❯' if found[1] else ' '} {found[2]}.", text)
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:

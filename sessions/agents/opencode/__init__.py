@@ -20,6 +20,7 @@ _CONFIG = "OPENCODE_CONFIG_CONTENT"
 
 class OpenCode(Agent):
     name = program = "opencode"
+    tested = "1.19.5"
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     markers = ("OPENCODE", "OPENCODE_PID", "AGENT")
     brings = (".opencode", "opencode.json", "opencode.jsonc")

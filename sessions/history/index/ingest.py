@@ -13,6 +13,7 @@ import orjson
 
 from ....base.files import locked
 from ....models.llm import summarizer
+from ...store.queue import without_tokens
 from .. import index
 from ..readers import DOCUMENTS, Turn
 from ..readers.reader import MISSHAPEN, Reading, Source
@@ -156,7 +157,7 @@ def _add(job: _Job) -> int:
 def _describe(document: int, source: Source, state: _State) -> None:
     listed = bool(state.key and (state.prompts or state.ending))
     updated = min(state.spoke_at, source.modified) if state.passages and state.spoke_at else source.modified
-    plain = summarizer.plain(state.title, state.prompts, state.ending)
+    plain = summarizer.plain(without_tokens(state.title), state.prompts, state.ending)
     started = min(state.started or updated, updated)
     index.db().execute(
         """UPDATE documents SET (key, dir, branch, started, updated, listed, title, plain, passages)

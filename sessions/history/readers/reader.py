@@ -15,6 +15,7 @@ from zlib import crc32
 import orjson
 
 from ...agents.base.private_home import own_environment
+from ...store.queue import without_tokens
 
 Record = dict[str, Any]
 Role = Literal["user", "assistant"]
@@ -167,7 +168,7 @@ def said(role: Role, content: str | list[Record]) -> Turn:
         texts = [block["text"] for block in content if "text" in block and not _is_aside(block)]
     if role == "user":
         texts = list(map(_typed, texts))
-    return Turn(role, "\n".join(texts).strip())
+    return Turn(role, without_tokens("\n".join(texts)).strip())
 
 
 def _typed(text: str) -> str:

@@ -161,7 +161,7 @@ def shows_an_interruption_and_an_error(one):
 def is_steered_at_a_dialog(one):
     one.tell("RUN: touch refused ;; SAY: went on")
     one.reaches("blocked", "touch refused")
-    assert one.world.json("deny", "one", "use pnpm")[0]["reason"]["outcome"] == "delivered"
+    assert one.world.json("deny", "one", "SAY: use pnpm")[0]["reason"]["outcome"] == "delivered"
     until(lambda: "use pnpm" in one.last_request(), 60, one.screen)
     one.reaches("idle")
     one.tell("RUN: touch refused ;; SLEEP: 60 ;; SAY: went on")

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 from tess.sessions.history import index
 from tess.sessions.history.index import ingest
@@ -85,3 +86,13 @@ def test_only_the_owner_can_read_the_index(world):
     finally:
         os.umask(before)
     assert [path for path in (index.folder(), *index.folder().glob("index.db*")) if path.stat().st_mode & 0o077] == []
+
+
+def test_the_tokens_of_messages_are_left_out_also_where_an_older_tess_indexed_them(world, monkeypatch):
+    key, _ = past(world, "[tess:3fa91c] fix the login", "done")
+    with monkeypatch.context() as older:
+        older.setattr("tess.sessions.history.readers.reader.without_tokens", str)
+        assert indexed()[key][0].startswith("[tess:")
+    index.db().executescript((Path(index.__file__).with_name("migrations") / "002_tokens.sql").read_text())
+    assert indexed()[key] == ["fix the login", "done"]
+    assert "tess:" not in world.tess("resume", "login", "--json").stdout
