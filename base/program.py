@@ -11,14 +11,14 @@ def module_command(module: str = "tess.shell") -> list[str]:
     return [sys.executable, "-I", "-m", module]
 
 
-def call(*command: str, seconds: float = 20) -> str:
+def call(*command: str, seconds: float = 20, stdin: str = "") -> str:
     """What a program printed. Raises TessError when it is missing, hangs or fails."""
     import subprocess
 
     from . import timeouts
 
     try:
-        done = timeouts.run(command, seconds)
+        done = timeouts.run(command, seconds, stdin)
     except FileNotFoundError:
         raise TessError(f"{command[0]} is not installed") from None
     except subprocess.TimeoutExpired:

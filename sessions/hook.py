@@ -7,16 +7,14 @@ import json
 import os
 import sys
 import time
-from contextlib import suppress
 
-from ..base.errors import TessError
 from . import agents, store
 from .agents.base.agent import Agent
 from .agents.base.hooks import Hook, Verdict
-from .guards import budgets
+from .guards import budgets, tally
 from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
-from .store import queue, records
+from .store import lineage, queue, records
 from .store.records import Record
 from .turns import recording
 
@@ -44,7 +42,8 @@ def _note(record: Record, hook: Hook) -> Record:
     """Keep what the hook says of the session."""
     with store.transaction():
         now = records.fresh(record).reported
-        now = now._replace(seen_model=hook.model or now.seen_model, seen_effort=hook.effort or now.seen_effort)
+        if not hook.delegated:
+            now = now._replace(seen_model=hook.model or now.seen_model, seen_effort=hook.effort or now.seen_effort)
         if hook.event in ("start", "prompt") and hook.conversation:
             now = now._replace(conversation=hook.conversation, transcript=hook.transcript)
         if hook.event != "cost":
@@ -62,7 +61,7 @@ def _note(record: Record, hook: Hook) -> Record:
         elif hook.event == "stop" and hook.text:
             records.add_reply(record, hook.text)
         record = records.update_reported(record, **now._asdict())
-        budgets.count(record, hook)
+        tally.count(record, hook)
     return record
 
 
@@ -86,6 +85,10 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
 
 def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
     over = _over_budget(record, hook)
+    if not over and agent.meter.marker and lineage.payers(record):
+        from .system import service
+
+        service.wake()  # its job `budgets` counts what no hook reports
     with store.transaction():
         named = queue.named_in(record, hook.text)
         dropped = next((message for message in named if message.is_dropped), None)
@@ -108,7 +111,7 @@ def _on_request(record: Record, hook: Hook) -> Verdict:
 
 
 def _over_budget(record: Record, hook: Hook) -> str:
-    if record.guards.budget is not None and hook.unpriced:
+    if hook.unpriced and lineage.payers(record):
         return f"its budget cannot be kept, as {record.agent} knows no price for {record.reported.seen_model}"
     return budgets.over_budget(record)
 
@@ -119,15 +122,15 @@ def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
     if agent.hooks.asks_unannounced:
         with queue.keyboard(record):
             pass
-    if record.guards.budget is not None and agent.meter.priced:
-        budgets.await_report(record)
+    if agent.meter.priced and lineage.payers(record):
+        tally.catch_up(record, hook.call_id)
     if over := budgets.over_budget(record):
         records.update_reported(record, trouble=over)
         if not agent.hooks.halts:
-            from .panes import keys
+            from .launch import overspending
 
-            with suppress(TessError):  # the call is refused even when tmux is stuck
-                keys.act(record, "interrupt")
+            over = over if overspending.halt(record, hook) else ""
+    if over:
         return Verdict(over, halt=True)
     return Verdict(rules.refusal(record, hook), allow=bool(record.guards.auto) and hook.tool != "question")
 

@@ -1,4 +1,4 @@
-"""The doorway to osascript. Values travel as arguments, never inside the script."""
+"""The doorway to osascript. The script goes on standard input, because other users can read a command line."""
 
 from ...base import program
 from ...base.errors import TessError
@@ -11,7 +11,9 @@ _IMESSAGE = (
 
 
 def run(statement: str, *values: str) -> None:
-    program.call("osascript", "-e", "on run argv", "-e", statement, "-e", "end run", "--", *values)
+    """The statement finds the values in `argv`."""
+    quoted = ", ".join('"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"' for value in values)
+    program.call("osascript", "-", stdin=f"set argv to {{{quoted}}}\n{statement}\n")
 
 
 def imessage(handle: str, text: str) -> None:

@@ -1,6 +1,7 @@
 """The ways that news reaches a user who is not looking at tess. Each raises TessError when it fails."""
 
 import html
+import os
 import sys
 from collections.abc import Callable
 
@@ -12,6 +13,8 @@ from ..system import tmux
 
 Channel = Callable[[str], None]
 TITLE = "tess"
+DESKTOP_SECONDS = 20
+_NOTIFIER = "org.freedesktop.Notifications"
 _BANNER = f'display notification (item 1 of argv) with title "{TITLE}"'
 
 
@@ -22,10 +25,31 @@ def channel(name: str) -> Channel:
 def desktop(text: str) -> None:
     if sys.platform == "darwin":
         applescript.run(_BANNER, text)
-    else:
-        # notify-send reads backslash escapes, and the desktop then reads markup.
-        body = html.escape(text, quote=False).replace("\\", "\\\\")
-        program.call("notify-send", f"--app-name={TITLE}", "--", TITLE, body)
+        return
+    body = html.escape(text, quote=False)  # the desktop reads markup
+    try:
+        _over_dbus(body)
+    except (KeyError, OSError):  # there is no session bus, as under WSL. notify-send reads backslash escapes
+        program.call("notify-send", f"--app-name={TITLE}", "--", TITLE, body.replace("\\", "\\\\"))
+
+
+def _over_dbus(body: str) -> None:
+    """As notify-send does, but not through a command line, which other users can read."""
+    from jeepney import DBusAddress, MessageType, new_method_call
+    from jeepney.io.blocking import open_dbus_connection
+
+    bus = "SESSION"
+    if "DBUS_SESSION_BUS_ADDRESS" not in os.environ:
+        bus = f"unix:path={os.environ['XDG_RUNTIME_DIR']}/bus"
+    server = DBusAddress("/org/freedesktop/Notifications", _NOTIFIER, _NOTIFIER)
+    call = new_method_call(server, "Notify", "susssasa{sv}i", (TITLE, 0, "", TITLE, body, [], {}, -1))
+    with open_dbus_connection(bus) as connection:
+        try:
+            reply = connection.send_and_get_reply(call, timeout=DESKTOP_SECONDS)
+        except TimeoutError:
+            raise TessError(f"the desktop did not answer within {DESKTOP_SECONDS} s") from None
+    if reply.header.message_type is MessageType.error:
+        raise TessError("the desktop has no program that shows notifications")
 
 
 def in_tmux(text: str) -> None:

@@ -9,8 +9,6 @@ from ..store import lineage
 from ..store.records import Record
 from . import prices, tally
 
-count, await_report = tally.count, tally.catch_up
-
 
 class Entry(NamedTuple):
     session: str

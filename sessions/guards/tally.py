@@ -54,7 +54,7 @@ def count(record: Record, hook: Hook) -> Counter[str]:
     return replies
 
 
-def catch_up(record: Record, call: str = "") -> None:
+def catch_up(record: Record, call: str) -> None:
     """Before a tool runs, wait until the reply that asked for it can be counted, and count it."""
     meter = agents.get(record.agent).meter
     if meter.writes_late and call and rates(record, record.reported.seen_model):

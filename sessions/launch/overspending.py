@@ -10,7 +10,7 @@ from ...base.polling import ticks
 from .. import agents
 from ..agents.base.hooks import Hook
 from ..guards import budgets, tally
-from ..panes import keys
+from ..panes import keys, observe
 from ..row import Row
 from ..state import State
 from ..store import lineage, records
@@ -23,22 +23,24 @@ HOLD_SECONDS = 540  # an agent gives a hook 600, and then runs the tool
 STAY_SECONDS = 30
 
 
-def interrupt(record: Record) -> None:
-    with suppress(TessError):  # the call is refused even when tmux is stuck
-        keys.act(record, "interrupt")
+def halt(record: Record, hook: Hook) -> bool:
+    """End the turn of an agent whose hooks cannot, from its hook before a tool. False if the tool may run after all.
 
-
-def hold(record: Record) -> str:
-    """Keep a sub-agent at its tool call until the budget is raised: it would only answer a refusal with another try.
-
-    Returns why the session may still spend no more, once it has been stopped for that.
+    A sub-agent has no key to stop it, and would answer a refusal with another try. So it is held until the budget is
+    raised, and if that takes too long the session is stopped.
     """
+    with suppress(TessError):  # the call is refused even when tmux is stuck
+        if not hook.delegated or observe.one(record).busy:
+            keys.act(record, "interrupt")
+    if not hook.delegated:
+        return True
     for _ in ticks(HOLD_SECONDS, 0.5):
-        now = records.fresh(record)
-        if not (over := budgets.over_budget(now)) or now.stopped or now.launch.mark != record.launch.mark:
-            return over
+        if (now := records.fresh(record)).stopped or now.launch.mark != record.launch.mark:
+            return True
+        if not budgets.over_budget(now):
+            return False
     stop.stop([record])
-    return over
+    return True
 
 
 def due(rows: Sequence[Row]) -> list[str]:

@@ -15,6 +15,7 @@ from ..agents.base import halts, screen
 from ..agents.base.agent import Agent
 from ..agents.base.halts import Halt
 from ..agents.base.screen import Dialog, Match, Sign
+from ..guards import budgets
 from ..state import Need, State
 from ..store import records
 from ..store.records import Record
@@ -117,7 +118,8 @@ def judge(record: Record, pane: Pane | None) -> Look:
         return Look(record, State.WORKING, "starting", evidence=(("process", "is being started"),), starting=True)
     if pane is None or pane.dead:
         ending = f"ended with {pane.ending}" if pane and pane.ending else "ended" if pane else "its pane is gone"
-        detail = "stopped" if record.stopped else ending
+        over = record.reported.trouble and budgets.over_budget(record)
+        detail = f"stopped: {over}" if record.stopped and over else "stopped" if record.stopped else ending
         return Look(record, State.DIED, detail, pane, evidence=(("process", ending),))
     agent = agents.get(record.agent)
     pane = pane._replace(text=agent.screen.legible(pane.text))
@@ -141,6 +143,8 @@ def judge(record: Record, pane: Pane | None) -> Look:
         return look
     if state is State.IDLE and (record.launch.is_being_started or (agent.hooks.greets and not record.reported.event)):
         return look._replace(state=State.WORKING, detail="starting", starting=True)
+    if look.delegating and record.reported.trouble and budgets.over_budget(record):  # they are held at their tools
+        return look._replace(state=State.IDLE, detail=record.reported.trouble, delegating=False)
     trouble = record.reported.trouble if state is State.IDLE else ""
     refusal = screen.gist(seen.detail) if seen and seen.rule.means == "refusal" else ""
     shown = f"a hook refused its prompt: {refusal}" if refusal else seen and seen.detail

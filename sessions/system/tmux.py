@@ -152,11 +152,12 @@ def announce(sockets: Iterable[str], text: str) -> None:
     """Show text in the status line of every client of these servers, once each."""
     listing = "list-clients -F '#{client_pid} #{client_control_mode} #{client_name}'\ndisplay -p end\n"
     clients = {line: socket for socket in sockets for line in _run_script(socket, listing, "end\n").splitlines()[:-1]}
-    literal = text.replace("#", "##").replace("%", "%%")
+    literal = " ".join(text.splitlines()).replace("#", "##").replace("%", "%%")
     for line, socket in clients.items():
         _, controlled, name = line.split(" ", 2)
-        if controlled != "1":
-            _run(socket, ["display-message", "-c", name, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal])
+        if controlled != "1":  # as a script, because other users can read a command line
+            words = ["display-message", "-c", name, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal]
+            _run_script(socket, " ".join("'" + word.replace("'", r"'\''") + "'" for word in words) + "\n", "")
 
 
 def own_socket() -> str:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...base import paths
 from ...base.display import Span
 from ...base.errors import TessError
 from ...base.files import write_text
@@ -147,6 +148,7 @@ def _start(name: str, existing: Feature | None, source: Source, wanted_base: str
 
 def _build(user: User, entry: Entry, name: str, starts: list[_Start]) -> Feature:
     feature = features.save(name, [start.tree for start in starts])
+    paths.private(feature.folder)  # the main checkout, and so its .env, may be hidden by a folder above it
     with ThreadPoolExecutor() as pool:
         checkouts = [pool.submit(_check_out, entry, start) for start in starts]
     for start, made in zip(starts, checkouts, strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ...sessions.fleet import orders, watch
+from ...sessions.launch import overspending
 from ...sessions.panes import delivery
 from ...sessions.pull_requests import standing
 from ...sessions.row import Row
@@ -39,6 +40,7 @@ class Job:
 
 JOBS = (
     Job("messages", "tess.sessions.panes.delivery:send_queued", due=delivery.due, stays=delivery.awaited, rest=0.3),
+    Job(overspending.JOB, "tess.sessions.launch.overspending:watch", due=overspending.due, stays=overspending.due),
     Job("changes", "tess.sessions.worktrees.changes:refresh_all"),
     Job("install", "tess.sessions.worktrees.setup.installs:run_queued", limit=6 * 3600, needs_user=True),
     Job(

@@ -19,7 +19,10 @@ from tests.support.user import ScriptedUser, text_of
 NOW = time.time() - library.EPOCH
 OSASCRIPT = """#!{python}
 import json, sqlite3, sys
-json.dump(sys.argv[1:], open("{home}/osascript.json", "w"))
+assert sys.argv[1:] == ["-"]
+values, statement = sys.stdin.read().rstrip().rsplit(chr(10), 1)
+sys.argv = json.loads("[" + values.removeprefix("set argv to ")[1:-1] + "]", strict=False)
+json.dump([statement, *sys.argv], open("{home}/osascript.json", "w"))
 if sys.argv[-2] == "forbidden":
     sys.exit("execution error: Not authorized to send Apple events to Messages. (-1743)")
 with sqlite3.connect("{home}/Library/Messages/chat.db") as db:
@@ -144,8 +147,8 @@ def test_send_asks_whom_shows_all_and_passes_the_text_as_data(world, apps):
     user = ScriptedUser(0, True)
     assert run("send", user, name="dentist", text=text).data.sent
     assert user.shown == f"to    Dentist Downtown (2025550101)\ntext  {text}\n"
-    *script, dashes, sent, handle = json.loads(log.read_text())
-    assert (dashes, sent, handle) == ("--", text, "2025550101")
+    *script, sent, handle = json.loads(log.read_text())
+    assert (sent, handle) == (text, "2025550101")
     assert "shell script" not in " ".join(script)
 
     with pytest.raises(TessError, match="could not send"):

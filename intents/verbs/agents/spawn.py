@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     "start an agent on a task, in a worktree of its own (also: tess claude, tess codex, tess terminal)",
     Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.STARTS,
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES | Trait.RECOVERS_FIRST | Trait.STARTS,
     reach=Reach.ALL,
     claims=agent_named,
     examples=(
@@ -100,7 +100,7 @@ def spawn(
     "stop a session's agent, and keep its worktree",
     Risk.HIGH,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST,
     reach=Reach.ALL,
     examples=(
         "kill {session}",

@@ -26,6 +26,8 @@ class Hook(NamedTuple):
     unpriced: bool = False  # the agent knows no price for the model that it is about to call
     pauses: bool = False  # its own tools have run, and it makes its next request once this hook returns
     call: str = ""  # the tool call in words, such as "Edit: src/app.py"
+    call_id: str = ""  # as the transcript has it
+    delegated: bool = False  # it is a sub-agent's
     ending: str = ""  # the end of the last reply, where `text` cannot be given
 
 
@@ -109,6 +111,8 @@ class StandardHooks(Hooks):
             tool_name=name,
             command=command if isinstance(command, str) else " ".join(map(str, command)),
             call=in_words(name, given, payload.get("cwd", "")),
+            call_id=payload.get("tool_use_id") or "",
+            delegated=(payload.get("agent_id") or "main") != "main",
             pauses=event == "ran" and not payload.get("agent_id"),
         )
 
