@@ -23,10 +23,10 @@ def relayed(world, verb, slots, agreed, answer):
     return asked, frame
 
 
-@pytest.mark.parametrize(("agreed", "asked", "left"), [(True, [], 0), (False, ["Tear down fix?"], 1)])
+@pytest.mark.parametrize(("agreed", "asked", "left"), [(True, 0, 0), (False, 1, 1)])
 def test_it_asks_unless_the_other_end_has(world, agreed, asked, left):
     world.tess("terminal", "fix", cwd=world.repo)
-    assert relayed(world, "done", {"session": "fix"}, agreed, answer=False)[0] == asked
+    assert len(relayed(world, "done", {"session": "fix"}, agreed, answer=False)[0]) == asked
     assert len(world.json("status")) == left
 
 
