@@ -1,7 +1,7 @@
 """One conversation with tess, typed or spoken. The REPL, the voice loop, the cockpit and `ask` all go through it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -27,6 +27,7 @@ from ..intents.table.step import Step, only_reads, target
 from ..sessions.row import Row
 from ..sessions.state import State
 
+Starter = Callable[[User, Callable[[User], Result[Any]]], Result[Any]]
 MOST_CLOSED = 200  # torn-down sessions that words can name
 
 
@@ -72,8 +73,9 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 class Conversation:
     """It never waits on a question of its own: the question is shown, and the next utterance answers it."""
 
-    def __init__(self, user: User, *, parser: Parser | None = None) -> None:
-        self._user, self._parser = user, parser
+    def __init__(self, user: User, *, parser: Parser | None = None, starter: Starter | None = None) -> None:
+        """`starter` runs a step that starts a session, where no later step needs it, and may return before it ends."""
+        self._user, self._parser, self._starter = user, parser, starter
         self._dialogue = Dialogue(rehearse=lambda step: dispatch.run(user, step))
         self._notices: set[str] = set()
 
@@ -168,7 +170,7 @@ class Conversation:
                 begun += 1
                 if results and results[-1].offer:
                     self._user.show(wording.hint(results[-1].offer))
-                results.append(result := self._run(*policy.following(step, yes, started), plan))
+                results.append(result := self._run(*policy.following(step, yes, started), plan, begun))
                 if result.code:
                     break
                 started += [result.about] if result.about and Draft(step).verb.has(Trait.STARTS) else []
@@ -183,16 +185,23 @@ class Conversation:
         self._user.show(*plan.screen, asked(plan.question))
         return Turn(question=plan.question, aloud=plan.aloud or plan.question)
 
-    def _run(self, step: Step, yes: Yes | None, plan: Plan) -> Result[Any]:
+    def _run(self, step: Step, yes: Yes | None, plan: Plan, begun: int) -> Result[Any]:
         user = cast(User, Answering(self._user, plan.flags)) if plan.flags else self._user
         if yes is None and plan.agreed and rules.finds_targets(step):  # what it finds was not in the question
             result = dispatch.command(user, step) if step.host else dispatch.picked(user, step)
+        elif self._starter and "--json" not in plan.flags and all(map(_starts, plan.due[begun - 1 :])):
+            result = self._starter(user, lambda asker: dispatch.run(asker, step, yes))
         else:
             result = dispatch.run(user, step, yes)
         self._user.show(*([result.json()] if "--json" in plan.flags else result.screen))
         self._dialogue.about(result.about)
         self._dialogue.saw(result.dialogs)
         return result
+
+
+def _starts(step: Step) -> bool:
+    """One that joins another's worktree may mean a session that is still starting."""
+    return Draft(step).verb.has(Trait.STARTS) and not step.slots.get("join")
 
 
 def _dropped(question: str) -> Line:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ...base.display import Span
 from ...base.errors import TessError
 from ...base.files import locked
 from ...base.user import User
@@ -17,6 +18,8 @@ from ..state import State
 from ..store import records
 from ..store.records import Record
 from ..system import processes, tmux
+from ..turns import conversation as kept
+from ..turns import log
 from ..worktrees import feature as features
 from . import naming, spawn, start, stop, workplace
 
@@ -66,7 +69,10 @@ def _revive(user: User, record: Record) -> None:
     if not Path(record.dir).is_dir():
         raise TessError(f"{record.name}'s folder {record.dir} is gone")
     stop.stop([record])  # its dead pane, and whatever outlived it
+    kept.restore(record)
     conversation = record.reported.conversation if agent.can_resume(record) else ""
+    if not conversation and record.reported.conversation and (record.reported.turns or log.count(record)):
+        user.show(Span(f"{record.agent} no longer has {record.name}'s conversation, so it starts a new one", "warn"))
     with store.transaction():
         taken = record.closed and any(other.name == record.name for other in records.answering_to(record.name))
         name = naming.free(record.name) if taken else record.name

@@ -15,8 +15,9 @@ from ..agents.base.hooks import Hook
 from ..panes.activity import is_aside
 from ..store.queue import TOKEN
 from ..store.records import Record, storable
-from . import log
+from . import conversation, log
 
+_ENDS = ("stop", "failed", "interrupted")
 _CONTINUATION = r"\s*<(?:task|subagent)[-_]notification>"  # a sub-agent's result comes as a prompt
 _FAR_REACHING = (
     r"\bgit\b[^|;&]*\s(?:push|tag\s+[^-\s]|tag\s+-[adfsm]|stash(?!\s+(?:list|show))|branch\s+-[dDmM]|config\s+--global)"
@@ -32,11 +33,13 @@ _FAR_REACHING = (
 def note(record: Record, hook: Hook) -> None:
     """For a hook that was not refused. Whatever fails here, the agent goes on."""
     with suppress(OSError, sqlite3.Error, TessError):
+        if hook.event in _ENDS or (hook.event == "tool" and not conversation.is_kept(record)):
+            conversation.keep(record)
         if hook.event == "prompt" and not re.match(_CONTINUATION, hook.text):
             log.begin(record, shorten(re.sub(TOKEN, "", hook.text[:1000]), 200), is_aside(hook.text))
         elif hook.event == "tool" and hook.tool not in ("read", "question") and not record.guards.readonly:
             _before_writing(record, hook.command)
-        elif hook.event in ("stop", "failed", "interrupted"):
+        elif hook.event in _ENDS:
             close(record)
 
 

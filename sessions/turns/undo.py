@@ -16,11 +16,12 @@ from ..state import State
 from ..store import queue, records
 from ..store.records import Record
 from ..worktrees import changes
-from . import history, log, recording, restore, summary, vaults
+from . import checkpoint, history, log, recording, restore, summary, vaults
 from .reversal import Reversal
 from .summary import Change
 from .vaults import Moment, Vaults
 
+WATCH_SECONDS = 0.3
 MAX_NAMED = 20  # files, in the note to the agent
 
 
@@ -70,6 +71,10 @@ def undo(record: Record, number: int, dry_run: bool, through: int | None = None)
         entry = log.add_undo(record, vaults.keep(opened, now), vaults.keep(opened, targets))
         outcome = _apply(record, outcome, reversals, "undo", blurred=any(turn.blurred for turn in turns))
         log.mark_undone(turns, entry)
+        if busy and (stirred := _written_again(reversals)):
+            outcome.cautions.append(
+                f"a command of that turn still runs, and has written {shorten(listed(stirred), 200)}"
+            )
     which = "your last turn" if number == 1 else f"your last {number} turns"
     return _told(record, outcome, f"the user has undone {which}", "Do not do that work again unless you are asked to.")
 
@@ -110,6 +115,13 @@ def _quiet(record: Record, dry_run: bool) -> Iterator[bool]:
         if busy:
             recording.close(record)
         yield busy
+
+
+def _written_again(reversals: dict[str, Reversal]) -> list[str]:
+    """An agent may leave a command running when its turn is interrupted."""
+    time.sleep(WATCH_SECONDS)
+    now = (Reversal(each.vault, checkpoint.take(each.vault), each.target) for each in reversals.values())
+    return sorted(path for each in now for path in summary.paths(each))
 
 
 def _converses(record: Record) -> bool:

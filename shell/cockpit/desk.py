@@ -1,6 +1,5 @@
 """The user at the cockpit, as verbs see them. Each job has a thread, and waits there on the sheets that it puts up."""
 
-import ctypes
 import queue
 import subprocess
 import threading
@@ -18,6 +17,7 @@ from ...base.user import Choice
 from ...intents import dispatch
 from ...intents.table.result import Result
 from ...intents.table.step import Step
+from ..ui import threads
 from .page import Search, Sheet, among
 
 LOG_LINES = 5000
@@ -65,11 +65,9 @@ class Desk:
         thread.start()
 
     def interrupt(self) -> None:
-        """Ctrl-C for the newest job. Only the main thread gets signals."""
+        """Ctrl-C for the newest job."""
         for thread in self.jobs[-1:]:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident or 0), ctypes.py_object(KeyboardInterrupt)
-            )
+            threads.interrupt(thread)
 
     def run(self, verb: str, sessions: Sequence[str] | None = None, /, **slots: Any) -> Result[Any]:
         """`sessions` are the ids of those that the user picked it for."""

@@ -26,6 +26,7 @@ from ..help import completion
 from ..ui.styled import fragments
 from ..voice.dictation import TALK_KEY, Dictation
 from ..voice.input.utterance import Utterance
+from .starts import Starts
 
 if TYPE_CHECKING:
     from ..voice.output.speaker import Speaker
@@ -41,10 +42,11 @@ def run(user: User, speaker: "Speaker | None" = None) -> None:
 class Repl:
     def __init__(self, user: User, speaker: "Speaker | None") -> None:
         self._user, self._speaker = user, speaker
-        self._conversation = Conversation(user)
+        self._notes: list[Line] = []
+        self._starts = Starts(self._notes.append)
+        self._conversation = Conversation(user, starter=self._starts.run)
         self._news = news.Inbox()
         self._too_late: list[Row] = []
-        self._notes: list[Line] = []
         self._dictated: list[Utterance] = []
         self._dictation = Dictation(self._dictated.append, self._redraw, lambda why: self._notes.append(failed(why)))
         self._draft = ""
@@ -73,6 +75,8 @@ class Repl:
                     self._user.show(Span("cancelled", "dim"))
                 while self._too_late:
                     self._conversation.told(self._too_late.pop(0))
+        self._starts.wait(self._user)
+        self._user.show(*self._notes)
 
     def _read(self) -> str | Utterance:
         def start() -> None:

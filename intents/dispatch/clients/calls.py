@@ -121,7 +121,8 @@ def _unbound(caller: Caller, step: Step) -> Result[Any]:
 def _read(caller: Caller, identity: Identity, step: Step) -> Result[Any]:
     limits.sessions_of(identity, step)
     seen = callers.reach(identity)
-    with records.only(seen) if table.verbs()[step.verb].risk is Risk.READ or target(step) == ALL else nullcontext():
+    rehearsed = table.verbs()[step.verb].rehearses(step.slots)  # a dry run has to know of all that is in its way
+    with records.only(seen) if not rehearsed or target(step) == ALL else nullcontext():
         result = _handle(step)
     if "timeout" in step.slots:  # rights may have ended while it waited
         caller.identity()

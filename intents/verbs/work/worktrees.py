@@ -8,8 +8,7 @@ from ....base.errors import TessError, UsageError, unknown
 from ....base.text import count, listed
 from ....base.user import User
 from ....sessions.reserved import ALL
-from ... import table
-from ...table import Reach, Risk, Trait, verb
+from ...table import Reach, Risk, Trait, command_line, verb
 from ...table.result import Result, Stakes
 from ...table.slots import Arg, DryRun, Only
 
@@ -51,7 +50,7 @@ def new(
 
     wanted = [*(name.split(",") if after_repo else ()), *(repo or ()), *(repos.everything() if all_ else ())]
     name = after_repo or name
-    if name.lower() in (ALL, *table.commands()):
+    if name.lower() == ALL or command_line.is_always_ours(name):
         raise UsageError(f'"{name}" is a word that tess uses; choose another name')
     if dry_run:
         planned = create.plan(name, wanted, base, Path.cwd())

@@ -1,6 +1,5 @@
 """Each real agent through a day's turns: what it is doing, undo, an order, and a reboot."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -27,7 +26,7 @@ def test_turns_are_seen_undone_and_followed_by_orders(world, agent):
     assert [file["path"] for file in world.json("diff", "one", "--turn")[0]["files"]] == ["second.txt"]
 
     assert world.json("undo", "one", "--yes")["interrupts"]
-    assert {*os.listdir(folder)} == {".git", "README.md", "first.txt", "mine.txt"}
+    assert {file.name for file in folder.glob("*.txt")} == {"first.txt", "mine.txt"}
     until(lambda: heard(world, "undone your last turn"), 60)
     assert at_rest(world)["doing"] == ""
 

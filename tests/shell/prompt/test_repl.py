@@ -1,3 +1,6 @@
+import shutil
+
+from tests.support.agents import await_reply, stand_in
 from tests.support.world import until
 
 
@@ -55,3 +58,18 @@ def test_ctrl_c_cancels_the_step_and_keeps_the_prompt(world):
     world.type(pane, "version")
     world.await_text(pane, "tess 0.")
     assert world.git("branch", "--list", "slow", cwd=world.origin) == ""
+
+
+def test_the_prompt_is_back_while_a_slow_agent_starts(world):
+    world.use_claude()
+    real = shutil.which("claude", path=world.env["PATH"])
+    wait = f'case "$*" in *--settings*) until [ -e {world.home}/go ]; do sleep 0.1; done;; esac'
+    stand_in(world, "claude", f'#!/bin/sh\n{wait}\nexec {real} "$@"\n')
+    pane = opened(world)
+    world.type(pane, 'claude slow "SAY: at last"')
+    world.await_text(pane, "slow is starting")
+    world.type(pane, "tell it -- SAY: and this")
+    world.await_text(pane, "queued")
+    world.write("go", "")
+    world.await_text(pane, "✓ spawn slow")
+    await_reply(world, "slow", "and this")

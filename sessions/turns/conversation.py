@@ -1,0 +1,63 @@
+"""A session's conversation, kept with it: agents delete old ones, as Claude Code does after 30 days.
+
+Each file gets a second name, so that it takes no room and follows what the agent appends.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...base.files import private
+from ..store.records import Record
+
+
+def is_kept(record: Record) -> bool:
+    return _folder(record).is_dir()
+
+
+def keep(record: Record) -> None:
+    for file in _files(record):
+        kept = _folder(record) / file.relative_to(file.anchor)
+        with suppress(OSError):
+            if not kept.exists() or _version(kept) != _version(file):
+                _duplicate(file, kept)
+
+
+def restore(record: Record) -> None:
+    """Put back what has gone. It all counts as new, or the agent would delete it as it starts."""
+    keep(record)
+    for kept in filter(Path.is_file, _folder(record).rglob("*")):
+        file = "/" / kept.relative_to(_folder(record))
+        with suppress(OSError):
+            if not file.exists():
+                _duplicate(kept, file)
+            file.touch()
+
+
+def _folder(record: Record) -> Path:
+    return record.lasting / "conversations" / (Path(record.reported.conversation).name or "none")
+
+
+def _files(record: Record) -> Iterator[Path]:
+    """Its transcript, and the folder of that conversation's name: beside the transcript, or among the agent's own."""
+    name, transcript, address = record.reported.conversation, record.reported.transcript, record.launch.address
+    if name.replace("-", "").replace("_", "").isalnum():
+        places = [Path(transcript), Path(transcript).parent / name] if os.path.isabs(transcript) else []
+        places += Path(address).glob(f"*/{name}") if os.path.isabs(address) and os.path.isdir(address) else ()
+        yield from (file.resolve() for place in places for file in (place, *place.rglob("*")) if file.is_file())
+
+
+def _version(file: Path) -> tuple[int, int]:
+    return file.stat().st_size, file.stat().st_mtime_ns
+
+
+def _duplicate(source: Path, target: Path) -> None:
+    draft = private(target.parent) / f".{os.getpid()}.draft"
+    try:
+        os.link(source, draft)
+    except OSError:  # another disk
+        import shutil
+
+        shutil.copy2(source, draft)
+    draft.replace(target)
