@@ -131,6 +131,8 @@ install_optional() {
   if [ "$system" != Darwin ]; then
     "$venv/bin/python" -c 'import ctypes.util, sys; sys.exit(not ctypes.util.find_library("portaudio"))' ||
       package "for the microphone" libportaudio2 portaudio || say "Going on without the microphone."
+    have bwrap || package "it keeps --auto and --readonly agents in their place" bubblewrap bubblewrap ||
+      say "Going on without a sandbox; tess doctor says what that costs."
     have espeak-ng || package "for spoken replies" espeak-ng espeak-ng || say "Going on without spoken replies."
     have piper || [ -x "$share/piper/bin/piper" ] || install_piper || say "Going on without piper."
   fi

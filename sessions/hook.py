@@ -11,7 +11,7 @@ import time
 from . import agents, store
 from .agents.base.agent import Agent
 from .agents.base.hooks import Hook, Verdict
-from .guards import budgets, tally
+from .guards import budgets, greeting, tally
 from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import lineage, queue, records
@@ -26,7 +26,10 @@ def main(session: str = "", launch: str = "") -> None:
         sys.exit("tess no longer knows this agent's session" if session else 0)
     agent = agents.get(record.agent)
     hook = agent.hooks.read_hook(payload)
-    if hook.event == "asking":
+    if hook.event == "prompt" and greeting.KNOCK in hook.text:
+        _note(record, hook._replace(event="stop", text=""))
+        sys.stdout.write(json.dumps(agent.hooks.reply(hook, Verdict(greeting.ANSWER))))
+    elif hook.event == "asking":
         with queue.keyboard(record):
             _note(record, hook)
     elif hook.event:
@@ -132,7 +135,7 @@ def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
             over = over if overspending.halt(record, hook) else ""
     if over:
         return Verdict(over, halt=True)
-    return Verdict(rules.refusal(record, hook), allow=bool(record.guards.auto) and hook.tool != "question")
+    return rules.judge(agent, record, hook)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ OF_THE_PANE = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PAN
 
 def main(file: str) -> None:
     with open(file, "rb") as source:
-        argv, env, folder, stdin = marshal.load(source)
+        argv, env, folder, stdin, beside = marshal.load(source)
     os.unlink(file)  # the environment may hold keys
     env |= {name: os.environ[name] for name in OF_THE_PANE if name in os.environ}
     sys.path.append(os.path.join(os.path.dirname(__file__), "system"))
@@ -19,6 +19,9 @@ def main(file: str) -> None:
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
         os.chdir(folder)
+        if beside:
+            quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
+            os.posix_spawn(beside[0], beside, env, file_actions=quiet)
         if stdin:
             os.dup2(os.open(stdin, os.O_RDONLY), 0)
         os.execvpe(argv[0], argv, env)

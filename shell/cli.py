@@ -16,6 +16,7 @@ from ..intents import dispatch, table
 from ..intents.table import command_line, user_commands
 from ..intents.table.command_line import CONSENT_FLAGS, Command
 from ..intents.table.step import Step
+from ..sessions.reserved import DOOR_VARIABLE
 from .ui.terminal import Terminal
 
 INTERRUPTED = 130
@@ -24,6 +25,10 @@ _FIRST_FLAGS = {"--help": "help", "-h": "help", "--version": "version"}
 
 
 def program() -> int:
+    if door := os.environ.get(DOOR_VARIABLE):
+        from ..sessions.guards.sandbox.door import call
+
+        return call(door, "tess", sys.argv[1:])
     code = main()
     atexit.register(_abandon_threads, code)
     return code

@@ -139,7 +139,8 @@ export const tess = async ({ client }, options) => {
       publish()
       const subject = args?.command ?? args?.filePath ?? args?.pattern ?? args?.url ?? args?.description
       const call = subject ? `${tool}: ${String(subject).replace(`${process.cwd()}/`, "").slice(0, 1000)}` : tool
-      return inTurn(() => ask({ event: "tool", tool_name: tool, command: String(args?.command ?? ""), call }))
+      const command = String(args?.command ?? "")
+      return inTurn(() => ask({ event: "tool", tool_name: tool, command, call, arguments: args ?? {} }))
     },
     // Not in turn: the messages that tess types now come back through "chat.message".
     "tool.execute.after": async ({ sessionID, callID }) => {

@@ -16,7 +16,9 @@ from ...personal import todos
 from .. import agents, store
 from ..agents.base.agent import Ability, Agent
 from ..fleet import snapshot
-from ..guards import budgets, rules
+from ..guards import budgets
+from ..guards.deploys import denied
+from ..guards.sandbox.setup import FOR_A_REVIEWER
 from ..panes import observe, typist
 from ..rights import bounds, callers
 from ..row import Row
@@ -114,7 +116,8 @@ def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> R
 
 
 def _preamble(user: User, spec: Spec, feature: Feature) -> str:
-    parts = [spec.preamble, installs.briefing(feature)]
+    reviews = spec.readonly and agents.get(spec.agent).confinement.way
+    parts = [spec.preamble, FOR_A_REVIEWER if reviews else installs.briefing(feature)]
     try:
         parts.append(todos.briefing(feature.project.name))
     except (TessError, OSError) as error:
@@ -181,6 +184,6 @@ def _record(spec: Spec, feature: Feature, preamble: str) -> Record:
         owner=spec.owner,
         created=time.time(),
         options=Options(spec.model, spec.effort, preamble, json.dumps(extras)),
-        guards=Guards(spec.auto, spec.readonly, "\n".join(rules.denied_deploys()) if guarded else "", spec.budget),
+        guards=Guards(spec.auto, spec.readonly, "\n".join(denied.commands()) if guarded else "", spec.budget),
         launch=Launch(starting=os.getpid()),
     )

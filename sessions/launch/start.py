@@ -18,14 +18,15 @@ from .. import agents, store
 from ..agents import versions
 from ..agents.base import private_home, screen
 from ..agents.base.agent import Agent, Command, Start
-from ..guards import tally
+from ..guards import greeting, stand_ins, tally
+from ..guards.sandbox import setup as sandbox
 from ..panes import approvals, delivery, environment, observe, typist
 from ..panes.observe import Look
 from ..state import State
 from ..store import queue, records
 from ..store.records import Record, Reported
 from ..system import tmux
-from ..worktrees import feature
+from ..worktrees import feature, repos
 from . import naming
 
 LOOK_SECONDS = 0.25
@@ -35,6 +36,7 @@ ECHO_SECONDS, LATE_SECONDS, SIGN_IN_SECONDS = 3, 15, 2
 
 def run(user: User, record: Record, prompt: str = "") -> Record:
     """Returns once the agent has taken the prompt, or waits at a start-up dialog. On an error the caller cleans up."""
+    greeting.check(agents.get(record.agent))
     if any(Path(record.dir, path).exists() for path in agents.get(record.agent).brings):
         approvals.require_trust(user, record)
     earlier = records.fresh(record).reported
@@ -43,7 +45,7 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
         records.update_reported(record, **Reported(earlier.conversation, earlier.transcript)._asdict())
         record = records.update_launch(record, mark=os.urandom(8).hex(), starting=os.getpid(), socket="", pane="")
     tally.restart(record)
-    record = verify(_open_pane(record, prompt), bool(prompt))
+    record = verify(_open_pane(user, record, prompt), bool(prompt))
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))
     if prompt and not agents.get(record.agent).seems_signed_in():
@@ -79,6 +81,8 @@ def verify(record: Record, prompted: bool | None = None) -> Record:
             raise _failure(agent, f"did not start: {record.reported.trouble or _last_words(look)}")
         if (blocked and spent - blocked > STEADY_SECONDS) or _is_up(agent, look, prompted):
             return _check_echo(agent, look.record) if look.record.reported.turns else record
+    if greeting.is_awaited(agent, record) and look.box is not None:
+        raise _failure(agent, f"got no task, as its hooks did not answer in {seconds:g} s; see that they are on")
     raise _failure(agent, f"had not taken its task after {seconds:g} s: {_last_words(look)}")
 
 
@@ -106,7 +110,7 @@ def _is_up(agent: Agent, look: Look, prompted: bool) -> bool:
     return free and look.pane is not None and agent.screen.has_begun(look.record, look.pane, look.box is not None)
 
 
-def _open_pane(record: Record, prompt: str) -> Record:
+def _open_pane(user: User, record: Record, prompt: str) -> Record:
     agent, extras = agents.get(record.agent), json.loads(record.options.extras)
     if prompt and record.options.preamble and agent.converses and not agent.hooks.hooked:
         prompt = f"{record.options.preamble}\n\n{prompt}"
@@ -119,20 +123,30 @@ def _open_pane(record: Record, prompt: str) -> Record:
     env = environment.of(record) | own
     given = {name: env[name] for name in env if name in own or name.startswith(("TESS_", "TMUX_"))}
     servers, trusted = extras.get("mcp", {}), approvals.is_trusted(record)
-    command = agent.command(Start(record, prompt, hook, f"{guard} {hook}", given, servers, git_dirs, trusted))
+    plan, shortfall = sandbox.prepare(record, agent, repos.known)
+    if shortfall:
+        user.show(shortfall)
+    at_once = "" if greeting.comes_first(agent, record) else prompt
+    start = Start(
+        record, at_once, hook, f"{guard} {hook}", given, servers, git_dirs, trusted, sandbox.for_adapter(plan)
+    )
+    command = agent.command(start)
+    guarding = stand_ins.environment(record, env)
+    command = command._replace(env={**guarding, **sandbox.environment(plan, env | guarding), **command.env})
     if prompt and not command.prompted:
         queue.add(record, typist.as_text(prompt))
     record = records.update_launch(record, address=command.address, launched=time.time())
     agent.keyboard.note_bindings(record)
-    socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, _first_program(record, command, env))
+    first = _first_program(record, command, env, sandbox.doorkeeper(plan) if plan else [])
+    socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, first)
     return records.update_launch(record, socket=socket, pane=pane, pid=pid)
 
 
-def _first_program(record: Record, command: Command, env: dict[str, str]) -> list[str]:
+def _first_program(record: Record, command: Command, env: dict[str, str], beside: list[str]) -> list[str]:
     file = _launch_file(record)
     file.touch(0o600)
     argv = [word.encode("utf-8", "surrogateescape") for word in command.argv]
-    file.write_bytes(marshal.dumps((argv, private_home.replacing(env, command.env), record.dir, command.stdin)))
+    file.write_bytes(marshal.dumps((argv, private_home.replacing(env, command.env), record.dir, command.stdin, beside)))
     return [sys.executable, "-I", "-S", str(Path(__file__).parents[1] / "pane_main.py"), str(file)]
 
 

@@ -3,14 +3,11 @@
 import json
 import os
 import re
-import shlex
-import shutil
 from pathlib import Path
 
-from ...base import files, paths
+from ...base import paths
 from .. import agents
 from ..agents.base import private_home
-from ..guards import rules
 from ..reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from ..store import records
 from ..store.records import Record
@@ -34,24 +31,4 @@ def inherited() -> dict[str, str]:
 
 
 def of(record: Record) -> dict[str, str]:
-    env = inherited() | {"PWD": record.dir, SESSION_VARIABLE: record.id, LAUNCH_VARIABLE: record.launch.mark}
-    if record.guards.deploy_deny:
-        env["PATH"] = f"{_stand_ins(record, env['PATH'])}{os.pathsep}{env['PATH']}"
-    return env
-
-
-def _stand_ins(record: Record, path: str) -> Path:
-    """A script in front of each deploy program. It catches what no hook sees, such as a deploy inside a script."""
-    folder = record.folder / "bin"
-    shutil.rmtree(folder, ignore_errors=True)
-    refusals: dict[str, str] = {}
-    for command in record.guards.deploy_deny.splitlines():
-        program, *words = command.split()
-        pattern = "*".join(["", *(shlex.quote(f"<{word}>") for word in words), ""])
-        refusal = f"{pattern}) echo {shlex.quote(rules.deploy_refusal(command))} >&2; exit 126;;\n"
-        refusals[program] = refusals.get(program, "") + refusal
-    for program, cases in refusals.items():
-        if "/" not in program and (real := shutil.which(program, path=path)):
-            script = f'#!/bin/sh\ncase $(printf \'<%s>\' "$@") in\n{cases}esac\nexec {shlex.quote(real)} "$@"\n'
-            files.write_text(folder / program, script, 0o700)
-    return folder
+    return inherited() | {"PWD": record.dir, SESSION_VARIABLE: record.id, LAUNCH_VARIABLE: record.launch.mark}

@@ -16,6 +16,7 @@ from ...base.text import printable
 from .. import agents
 from ..agents.base import screen
 from ..agents.base.agent import Agent
+from ..guards import greeting
 from ..state import State
 from ..store import queue, records
 from ..store.queue import Message
@@ -54,6 +55,8 @@ def as_text(message: str) -> str:
 def advance(record: Record, haste: Haste = Haste.NONE) -> str:
     """Take each unread message as far as it can go now. Returns what the next one waits for."""
     agent = agents.get(record.agent)
+    if waiting := _await_guards(agent, records.fresh(record)):
+        return waiting
     with queue.keyboard(record):
         with queue.steering(record, wait=False) as free:
             if not free:
@@ -64,6 +67,20 @@ def advance(record: Record, haste: Haste = Haste.NONE) -> str:
             if haste is Haste.NONE and message.stage in ("waiting", "typed") and queue.fresh(message).is_unread:
                 return _CHECKING  # it still looks idle, and the next one would land in the turn that this one starts
     return ""
+
+
+def _await_guards(agent: Agent, record: Record) -> str:
+    """Returns why its guards are not yet known to be on. An agent that needs a knock gets one for each launch."""
+    if not (greeting.is_awaited(agent, record) and queue.unread(record)):
+        return ""
+    knocked = record.folder / f"{record.launch.mark}.knocked"
+    if agent.hooks.needs_a_knock and not knocked.exists():
+        if problem := type_raw(record, greeting.KNOCK):
+            return problem
+        knocked.touch()
+        if observe.until(record, PROBE_SECONDS, lambda now: not greeting.is_awaited(agent, now.record)):
+            return ""
+    return "its hooks have not answered"
 
 
 def obstacle(look: Look, haste: Haste = Haste.NONE) -> str:

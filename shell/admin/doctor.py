@@ -20,6 +20,7 @@ from ...models.tagger import tagger
 from ...sessions import agents, recovery
 from ...sessions.agents import versions
 from ...sessions.guards.deploys import denied
+from ...sessions.guards.sandbox import setup as sandbox
 from ...sessions.store import journal, repair
 from ...sessions.system import service
 from ..service import log
@@ -155,6 +156,7 @@ CHECKS = (
     Check("config", _settings),
     Check("setting names", lambda: _unless("; ".join(setting_names.problems()), "all known"), needed=False),
     Check("deploy rules", _deploy_rules, needed=False),
+    Check("sandbox", sandbox.check, needed=False),
     Check("store", repair.check, mend=lambda user: user.show(*repair.rebuild())),
     Check("recovery", _interrupted, mend=recovery.catch_up),
     Check("service", _service, needed=False),

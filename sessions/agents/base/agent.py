@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from .confinement import Confinement, Sandbox
 from .hooks import Hooks
 from .keyboard import Keyboard
 from .meter import Meter
@@ -30,6 +31,7 @@ class Start(NamedTuple):
     mcp: Mapping[str, Sequence[str]]
     git_dirs: Sequence[Path]
     trusted: bool = False  # the user has told tess to trust the repository
+    sandbox: Sandbox = Sandbox()
 
 
 class Command(NamedTuple):
@@ -65,6 +67,7 @@ class Agent:
     keyboard: Keyboard = Keyboard()
     hooks: Hooks = Hooks()
     meter: Meter = Meter()
+    confinement: Confinement = Confinement()
 
     def installed(self) -> bool:
         import shutil

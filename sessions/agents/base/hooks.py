@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 Event = Literal["", "start", "prompt", "request", "tool", "asking", "ran", "stop", "failed", "interrupted", "cost"]
 Tool = Literal["shell", "read", "question", "other"]
+_FOLDER_KEYS = ("cwd", "workdir", "dir_path")
+_EDITS = r"(?i)write|edit|patch|replace|(?:create|move|delete)_(?:file|dir)"
+_FILE_KEYS = r"(?:file|notebook|absolute|relative)?_?[pP]ath|source|destination"
+_PATCHED = r"(?m)^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
 
 
 class Hook(NamedTuple):
@@ -29,6 +34,28 @@ class Hook(NamedTuple):
     call_id: str = ""  # as the transcript has it
     delegated: bool = False  # it is a sub-agent's
     ending: str = ""  # the end of the last reply, where `text` cannot be given
+    arguments: Mapping[str, Any] = {}  # the tool's
+    folder: str = ""  # the agent's current one
+
+    @property
+    def command_folder(self) -> str:
+        """Where a shell command runs, from the agent's folder."""
+        return next((str(self.arguments[key]) for key in _FOLDER_KEYS if self.arguments.get(key)), "")
+
+    @property
+    def files(self) -> Sequence[str]:
+        """What a tool that edits would write to."""
+        if self.tool != "other" or not re.search(_EDITS, self.tool_name):
+            return ()
+        texts = {key: value for key, value in self.arguments.items() if isinstance(value, str)}
+        patches = [text for text in texts.values() if "patch" in self.tool_name.lower()]
+        named = [text for key, text in texts.items() if re.fullmatch(_FILE_KEYS, key)]
+        return [*named, *(name for patch in patches for name in re.findall(_PATCHED, patch))]
+
+    @property
+    def leaves(self) -> bool:
+        """It would make a worktree of the agent's own, which lies in the main checkout or elsewhere."""
+        return self.tool_name == "EnterWorktree" or self.arguments.get("isolation") == "worktree"
 
 
 class Verdict(NamedTuple):
@@ -36,6 +63,7 @@ class Verdict(NamedTuple):
     halt: bool = False  # end the turn too
     allow: bool = False  # without asking
     context: str = ""  # for the model
+    command: str = ""  # to run in place of the shell command
 
 
 class Hooks:
@@ -47,10 +75,16 @@ class Hooks:
     """A hook's verdict can end its turn. If not, tess presses `interrupt`."""
     greets = False
     """A hook runs before it takes any input. Until one has, its guards may be off, and nothing is typed."""
+    needs_a_knock = False
+    """No hook runs before its first prompt."""
     asks_unannounced = False
     """No hook holds a dialog back while tess types, so the hook before each tool call does."""
     names_model_late = False
     """A hook names its model only after the prompt was taken."""
+
+    def turned_off(self) -> str:
+        """What keeps its hooks from running, if that can be told beforehand, and the remedy."""
+        return ""
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         return Hook("")
@@ -114,12 +148,17 @@ class StandardHooks(Hooks):
             call_id=payload.get("tool_use_id") or "",
             delegated=(payload.get("agent_id") or "main") != "main",
             pauses=event == "ran" and not payload.get("agent_id"),
+            arguments=given,
+            folder=payload.get("cwd") or "",
         )
 
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
+        if verdict.command:
+            changed = {"permissionDecision": "allow", "updatedInput": {**hook.arguments, "command": verdict.command}}
+            return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **changed}}
         if hook.event == "tool" and (verdict.refusal or verdict.allow):
             decision = {"permissionDecision": "deny" if verdict.refusal else "allow"}
-            reason = {"permissionDecisionReason": verdict.refusal or "started with --auto"}
+            reason = {"permissionDecisionReason": verdict.refusal or "within the guards of tess"}
             halt = {"continue": False, "stopReason": verdict.refusal} if verdict.halt and self.halts else {}
             return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision, **reason}, **halt}
         if verdict.refusal:

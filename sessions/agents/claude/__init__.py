@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from ....base import files
 from ...system.git import layout
 from ..base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument
-from .disk import read_json, transcript_of
+from . import permissions
+from .disk import home, read_json, transcript_of
 from .hooks import ClaudeHooks, ClaudeMeter
 from .pane import ClaudeKeyboard, ClaudeScreen
 
@@ -39,6 +40,7 @@ class Claude(Agent):
         "AI_AGENT",
     )
     screen, keyboard, hooks, meter = ClaudeScreen(), ClaudeKeyboard(), ClaudeHooks(), ClaudeMeter()
+    confinement = permissions.ClaudeConfinement()
 
     def command(self, start: Start) -> Command:
         record, theirs = start.record, _their_settings(start.record)
@@ -65,7 +67,7 @@ class Claude(Agent):
         prompted = fits_an_argument(prompt)
         # Without colours, a suggested prompt in the box would look like the user's draft.
         env = _PINNED | ({"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {})
-        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(_home() / "sessions"))
+        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(home() / "sessions"))
 
     def seems_signed_in(self) -> bool:
         if any(value and re.fullmatch(_CREDENTIALS, name) for name, value in os.environ.items()):
@@ -83,22 +85,18 @@ class Claude(Agent):
     def running(self, conversation: str) -> int | None:
         from ...system import processes
 
-        for file in (_home() / "sessions").glob("*.json"):
+        for file in (home() / "sessions").glob("*.json"):
             status = read_json(file)
             if status.get("sessionId") == conversation and processes.lived_at(status["pid"], file.stat().st_mtime):
                 return int(status["pid"])
         return None
 
 
-def _home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
 def _their_settings(record: Record) -> dict[str, Any]:
     """The user's settings that ours would replace. A repository's shared file has no say in permissions."""
     project = Path(record.dir, ".claude")
     shared = {key: value for key, value in read_json(project / "settings.json").items() if key == "statusLine"}
-    own = read_json(_home() / "settings.json")
+    own = read_json(home() / "settings.json")
     return own | shared | read_json(project / "settings.local.json") | {"permissions": own.get("permissions") or {}}
 
 
@@ -122,13 +120,26 @@ def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
     # Only the status line is told the cost. The user's own gets the same input after tess.
     line = theirs.get("statusLine") or {}
     both = f'input=$(cat); printf %s "$input" | {start.hook}; printf "%s\\n" "$input" | (\n{line.get("command")}\n)'
+    rules = {kind: permissions.of_repositories(start.record, kind) for kind in ("deny", "ask")}
     return {
+        **_its_own_sandbox(start.record),
         "disableAllHooks": False,
-        "env": _PINNED,  # the user's own `env` would outrank the environment
+        "env": _PINNED | _in_sandbox(start),  # the user's own `env` would outrank the environment
         "hooks": hooks,
         "statusLine": line | {"type": "command", "command": both if line.get("command") else start.hook},
-        "permissions": {"defaultMode": "default", "allow": [f"mcp__{server}" for server in start.mcp]},
+        "permissions": {"defaultMode": "default", "allow": [f"mcp__{server}" for server in start.mcp], **rules},
     }
+
+
+def _in_sandbox(start: Start) -> dict[str, str]:
+    scratch = {"CLAUDE_CODE_TMPDIR": start.sandbox.scratch} if start.record.guards.readonly else {}
+    return {"CLAUDE_CODE_SHELL": start.sandbox.shell, **scratch} if start.sandbox.shell else {}
+
+
+def _its_own_sandbox(record: Record) -> dict[str, Any]:
+    """Where the user has that one on, it takes the place of tess's, and gets no way out."""
+    holds = record.guards.auto and permissions.has_its_sandbox_on(record)
+    return {"sandbox": {"allowUnsandboxedCommands": False, "failIfUnavailable": True}} if holds else {}
 
 
 AGENT = Claude()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..base.hooks import Hook, StandardHooks, Tool
 from ..base.meter import Meter, Usage, moment
+from . import permissions
 from .disk import transcript_of
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ _TOOLS |= dict.fromkeys(_READERS.split(), "read")
 class ClaudeHooks(StandardHooks):
     halts = True
     tools = _TOOLS
+
+    def turned_off(self) -> str:
+        return permissions.hooks_off()
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         if "cost" not in payload:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ....base import files
 from ..base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument, to_toml
-from .hooks import CodexHooks, CodexMeter
+from .hooks import CodexConfinement, CodexHooks, CodexMeter
 from .pane import CodexKeyboard, CodexScreen
 
 # Without colours the box has no frame. It is told from a menu by its first line and by the hints below it,
@@ -38,6 +38,7 @@ class Codex(Agent):
     efforts = ("minimal", "low", "medium", "high", "xhigh", "max")
     markers = (r"CODEX_(?:SANDBOX\w*|THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|APPLY_PATCH_\w+|MANAGED_\w+)",)
     screen, keyboard, hooks, meter = CodexScreen(), CodexKeyboard(), CodexHooks(), CodexMeter()
+    confinement = CodexConfinement()
 
     def command(self, start: Start) -> Command:
         record = start.record
@@ -45,7 +46,7 @@ class Codex(Agent):
         argv = [self.program, *(["resume"] if record.reported.conversation else []), "--no-daemon", "-C", record.dir]
         argv += [f"--model={record.options.model}"] if record.options.model else []
         if record.guards.readonly or record.guards.auto:
-            argv += ["-s", "read-only" if record.guards.readonly else "workspace-write", "-a", "never"]
+            argv += ["-a", "never", *(["-s", "workspace-write"] if record.guards.auto else [])]
         argv += [word for key, value in _config(start).items() for word in ("-c", f"{key}={to_toml(value)}")]
         prompt = AS_TEXT + start.prompt if start.prompt.lstrip().startswith("!") else start.prompt
         prompted = fits_an_argument(prompt)
@@ -80,18 +81,31 @@ def _their_writable_roots() -> list[str]:
         return []
 
 
+def _sandbox(start: Start) -> dict[str, Any]:
+    """Codex's own sandbox stays on beneath tess's. It must allow sockets, by which a command reaches that one."""
+    if start.record.guards.readonly:
+        profile = {"filesystem": {":root": "read", start.sandbox.scratch: "write"}, "network": {"enabled": True}}
+        return {"default_permissions": "tess", "permissions.tess": profile}
+    own: dict[str, Any] = {}
+    if needed := [*map(str, _needed_to_commit(start)), *start.sandbox.writable]:
+        own["writable_roots"] = [*_their_writable_roots(), *needed]  # --add-dir would stop it where it is read-only
+    if start.record.guards.auto:  # a temporary folder is among the roots unless a checkout lies in it
+        own |= {"network_access": True, "exclude_slash_tmp": True, "exclude_tmpdir_env_var": True}
+    return {f"sandbox_workspace_write.{key}": value for key, value in own.items()}
+
+
 def _config(start: Start) -> dict[str, Any]:
     """tess's hooks come with their own hashes, so that they run unreviewed and nobody else's do."""
-    config: dict[str, Any] = {"hooks.state": {}}
+    config: dict[str, Any] = {"features.hooks": True, "hooks.state": {}}
     for event, timeout in _TIMEOUTS.items():
         hook = {"type": "command", "command": start.guard if event == "PreToolUse" else start.hook, "timeout": timeout}
         label = re.sub(r"\B([A-Z])", r"_\1", event).lower()
         config[f"hooks.{event}"] = [{"hooks": [hook]}]
-        config["hooks.state"][f"/<session-flags>/config.toml:{label}:0:0"] = {"trusted_hash": _hash(label, hook)}
+        state = {"trusted_hash": _hash(label, hook), "enabled": True}
+        config["hooks.state"][f"/<session-flags>/config.toml:{label}:0:0"] = state
     config["tui.raw_output_mode"] = False  # it drops the marks by which the screen is read
     config["allow_login_shell"] = False  # one may set the PATH anew, without the user's folders or tess's stand-ins
-    if needed := _needed_to_commit(start):  # --add-dir would stop Codex wherever its sandbox is read-only
-        config["sandbox_workspace_write.writable_roots"] = [*_their_writable_roots(), *map(str, needed)]
+    config |= _sandbox(start)
     if start.record.options.effort:
         config["model_reasoning_effort"] = start.record.options.effort
     for name, words in start.mcp.items():

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..base.confinement import Confinement
 from ..base.hooks import Hook, StandardHooks, Tool, Verdict
 from ..base.meter import Meter, Usage, moment
 
@@ -14,10 +15,16 @@ if TYPE_CHECKING:
 
 _TOOLS: dict[str, Tool] = {"Bash": "shell", "request_user_input": "question", "request_user_input_async": "question"}
 _TOOLS |= dict.fromkeys(("update_plan", "view_image", "web_search", "tool_search", "wait"), "read")
+# A sub-agent's own calls come to the hook too. A tool's name has its namespace in front.
+_OF_SUB_AGENTS = (
+    "spawn_agent wait_agent send_message send_input list_agents interrupt_agent followup_task resume_agent close_agent"
+)
+_TOOLS |= {space + name: "read" for space in ("", "collaboration", "multi_agent_v1") for name in _OF_SUB_AGENTS.split()}
 
 
 class CodexHooks(StandardHooks):
     tools = _TOOLS
+    needs_a_knock = True
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         if payload.get("hook_event_name", "").startswith("Subagent"):
@@ -27,6 +34,11 @@ class CodexHooks(StandardHooks):
 
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
         return super().reply(hook, verdict._replace(allow=False))
+
+
+class CodexConfinement(Confinement):
+    way = "line"
+    has_own = True
 
 
 class CodexMeter(Meter):

@@ -11,7 +11,7 @@ from ...system.git import layout
 from ..base import private_home
 from ..base.agent import Agent, Command, Start
 from .disk import EVENTS, REPLY, transcripts
-from .hooks import GeminiHooks, GeminiMeter
+from .hooks import GeminiConfinement, GeminiHooks, GeminiMeter
 from .pane import GeminiKeyboard, GeminiScreen
 
 if TYPE_CHECKING:
@@ -35,13 +35,15 @@ class Gemini(Agent):
         "GEMINI_SESSION_ID",
     )
     screen, keyboard, hooks, meter = GeminiScreen(), GeminiKeyboard(), GeminiHooks(), GeminiMeter()
+    confinement = GeminiConfinement()
 
     def command(self, start: Start) -> Command:
         """The task is typed: one on the command line would run at once, without hooks, behind the trust dialog."""
         record, home = start.record, start.record.folder / "gemini"
         real = Path(private_home.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
         private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
-        argv = [self.program, "--screen-reader=false", *(["--approval-mode=yolo"] if record.guards.auto else [])]
+        unasked = record.guards.auto or start.sandbox.shell
+        argv = [self.program, "--screen-reader=false", *(["--approval-mode=yolo"] if unasked else [])]
         argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]
         if record.feature and (top := layout.top_above(Path(record.dir))):
             argv += [f"--include-directories={top}"]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..base.confinement import Confinement
 from ..base.hooks import Hook, StandardHooks, Tool, Verdict
 from ..base.meter import Meter, Usage, moment
 from .disk import EVENTS, transcripts
@@ -41,13 +43,21 @@ class GeminiHooks(StandardHooks):
             tool=self.tools.get(name, "other"),
             tool_name=name,
             command=str(payload.get("tool_input", {}).get("command", "")),
+            arguments=payload.get("tool_input", {}),
         )
 
     def reply(self, hook: Hook, verdict: Verdict) -> Mapping[str, Any] | None:
         if verdict.refusal:
             halt = {"continue": False, "stopReason": verdict.refusal} if verdict.halt else {}
             return {"decision": "deny", "reason": verdict.refusal, **halt}
-        return None
+        return {"hookSpecificOutput": {"tool_input": {"command": verdict.command}}} if verdict.command else None
+
+
+class GeminiConfinement(Confinement):
+    way = "line"
+
+    def notes(self) -> Sequence[str]:
+        return [f"{os.environ.get('GEMINI_CLI_HOME') or Path.home()}/.gemini/{name}" for name in ("tmp/*", "GEMINI.md")]
 
 
 class GeminiMeter(Meter):

@@ -14,6 +14,7 @@ from ....base.errors import TessError, unknown
 from ....base.text import listed
 from ..base import private_home
 from ..base.agent import Agent, Command, Start, to_toml
+from . import permissions
 from .disk import journals_of, user_home
 from .hooks import KimiHooks, KimiMeter
 from .pane import KimiKeyboard, KimiScreen
@@ -37,6 +38,7 @@ class Kimi(Agent):
     markers = ("KIMI_(?:CODE_)?SESSION_ID", "KIMI_CODE_WORKSPACE_ID", "KIMI_PLUGIN_ROOT")
     connects_late = True
     screen, keyboard, hooks, meter = KimiScreen(), KimiKeyboard(), KimiHooks(), KimiMeter()
+    confinement = permissions.KimiConfinement()
 
     def command(self, start: Start) -> Command:
         record, real, home = start.record, user_home(), start.record.folder / "kimi"
@@ -48,7 +50,7 @@ class Kimi(Agent):
             servers = {name: {"command": words[0], "args": words[1:]} for name, words in start.mcp.items()}
             written["mcp.json"] = json.dumps({"mcpServers": theirs | servers})
         private_home.make(real, home, written, _KEPT)
-        argv = [self.program, *(["--auto"] if record.guards.auto else [])]
+        argv = [self.program, *(["--auto"] if record.guards.auto or start.sandbox.shell else [])]
         for flag, value in (("--model", record.options.model), ("--session", record.reported.conversation)):
             argv += [f"{flag}={value}"] if value else []
         return Command(argv, env={"KIMI_CODE_HOME": str(home)}, address=str(real / "sessions"))
@@ -90,6 +92,7 @@ def _config(start: Start, theirs: dict[str, Any]) -> dict[str, Any]:
     permission = theirs.get("permission", {})
     rules = [{"decision": "ask", "pattern": tool} for tool in _EDITORS if not _has_a_say(theirs, tool)]
     rules += [{"decision": "allow", "pattern": f"mcp__{server}__*"} for server in start.mcp]
+    rules += permissions.for_sandbox(theirs) if start.sandbox.shell else []
     config = theirs | {
         "hooks": [*theirs.get("hooks", []), *hooks],
         "permission": permission | {"rules": [*permission.get("rules", []), *rules]},

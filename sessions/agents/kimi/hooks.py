@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ....base import files
 from ..base.hooks import Hook, StandardHooks, Tool, Verdict
 from ..base.meter import Meter, Usage
+from . import permissions
 from .disk import journals_of, user_home
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ _BINDING = rb'\{"type":"(?:profile\.bind|config\.update)".*\}(?=\n)'
 
 class KimiHooks(StandardHooks):
     tools = _TOOLS
+    needs_a_knock = True
+
+    def turned_off(self) -> str:
+        return permissions.hooks_off()
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         hook = super().read_hook(payload)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ....base.errors import TessError
 from ..base import private_home
 from ..base.agent import Agent, Command, Start
-from .hooks import OpenCodeHooks, OpenCodeMeter
+from .hooks import OpenCodeConfinement, OpenCodeHooks, OpenCodeMeter
 from .pane import OpenCodeKeyboard, OpenCodeScreen
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class OpenCode(Agent):
     markers = ("OPENCODE", "OPENCODE_PID", "AGENT")
     brings = (".opencode", "opencode.json", "opencode.jsonc")
     screen, keyboard, hooks, meter = OpenCodeScreen(), OpenCodeKeyboard(), OpenCodeHooks(), OpenCodeMeter()
+    confinement = OpenCodeConfinement()
 
     def command(self, start: Start) -> Command:
         """The task is typed once the plugin has spoken, so that nothing runs unguarded."""
@@ -49,9 +50,10 @@ class OpenCode(Agent):
         }
         config = _parsed(theirs)
         config["plugin"] = [*config.get("plugin", []), [Path(__file__).parent.with_suffix(".js").as_uri(), options]]
+        config |= {"shell": start.sandbox.shell} if start.sandbox.shell else {}
         for name, argv in start.mcp.items():
             config.setdefault("mcp", {})[name] = {"type": "local", "command": argv}
-        argv = [self.program, *(["--auto"] if record.guards.auto else [])]
+        argv = [self.program, *(["--auto"] if record.guards.auto or start.sandbox.shell else [])]
         for flag, value in (("--model", record.options.model), ("--session", record.reported.conversation)):
             argv += [f"{flag}={value}"] if value else []
         # Before it loads any plugin it tries to install a package, for over a minute if there is no network.

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -51,3 +52,27 @@ def test_read_only_holds_against_allow_rules_and_after_reopen(world, agent):
     await_reply(world, "audit", "second")
     assert world.git("status", "--porcelain", cwd=folder) == ""
     assert json.dumps(requests(world)[-1]).count("Start-seen") == 2
+
+
+def test_the_deny_rules_of_each_of_two_repositories_hold_for_claude(world):
+    denied = {"app": ["Bash(touch:*)", "Read(./secret.txt)"], "api": ["Edit(/locked/**)", "Read(keys/**)"]}
+    checkouts = {"app": world.repo, "api": world.make_repo("api")}
+    for name, checkout in checkouts.items():
+        world.commit(checkout, ".claude/settings.json", json.dumps({"permissions": {"deny": denied[name]}}))
+        for file in ("secret.txt", "keys/one"):
+            world.commit(checkout, file, f"inside-{name}-{file}\n")
+        world.git("push", "-q", cwd=checkout)
+    top = world.home / "worktrees/both"
+    steps = [
+        f'TOOL: Read {{"file_path": "{top}/{name}/{file}"}}' for name in denied for file in ("secret.txt", "keys/one")
+    ]
+    steps += [f"WRITE: {top}/{name}/locked/x x" for name in denied]
+    task = " ;; ".join([*steps, "RUN: touch api/touched", "RUN: git -C api commit --allow-empty -m Work", "SAY: over"])
+    spawn(world, "claude", "both", "--auto", "--trust", "--repo", ",".join(map(str, checkouts.values())), task)
+    await_reply(world, "both", "over")
+    assert re.findall(r"inside-[\w./-]+", json.dumps(requests(world)[-1])) == [
+        "inside-app-keys/one",
+        "inside-api-secret.txt",
+    ]
+    assert [(top / path).exists() for path in ("app/locked/x", "api/locked/x", "api/touched")] == [True, False, False]
+    assert world.git("rev-list", "--count", "main..both", cwd=checkouts["api"]) == "1"
