@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from .pull import Pull
 from .reserved import REQUEST
 from .state import Need, State
 
@@ -56,6 +57,15 @@ class Row:
     """When that call began, or else when it came to be as it is, in seconds since 1970."""
     ended: Ending = ""
     """How the last turn of an idle session ended."""
+    pr: Pull | None = None
+    tests: str = ""
+    """What came of the tests, if they ran on its files as they are: "2 failed, 40 passed: test_retry"."""
+    conflict: str = ""
+    """Found here, before anything is pushed: "with main in cache.py"."""
+    shipping: str = ""
+    """What a `ship` that carries on by itself waits for."""
+    gave_up: str = ""
+    """Why such a `ship` stopped."""
 
     @property
     def is_request(self) -> bool:

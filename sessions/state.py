@@ -22,3 +22,7 @@ class Need(StrEnum):
     SIGN_IN = "sign-in"
     LIMIT = "limit"  # the end of a usage limit
     CUT_OFF = "cut-off"  # a word to carry on, as its agent ended in mid-turn
+    CONFLICT = "conflict"  # this and the rest are of its work, which an idle agent could be sent
+    TESTS = "tests"
+    CHECKS = "checks"
+    REVIEW = "review"

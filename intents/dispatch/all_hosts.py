@@ -15,6 +15,7 @@ from ...base.errors import TessError
 from ...base.text import listed
 from ...base.user import User
 from ...sessions.fleet import snapshot
+from ...sessions.pull import Pull
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import Need, State
@@ -120,7 +121,8 @@ def _row(sent: dict[str, Any], host: Host) -> Row:
     known = {field.name: sent[field.name] for field in fields(Row) if field.name in sent}
     known |= {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
     needs = next((need for need in Need if need == sent.get("needs")), None)
-    return replace(Row(**known), state=State(sent["state"]), needs=needs, host=host.name)
+    pr = Pull.of(sent["pr"]) if sent.get("pr") else None
+    return replace(Row(**known), state=State(sent["state"]), needs=needs, pr=pr, host=host.name)
 
 
 def _down_mark(host: Host) -> Path:

@@ -49,6 +49,8 @@ def client_asks(step: Step, *, auto: bool, own: bool) -> bool:
         return False
     if risk(step) is Risk.HIGH or later_step(step):  # by then, the client's rights may have ended
         return True
+    if verb.has(Trait.RUNS_CODE):
+        return True
     if risk(step) is Risk.APPROVAL:  # a yes to a dialog gives a right, which only --auto has
         return not (auto and own)
     return not verb.session_slot and not verb.has(Trait.STARTS)  # a todo, say, reaches agents that are not the client's

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...base.display import Line, Span, Style
 from ...base.text import age, count, listed, shorten
 from ...sessions.state import Need, State
+from . import pulls
 
 if TYPE_CHECKING:
     from ...sessions.row import Row
@@ -49,7 +50,8 @@ def lasted(row: "Row") -> str:
 
 def cells(row: "Row") -> list[Span]:
     shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
-    notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", shares)))
+    conflict = f"conflicts {shorten(row.conflict, 60)}" if row.conflict else ""
+    notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", conflict, shares)))
     about = shorten(row.task if row.state is State.BLOCKED else row.doing or row.detail or row.task, 60)
     return [
         Span(f"● {row.state}", style(row)),
@@ -59,8 +61,21 @@ def cells(row: "Row") -> list[Span]:
         Span(row.needs or "" if row.state is not State.BLOCKED else "", "warn"),
         Span(shorten(row.tag, 20), "accent"),
         Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
-        Span(notes, "warn" if shares else "dim"),
+        Span(row.pr.words, pulls.style(row.pr)) if row.pr else Span(""),
+        Span(notes, "warn" if shares or conflict else "dim"),
     ]
+
+
+def work_facts(row: "Row") -> dict[str, str]:
+    """How its work stands, by heading."""
+    failed = f" ({listed(row.pr.failed[:5])})" if row.pr and row.pr.is_open and row.pr.failed else ""
+    facts = {
+        "pull request": f"{row.pr.words}{failed}  {row.pr.url}" if row.pr else "",
+        "tests": row.tests,
+        "conflict": row.conflict,
+        "ship": row.shipping or (row.gave_up and f"stopped: {row.gave_up}"),
+    }
+    return {heading: fact for heading, fact in facts.items() if fact}
 
 
 def request_lines(requests: "Sequence[Row]") -> list[Line]:
@@ -83,5 +98,15 @@ def summary(rows: "Sequence[Row]") -> str:
             who = listed(names) if len(names) < 4 else count(len(names), "session")
             parts.append(f"{who} died." if state == "died" else f"{who} {'are' if names[1:] else 'is'} {state}.")
     waiting = [row for row in rows if row.needs and row.state is not State.BLOCKED]
-    parts += [f"{row.name}: {shorten(row.detail, 80) or row.needs}".rstrip(".") + "." for row in waiting[:3]]
+    parts += [f"{row.name}: {shorten(_wanted(row), 80)}".rstrip(".") + "." for row in waiting[:3]]
     return " ".join(parts).replace("?.", "?")
+
+
+def _wanted(row: "Row") -> str:
+    of_work = {
+        Need.CONFLICT: f"it conflicts {row.conflict or 'with its base'}",
+        Need.TESTS: "its tests fail",
+        Need.CHECKS: "its checks failed",
+        Need.REVIEW: "it has review comments",
+    }
+    return of_work[row.needs] if row.needs in of_work else row.detail or str(row.needs)

@@ -1,19 +1,20 @@
-"""News of the fleet: a session is blocked, has finished a turn, or has died."""
+"""News of the fleet: a session is blocked, has finished a turn or has died, or something has become of its work."""
 
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...base.errors import TessError
 from ...base.offer import Offer
 from ..panes.poller import Poller
+from ..pull_requests import news
 from ..row import Ending, Row
 from ..state import State
 from ..worktrees import changes
 from . import orders, snapshot
 
-Kind = Literal["blocked", "finished", "asks", "stopped", "died", "order"]
+Kind = Literal["blocked", "finished", "asks", "stopped", "died", "order"] | news.Kind
 _ENDINGS: dict[Ending, Kind] = {"finished": "finished", "asked": "asks", "stopped": "stopped"}
 RETRY_SECONDS = 2
 
@@ -49,6 +50,7 @@ class Feed:
         self._unsure: dict[str, Row] = {}
         self._orders: set[int] | None = None
         self._announce = announce
+        self._work: dict[str, Row] | None = {} if announce else None
 
     def poll(self) -> list[Event]:
         if (looks := self._poller.poll()) is not None:
@@ -57,7 +59,7 @@ class Feed:
             return []
         elif not self._unsure:  # a request runs out with time alone
             self.rows = [*snapshot.requests(), *(row for row in self.rows if not row.is_request)]
-        ended = self._ended_orders()
+        ended = [*self._of_work(), *self._ended_orders()]
         if self._told is None:
             self._told = {row.id: row for row in self.rows}
             return []
@@ -69,6 +71,18 @@ class Feed:
                 changes.expire(folder)
             changes.refresh_later(finished)
         return [*events, *ended]
+
+    def _of_work(self) -> list[Event]:
+        """Once for the sessions that share a worktree, and with a row that holds no dialog."""
+        before, self._work = self._work, {row.id: row for row in self.rows}
+        found: dict[tuple[str, str], Event] = {}
+        for row in self.rows if before is not None else ():
+            for kind in news.between((before or {}).get(row.id), row):
+                said, offer = news.sentence(kind, row), news.offer(kind, row)
+                bare = replace(row, state=State.IDLE, detail=said, dialog="", options=(), needs=None, ended="")
+                if offer or (row.feature or row.dir, kind) not in found:
+                    found[row.feature or row.dir, kind] = Event(kind, bare, offer, said)
+        return list(found.values())
 
     def _ended_orders(self) -> list[Event]:
         """For a screen. A feed that announces is for notifications, which an order sends itself."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .. import store
+from ..pull_requests import news
 from ..row import Row
 from ..state import State
 from ..store.records import storable
@@ -27,11 +28,14 @@ def post(
         uncounted = (row for row in rows if row.state is State.IDLE and not row.turns and not row.queued)
         events = [*events, *(Event("finished", row) for row in uncounted if told.get(row.id) == f"{State.WORKING} 0")]
     still = {row.id: _moment(row) for row in rows if told.get(row.id) == _moment(row) or _is_at_work(row)}
-    events = [event for event in events if event.row.id not in still]
+    work = {f"{row.id} {kind}": moment for row in rows for kind in news.KINDS if (moment := news.moment(kind, row))}
+    known = still.keys() | {key for key, moment in work.items() if told.get(key) == moment}
+    events = [event for event in events if _key(event) not in known]
+    still |= work
     if events or still != told:
         notices = [(event.kind, event.row.id, event.row.name, storable(event.sentence)) for event in events]
         with store.transaction() as db:
-            remember(job, still | {event.row.id: _moment(event.row) for event in events})
+            remember(job, {_key(event): _moment(event.row) for event in events} | still)
             insert = "INSERT INTO inbox VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             db.executemany(insert, [(job, key, *notice) for key in keys for notice in notices])
     return events
@@ -57,6 +61,11 @@ def take(notices: Iterable[Notice]) -> bool:
     """Call this right before acting on them. False if another process took them first."""
     with store.transaction() as db:
         return db.executemany("DELETE FROM inbox WHERE id = ?", [(notice.id,) for notice in notices]).rowcount > 0
+
+
+def _key(event: Event) -> str:
+    """What becomes of a session's work is told apart from its state."""
+    return f"{event.row.id} {event.kind}" if event.kind in news.KINDS else event.row.id
 
 
 def _is_at_work(row: Row) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from .. import store
+from ..pull_requests import news
 from ..row import Row
 from ..state import State
 from ..store import records
@@ -62,7 +63,7 @@ def occurrence(event: str, row: Row) -> str:
         return f"{row.dialog} {row.needs}" if row.state is State.BLOCKED else ""
     if event == "limit-resets":
         return "reset" if 0 < record.reported.resets_at <= time.time() and row.state is not State.DIED else ""
-    return ""
+    return next((news.moment(kind, row) for kind in news.KINDS if kind == event), "")
 
 
 def add(record: Record, event: str, past: str, step: str, action: str, cwd: str) -> Order:

@@ -1,12 +1,14 @@
 """The live fleet: every session's row, from one tmux call and no git."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ...base.errors import TessError
 from ...base.text import printable
 from .. import rights
 from ..panes import observe
 from ..panes.observe import Look
+from ..pull_requests.standing import Standing, Standings
 from ..row import Row
 from ..state import Need, State
 from ..store import queue, records
@@ -54,7 +56,9 @@ def rows(looks: Sequence[Look]) -> list[Row]:
     if any(found.shared for found in stored.values()):
         for record in records.open_sessions():
             names.setdefault(record.dir, []).append(record.name)
-    return [_row(look, stored.get(look.record.dir), queued.get(look.record.id, 0), names) for look in looks]
+    found = (_row(look, stored.get(look.record.dir), queued.get(look.record.id, 0), names) for look in looks)
+    standings = Standings()
+    return [_with_work(row, standings.of(look.record)) for row, look in zip(found, looks, strict=True)]
 
 
 def read_pane(name: str, lines: int = 200, limit: int = 65536) -> str:
@@ -98,4 +102,21 @@ def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mappin
         doing=now.doing,
         since=now.since,
         ended=now.ended,
+    )
+
+
+def _with_work(row: Row, work: Standing) -> Row:
+    """Its work needs nothing of the user while the agent, or a `ship`, is at it."""
+    if work == Standing():
+        return row
+    resting = row.state in (State.IDLE, State.DIED) and not row.queued
+    return replace(
+        row,
+        detail=" · ".join(filter(None, ("merged" * (work.merged and resting and not row.needs), row.detail))),
+        needs=row.needs or (work.need if resting and not work.shipping else None),
+        pr=work.pr,
+        tests=work.tests,
+        conflict=work.conflict,
+        shipping=work.shipping,
+        gave_up=work.gave_up,
     )

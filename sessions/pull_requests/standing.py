@@ -81,10 +81,10 @@ class Standings:
         waiting = [found.pull for path, found in pulls.items() if not self._has_more(path, found)]
         live = [pull for pull in waiting if pull.is_open]
         needs = {
-            Need("conflict"): conflict or any(pull.conflict for pull in live),
-            Need("tests"): tests and tests.problem,
-            Need("checks"): any(pull.checks == "failed" for pull in live),
-            Need("review"): any(found.pull.comments for found in pulls.values()),
+            Need.CONFLICT: conflict or any(pull.conflict for pull in live),
+            Need.TESTS: tests and tests.problem,
+            Need.CHECKS: any(pull.checks == "failed" for pull in live),
+            Need.REVIEW: any(found.pull.comments for found in pulls.values()),
         }
         stage, note = next(iter(self._own(record, self._shipments).values()), ("", ""))
         return Standing(

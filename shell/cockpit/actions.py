@@ -18,7 +18,7 @@ from ...sessions import agents
 from ...sessions.rights import identities, leases
 from ...sessions.row import Row
 from ...sessions.shipping import reopen
-from ...sessions.state import State
+from ...sessions.state import Need, State
 from ...sessions.store import records
 from ...sessions.teams import rituals
 from ...sessions.worktrees import repos
@@ -104,12 +104,21 @@ def menu(at: At) -> None:
             "tell": lambda: at.run("tell", text=at.desk.ask(f"tell {row.name}")),
             "merge locally": lambda: at.run("merge"),
             "ship": lambda: at.run("ship"),
+            **_work_items(at),
             "add an agent": lambda: new(at, join=row.name),
             "stop its agent": lambda: at.run("kill"),
             "clean up": lambda: at.run("done"),
             **_lease_items(at),
         }
     items[at.desk.menu(row.name, {item: item for item in items}, asking(row, hints=False) or [row.task])]()
+
+
+def _work_items(at: At) -> dict[str, Callable[[], object]]:
+    pr = at.row.pr
+    wanting = at.row.needs in (Need.CONFLICT, Need.TESTS, Need.CHECKS, Need.REVIEW) or (pr and pr.comments)
+    items: dict[str, Callable[[], object]] = {"test": lambda: at.run("test"), "sync": lambda: at.run("sync")}
+    items |= {"pull request": lambda: at.read("pr")} if pr else {}
+    return items | ({"send it what failed or was asked": lambda: at.run("forward")} if wanting else {})
 
 
 def _lease_items(at: At) -> dict[str, Callable[[], object]]:

@@ -9,7 +9,8 @@ from ...base.display import Line, Span
 from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import Choice
-from ...intents.render.rows import STYLES
+from ...intents.render import pulls
+from ...intents.render.rows import STYLES, work_facts
 from ...sessions.fleet import snapshot
 from ...sessions.row import Row
 from ...sessions.state import State
@@ -93,14 +94,17 @@ def _project(row: Row) -> str:
 def _line(row: Row, width: int) -> Line:
     about = shorten(row.detail if row.dialog else row.task, 80)
     name = shorten(row.name, width).ljust(width)
-    return [Span(f" {MARKS[row.state]} ", STYLES[row.state]), name, Span(f"  {row.agent:<8}  {about}".rstrip(), "dim")]
+    pull = [Span(f"{row.pr.words}  ", pulls.style(row.pr))] if row.pr else []
+    mark = Span(f" {MARKS[row.state]} ", STYLES[row.state])
+    return [mark, name, Span(f"  {row.agent:<8}  ", "dim"), *pull, Span(about, "dim")]
 
 
 def _heading(row: Row) -> list[Line]:
     facts = " · ".join(filter(None, (row.agent, "" if row.dialog else row.detail, row.changes)))
     first: Line = [Span(f"{row.name} ", "bold"), Span(row.state, STYLES[row.state]), Span(f"  {facts}", "dim")]
     shares = [Span(f"same files as {', '.join(row.overlaps)}", "warn")] if row.overlaps else []
-    return [first, *shares, *([Span(row.detail, "warn")] if row.dialog else []), ""]
+    work: list[Line] = [[Span(f"{heading}  ", "dim"), fact] for heading, fact in work_facts(row).items()]
+    return [first, *shares, *work, *([Span(row.detail, "warn")] if row.dialog else []), ""]
 
 
 def _preview(row: Row) -> list[Line]:

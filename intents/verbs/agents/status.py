@@ -7,7 +7,7 @@ from ....base.errors import UsageError
 from ....base.text import shorten
 from ....base.user import User
 from ....sessions.reserved import ALL
-from ...render.rows import MAX_SPOKEN, asking, cells, request_lines, summary, whole_dialogs
+from ...render.rows import MAX_SPOKEN, asking, cells, request_lines, summary, whole_dialogs, work_facts
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import AnySession, Arg, Session
@@ -180,6 +180,7 @@ def _facts(row: "Row") -> list[Line]:
         "detail": detail,
         "doing": row.doing,
         "task": shorten(row.task, 600),
+        **work_facts(row),
         "folder": row.dir,
         "branch": row.branch,
         "pane": row.pane,

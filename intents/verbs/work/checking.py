@@ -24,7 +24,8 @@ MOST_FILES = 25
     "run a session's tests, and remember the result for its files as they are",
     Risk.CHANGE,
     "shipping",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK | Trait.RUNS_CODE,
+    reach=Reach.ALL,
     examples=(
         "run the tests for {session}",
         "test {session}",

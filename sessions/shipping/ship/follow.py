@@ -16,7 +16,7 @@ from ...guards import budgets
 from ...panes import delivery, typist
 from ...pull_requests import polling, tracked
 from ...pull_requests.tracked import Tracked
-from ...state import State
+from ...state import Need, State
 from ...store import journal, queue, records
 from ...store.journal import Entry
 from ...system.git import refs
@@ -182,7 +182,7 @@ def _begin_round(what: Target, rest: Rest, pulls: list[Tracked]) -> None:
 
 def _after_agent(what: Target, rest: Rest) -> None:
     agent = records.by_id(rest.agent)
-    if agent is None or agent.closed or (row := snapshot.row_of(agent)).state is State.DIED:
+    if agent is None or agent.closed or snapshot.row_of(agent).state is State.DIED:
         raise TessError("its agent stopped before it had finished")
     if worker.busy(what, 1):
         return
@@ -194,8 +194,9 @@ def _after_agent(what: Target, rest: Rest) -> None:
         raise TessError(f"{agent.name} has been told something else since, which you may not want shipped")
     if stage != "delivered":
         raise TessError(f"{agent.name} did not get the message: {reason or stage}")
-    if row.needs and row.needs.value in ("cut-off", "limit", "sign-in"):
-        raise TessError(f"{agent.name} did not finish its turn: {row.detail}")
+    row = snapshot.row_of(agent)
+    if row.needs is Need.CUT_OFF or row.ended in ("asked", "stopped", "interrupted"):
+        raise TessError(f"{agent.name} has not finished: {row.detail or row.ended}")
     if _files(what) == rest.files:
         raise TessError(f"{agent.name} changed nothing; tess report {agent.name} shows what it said")
     _ship_again(what, rest)
