@@ -6,9 +6,8 @@ from pathlib import Path
 
 from ...base.errors import TessError
 from .. import store
-from ..system.git import refs, transfer
+from ..system.git import refs
 from ..system.github import reading, repository
-from ..system.github.model import PullRequest
 from ..system.github.repository import Repository
 from ..worktrees import feature as features
 from ..worktrees.feature import Worktree
@@ -33,10 +32,13 @@ def find(tree: Worktree, after: int = 0) -> Tracked | None:
     base, remote = branches.base_or_default(tree.base), branches.push_remote(branch)
     if not base.upstream or branch in ("", base.name) or not (where := repository.of_base(tree.path, base.remote)):
         return None
+    if kept := tracked.bring_back(tree, unless_in=base.upstream):
+        [kept] = polling.refresh([kept])
+        return kept if kept.seen.state == "open" else find(tree, kept.seen.number) or kept
     pulls = [pull for pull in reading.of_branch(where, fork_owner(tree, where, remote), branch) if pull.number > after]
     for pull in sorted(pulls, key=lambda pull: pull.state != "open")[:MOST_TRIED]:
         # An earlier branch of the same name shares no commit with this one but the base's.
-        shared = refs.shared(tree.path, "HEAD", head_of(tree.path, base.remote, pull))
+        shared = refs.shared(tree.path, "HEAD", polling.head_of(tree.path, base.remote, pull))
         if shared and (not refs.contains(tree.path, base.upstream, shared) or shared == tracked.last_push(tree).commit):
             return polling.refresh([tracked.start(tree, where, remote, shared, pull)])[0]
     return None
@@ -58,10 +60,3 @@ def fork_owner(tree: Worktree, where: Repository, remote: str) -> str:
     """Who owns the repository that the branch is pushed to, unless that is `where` itself."""
     theirs = repository.of_remote(tree.path, remote, push=True)
     return theirs.owner if theirs and not theirs.is_same(where) else ""
-
-
-def head_of(checkout: Path, remote: str, pull: PullRequest) -> str:
-    """Its last commit, fetched if need be. GitHub keeps that even when the branch is gone."""
-    if not refs.commit_of(checkout, pull.head):
-        transfer.peek(checkout, remote, f"refs/pull/{pull.number}/head")
-    return refs.commit_of(checkout, pull.head)

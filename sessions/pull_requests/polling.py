@@ -51,6 +51,13 @@ def watch(pull: Tracked) -> None:
         service.wake(JOB, str(pull.repository))
 
 
+def head_of(checkout: Path, remote: str, pull: PullRequest) -> str:
+    """Its last commit, fetched if need be. GitHub keeps that even when the branch is gone."""
+    if not refs.commit_of(checkout, pull.head):
+        transfer.peek(checkout, remote, f"refs/pull/{pull.number}/head")
+    return refs.commit_of(checkout, pull.head)
+
+
 def _ask(pulls: Sequence[Tracked]) -> list[Tracked]:
     shortest, began = settings.number("PR_POLL", SHORTEST_SECONDS), time.time()
     try:
@@ -73,7 +80,7 @@ def _ask(pulls: Sequence[Tracked]) -> list[Tracked]:
         due = time.time() + max(pause, _affordable(allowance))
         fresh.append(tracked.observe(each, began, seen=seen, pause=pause, due=due, trouble=""))
         if seen.state == "merged" and each.seen.state != "merged":
-            _take_in(each)
+            _take_in(fresh[-1])
     return fresh
 
 
@@ -107,4 +114,5 @@ def _take_in(merged: Tracked) -> None:
     with suppress(TessError):
         base = refs.branches(merged.path).base_or_default(merged.seen.base)
         transfer.fetch(merged.path, base.remote, merged.seen.base)
+        head_of(merged.path, base.remote, merged.seen)
     changes.expire(merged.path)

@@ -22,7 +22,7 @@ from ..system.github.repository import Repository
 from ..worktrees import feature as features
 from ..worktrees import repos
 from ..worktrees.feature import Worktree
-from . import discovery, polling, tracked
+from . import polling, tracked
 from .quoting import NOTICE, quoted
 from .tracked import Tracked
 
@@ -86,7 +86,7 @@ def on_pull(user: User, spec: Spec, pull: PullRequest) -> Iterator[Spec]:
     if features.find(spec.feature):
         raise TessError(f"{spec.feature} already has a worktree; choose another name")
     transfer.fetch(source, remote, pull.base)
-    if not (head := discovery.head_of(source, remote, pull)):
+    if not (head := polling.head_of(source, remote, pull)):
         raise TessError(f"cannot fetch the commits of {pull.url} from {remote}; try again")
     if pull.fork:  # an agent runs the hooks and servers that a checkout's settings name
         trust.require(user, source, f"the code in {pull.url}, from {shorten(pull.fork, 80)}", head)

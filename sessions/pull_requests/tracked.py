@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -130,9 +129,17 @@ def observe(old: Tracked, asked: float, **values: object) -> Tracked:
         return update(old, checked=asked, **values)
 
 
-def bring_back(paths: Iterable[Path]) -> None:
-    """For worktrees that were reopened. A new feature of the same name starts without."""
-    store.db().executemany("UPDATE pulls SET shelved = 0, due = 0 WHERE path = ?", [(str(path),) for path in paths])
+def bring_back(tree: Worktree, unless_in: str = "") -> Tracked | None:
+    """That of a worktree which was torn down, if this one goes on with its commits. A mere namesake starts without."""
+    row = store.db().execute("SELECT pushed FROM pulls WHERE path = ? AND shelved", (str(tree.path),)).fetchone()
+    if (
+        not row
+        or not refs.contains(tree.path, "HEAD", row[0])
+        or (unless_in and refs.contains(tree.path, unless_in, row[0]))
+    ):
+        return None
+    store.db().execute("UPDATE pulls SET shelved = 0, due = 0 WHERE path = ?", (str(tree.path),))
+    return of(tree)
 
 
 def _goes_on(found: Tracked) -> bool:

@@ -6,7 +6,7 @@ from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.text import count, listed, shorten
 from ...base.user import OFFER, User
-from ..pull_requests import discovery, tracked
+from ..pull_requests import polling, tracked
 from ..system.git import merging, refs, transfer, work
 from ..system.git.command import attempt, git
 from ..system.git.refs import Base
@@ -42,7 +42,7 @@ def landed(route: Route) -> Landed | None:
     until = route.pushed
     if route.pull and route.pull.seen.state == "merged" and refs.commit_of(path, route.pull.seen.merge_commit):
         commit = route.pull.seen.merge_commit
-        theirs = discovery.head_of(path, route.base.remote, route.pull.seen)
+        theirs = polling.head_of(path, route.base.remote, route.pull.seen)
         if theirs and (shared := refs.shared(path, head, theirs)) and refs.contains(path, shared, until):
             until = shared
     elif not (commit := refs.squash_of(path, until, upstream)):

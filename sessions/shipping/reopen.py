@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...base.errors import TessError, unknown
 from ...base.user import User
+from ..pull_requests import polling, tracked
 from ..row import Row
 from ..state import State
 from ..store import records
@@ -37,6 +38,9 @@ def reopen(user: User, name: str) -> Reopened:
             if entry and journal_entry:
                 archive.restore(user, journal_entry, entry)
             folder = _ensure_folder(user, journal_entry, feature, sessions)
+        for tree in found.worktrees if entry and (found := features.stored(entry.feature)) else ():
+            if pull := tracked.bring_back(tree):
+                polling.watch(pull)
         rows = [_relaunch(user, record) for record in sessions]
     return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows)
 

@@ -258,7 +258,8 @@ class Pull:
 
     def _require(self, method):
         if method not in self.repository.methods & self.repository.branch_methods:
-            raise Refused(f"{method.capitalize()} merges are not allowed on this repository.")
+            kind = "Merge commits" if method == "MERGE" else f"{method.capitalize()} merges"
+            raise Refused(f"{kind} are not allowed on this repository.")
 
     def _merge_if_armed(self):
         """Auto-merge waits only for what is required."""

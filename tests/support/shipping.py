@@ -53,4 +53,8 @@ def as_reviewer(world, branch, *commands, force=False):
 
 def await_note(world, words, name="fix"):
     """Until `pr` says this of the ship that the service carries on."""
-    return until(lambda: words in (note := run(world, "pr", name).data[0]["shipping"]) and note, 60, lambda: run(world, "pr", name).shown)
+    return until(
+        lambda: words in (note := run(world, "pr", name).data[0]["shipping"]) and note,
+        60,
+        lambda: run(world, "pr", name).shown,
+    )

@@ -27,7 +27,7 @@ from ...system.git.shelf import Shelf
 from .. import feature as features
 from ..feature import Feature, Worktree
 from ..setup import installs
-from . import archive_index, archive_trim, backup, manifest, relocate, schedule, strays, tidy
+from . import archive_index, archive_trim, backup, manifest, relocate, schedule, strays, tidy, unmerged
 from .archive_index import Kept
 
 
@@ -129,8 +129,9 @@ def delete_merged_branch(tree: Worktree) -> None:
         branches = refs.branches(tree.source)
         tip, base = branches.local.get(tree.branch), branches.base_or_default(tree.base)
         unused = tree.own_branch and tree.branch not in branches.checked_out and tree.branch != base.name
-        if tip and unused and refs.merged(tree.source, tip, *base.tips):
+        if tip and unused and unmerged.is_merged(tree, tip, base):
             git(tree.source, "update-ref", "-d", f"refs/heads/{tree.branch}", tip)
+            git(tree.source, "config", "--remove-section", f"branch.{tree.branch}")  # its upstream, if it was shipped
 
 
 def _checkouts(feature: Feature) -> list[layout.Checkout]:

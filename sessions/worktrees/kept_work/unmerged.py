@@ -4,6 +4,7 @@ import stat
 
 from ....base.errors import TessError
 from ....base.text import count
+from ... import store
 from ...system import folders
 from ...system.git import layout, refs, work
 from .. import env_files, layout_guide
@@ -64,5 +65,12 @@ def unmerged(tree: Worktree) -> int:
     branches = refs.branches(tree.source)
     base = branches.base_or_default(tree.base)
     tips = {refs.commit_of(tree.path, "HEAD"), branches.local.get(tree.branch, "")}
-    ahead = [tip for tip in tips if tip and not refs.merged(tree.source, tip, *base.tips)]
+    ahead = [tip for tip in tips if tip and not is_merged(tree, tip, base)]
     return max((refs.count(tree.source, tip, *base.tips) for tip in ahead), default=0)
+
+
+def is_merged(tree: Worktree, tip: str, base: refs.Base) -> bool:
+    """Also when its pull request was merged with more commits on top, such as a reviewer's."""
+    query = "SELECT json_extract(summary, '$.head') FROM pulls WHERE path = ? AND state = 'merged'"
+    heads = [head for (head,) in store.db().execute(query, (str(tree.path),)) if refs.contains(tree.source, head, tip)]
+    return any(refs.merged(tree.source, commit, *base.tips) for commit in (tip, *heads))

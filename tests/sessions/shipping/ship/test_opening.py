@@ -29,7 +29,9 @@ def test_a_fork_ships_to_where_gits_configuration_says(world, hub, base, push, s
     assert (tree / "theirs.txt").exists()
     assert "1 commit, 1 file" in run(world, "diff", "fix").shown
     assert f"to {push}/fix" in run(world, "ship", "fix").shown
-    assert [(given["repositoryId"], given["headRefName"]) for given in world.github.inputs("PullRequestCreate")] == [("acme/app", "dev:fix")]
+    assert [(given["repositoryId"], given["headRefName"]) for given in world.github.inputs("PullRequestCreate")] == [
+        ("acme/app", "dev:fix")
+    ]
     assert (branches(world, world.origin), branches(world, fork)) == (["main"], ["fix", "main"])
     world.git("pull", "--ff-only", cwd=tree)
     assert run(world, "ship", "fix", "--merge", "--done").data["torn_down"]["holds"] == []
@@ -46,8 +48,8 @@ def test_a_local_main_that_tracks_another_name_ships_into_that(world, hub):
 def test_an_unpushed_commit_of_the_local_base_is_shown_and_left_out(world, hub):
     world.commit(world.repo, "private.txt", "x", "My experiment")
     trees = {name: new(world, name) for name in ("apart", "wanted", "tangled")}
-    for name, tree in trees.items():
-        world.commit(tree, "private.txt" if name == "tangled" else f"{name}.txt", "y")
+    for name, path in trees.items():
+        world.commit(path, "private.txt" if name == "tangled" else f"{name}.txt", "y")
     assert '1 commit of your local main that origin lacks: "My experiment"' in run(world, "diff", "apart").shown
     assert "leaving out 1 commit" in world.tess("ship", "apart", "--merge", "--yes").stdout
     assert files(world) == ["README.md", "apart.txt"]
@@ -74,7 +76,9 @@ def test_flags_and_the_template_make_the_pull_request(world, hub, tree):
 
 
 def test_a_message_that_a_hook_refuses_can_be_given_or_edited(world, hub, tree):
-    world.write(world.repo / ".git/hooks/commit-msg", '#!/bin/sh\ngrep -q ^feat: "$1" || { echo use feat; exit 1; }\n', 0o755)
+    world.write(
+        world.repo / ".git/hooks/commit-msg", '#!/bin/sh\ngrep -q ^feat: "$1" || { echo use feat; exit 1; }\n', 0o755
+    )
     world.write(tree / "a.txt", "x")
     with pytest.raises(TessError, match=r"use feat.*--message"):
         run(world, "ship", "fix")
@@ -94,7 +98,9 @@ def test_a_message_that_a_hook_refuses_can_be_given_or_edited(world, hub, tree):
 
 def test_another_host_gets_the_push_and_its_own_link_is_given(world):
     link = "https://git.example/acme/app/-/merge_requests/new?merge_request%5Bsource_branch%5D=fix"
-    world.write(world.origin / "hooks/post-receive", f"#!/bin/sh\necho 'See https://git.example/news'; echo '  {link}'\n", 0o755)
+    world.write(
+        world.origin / "hooks/post-receive", f"#!/bin/sh\necho 'See https://git.example/news'; echo '  {link}'\n", 0o755
+    )
     world.git("config", f"url.{world.origin}.insteadOf", "git@git.example:acme/app.git")
     world.git("remote", "set-url", "origin", "git@git.example:acme/app.git")
     world.commit(tree := new(world), "a.txt", "x")
