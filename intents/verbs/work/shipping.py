@@ -92,7 +92,7 @@ def _last_turn(session: str, full: bool) -> "Result[list[Diff]]":
     "test a session's work, push it and open a pull request",
     Risk.HIGH,
     "shipping",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK | Trait.ALWAYS_ASKS,
     reach=Reach.ALL,
     examples=(
         "ship {session}",
@@ -148,7 +148,7 @@ def ship(
     "merge a session's branch locally, without a pull request",
     Risk.HIGH,
     "shipping",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK | Trait.ALWAYS_ASKS,
     reach=Reach.ALL,
     examples=(
         "merge {session} locally",
@@ -200,7 +200,7 @@ def merge(
     "tear a session down: agent, pane and worktree; reopen brings it back",
     Risk.HIGH,
     "shipping",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.TAKES_WORK | Trait.ALWAYS_ASKS,
     reach=Reach.ALL,
     examples=(
         "I'm done with {session}",
