@@ -88,10 +88,8 @@ def _judge(agent: Agent, record: Record, hook: Hook) -> Verdict:
 
 def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
     over = _over_budget(record, hook)
-    if not over and agent.meter.marker and lineage.payers(record):
-        from .system import service
-
-        service.wake()  # its job `budgets` counts what no hook reports
+    if not over:
+        budgets.watch(record)
     with store.transaction():
         named = queue.named_in(record, hook.text)
         dropped = next((message for message in named if message.is_dropped), None)

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from ...base.errors import TessError
-from .. import store
+from .. import agents, store
 from ..agents.base.agent import Agent
 from ..store import lineage
 from ..store.records import Record
 from . import prices, tally
+
+JOB = "budgets"
 
 
 class Entry(NamedTuple):
@@ -46,6 +48,18 @@ def over_budget(record: Record) -> str:
             remedy = f"tess budget {(record if payer.closed else payer).name} USD raises it"
             return f"over budget: ${total:.2f} of {whose}${budget:.2f} spent; {remedy}"
     return ""
+
+
+def needs_watching(record: Record) -> bool:
+    """Whether it has a budget and transcripts, in which the service can count what no hook reports."""
+    return bool(agents.get(record.agent).meter.marker and lineage.payers(record))
+
+
+def watch(record: Record) -> None:
+    if needs_watching(record):
+        from ..system import service
+
+        service.wake(JOB, record.id)
 
 
 def check_budget(agent: Agent, usd: float, record: Record) -> None:

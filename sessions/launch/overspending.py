@@ -7,20 +7,18 @@ from contextlib import suppress
 
 from ...base.errors import TessError
 from ...base.polling import ticks
-from .. import agents
 from ..agents.base.hooks import Hook
 from ..guards import budgets, tally
 from ..panes import keys, observe
 from ..row import Row
 from ..state import State
-from ..store import lineage, records
+from ..store import records
 from ..store.records import Record
 from ..system import processes
 from . import stop
 
-JOB = "budgets"
 HOLD_SECONDS = 540  # an agent gives a hook 600, and then runs the tool
-STAY_SECONDS = 30
+STAY_SECONDS, LOOK_SECONDS = 24 * 3600, 5
 
 
 def halt(record: Record, hook: Hook) -> bool:
@@ -44,9 +42,9 @@ def halt(record: Record, hook: Hook) -> bool:
 
 
 def due(rows: Sequence[Row]) -> list[str]:
-    """The sessions at work under a budget."""
+    """The sessions at work under a budget. A prompt's hook wakes the job; this is for a budget that came later."""
     working = (records.by_id(row.id) for row in rows if row.state is State.WORKING)
-    return [record.id for record in working if record and lineage.payers(record) and _is_counted(record)]
+    return [record.id for record in working if record and budgets.needs_watching(record)]
 
 
 def watch(session: str) -> None:
@@ -55,8 +53,8 @@ def watch(session: str) -> None:
         return
     started_with = processes.environment_of(record.launch.pid)
     os.environ.update({name: started_with[name] for name in ("PATH", "TESS_PRICES") if name in started_with})
-    late, over = Counter[str](), budgets.over_budget(record)
-    for _ in ticks(STAY_SECONDS, 0.3):
+    late, over, looked = Counter[str](), budgets.over_budget(record), 0.0
+    for spent in ticks(STAY_SECONDS, 0.3):
         if (record := records.fresh(record)).stopped:
             return
         replies = tally.count(record, Hook(""))
@@ -65,7 +63,7 @@ def watch(session: str) -> None:
             records.update_reported(record, trouble=over)
         if max(late.values(), default=0) > 1:  # one may have been on its way
             stop.stop([record])
-
-
-def _is_counted(record: Record) -> bool:
-    return bool(agents.get(record.agent).meter.marker)
+        elif spent - looked > LOOK_SECONDS:
+            look, looked = observe.one(record), spent
+            if look.state in (State.IDLE, State.DIED) and not look.delegating and record.reported.age > LOOK_SECONDS:
+                return

@@ -144,7 +144,7 @@ def judge(record: Record, pane: Pane | None) -> Look:
     if state is State.IDLE and (record.launch.is_being_started or (agent.hooks.greets and not record.reported.event)):
         return look._replace(state=State.WORKING, detail="starting", starting=True)
     if look.delegating and record.reported.trouble and budgets.over_budget(record):  # they are held at their tools
-        return look._replace(state=State.IDLE, detail=record.reported.trouble, delegating=False)
+        return look._replace(state=State.IDLE, detail=record.reported.trouble)
     trouble = record.reported.trouble if state is State.IDLE else ""
     refusal = screen.gist(seen.detail) if seen and seen.rule.means == "refusal" else ""
     shown = f"a hook refused its prompt: {refusal}" if refusal else seen and seen.detail

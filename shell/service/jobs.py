@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ...sessions.fleet import orders, watch
+from ...sessions.guards import budgets
 from ...sessions.launch import overspending
 from ...sessions.panes import delivery
 from ...sessions.pull_requests import standing
@@ -40,7 +41,12 @@ class Job:
 
 JOBS = (
     Job("messages", "tess.sessions.panes.delivery:send_queued", due=delivery.due, stays=delivery.awaited, rest=0.3),
-    Job(overspending.JOB, "tess.sessions.launch.overspending:watch", due=overspending.due, stays=overspending.due),
+    Job(
+        budgets.JOB,
+        "tess.sessions.launch.overspending:watch",
+        due=overspending.due,
+        limit=overspending.STAY_SECONDS + 60,
+    ),
     Job("changes", "tess.sessions.worktrees.changes:refresh_all"),
     Job("install", "tess.sessions.worktrees.setup.installs:run_queued", limit=6 * 3600, needs_user=True),
     Job(

@@ -87,6 +87,7 @@ def budget(
     lineage.set_free(record)
     for payee in (records.update_guards(record, budget=usd), *lineage.dependants(record)):
         records.update_reported(payee, trouble=budgets.over_budget(payee))
+        budgets.watch(payee)
     line = done(f"budget {record.name}", f"${usd:.2f}, of which ${budgets.spent(record):.2f} is spent")
     return Result(usd, [line], f"{record.name} may spend ${usd:.2f}.", about=record.name)
 

@@ -17,8 +17,7 @@ print(json.dumps(sys.argv[1:]), file=open(os.path.expanduser("~/shown"), "a"))
 
 @pytest.fixture
 def desktop(world):
-    for program in ("notify-send", "osascript"):
-        agents.stand_in(world, program, RECORDER)
+    agents.stand_in(world, "notify-send", RECORDER)
     file = world.write("shown", "")
     return lambda: [json.loads(line)[-1] for line in file.read_text().split("\n")[:-1]]
 
@@ -98,13 +97,14 @@ def test_a_phone_that_cannot_be_reached_is_reported_without_its_secret(world, de
     assert len(desktop()) == 1
 
 
-def test_on_macos_the_text_is_an_argument_and_never_script(world, desktop, monkeypatch):
+def test_on_macos_the_text_is_quoted_in_a_script_that_ps_does_not_show(world, monkeypatch):
+    agents.stand_in(world, "osascript", '#!/bin/sh\n{ echo "$@"; head -1; } >> ~/shown\n')
     monkeypatch.setenv("PATH", world.env["PATH"])
     monkeypatch.setenv("TESS_NOTIFY_CONTACT", "+15550100")
     monkeypatch.setattr(sys, "platform", "darwin")
     notifications.desktop('say "hi"'), notifications.phone()('say "hi"')
-    banner, message = map(json.loads, (world.home / "shown").read_text().splitlines())
-    assert (banner[-2:], message[-3:]) == (["--", 'say "hi"'], ["--", 'say "hi"', "+15550100"])
+    banner, message = r'set argv to {"say \"hi\""}', r'set argv to {"say \"hi\"", "+15550100"}'
+    assert (world.home / "shown").read_text().splitlines() == ["-", banner, "-", message]
 
 
 def test_a_desktop_without_a_notifier_is_named_as_the_trouble(world, monkeypatch):

@@ -23,6 +23,7 @@ TOKENS_A_DOLLAR = {"claude": 50_000, "codex": 25_000, "kimi": 333_334, "gemini":
 
 def delegate(world, agent, step):
     use(world, agent)
+    assert world.repo
     if agent == "kimi":
         config = agent_homes.use_kimi(world)
         config.write_text(config.read_text().replace("mock-usual", "kimi-k2.5"))
