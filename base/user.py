@@ -61,10 +61,10 @@ class Answering:
     """A User for whom `--yes` or `--trust` answers."""
 
     def __init__(self, user: User, flags: frozenset[str]) -> None:
-        self._user, self._flags = user, flags
+        self._user, self.flags = user, flags
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._user, name)
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
-        return self._user.confirm(question, flag) if (answer := answered(flag, self._flags)) is None else answer
+        return self._user.confirm(question, flag) if (answer := answered(flag, self.flags)) is None else answer

@@ -6,11 +6,13 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from ...base import timeouts
 from ...base.display import unstyled
 from ...base.errors import TessError, explain
 from ...base.text import shorten
+from ...base.user import Answering, User
 from ...sessions.fleet import notifications, orders, snapshot, watch
 from ...sessions.fleet.orders import Order
 from ...sessions.store import records
@@ -61,7 +63,8 @@ def _carry_out(order: Order) -> tuple[orders.Stage, str]:
     try:
         record = records.by_id(order.session)
         os.chdir(next(filter(os.path.isdir, (order.cwd, record.project if record else "", str(Path.home())))))
-        result = dispatch.run(_Absent(), *later.redeem(order.step))
+        user = Answering(_Absent(), frozenset(["--yes"] * order.agrees))
+        result = dispatch.run(cast(User, user), *later.redeem(order.step))
     except Exception as error:
         return "failed", str(explain(error))
     said = unstyled(result.screen[-1]).removeprefix("✗ ") if result.code and result.screen else result.spoken

@@ -44,6 +44,7 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     verb, slots, rest = found
     if any(slot.arg.kind == "rest" for slot in verb.slots.values()):
         return _passed_on(verb, slots, rest)
+    rest = _yes_in_front(rest) if verb.defers else rest
     cut = rest.index("--") if "--" in rest else len(rest)
     if "--help" in rest[:cut] or "-h" in rest[:cut]:
         return Command(Step(verb.name, slots), frozenset({"--help"}))
@@ -54,9 +55,7 @@ def read(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> Command | N
     flags = frozenset(flag for flag in COMMON_FLAGS if given.pop(flag, False))
     host = given.pop("--host", None)
     slots |= {name: verb.slots[name].value(value) if isinstance(value, str) else value for name, value in given.items()}
-    dashed = (
-        ["--", as_line(rest[cut + 1 :])] if verb.defers and rest[cut + 1 :] else rest[cut:]
-    )  # its text is a command
+    dashed = ["--", as_line(rest[cut + 1 :])] if verb.defers and rest[cut + 1 :] else rest[cut:]
     filled = _arguments([s for s in verb.slots.values() if not s.flag and s.name not in slots], arguments, dashed)
     if filled is None and (given or cut < len(rest)):
         raise UsageError(f"too many arguments; quote the text or put it after --, as in tess help {verb.command}")
@@ -112,6 +111,15 @@ def as_line(words: Sequence[str]) -> str:
     line = [word if re.fullmatch(r"[^\s\"'“]+", word) else _quoted(word) for word in words[:cut]]
     text = ["--", _quoted(" ".join(words[cut + 1 :]))] if words[cut:] else []
     return words[0] if len(words) == 1 else " ".join([*line, *text])
+
+
+def _yes_in_front(words: list[str]) -> list[str]:
+    """The `--yes` of a command that is ordered for later is given now, with the order."""
+    inner = words[words.index("--") + 1 :] if "--" in words else []
+    if not ((command := read(inner)) and "--yes" in command.flags):
+        return words
+    at = len(words) - len(inner) + next(at for at, word in enumerate(inner) if CONSENT_FLAGS.get(word) == "--yes")
+    return ["--yes", *words[:at], *words[at + 1 :]]
 
 
 def _quoted(text: str) -> str:

@@ -2,7 +2,8 @@
 // It stays at this path: a running OpenCode has it in its settings, and loses its guards if a reload cannot find it.
 
 import { spawn } from "node:child_process"
-import { renameSync, writeFileSync } from "node:fs"
+import { mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
 
 const ASK_FIRST = ["bash", "edit", "webfetch"]
 
@@ -52,6 +53,15 @@ export const tess = async ({ client }, options) => {
     renameSync(`${options.status}.new`, options.status)
   }
 
+  // As `opencode export` has it, so that tess can import a conversation that was deleted.
+  const keep = async (id) => {
+    const [{ data: info }, { data: messages }] = await Promise.all([client.session.get({ path: { id } }), client.session.messages({ path: { id } })])
+    if (!info || !messages || !options.export) return
+    mkdirSync(dirname(options.export), { recursive: true, mode: 0o700 })
+    writeFileSync(`${options.export}.new`, JSON.stringify({ info, messages }), { mode: 0o600 })
+    renameSync(`${options.export}.new`, options.export)
+  }
+
   const asked = async ({ id, sessionID, metadata }) => {
     await tell({ event: "asking", text: metadata?.command ?? "" })
     waiting.set(id, sessionID)
@@ -79,6 +89,7 @@ export const tess = async ({ client }, options) => {
       if (!busy.delete(sessionID) || sessionID !== conversation) return
       unread = ""
       await tell(ending)
+      keep(sessionID).catch(() => {})
     },
     "message.part.updated": async ({ part }) => {
       if (!busy.has(part.sessionID)) return // a fork copies old parts

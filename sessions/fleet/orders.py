@@ -26,7 +26,6 @@ WORDING = {
     "merged": "{} is merged",
     "limit-resets": "{}'s limit resets",
 }
-AT_ONCE = ("checks-pass", "merged", "limit-resets")  # these may never happen again, so being so already is enough
 
 
 class Order(NamedTuple):
@@ -38,6 +37,7 @@ class Order(NamedTuple):
     step: str  # with its yes
     action: str  # that step in words
     cwd: str
+    agrees: bool  # it was given with --yes, which also answers what comes up on its way
     state: Stage
     outcome: str
     told: bool  # a notification has said what became of it
@@ -66,12 +66,18 @@ def occurrence(event: str, row: Row) -> str:
     return next((news.moment(kind, row) for kind in news.KINDS if kind == event), "")
 
 
-def add(record: Record, event: str, past: str, step: str, action: str, cwd: str) -> Order:
-    values = (record.id, record.name, event, past, step, storable(action), storable(cwd))
+def counts_at_once(event: str, row: Row) -> bool:
+    """Whether being so already is enough, as it may never happen again. New work will get checks of its own."""
+    return event in ("merged", "limit-resets") or (event == "checks-pass" and row.state is not State.WORKING)
+
+
+def add(record: Record, event: str, past: str, step: str, action: str, cwd: str, agrees: bool) -> Order:
+    values = (record.id, record.name, event, past, step, storable(action), storable(cwd), agrees)
     with store.transaction() as db:
         older = "SELECT id FROM orders WHERE told ORDER BY id DESC LIMIT -1 OFFSET ?"
         db.execute(f"DELETE FROM orders WHERE id IN ({older})", (SETTLED_KEPT,))
-        added = db.execute(f"INSERT INTO orders ({', '.join(Order._fields[1:8])}) VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+        columns = Order._fields[1 : len(values) + 1]
+        added = db.execute(f"INSERT INTO orders ({', '.join(columns)}) VALUES ({', '.join('?' * len(values))})", values)
     return Order(added.lastrowid or 0, *values, "waiting", "", False)
 
 

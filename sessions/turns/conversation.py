@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...base.files import private
+from .. import agents
 from ..store.records import Record
 
 
@@ -33,6 +34,7 @@ def restore(record: Record) -> None:
             if not file.exists():
                 _duplicate(kept, file)
             file.touch()
+    agents.get(record.agent).take_back_conversation(record)
 
 
 def _folder(record: Record) -> Path:

@@ -8,24 +8,19 @@ from typing import Any, NamedTuple
 
 from ...base import settings
 from ...base.display import Line, Span, columns, done
-from ...base.errors import TessError
 from ...base.offer import Offer
 from ...base.text import listed, shorten
-from ...intents import dispatch
 from ...intents.render.rows import asking
-from ...intents.table.step import Step
 from ...sessions import agents
 from ...sessions.rights import identities, leases
-from ...sessions.row import Row
 from ...sessions.shipping import reopen
 from ...sessions.state import Need, State
 from ...sessions.store import records
 from ...sessions.teams import rituals
 from ...sessions.worktrees import repos
 from ...sessions.worktrees.kept_work import archive_index
-from . import arrangement
-from .board import Board
-from .desk import Desk
+from . import arrangement, steering
+from .cursor import At
 
 SETTINGS = {
     "AGENT": "the default agent",
@@ -38,36 +33,6 @@ SETTINGS = {
     "NOTIFY_CONTACT": "where watch --phone writes",
     "VAULT": "your folder of notes",
 }
-
-
-class At(NamedTuple):
-    """Where the cursor was when the key was pressed."""
-
-    desk: Desk
-    board: Board
-    project: str
-    maybe_row: Row | None
-
-    @property
-    def row(self) -> Row:
-        if self.maybe_row is None:
-            raise TessError("that key needs a session; move to one first")
-        return self.maybe_row
-
-    def run(self, verb: str, **slots: Any) -> None:
-        """On the session."""
-        self.desk.run(verb, [self.row.id], session=self.row.name, **slots)
-
-    def spawn(self, **slots: Any) -> None:
-        if self.project and Path(self.project) != repos.project_of(Path.cwd()) and "join" not in slots:
-            slots["repo"] = [self.project]
-        if started := self.desk.run("spawn", **slots).data:
-            self.board.select(started[0].name)
-
-    def read(self, verb: str, **slots: Any) -> None:
-        self.desk.read(
-            f"{verb} {self.row.name}", dispatch.run(self.desk, Step(verb, {"session": self.row.name, **slots})).screen
-        )
 
 
 def new(at: At, **slots: Any) -> None:
@@ -91,17 +56,19 @@ def menu(at: At) -> None:
     if row.dialog:
         items |= {
             "approve": lambda: at.run("approve", dialog=row.dialog),
-            "deny": lambda: at.run("deny", dialog=row.dialog),
+            "deny": lambda: steering.deny(at),
         }
     if row.options:
-        items["answer"] = lambda: at.run("choose", text=at.desk.ask("the answer", "", asking(row)), dialog=row.dialog)
+        items["answer"] = lambda: steering.answer(at)
     if row.state is State.DIED:
         items["reopen"] = lambda: at.desk.run("reopen", name=row.name)
     if not row.is_request:
         items |= {
             "diff": lambda: at.read("diff", full=True),
+            "last turn": lambda: at.read("diff", full=True, turn=True),
             "report": lambda: at.read("report"),
             "tell": lambda: at.run("tell", text=at.desk.ask(f"tell {row.name}")),
+            "interrupt with a message": lambda: at.run("interrupt", text=at.desk.ask(f"tell {row.name} instead")),
             "merge locally": lambda: at.run("merge"),
             "ship": lambda: at.run("ship"),
             **_work_items(at),
@@ -229,6 +196,14 @@ ACTIONS = (
     Action(("n",), "new agent, or several", new),
     Action(("t",), "new terminal", lambda at: at.spawn(agent="terminal")),
     Action(("enter", "j"), "jump to its pane", jump),
+    Action(("y",), "approve, or answer its question", steering.accept),
+    Action(("d",), "deny, with a reason", steering.deny),
+    Action(("i",), "interrupt its turn", lambda at: at.run("interrupt")),
+    Action(("w",), "messages that wait; unsend", steering.queued),
+    Action(("z",), "undo its last turn", lambda at: at.run("undo")),
+    Action(("Z",), "redo", lambda at: at.run("redo")),
+    Action(("O",), "standing orders", steering.standing_orders),
+    Action(("o",), "open it in your editor", lambda at: at.run("open")),
     Action(("m",), "menu: approve, diff, merge, ship…", menu),
     Action(("f",), "files", browse),
     Action(("e",), "rename", lambda at: at.run("rename", name=at.desk.ask(f"rename {at.row.name} to"))),

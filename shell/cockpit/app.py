@@ -24,6 +24,7 @@ from ..voice.dictation import TALK_KEY, Dictation
 from ..voice.input.utterance import Utterance
 from . import actions, view
 from .board import Board
+from .cursor import At
 from .desk import Desk, Left
 from .drawing import Rows
 from .page import Page, Sheet
@@ -148,8 +149,8 @@ class Cockpit:
         keys.add(TALK_KEY)(lambda _: self._dictation.key())
         return keys
 
-    def _act(self, do: Callable[[actions.At], object]) -> None:
-        at = actions.At(self._desk, self._board, self._board.project, self._board.row)
+    def _act(self, do: Callable[[At], object]) -> None:
+        at = At(self._desk, self._board, self._board.project, self._board.row, self._conversation.pending)
 
         def job() -> None:
             do(at)

@@ -1,6 +1,7 @@
 """The cockpit's first page: sessions by project, and a preview of the chosen one."""
 
 import re
+import time
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +11,7 @@ from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import Choice
 from ...intents.render import pulls
-from ...intents.render.rows import STYLES, work_facts
+from ...intents.render.rows import STYLES, lasted, style, work_facts
 from ...sessions.fleet import snapshot
 from ...sessions.row import Row
 from ...sessions.state import State
@@ -23,6 +24,8 @@ from .page import Page
 MARKS = {State.BLOCKED: "!", State.DIED: "✗", State.IDLE: "○", State.WORKING: "●"}
 NAME_WIDTH = 22
 HINT = "? help · n new · Enter jump · m menu · / say · Ctrl-T talk · q quit"
+ASKED_HINT = "? help · y yes · d deny · i interrupt · Enter jump · m menu · / say · q quit"
+SEEN_SECONDS = 0.3
 EMPTY = ("n starts an agent in this project, t a terminal, u a ritual.", "p adds another project.")
 
 
@@ -36,6 +39,7 @@ class Board(Page):
         self._rows: dict[str, Row] = {}
         self.hidden: frozenset[str] = frozenset()
         self.only = ""
+        self._previewed = ("", 0.0)
 
     @property
     def row(self) -> Row | None:
@@ -46,6 +50,11 @@ class Board(Page):
         """The folder of the chosen row's project."""
         row, chosen = self.row, self.chosen
         return row.project if row else chosen.key if chosen else ""
+
+    def has_shown(self, row: Row) -> bool:
+        """Whether its dialog has been in the preview for long enough that a key can be meant for it."""
+        dialog, since = self._previewed
+        return dialog == row.dialog and time.monotonic() - since > SEEN_SECONDS
 
     def select(self, name: str) -> None:
         self.choose(next((_key(row) for row in snapshot.take() if row.name == name), self._key))
@@ -63,6 +72,9 @@ class Board(Page):
         notes += [f"only {Path(self.only).name}"] if self.only else []
         self.title = [Span("tess  ", "bold"), *self._inbox.summary(), *(Span(f" · {note}", "dim") for note in notes)]
         row = self.row
+        if (dialog := row.dialog if row else "") != self._previewed[0]:
+            self._previewed = (dialog, time.monotonic())
+        self.hint = ASKED_HINT if dialog else HINT
         self.heading, self.detail = (
             (_heading(row), _preview(row)) if row else ([], [Span(line, "dim") for line in EMPTY])
         )
@@ -71,13 +83,13 @@ class Board(Page):
         return row.id not in self.hidden and self.only in ("", row.project)
 
     def _listed(self, rows: Sequence[Row]) -> list[Choice]:
-        """The projects that have a blocked session come first."""
+        """The projects that have a session in need come first."""
         groups = {project: list(members) for project, members in groupby(sorted(rows, key=_project), _project)}
         for project in [self.only] if self.only else [*arrangement.projects(), *map(str, filter(None, [self._here]))]:
             groups.setdefault(project, [])
         width = min(max((len(row.name) for row in rows), default=0), NAME_WIDTH)
         choices: list[Choice] = []
-        for project in sorted(groups, key=lambda at: (not any(row.dialog for row in groups[at]), Path(at).name, at)):
+        for project in sorted(groups, key=lambda at: (not any(row.needs for row in groups[at]), Path(at).name, at)):
             choices.append(Choice(project, Span(Path(project).name or "requests", "bold")))
             choices += [Choice(_key(row), _line(row, width)) for row in groups[project]]
         return choices
@@ -92,15 +104,17 @@ def _project(row: Row) -> str:
 
 
 def _line(row: Row, width: int) -> Line:
-    about = shorten(row.detail if row.dialog else row.task, 80)
+    about = shorten(row.detail if row.needs and row.detail else row.doing or row.task, 80)
+    mark = "?" if row.needs and row.state is State.IDLE else MARKS[row.state]
     name = shorten(row.name, width).ljust(width)
     pull = [Span(f"{row.pr.words}  ", pulls.style(row.pr))] if row.pr else []
-    mark = Span(f" {MARKS[row.state]} ", STYLES[row.state])
-    return [mark, name, Span(f"  {row.agent:<8}  ", "dim"), *pull, Span(about, "dim")]
+    return [Span(f" {mark} ", style(row)), name, Span(f"  {row.agent:<8}  ", "dim"), *pull, Span(about, "dim")]
 
 
 def _heading(row: Row) -> list[Line]:
-    facts = " · ".join(filter(None, (row.agent, "" if row.dialog else row.detail, row.changes)))
+    facts = " · ".join(
+        filter(None, (lasted(row), row.agent, "" if row.dialog else row.doing or row.detail, row.changes))
+    )
     first: Line = [Span(f"{row.name} ", "bold"), Span(row.state, STYLES[row.state]), Span(f"  {facts}", "dim")]
     shares = [Span(f"same files as {', '.join(row.overlaps)}", "warn")] if row.overlaps else []
     work: list[Line] = [[Span(f"{heading}  ", "dim"), fact] for heading, fact in work_facts(row).items()]

@@ -98,10 +98,10 @@ def when(
         raise UsageError(f"when needs an event first: {listed(orders.WORDING, 'or')}")
     if not session or not (step := _ordered({"event": event, "session": session, "command": command})):
         raise UsageError(f"when needs a session and a command; write {USAGE}")
-    return _give(event, session, step)
+    return _give(event, session, step, "--yes" in getattr(user, "flags", ()))
 
 
-def _give(event: str, session: str, step: Step) -> Result[Any]:
+def _give(event: str, session: str, step: Step, agrees: bool) -> Result[Any]:
     from ....sessions.fleet import orders, snapshot
     from ....sessions.store import records
     from ....sessions.system import service
@@ -112,8 +112,8 @@ def _give(event: str, session: str, step: Step) -> Result[Any]:
         records.matching(name)
     row = snapshot.row_of(record)
     already = orders.occurrence(event, row)
-    past = "" if event in orders.AT_ONCE else already
-    order = orders.add(record, event, past, later.keep(step), wording.action(step), os.getcwd())
+    past = "" if orders.counts_at_once(event, row) else already
+    order = orders.add(record, event, past, later.keep(step), wording.action(step), os.getcwd(), agrees)
     service.wake(orders.JOB)
     lines = [done(f"order {order.id}", order.wording)]
     note = "That is so already, so it " + ("waits for the next time." if past else "runs now.") if already else ""

@@ -86,6 +86,9 @@ class Agent:
         """Whether the record's conversation can be opened again. If not, a relaunch starts a new one."""
         return "resume" in self.abilities
 
+    def take_back_conversation(self, record: Record) -> None:
+        """Before a relaunch, for an agent whose conversations are not files that tess can put back."""
+
     def is_model(self, asked: str, seen: str) -> bool:
         """Whether the model that it reports is the one asked for."""
         return asked.lower() in seen.lower()

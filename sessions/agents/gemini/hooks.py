@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base.confinement import Confinement
-from ..base.hooks import Hook, StandardHooks, Tool, Verdict
+from ..base.hooks import Hook, StandardHooks, Tool, Verdict, in_words
 from ..base.meter import Meter, Usage, moment
 from .disk import EVENTS, transcripts
 
@@ -42,6 +42,8 @@ class GeminiHooks(StandardHooks):
             text=said,
             tool=self.tools.get(name, "other"),
             tool_name=name,
+            call=in_words(name, payload.get("tool_input") or {}, payload.get("cwd", "")),
+            ending=payload.get("prompt_response") or "",
             command=str(payload.get("tool_input", {}).get("command", "")),
             arguments=payload.get("tool_input", {}),
         )

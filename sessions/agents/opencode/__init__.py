@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ....base.errors import TessError
 from ..base import private_home
 from ..base.agent import Agent, Command, Start
+from .disk import export_of, has_lost
 from .hooks import OpenCodeConfinement, OpenCodeHooks, OpenCodeMeter
 from .pane import OpenCodeKeyboard, OpenCodeScreen
 
 if TYPE_CHECKING:
     from ...store.records import Record
 
+IMPORT_SECONDS = 120
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 
 
@@ -39,6 +42,7 @@ class OpenCode(Agent):
         options: dict[str, object] = {
             "hook": start.hook,
             "status": str(status),
+            "export": str(export_of(record)),
             "theirs": theirs,
             "effort": record.options.effort,
         }
@@ -60,7 +64,16 @@ class OpenCode(Agent):
         return Command(argv, env={_CONFIG: json.dumps(config), "npm_config_fetch_retries": "0"}, address=str(status))
 
     def can_resume(self, record: Record) -> bool:
-        return bool(record.reported.conversation)
+        return bool(record.reported.conversation) and not has_lost(record.reported.conversation)
+
+    def take_back_conversation(self, record: Record) -> None:
+        import subprocess
+
+        from ....base import timeouts
+
+        if export_of(record).exists() and not self.can_resume(record):
+            with suppress(subprocess.TimeoutExpired):  # then it is still lost, which the caller says
+                timeouts.run([self.program, "import", "--pure", str(export_of(record))], IMPORT_SECONDS, cwd=record.dir)
 
     def is_model(self, asked: str, seen: str) -> bool:
         return asked == seen

@@ -36,6 +36,7 @@ CREATE TABLE orders (
     step TEXT NOT NULL,
     action TEXT NOT NULL,
     cwd TEXT NOT NULL,
+    agrees INTEGER NOT NULL,
     state TEXT NOT NULL DEFAULT 'waiting',
     outcome TEXT NOT NULL DEFAULT '',
     told INTEGER NOT NULL DEFAULT 0

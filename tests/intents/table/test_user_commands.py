@@ -4,6 +4,7 @@ from tess.intents.plan.plan import Outcome
 from tess.intents.table import user_commands
 from tess.intents.table.step import Step
 from tests.support.paper_fleet import Talk
+from tests.support.world import until
 
 SCRIPT = """#!/bin/sh
 # stage: put this branch on staging
@@ -67,3 +68,16 @@ def test_a_new_command_runs_and_overwrites_nothing(world, stage):
     for name in ("stage", "claude", "../x"):
         assert world.tess("commands", "new", name, code=None).returncode
     assert stage.read_text() == SCRIPT
+
+
+def test_a_command_or_a_session_keeps_a_name_that_a_later_verb_took(world):
+    for name in ("open", "undo", "status"):
+        world.write(f".config/tess/commands/{name}", '#!/bin/sh\necho "mine: $*"\n', 0o755)
+    world.tess("terminal", "undo", cwd=world.repo)
+    world.tess("new", "sync")
+    assert world.tess("open", "undo").stdout == "mine: undo\n"
+    assert [row["name"] for row in world.json("status", "undo")] == ["undo"]
+    assert "tess builtin open" in world.tess("commands").stdout
+    world.env["EDITOR"] = str(world.write("my editor", "#!/bin/sh\necho $1 > ~/opened\n", 0o755))
+    folder = world.json("builtin", "open", "undo")["dir"]
+    assert until(lambda: "".join(file.read_text() for file in world.home.glob("opened"))) == f"{folder}\n"

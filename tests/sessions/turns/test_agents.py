@@ -16,7 +16,8 @@ def at_rest(world, name="one"):
 
 @pytest.mark.parametrize("agent", [*BOTH, *TYPED])
 def test_turns_are_seen_undone_and_followed_by_orders(world, agent):
-    folder = Path(spawn(world, agent, "one", "--auto", "WRITE: first.txt one ;; SAY: wrote the heron")["dir"])
+    task = "WRITE: first.txt one ;; SAY: wrote the heron"
+    folder = Path(spawn(world, agent, "one", "--auto", task, cwd=world.repo)["dir"])
     await_reply(world, "one", "heron")
     (folder / "mine.txt").write_text("mine")
     wait, opened = gate(world)
@@ -39,7 +40,13 @@ def test_turns_are_seen_undone_and_followed_by_orders(world, agent):
 
     world.tess("done", "one", "--yes")
     record = records.closed_sessions()[0]
-    for history in (".claude/projects", ".codex/sessions", ".gemini/tmp", ".kimi-code/sessions"):
+    for history in (
+        ".claude/projects",
+        ".codex/sessions",
+        ".gemini/tmp",
+        ".kimi-code/sessions",
+        ".local/share/opencode",
+    ):
         shutil.rmtree(world.home / history, ignore_errors=True)
     world.tess("reopen", "one")
     world.tess("redo", "one")

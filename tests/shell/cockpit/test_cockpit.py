@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tess.sessions.rights import callers
 from tess.shell.mcp import server
+from tests.support.agents import QUESTION, spawn
 from tests.support.world import until
 
 
@@ -184,3 +185,43 @@ def test_a_question_too_long_for_the_line_is_shown_whole(world):
     cockpit.answer("your answer", "just kill alpha")
     cockpit.answer("? Kill alpha?", "y")
     world.await_state("alpha", "died")
+
+
+def test_keys_deny_approve_answer_interrupt_undo_and_give_an_order(world):
+    folder = Path(spawn(world, "claude", "one", "RUN: touch wrong")["dir"])
+    cockpit = Cockpit(world, size=(110, 30))
+    cockpit.sees("d deny")
+    cockpit.key("d")
+    cockpit.answer("why, or just Enter", "RUN: touch right")
+    cockpit.sees("wants to run touch right")
+    cockpit.key("y")
+    until(
+        lambda: (
+            cockpit.press("Enter") if "approve one" in world.screen(cockpit.pane)[:40] else (folder / "right").exists()
+        )
+    )
+    world.await_state("one", "idle")
+
+    cockpit.key("z")
+    cockpit.answer("Undo one's last turn (1 file)", "y")
+    cockpit.sees("one was told")
+    assert not (folder / "right").exists()
+    cockpit.key("Z")
+    cockpit.answer("undone work (1 file)?", "y")
+    until((folder / "right").exists)
+
+    world.tess("tell", "one", QUESTION["claude"])
+    cockpit.sees("y yes")
+    cockpit.key("y")
+    cockpit.answer("2. Postgres", "post")
+    cockpit.sees("✓ choose one   Postgres")
+
+    world.tess("tell", "one", "SLEEP: 100 ;; SAY: slow")
+    cockpit.key("O")
+    cockpit.answer("when one is merged", "merged")
+    cockpit.answer("such as ship", "tell it thanks")
+    cockpit.sees("✓ order 1")
+    cockpit.key("i")
+    until(lambda: world.row("one")["ended"] == "interrupted")
+    cockpit.key("w")
+    cockpit.sees("send a message")
