@@ -66,6 +66,8 @@ class Row:
     """What a `ship` that carries on by itself waits for."""
     gave_up: str = ""
     """Why such a `ship` stopped."""
+    install: str = ""
+    """Its dependencies, until they are there: "installing: npm ci" or "install failed: npm ci exited 1"."""
 
     @property
     def is_request(self) -> bool:

@@ -51,7 +51,8 @@ def lasted(row: "Row") -> str:
 def cells(row: "Row") -> list[Span]:
     shares = f"same files as {listed(row.overlaps)}" if row.overlaps else ""
     conflict = f"conflicts {shorten(row.conflict, 60)}" if row.conflict else ""
-    notes = " · ".join(filter(None, (row.changes, f"{row.queued} queued" if row.queued else "", conflict, shares)))
+    queued, install = f"{row.queued} queued" if row.queued else "", shorten(row.install, 70)
+    notes = " · ".join(filter(None, (row.changes, queued, install, conflict, shares)))
     about = shorten(row.task if row.state is State.BLOCKED else row.doing or row.detail or row.task, 60)
     return [
         Span(f"● {row.state}", style(row)),
@@ -62,7 +63,7 @@ def cells(row: "Row") -> list[Span]:
         Span(shorten(row.tag, 20), "accent"),
         Span(about, "bad" if row.detail and row.state == "died" and not row.stopped else "plain"),
         Span(row.pr.words, pulls.style(row.pr)) if row.pr else Span(""),
-        Span(notes, "warn" if shares or conflict else "dim"),
+        Span(notes, "warn" if shares or conflict or install.startswith("install failed") else "dim"),
     ]
 
 
@@ -71,6 +72,7 @@ def work_facts(row: "Row") -> dict[str, str]:
     failed = f" ({listed(row.pr.failed[:5])})" if row.pr and row.pr.is_open and row.pr.failed else ""
     facts = {
         "pull request": f"{row.pr.words}{failed}  {row.pr.url}" if row.pr else "",
+        "dependencies": row.install,
         "tests": row.tests,
         "conflict": row.conflict,
         "ship": row.shipping or (row.gave_up and f"stopped: {row.gave_up}"),

@@ -13,6 +13,7 @@ from ..row import Row
 from ..state import Need, State
 from ..store import queue, records
 from ..worktrees import changes
+from ..worktrees.setup import install_state
 from . import progress
 
 _NEEDS = {"approval": Need.APPROVAL, "trust": Need.APPROVAL}
@@ -57,6 +58,8 @@ def rows(looks: Sequence[Look]) -> list[Row]:
         for record in records.open_sessions():
             names.setdefault(record.dir, []).append(record.name)
     found = (_row(look, stored.get(look.record.dir), queued.get(look.record.id, 0), names) for look in looks)
+    if installs := install_state.everything():
+        found = (replace(row, install=install_state.summary(installs, row.dir)) for row in found)
     standings = Standings()
     return [_with_work(row, standings.of(look.record)) for row, look in zip(found, looks, strict=True)]
 

@@ -51,7 +51,7 @@ def adopt(user: User, agent: str, conversation: str, folder: Path, task: str = "
     earlier = records.once_holding(agent, conversation)
     spec = spawn.check(_under_guards_of(earlier, spec) if earlier else spec)
     with workplace.for_session(user, spec.name, HERE, cwd=folder) as here:
-        place = home if home and home.dir == here.dir else here
+        place = replace(home, dir=here.dir) if home and here.dir.is_relative_to(home.dir) else here
         return snapshot.row_of(spawn.enrol(user, spec, place, conversation))
 
 

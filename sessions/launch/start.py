@@ -26,6 +26,7 @@ from ..state import State
 from ..store import queue, records
 from ..store.records import Record, Reported
 from ..system import tmux
+from ..system.git import layout
 from ..worktrees import feature, repos
 from . import naming
 
@@ -37,7 +38,7 @@ ECHO_SECONDS, LATE_SECONDS, SIGN_IN_SECONDS = 3, 15, 2
 def run(user: User, record: Record, prompt: str = "") -> Record:
     """Returns once the agent has taken the prompt, or waits at a start-up dialog. On an error the caller cleans up."""
     greeting.check(agents.get(record.agent))
-    if any(Path(record.dir, path).exists() for path in agents.get(record.agent).brings):
+    if any((folder / path).exists() for folder in _up_to_top(record) for path in agents.get(record.agent).brings):
         approvals.require_trust(user, record)
     earlier = records.fresh(record).reported
     with store.transaction():
@@ -54,6 +55,12 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
     record = records.update_launch(record, starting=0)
     delivery.send_later(record)
     return record
+
+
+def _up_to_top(record: Record) -> list[Path]:
+    """An agent also loads what lies between its folder and the top of the checkout."""
+    here = Path(record.dir)
+    return [folder for folder in (here, *here.parents) if folder.is_relative_to(layout.top_above(here) or here)]
 
 
 def recover_pane(record: Record) -> Record:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,10 @@ def plan(name: str, repos: Sequence[str] = (), base: str = "", cwd: Path | None 
 def for_session(
     user: User, session: str, name: str, repos: Sequence[str] = (), base: str = "", cwd: Path | None = None
 ) -> Iterator[Feature]:
-    """Make or join a feature for the session that the block starts. If it fails, what was made is removed."""
+    """Make or join a feature for the session that the block starts. If it fails, what was made is removed.
+
+    From a folder within the repository, the session works in that same folder of the worktree.
+    """
     with journal.claim(f"spawn-{session}") as entry:
         if entry is None:
             raise TessError(f"{session} is already starting")
@@ -62,7 +66,8 @@ def _enter(user: User, entry: Entry, session: str, name: str, repos: Sequence[st
         entry.write("spawn", session=session, feature=name, made=sorted({*map(str, made), *shared}))
 
     if name != HERE:
-        return create.ensure(user, name, repos, base, cwd, announce)[0]
+        feature = create.ensure(user, name, repos, base, cwd, announce)[0]
+        return replace(feature, dir=feature.like(cwd))
     entry.write("spawn", session=session, feature="", made=[])
     return plan(name, repos, base, cwd)
 

@@ -13,6 +13,7 @@ from ..system.git import layout, refs, work
 from ..system.git.command import attempt, fields, git
 from ..worktrees import diff, env_files, outlook
 from ..worktrees.feature import Worktree
+from ..worktrees.setup import installs
 from .target import Target
 
 MAX_NAMED = 5
@@ -34,6 +35,7 @@ def branch_of(what: Target, tree: Worktree, base: str) -> str:
 
 def offer(user: User, what: Target, tree: Worktree, write: Callable[[list[str]], str]) -> None:
     """Offer to commit what is left over. `write` gives the message for those paths."""
+    installs.wait(user, tree)  # git's hooks may need what it installs
     status = work.status(tree.path)
     left, label = diff.leftovers(status), what.label(tree)
     if strangers := [path for path in left.withheld if path.endswith("/") or env_files.is_env_file(path)]:

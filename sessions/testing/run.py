@@ -15,6 +15,7 @@ from ..system import scripts
 from ..system.git import refs, work
 from ..worktrees import diff, outlook, scratch
 from ..worktrees.feature import Feature, Worktree
+from ..worktrees.setup import installs
 from . import output, results
 from .results import Outcome
 
@@ -40,6 +41,7 @@ class Failed(TessError):
 def as_it_stands(user: User, suite: Suite) -> tuple[Outcome, bool]:
     """Also whether the tracked files stayed as they were, without which nothing is remembered."""
     tree = suite.tree
+    installs.wait(user, tree)
     before, tracked = outlook.state(tree), _tracked(tree.path)
     outcome, log = _run(user, suite, tree.path)
     if steady := _tracked(tree.path) == tracked:
@@ -57,6 +59,7 @@ def require(user: User, suite: Suite, commit: str) -> None:
     if results.has_passed(tree.path, state, command):
         user.show(done(f"tests of {label}", f"{commit[:7]} has already passed {command}"))
         return
+    installs.wait(user, tree)
     if not (here := refs.commit_of(tree.path, "HEAD") == commit and outlook.state(tree) == state):
         user.show(Span(f"testing {commit[:7]} in a scratch checkout, since the worktree differs from it", "dim"))
     with nullcontext(tree.path) if here else scratch.checkout(user, tree, commit) as folder:

@@ -49,13 +49,12 @@ def hooks_off() -> str:
 
 
 def of_repositories(record: Record, kind: str) -> list[str]:
-    """The `deny` or `ask` rules of a feature's several repositories. Claude Code starts above them and reads none."""
+    """The `deny` or `ask` rules of a feature's repositories. Claude Code reads them only if it starts at the top."""
     from ...system.git import layout
 
     folder = Path(record.dir)
-    several = record.feature and not layout.at(folder)
     rules = []
-    for checkout in filter(None, map(layout.at, sorted(folder.iterdir()) if several else ())):
+    for checkout in layout.worktrees_of(folder) if record.feature and not layout.at(folder) else ():
         for file in (*(checkout.top / name for name in _FILES), checkout.project / _FILES[1]):
             listed = _part(read_json(file), "permissions").get(kind)
             rules += [_anchored(str(rule), checkout.top) for rule in listed] if isinstance(listed, list) else []

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ....base import files
 from ....base.errors import TessError, unknown
 from ....base.text import listed
+from ...system.git import layout
 from ..base import private_home
 from ..base.agent import Agent, Command, Start, to_toml
 from . import permissions
@@ -51,6 +52,8 @@ class Kimi(Agent):
             written["mcp.json"] = json.dumps({"mcpServers": theirs | servers})
         private_home.make(real, home, written, _KEPT)
         argv = [self.program, *(["--auto"] if record.guards.auto or start.sandbox.shell else [])]
+        if record.feature and (top := layout.top_above(Path(record.dir))):
+            argv += [f"--add-dir={top}"]
         for flag, value in (("--model", record.options.model), ("--session", record.reported.conversation)):
             argv += [f"{flag}={value}"] if value else []
         return Command(argv, env={"KIMI_CODE_HOME": str(home)}, address=str(real / "sessions"))

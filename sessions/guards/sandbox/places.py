@@ -48,8 +48,8 @@ _OF_ALL_WORKTREES = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache", "
 
 def own_checkouts(record: Record) -> list[Checkout]:
     folder = Path(record.dir)
-    if record.feature and folder.is_dir() and not layout.at(folder):
-        return [found for found in map(layout.at, sorted(folder.iterdir())) if found and found.linked]
+    if record.feature:
+        return layout.worktrees_of(folder)
     return [found] if (found := layout.around(folder)) else []
 
 

@@ -63,6 +63,13 @@ def top_above(folder: Path) -> Path | None:
     return checkout.top if checkout and checkout.top != folder else None
 
 
+def worktrees_of(folder: Path) -> list[Checkout]:
+    """The linked worktree that a folder lies in, or else those that it holds."""
+    if (own := around(folder)) and (own.linked or own.top == folder):
+        return [own]
+    return [found for found in map(at, sorted(folder.iterdir()) if folder.is_dir() else ()) if found and found.linked]
+
+
 def git_dir_of(folder: Path) -> Path | None:
     """Where the folder's `.git` leads, whether or not that still exists."""
     marker = folder / ".git"

@@ -30,6 +30,13 @@ def regenerable(folder: Path) -> bool:
     return folder.name in DEPENDENCY_FOLDERS or any(os.path.isfile(folder / mark) for mark in _MARKS_OF_A_CACHE)
 
 
+def gathered(top: Path, ignored: list[str]) -> list[str]:
+    """A virtual environment or a cache may ignore itself, and git then lists what it holds. Here it is one entry."""
+    own = [path.removesuffix(".gitignore") for path in ignored if path.endswith("/.gitignore")]
+    whole = tuple(path for path in own if regenerable(top / path))
+    return [*whole, *(path for path in ignored if not path.startswith(whole))]
+
+
 def note_deleted(shelf: Shelf) -> None:
     """A worktree that was deleted by hand comes back as its index has it."""
     if not comes_from_index(shelf):
@@ -53,7 +60,8 @@ def thin(shelf: Shelf, folder: Path, backup: Path, fork: str) -> None:
         env = _environment(shelf, folder)
         ignored = _ignored_folders(folder, env)
         for cache in (each for each in ignored if regenerable(each) and not _may_be_edited(each)):
-            _discard_bulk(cache, backup)
+            if not git(folder, "ls-files", "--", f":(literal){cache.relative_to(folder)}", env=env):
+                _discard_bulk(cache, backup)
         items = [*_unchanged(folder, fork, env)] if fork else []
         for each in filter(lambda each: regenerable(each) or _may_be_edited(each), ignored):
             items += _pooled(folder, str(each.relative_to(folder)))
@@ -126,7 +134,8 @@ def _digest(file: str, algorithm: str = "sha256", header: bytes = b"") -> str:
 def _ignored_folders(folder: Path, env: dict[str, str]) -> list[Path]:
     flags = ("--porcelain=v1", "-z", "--no-renames", "--ignored=matching", "-unormal", "--ignore-submodules=all")
     entries = fields(git(folder, "status", *flags, env=env))
-    return [folder / entry[3:] for entry in entries if entry.startswith("!!") and entry.endswith("/")]
+    ignored = gathered(folder, [entry[3:] for entry in entries if entry.startswith("!!")])
+    return [folder / path for path in ignored if path.endswith("/")]
 
 
 def _may_be_edited(folder: Path) -> bool:

@@ -35,7 +35,8 @@ def within(tree: Worktree) -> list[str]:
     originals = env_files.originals(tree)
     copies = originals.keys() - env_files.differing(tree, originals)
     untracked = [path for path in status.untracked if path not in copies]
-    ignored = [path for path in status.ignored if not archive_trim.regenerable(tree.path / path)]
+    ignored = archive_trim.gathered(tree.path, status.ignored)
+    ignored = [path for path in ignored if not archive_trim.regenerable(tree.path / path)]
     ignored = [path for path in ignored if not _all_copies(tree, path, copies)]
     amounts = {
         "unmerged commit": commits,

@@ -23,21 +23,21 @@ def freshen(repo: Path, wanted_base: str, branch: str) -> str:
     base = branches.base(wanted_base)
     if not seconds or not base.remote or not base.upstream:
         return ""
+    names = (base.remote_name, branch)
     stale = f"so this starts from {base.name} as it was last fetched"
     try:
-        asked = (f"refs/heads/{name}" for name in (base.name, branch))
+        asked = (f"refs/heads/{name}" for name in names)
         listed = attempt(repo, "ls-remote", "--", base.remote, *asked, within=seconds * (1 - _STOPPING))
     except TessError:
         return f"{base.remote} did not answer in {seconds:g} s (TESS_FETCH_SECS), {stale}"
     if listed.code:
         return f"cannot reach {base.remote}, {stale}"
     tips = {ref.removeprefix("refs/heads/"): tip for tip, ref in map(str.split, listed.out.splitlines())}
-    moved = {
-        name: tips[name] for name in (base.name, branch) if tips.get(name) not in (None, branches.upstream.get(name))
-    }
-    return (
-        "" if not moved or _fetch(repo, base.remote, moved, seconds * TRANSFER_FACTOR) else f"the fetch failed, {stale}"
-    )
+    known = branches.remotes.get(base.remote, {})
+    moved = {name: tips[name] for name in names if tips.get(name) not in (None, known.get(name))}
+    if moved and not _fetch(repo, base.remote, moved, seconds * TRANSFER_FACTOR):
+        return f"the fetch from {base.remote} did not finish, {stale}"
+    return ""
 
 
 def _fetch(repo: Path, remote: str, tips: dict[str, str], seconds: float) -> bool:

@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ....base import paths
 from ... import store
 from ...store.records import storable
 from ...system import locks
@@ -59,7 +58,8 @@ def turn(path: Path, wait: bool = True) -> AbstractContextManager[int]:
 
 
 def log(path: Path) -> Path:
-    return paths.state_dir() / "installs" / path.parent.name / f"{path.name}.log"
+    """Beside the worktree, where even an agent in a sandbox can read it."""
+    return path.with_name(f".{path.name}.install.log")
 
 
 def _stored() -> list[Install]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ....base import paths
 from ....base.display import Line, Span, unstyled
 from ....base.errors import TessError, explain
 from ....base.polling import ticks
@@ -18,7 +17,7 @@ from ... import agents
 from ...reserved import SESSION_VARIABLE
 from ...store import queue, records
 from ...system import folders, service
-from ...system.git import layout
+from ...system.git import layout, refs
 from ...system.scripts import Watcher
 from .. import env_files
 from .. import feature as features
@@ -39,9 +38,9 @@ class _Log:
         self.stream("".join(f"{unstyled(line)}\n" for line in lines))
 
     def stream(self, text: str) -> None:
-        paths.private(self.file.parent)
-        with self.file.open("a", encoding="utf-8", errors="replace") as log:
-            log.write(text)
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
+        with suppress(OSError), open(os.open(self.file, flags, 0o600), "wb") as log:
+            log.write(text.encode(errors="replace"))
 
 
 def steps_for(tree: Worktree, start: str = ".") -> list[Step]:
@@ -57,6 +56,10 @@ def offer(user: User, tree: Worktree, start: str = ".") -> None:
         user.show(Span(f"not running {commands}: {lock_files.program(steps[0])} is not on the PATH", "dim"))
     elif _inside_an_agent():
         user.show(Span(f"dependencies are not installed; run {commands} in {tree.path}", "dim"))
+    elif _is_a_strangers(tree):
+        user.show(
+            Span(f"this branch comes from another repository; once you trust it, {later} runs {commands}", "warn")
+        )
     elif not dependencies.ask_softly(user, tree, steps):
         flag = "" if user.interactive else " --trust"
         user.show(Span(f"dependencies are not installed; {later}{flag} runs {commands}", "dim"))
@@ -121,8 +124,6 @@ def cancel(tree: Worktree) -> None:
             if install.stage != "failed" and (checkout := layout.at(tree.path)):
                 seals.owe(checkout.git_dir)
     install_state.log(tree.path).unlink(missing_ok=True)
-    with suppress(OSError):
-        install_state.log(tree.path).parent.rmdir()
 
 
 def resume(user: User, tree: Worktree) -> None:
@@ -185,6 +186,13 @@ def _run_step(watcher: Watcher, tree: Worktree, step: Step) -> str:
     if fresh and not problem and (checkout := layout.at(tree.path)):
         seals.make(checkout.git_dir, tree.path, step)
     return problem
+
+
+def _is_a_strangers(tree: Worktree) -> bool:
+    """Trust in a repository does not extend to a pull request from somebody's fork of it."""
+    branches = refs.branches(tree.source)
+    remote, theirs = branches.tracked_by(tree.branch)
+    return theirs.startswith("refs/") or remote not in ("", branches.remote, branches.push_remote(""))
 
 
 def _inside_an_agent() -> bool:
