@@ -15,7 +15,7 @@ def check(agent: Agent) -> None:
 
 
 def comes_first(agent: Agent, record: Record) -> bool:
-    """Whether the task waits for a hook. If not, it is on the command line: quicker, and byte for byte."""
+    """Whether the task waits for a hook. If not, it is typed as soon as the message box shows."""
     guards = record.guards
     limited = guards.auto or guards.readonly or guards.budget is not None or record.owner
     return agent.hooks.greets or (agent.hooks.hooked and bool(limited))

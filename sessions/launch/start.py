@@ -145,7 +145,11 @@ def _open_pane(user: User, record: Record, prompt: str) -> Record:
     record = records.update_launch(record, address=command.address, launched=time.time())
     agent.keyboard.note_bindings(record)
     first = _first_program(record, command, env, sandbox.doorkeeper(plan) if plan else [])
-    socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, first)
+    try:
+        socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, first)
+    except TessError:
+        _launch_file(record).unlink(missing_ok=True)  # it holds the environment
+        raise
     return records.update_launch(record, socket=socket, pane=pane, pid=pid)
 
 

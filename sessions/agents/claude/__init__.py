@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ....base import files
 from ...system.git import layout
-from ..base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument
+from ..base.agent import Agent, Command, Start
 from . import permissions
 from .disk import home, read_json, transcript_of
 from .hooks import ClaudeHooks, ClaudeMeter
@@ -43,6 +43,7 @@ class Claude(Agent):
     confinement = permissions.ClaudeConfinement()
 
     def command(self, start: Start) -> Command:
+        """The task is typed, because other users can read a command line."""
         record, theirs = start.record, _their_settings(start.record)
         settings = record.folder / "settings.json"
         files.write_text(settings, json.dumps(_our_settings(start, theirs)), 0o600)
@@ -62,12 +63,9 @@ class Claude(Agent):
             ("--resume", record.reported.conversation),
         ):
             argv += [f"{flag}={value}"] if value else []
-        # One word may be a subcommand, and a slash starts a command even after a space.
-        prompt = AS_TEXT + start.prompt if re.match(r"\s*/|[\w-]+\Z", start.prompt) else start.prompt
-        prompted = fits_an_argument(prompt)
         # Without colours, a suggested prompt in the box would look like the user's draft.
         env = _PINNED | ({"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} if os.environ.get("NO_COLOR") else {})
-        return Command([*argv, *(["--", prompt] if prompted else [])], prompted, env, address=str(home() / "sessions"))
+        return Command(argv, env=env, address=str(home() / "sessions"))
 
     def seems_signed_in(self) -> bool:
         if any(value and re.fullmatch(_CREDENTIALS, name) for name, value in os.environ.items()):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ....base import files
-from ..base.agent import AS_TEXT, Agent, Command, Start, fits_an_argument, to_toml
+from ..base.agent import Agent, Command, Start, to_toml
 from .hooks import CodexConfinement, CodexHooks, CodexMeter
 from .pane import CodexKeyboard, CodexScreen
 
@@ -41,6 +41,7 @@ class Codex(Agent):
     confinement = CodexConfinement()
 
     def command(self, start: Start) -> Command:
+        """The task is typed, because other users can read a command line."""
         record = start.record
         # With its daemon, Codex would go on working after its pane was closed.
         argv = [self.program, *(["resume"] if record.reported.conversation else []), "--no-daemon", "-C", record.dir]
@@ -48,11 +49,7 @@ class Codex(Agent):
         if record.guards.readonly or record.guards.auto:
             argv += ["-a", "never", *(["-s", "workspace-write"] if record.guards.auto else [])]
         argv += [word for key, value in _config(start).items() for word in ("-c", f"{key}={to_toml(value)}")]
-        prompt = AS_TEXT + start.prompt if start.prompt.lstrip().startswith("!") else start.prompt
-        prompted = fits_an_argument(prompt)
-        return Command(
-            [*argv, "--", *filter(None, [record.reported.conversation]), *([prompt] if prompted else [])], prompted
-        )
+        return Command([*argv, "--", *filter(None, [record.reported.conversation])])
 
     def running(self, conversation: str) -> int | None:
         from ...system import processes

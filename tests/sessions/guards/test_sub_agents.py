@@ -18,7 +18,8 @@ DELEGATIONS = {
     "gemini": ("invoke_agent", "prompt", {"agent_name": "generalist"}),
     "opencode": ("task", "prompt", {"description": "part", "subagent_type": "general"}),
 }
-TOKENS_A_DOLLAR = {"claude": 50_000, "codex": 25_000, "kimi": 333_334, "gemini": 400_000, "opencode": 200_000}
+# Ten cents of output. More would fill a context window, and the agent would summarize its script away.
+TOKENS = {"claude": 5000, "codex": 2500, "kimi": 33_334, "gemini": 40_000, "opencode": 20_000}
 
 
 def delegate(world, agent, step):
@@ -28,28 +29,28 @@ def delegate(world, agent, step):
         config = agent_homes.use_kimi(world)
         config.write_text(config.read_text().replace("mock-usual", "kimi-k2.5"))
     tool, key, arguments = DELEGATIONS[agent]
-    script = "\n".join(f"COST: {TOKENS_A_DOLLAR[agent]}\n{step.format(number)}" for number in range(1, 13))
+    script = "\n".join(f"COST: {TOKENS[agent]}\n{step.format(number)}" for number in range(1, 13))
     task = f"TOOL: {tool} {json.dumps(arguments | {key: script})}"
-    return Path(spawn(world, agent, "one", "--auto", "--trust", "--budget", "1.5", task)["dir"])
+    return Path(spawn(world, agent, "one", "--auto", "--trust", "--budget", "0.15", task)["dir"])
 
 
 @pytest.mark.parametrize("agent", DELEGATIONS)
 def test_a_budget_stops_a_sub_agent_within_one_reply(world, agent):
     folder = delegate(world, agent, "RUN: touch step{}")
-    until(lambda: "over budget" in world.row("one")["detail"], 90, lambda: (world.row("one"), budgets.ledger()))
+    until(lambda: "over budget" in world.row("one")["detail"], 60, lambda: (world.row("one"), budgets.ledger()))
     world.await_state("one", "idle")
     asked = len(requests(world))
     assert "over budget" in world.tess("tell", "one", "more", code=1).stdout
-    assert budgets.spent(records.get("one")) == pytest.approx(2, abs=0.1)
+    assert budgets.spent(records.get("one")) == pytest.approx(0.2, abs=0.03)
     assert [file.name for file in folder.glob("step*")] == ["step1"]
     assert len(requests(world)) == asked
     if agent == "codex":  # whose sub-agent was only held
-        world.tess("budget", "one", "3.5")
-        until(lambda: budgets.spent(records.get("one")) > 3.9)
+        world.tess("budget", "one", "0.35")
+        until(lambda: budgets.spent(records.get("one")) > 0.39)
         assert (folder / "step3").exists() and not (folder / "step4").exists()
 
 
 def test_the_service_stops_a_sub_agent_whose_calls_fire_no_hook(world):
     delegate(world, "codex", "SLEEP: 1\nTOOL: no_such_tool_{}")
     assert "over budget" in world.await_state("one", "died", 60)["detail"]
-    assert budgets.spent(records.get("one")) < 8
+    assert budgets.spent(records.get("one")) < 0.8

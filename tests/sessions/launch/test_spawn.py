@@ -9,7 +9,7 @@ from tess.sessions.launch import spawn as spawning
 from tess.sessions.spec import Spec
 from tess.sessions.store import records
 from tests.support import killed
-from tests.support.agents import BOTH, await_reply, heard, requests, spawn, stand_in, times_heard, use
+from tests.support.agents import BOTH, await_reply, requests, spawn, stand_in, times_heard, use
 from tests.support.features import branches, worktrees
 from tests.support.user import ScriptedUser
 from tests.support.world import until
@@ -30,15 +30,15 @@ def test_the_agent_gets_the_tasks_exact_bytes_whatever_the_shell(world, agent):
     spawn(world, agent, "odd", "--", odd)
     spawn(world, agent, "big", "-f", world.write("big.md", "\ufeff" + big))
     spawn(world, agent, "huge", "-f", "-", stdin=huge)
-    assert until(lambda: heard(world, "'single'")) == [odd]
-    assert until(lambda: heard(world, "6500 start")) == [big]
+    assert times_heard(world, odd) == 1
+    assert times_heard(world, big) == 1
     assert times_heard(world, huge) == 1
 
 
 @pytest.mark.parametrize(("agent", "task"), [("claude", "doctor"), ("claude", " /logout now"), ("codex", "!touch ran")])
 def test_a_task_that_looks_like_a_command_is_text(world, agent, task):
     row = spawn(world, agent, "one", "--", task)
-    assert times_heard(world, f"Task: {task}") == 1
+    assert times_heard(world, f"] {task}") == 1
     assert not Path(row["dir"], "ran").exists()
 
 
