@@ -7,6 +7,7 @@ import tomllib
 import venv
 from pathlib import Path
 
+from tests.support import repositories
 from tests.support.agents import await_reply, requests, spawn, times_heard
 from tests.support.mcp_client import connect
 from tests.support.world import until
@@ -102,3 +103,24 @@ def test_everything_left_by_the_first_release_still_works(world):
     assert row["owner"] == "ci"
     await_reply(world, "review", "reviewed")
     assert not Path(row["dir"], "written").exists()
+
+
+def test_work_kept_by_the_first_release_comes_to_outlive_its_repository(world):
+    install(world, released_source(world))
+    repositories.with_lfs(world)
+    folder = start_work(world, "kept")
+    world.commit(folder, "new.bin", "only in LFS")
+    world.write(folder / "staged", "staged again")
+    world.git("add", "staged", cwd=folder)
+    world.tess("done", "kept", "--yes")
+
+    install(world, ROOT)
+
+    world.tess("ls")
+    until(lambda: [*world.home.glob(".local/state/tess/kept/*.git/*/manifest.json")])
+    shutil.rmtree(world.repo)
+    world.git("clone", "-q", world.origin, world.repo, cwd=world.home)
+    world.tess("reopen", "kept")
+    assert world.git("status", "--porcelain", cwd=folder).splitlines() == ["M  staged", "?? untracked"]
+    found = [(folder / file).read_text() for file in ("committed", "staged", "new.bin")]
+    assert found == ["kept", "staged again", "only in LFS"]
