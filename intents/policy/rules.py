@@ -26,7 +26,7 @@ def is_grave(step: Step) -> bool:
 
 def always_asks(step: Step) -> bool:
     """Whether typing its exact command on the command line is not yet a yes."""
-    if table.verbs()[step.verb].traits & (Trait.ALWAYS_ASKS | Trait.TAKES_WORK) and risk(step) is Risk.HIGH:
+    if table.verbs()[step.verb].has(Trait.ALWAYS_ASKS) and risk(step) is Risk.HIGH:
         return True
     if asked := request_of(step):
         return risk(asked[2]) is Risk.HIGH

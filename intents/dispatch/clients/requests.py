@@ -108,7 +108,7 @@ def _answered_already(receipt: Receipt) -> NoReturn:
 def _standing(step: Step, sessions: list[Record]) -> str:
     """Names the very sessions and, for a verb that takes their work somewhere, that very work."""
     facts: list[object] = [record.id for record in sessions]
-    if table.verbs()[step.verb].has(Trait.TAKES_WORK):
+    if sessions and table.verbs()[step.verb].traits & (Trait.TAKES_WORK | Trait.FINDS_TARGETS):
         from ....sessions.shipping import target
         from ....sessions.system.git import refs
         from ....sessions.worktrees import diff

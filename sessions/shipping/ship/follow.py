@@ -36,7 +36,6 @@ FRESH_SECONDS = 5
 class Away:
     """A User who said yes to the whole loop, and has left. That yes covers committing the agent's fixes."""
 
-    agreed = True
     interactive = False
 
     def show(self, *lines: Line) -> None:
