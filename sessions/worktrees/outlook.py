@@ -50,14 +50,16 @@ def refresh(tree: Worktree) -> None:
         base, db = branches.base_or_default(tree.base), store.db()
         tested = db.execute("SELECT 1 FROM test_runs WHERE path = ?", (str(tree.path),)).fetchone()
         own = branch != base.name
+        published = branches.remotes.get(branches.push_remote(branch), {}).get(branch, "") if own else ""
+        tips = base.tips[:1] if published else base.tips  # once it is pushed, the local base no longer matters
         values = (
             str(tree.path),
             refs.commit_of(tree.path, "HEAD"),
             bool(diff.leftovers(work.status(tree.path)).paths),
             state(tree) if tested else "",
             base.name,
-            json.dumps(conflicts(tree, base.tips) if own else []),
-            branches.remotes.get(branches.push_remote(branch), {}).get(branch, "") if own else "",
+            json.dumps(conflicts(tree, tips) if own else []),
+            published,
         )
         db.execute("REPLACE INTO outlooks VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 

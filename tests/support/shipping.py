@@ -51,10 +51,10 @@ def as_reviewer(world, branch, *commands, force=False):
     world.git("push", "-q", *["--force"] * force, cwd=clone)
 
 
-def await_note(world, words, name="fix"):
+def await_note(world, words, name="fix", seconds=60):
     """Until `pr` says this of the ship that the service carries on."""
     return until(
         lambda: words in (note := run(world, "pr", name).data[0]["shipping"]) and note,
-        60,
+        seconds,
         lambda: run(world, "pr", name).shown,
     )

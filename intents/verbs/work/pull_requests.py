@@ -1,12 +1,11 @@
 """Following a pull request: pr and forward."""
 
-import os
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from ....base.display import Line, Span, done
 from ....base.text import age
 from ....base.user import User
-from ....sessions.reserved import ALL, SESSION_VARIABLE
+from ....sessions.reserved import ALL
 from ...render import pulls
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
@@ -36,8 +35,10 @@ if TYPE_CHECKING:
     ),
 )
 def pr(user: User, session: AnySession = None) -> Result[list[dict[str, Any]]]:
+    import os
     import time
 
+    from ....sessions.rights import callers
     from ....sessions.shipping import overview
     from ....sessions.store import records
 
@@ -51,7 +52,7 @@ def pr(user: User, session: AnySession = None) -> Result[list[dict[str, Any]]]:
             f"{said}.",
             about=session if one else None,
         )
-    for_the_user = records.visible.get() is None and SESSION_VARIABLE not in os.environ
+    for_the_user = records.visible.get() is None and not callers.agent_behind(os.getpid(), os.environ)
     lines: list[Line] = []
     for each in found:
         lines += [pulls.heading(each.label, each.pull.summary), *[Span(f"  {each.note}", "accent")] * bool(each.note)]

@@ -52,6 +52,9 @@ def ship(user: User, what: Target, wishes: Wishes) -> Shipment:
         rest = Rest(what.worktrees()[0].path, "github", "", wishes, named, tests=tests)
         entry.write("ship", name=what.name, **wishes._asdict())
         shipments.drop(rest.path)  # this ship takes the place of an earlier one
+        for each in routes:
+            if each.open_pull and not (wishes.merge and each.open_pull.seen.head == each.head):
+                landing.disarm(each.open_pull)
         try:
             parcels = steps.send(user, what, routes, wishes, tests)
         except (Conflict, run.Failed) as trouble:

@@ -1,5 +1,6 @@
 """The service's part of a `ship`: merging once the checks pass and, with --follow, having the agent mend what fails."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ....base.display import Line
-from ....base.errors import TessError
+from ....base.errors import TessError, explain
 from ....base.text import count, shorten
 from ....base.user import OFFER, Choice
 from ... import store
@@ -76,11 +77,13 @@ def advance(path: str) -> None:
         with journal.claim(what.subject) as entry:
             if entry and not entry.read() and shipments.at(rest.path) == rest:
                 _after_agent(what, rest) if rest.stage == "agent" else _after_github(entry, what, rest, pulls)
-    except TessError as error:
+    except sqlite3.Error:
+        raise  # the service tries again
+    except Exception as error:
         for pull in pulls:
             with suppress(TessError):
-                landing.disarm(tracked.at(pull.path) or pull)
-        shipments.update(rest, stage="stopped", note=shorten(str(error), 400))
+                landing.disarm(pull)
+        shipments.update(rest, stage="stopped", note=shorten(str(explain(error)), 400))
 
 
 def target_of(rest: Rest) -> Target:
@@ -122,7 +125,15 @@ def hand_over(what: Target, rest: Rest, notes: Sequence[Note]) -> Rest:
         number = queue.add(agent, typist.as_text(feedback.message(notes))).id
         feedback.mark_sent(notes)
         rest = shipments.save(
-            rest._replace(stage="agent", note=note, rounds=rounds, agent=agent.id, message=number, files=files)
+            rest._replace(
+                stage="agent",
+                note=note,
+                rounds=rounds,
+                agent=agent.id,
+                message=number,
+                turns=records.fresh(agent).reported.turns,
+                files=files,
+            )
         )
     delivery.send_later(agent)
     return rest
@@ -185,11 +196,9 @@ def _after_agent(what: Target, rest: Rest) -> None:
         raise TessError("its agent stopped before it had finished")
     if worker.busy(what, 1):
         return
-    messages = store.db().execute(
-        "SELECT id, stage, reason FROM messages WHERE session = ? ORDER BY id DESC", (agent.id,)
-    )
-    last, stage, reason = messages.fetchone() or (rest.message, "refused", "it was withdrawn")
-    if last != rest.message:
+    query = "SELECT id, stage, reason FROM messages WHERE session = ? ORDER BY id DESC LIMIT 1"
+    last, stage, reason = store.db().execute(query, (agent.id,)).fetchone() or (rest.message, "withdrawn", "")
+    if last != rest.message or records.fresh(agent).reported.turns > rest.turns + 1:
         raise TessError(f"{agent.name} has been told something else since, which you may not want shipped")
     if stage != "delivered":
         raise TessError(f"{agent.name} did not get the message: {reason or stage}")

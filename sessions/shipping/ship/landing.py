@@ -111,10 +111,11 @@ def after(user: User, what: Target, pull: Tracked) -> None:
 
 def disarm(pull: Tracked) -> None:
     """Only what tess itself turned on."""
-    if pull.armed:
-        if pull.seen.armed and pull.seen.state == "open":
-            writing.disarm(pull.repository, pull.seen.number)
-        tracked.update(pull, armed=False)
+    if (stored := tracked.at(pull.path)) and stored.armed:
+        [stored] = polling.refresh([stored])
+        if stored.seen.armed and stored.seen.state == "open":
+            writing.disarm(stored.repository, stored.seen)
+        tracked.update(stored, armed=False)
 
 
 def _before(user: User, what: Target, pull: Tracked) -> None:

@@ -77,6 +77,8 @@ class Rest(NamedTuple):
     agent: str = ""
     message: int = 0
     """The id of the message that the agent works on."""
+    turns: int = 0
+    """How many prompts the agent had taken before it."""
     files: Mapping[str, str] = {}
     """By worktree, how they stood when the agent got it."""
     looked: float = 0

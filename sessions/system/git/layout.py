@@ -26,9 +26,9 @@ class Checkout(NamedTuple):
     @property
     def project(self) -> Path:
         """The main checkout, or the repository itself when it is bare."""
-        if git_dir_of(self.common.parent) == self.common:
-            return self.common.parent
-        return self.common if self.linked else self.top
+        if not self.linked and self.top != self.common:
+            return self.top
+        return self.common.parent if git_dir_of(self.common.parent) == self.common else self.common
 
     @property
     def unfinished(self) -> str:

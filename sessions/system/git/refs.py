@@ -108,12 +108,10 @@ class Branches:
 
     def _main_checkout(self, own: layout.Checkout) -> Path | None:
         """None for a bare repository. The git folder itself, when nothing says where its files are."""
-        if own.top != own.common and not own.linked:
-            return own.top
-        if worktree := self.config.get("core.worktree"):
-            return (own.common / worktree).resolve()
-        bare = git(own.common, "rev-parse", "--is-bare-repository") == "true"
-        return None if bare else own.project
+        if git(own.common, "rev-parse", "--is-bare-repository") == "true":
+            return None
+        worktree = self.config.get("core.worktree")
+        return (own.common / worktree).resolve() if worktree else own.project
 
 
 def branches(repo: Path) -> Branches:

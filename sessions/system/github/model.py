@@ -1,7 +1,7 @@
 """A pull request as GitHub last showed it."""
 
 import json
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Verdict = Literal["passed", "failed", "pending"]
 
@@ -56,6 +56,7 @@ class PullRequest(NamedTuple):
     """Those who have requested changes."""
     armed: bool = False
     """Auto-merge is on, or it is in the merge queue."""
+    queued: bool = False
     has_queue: bool = False
     base_has_checks: bool = False
     checks: tuple[Check, ...] = ()
@@ -77,7 +78,12 @@ def dumps(pull: PullRequest) -> str:
 
 
 def loads(text: str) -> PullRequest:
-    pull = PullRequest(**(stored := json.loads(text)))
-    checks = tuple(Check(**each)._replace(tests=tuple(each["tests"])) for each in stored["checks"])
-    comments = tuple(Comment(**each) for each in stored["comments"])
-    return pull._replace(objectors=tuple(pull.objectors), checks=checks, comments=comments)
+    stored = json.loads(text)
+    checks = tuple(Check(**_known(Check._fields, each)) for each in stored["checks"])
+    comments = tuple(Comment(**_known(Comment._fields, each)) for each in stored["comments"])
+    return PullRequest(**_known(PullRequest._fields, stored))._replace(checks=checks, comments=comments)
+
+
+def _known(fields: tuple[str, ...], stored: dict[str, Any]) -> dict[str, Any]:
+    """A prompt that stays open through an update reads what a newer tess has stored."""
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items() if key in fields}

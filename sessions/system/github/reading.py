@@ -154,6 +154,7 @@ def _pull(repository: Repository, node: Json) -> PullRequest:
         review=_REVIEWS.get(decision, ""),
         objectors=objectors,
         armed=bool(node.get("autoMergeRequest") or node.get("isInMergeQueue")),
+        queued=bool(node.get("isInMergeQueue")),
         has_queue=bool(node.get("isMergeQueueEnabled")),
         base_has_checks=bool(_at(node, "baseRef", "target", "statusCheckRollup")),
         checks=_checks(_at(last, "commit", "statusCheckRollup")),

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from ....base.errors import TessError, UsageError
 from ....base.text import shorten
-from .command import gh
+from .command import gh, graphql
+from .model import PullRequest
 from .repository import Repository
 
 METHODS = {"squash": "squashMergeAllowed", "merge": "mergeCommitAllowed", "rebase": "rebaseMergeAllowed"}
+_DEQUEUE = "mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }"
 _NOT_THAT_METHOD = re.compile(
     r"(squash|rebase|merge commit|merge method).*not allowed|not contain merge", re.IGNORECASE
 )
@@ -60,8 +62,12 @@ def merge(repository: Repository, number: int, commit: str, *, auto: bool = Fals
     return last
 
 
-def disarm(repository: Repository, number: int) -> None:
-    gh("pr", "merge", str(number), f"--repo={repository}", "--disable-auto")
+def disarm(repository: Repository, pull: PullRequest) -> None:
+    """Turn auto-merge off, or take it out of the merge queue, for which gh has no command."""
+    if not pull.queued:
+        gh("pr", "merge", str(pull.number), f"--repo={repository}", "--disable-auto")
+    elif not graphql(repository.host, _DEQUEUE, id=pull.id)["dequeuePullRequest"]:
+        raise TessError(f"GitHub would not take {pull.url} out of the merge queue")
 
 
 def _rest(repository: Repository, method: str, path: str, *fields: str) -> None:

@@ -101,3 +101,37 @@ def test_tearing_down_is_offered_afterwards_and_yes_does_not_stand_for_it(world)
     world.commit(tree, "c.txt", "x")
     assert run(world, "merge", "fix", user=ScriptedUser(True, True)).data["torn_down"]
     assert not tree.exists()
+
+
+@pytest.mark.parametrize("kind", ["submodule", "apart", "apart/.git"])
+def test_the_files_move_with_the_branch_wherever_the_git_folder_is(world, kind):
+    if kind == "submodule":
+        world.git(
+            "-c", "protocol.file.allow=always", "submodule", "-q", "add", world.make_repo("lib"), "lib", cwd=world.repo
+        )
+        checkout = world.repo / "lib"
+    else:
+        (world.home / kind).parent.mkdir(exist_ok=True)
+        world.git(
+            "clone", "-q", f"--separate-git-dir={world.home / kind}", world.origin, checkout := world.home / "lib"
+        )
+    world.commit(run(world, "new", "fix", cwd=checkout).data["dir"], "a.txt", "x")
+    run(world, "merge", "fix")
+    assert ((checkout / "a.txt").exists(), world.git("status", "--porcelain", cwd=checkout)) == (True, "")
+
+
+def test_a_bare_repository_behind_a_git_file_gets_no_files(world):
+    world.git("clone", "-q", "--bare", world.origin, (top := world.home / "lib") / ".bare")
+    world.write(top / ".git", "gitdir: ./.bare\n")
+    head = world.commit(run(world, "new", "fix", cwd=top).data["dir"], "a.txt", "x")
+    run(world, "merge", "fix")
+    assert (world.git("rev-parse", "main", cwd=top), (top / "a.txt").exists()) == (head, False)
+
+
+def test_two_merges_at_once_both_land_and_the_second_is_tested_with_the_first(world):
+    for name in "ab":
+        world.commit(new(world, name), name, "x")
+    world.env["TESS_TEST_CMD"] = 'echo * >> "$HOME/tested"'
+    assert [merge.wait(90) for merge in [world.start("tess", "merge", name, "--yes") for name in "ab"]] == [0, 0]
+    assert (world.git("status", "--porcelain"), world.git("ls-files").split()) == ("", ["README.md", "a", "b"])
+    assert (world.home / "tested").read_text().splitlines()[1] == "README.md a b"

@@ -86,6 +86,8 @@ def test_checks_that_have_not_started_yet_are_waited_for(world, hub, tree):
 
 def test_a_queue_is_joined_and_newer_work_is_not_torn_down(world, hub, tree):
     hub.queue = True
+    assert shipped(world, hub, "--merge").queued
+    assert not shipped(world, hub).queued
     user = run(world, "ship", "fix", "--merge", "--done")
     assert (hub.pulls[0].queued, user.data["repos"][0]["merged"]) == (True, False)
     world.write(tree / "newer.txt", "x")
