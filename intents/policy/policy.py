@@ -16,6 +16,8 @@ from ..table.result import Result, Stakes
 from ..table.step import Step, only_reads, placed, rehearsal, risk
 from . import questions, rules
 
+STAND_FOR_TEXT = ("name", "file", "issue", "pr")  # with one of these slots, a verb needs no words
+
 Rehearse = Callable[[Step], Result[Any]]
 
 
@@ -158,7 +160,9 @@ def _gap(draft: Draft, by: str) -> Gap | None:
     if verb.risk_for and verb.risk_for(slots) is Risk.READ:
         return None
     text = next((slot.name for slot in verb.slots.values() if slot.arg.kind == "text"), "")
-    if not text or verb.risk is Risk.READ or slots.keys() & {text, "name", "file"} or slots.get("agent") == "terminal":
+    if not text or verb.risk is Risk.READ or slots.keys() & {text, *STAND_FOR_TEXT}:
+        return None
+    if slots.get("agent") == "terminal":
         return None
     # A command line may leave the text to standard input. Words cannot, if that is how the verb is usually said.
     usual = 2 * sum(f"{{{text}}}" in example for example in verb.examples) > len(verb.examples)

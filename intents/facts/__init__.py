@@ -1,22 +1,24 @@
-"""The part of an answer that tess holds exactly: states, counts and cost. No model sees or rewords it."""
+"""The part of an answer that tess holds exactly: states, counts, cost and the work. No model sees or rewords it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..base.text import count
-from ..base.user import User
-from ..base.words import split_runs
-from ..models.common_words import telling, word_set
-from ..sessions.fleet import snapshot
-from ..sessions.reserved import ALL
-from ..sessions.row import Row
-from . import dispatch
-from .names import mentions, resolve
-from .plan.context import Context
-from .table.result import Result
-from .table.step import Step
+from ...base.text import count
+from ...base.user import User
+from ...base.words import split_runs
+from ...models.common_words import telling, word_set
+from ...sessions.fleet import snapshot
+from ...sessions.reserved import ALL
+from ...sessions.row import Row
+from .. import dispatch
+from ..names import mentions, resolve
+from ..plan.context import Context
+from ..table.result import Result
+from ..table.step import Step
+from . import work
 
 _STATE = word_set("""
     alive blocked busy crashed dead die died done finished hanging hung idle running stalled state status stopped
@@ -43,6 +45,8 @@ class Facts:
 def of(user: User, question: str, last: str | None) -> Facts:
     context = Context(cache(snapshot.take), last=last)
     sessions, rest = _subjects(question, context)
+    if found := work.of(rest, context.rows, sessions):
+        return Facts(sessions, found, True)
     asked = _asked(rest)
     enough = asked <= _STATE | _COST | _FLEET
     if asked & _COST and (sessions or enough):
@@ -73,7 +77,10 @@ def _subjects(question: str, context: Context) -> tuple[list[str], str]:
         sessions = [name for name in found.names or found.candidates if name != ALL]
         # "It", or one word of a name, turns up in talk about anything.
         plain = (len(split_runs(mention)) > 1 and bool(telling(mention))) or mention.lower() in map(str.lower, sessions)
-        if sessions and (plain or _asked(rest) <= _STATE | _COST | _ITS_WORK):
+        in_a_path = question[start - 1 : start] == "/" or bool(re.match(r"[./]\w", question[end:]))
+        is_the_file = bool(re.search(r"\w[./]\w", mention)) and mention not in sessions
+        about_it = plain or _asked(rest) <= _STATE | _COST | _ITS_WORK | work.WORDS
+        if sessions and about_it and not (in_a_path or is_the_file):
             return sessions, rest
     return [], question
 
@@ -83,7 +90,7 @@ def _asked(text: str) -> set[str]:
 
 
 def _status(user: User, sessions: Sequence[str]) -> Result[Any]:
-    from .render.rows import asking, whole_dialogs
+    from ..render.rows import asking, whole_dialogs
 
     results = [dispatch.run(user, Step("status", {"session": name})) for name in sessions]
     rows = [row for result in results for row in result.data]
