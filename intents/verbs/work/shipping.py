@@ -49,17 +49,18 @@ def diff(
     user: User,
     session: SessionOrAll,
     *,
-    full: Annotated[bool, Arg("show the whole patch too")] = False,
+    full: Annotated[bool, Arg("show the whole patch; without it, a terminal gets its first 200 lines")] = False,
     turn: Annotated[bool, Arg("only what its last turn changed")] = False,
 ) -> "Result[list[Diff]]":
     from ....sessions.shipping import catch_up, diff_lines, target
     from ....sessions.worktrees import changes
     from ....sessions.worktrees import diff as diffs
 
+    patch = full or (user.interactive and session != ALL)  # a person who asks for the diff wants to read it
     if turn:
-        return _last_turn(session, full)
+        return _last_turn(session, full, patch)
     targets = [what for what in target.several(session) if session != ALL or what.feature.worktrees]
-    found = [(what.label(tree), diffs.of(tree, patch=full)) for what in targets for tree in what.worktrees()]
+    found = [(what.label(tree), diffs.of(tree, patch=patch)) for what in targets for tree in what.worktrees()]
     for folder in {record.dir for what in targets for record in what.sessions}:
         changes.expire(folder)
     files = sum(len(each.files) for _, each in found)
@@ -71,14 +72,14 @@ def diff(
     return Result([each for _, each in found], screen, spoken, about=None if session == ALL else session)
 
 
-def _last_turn(session: str, full: bool) -> "Result[list[Diff]]":
+def _last_turn(session: str, full: bool, patch: bool) -> "Result[list[Diff]]":
     from ....sessions.shipping import diff_lines
     from ....sessions.store import records
     from ....sessions.turns import history
 
     if session == ALL:
         raise TessError("--turn is for one session; name it")
-    name, found = (record := records.get(session)).name, history.diffs(record, full)
+    name, found = (record := records.get(session)).name, history.diffs(record, patch)
     files = sum(len(each.files) for each in found)
     said = f"{name}'s last turn changed {count(files, 'file') if files else 'no file'}."
     screen = [

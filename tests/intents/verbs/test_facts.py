@@ -24,6 +24,8 @@ def test_files_tests_conflicts_links_and_what_ended_are_answered_exactly(world):
     world.commit(trees["cache"], "cache.py", "x = 1\n")
     world.commit(trees["pager"], "broken", "x")
 
+    assert "+x = 1" in run(world, "diff", "cache").shown
+    assert "+x = 1" not in world.tess("diff", "cache").stdout
     assert answer(world, "who touched cache.py?").strip() == "cache changed cache.py."
     assert "pager changed orders.py" in answer(world, "which session edited the orders file")
     assert "not been changed by cache or pager" in answer(world, "did anyone change src/app.py")
