@@ -17,6 +17,7 @@ from ...base.user import User
 from ...sessions.fleet import snapshot
 from ...sessions.pull import Pull
 from ...sessions.reserved import ALL
+from ...sessions.rights import callers
 from ...sessions.row import Row
 from ...sessions.state import Need, State
 from ...sessions.store import records
@@ -69,7 +70,9 @@ def run(user: User, step: Step, yes: Yes | None) -> Result[Any]:
 
 
 def rows() -> list[Row]:
-    """The fleet that words are understood against."""
+    """The fleet that words are understood against. An agent's ends at this machine."""
+    if callers.confined():
+        return snapshot.take()
     own, reports = _beside(snapshot.take, [host for host in hosts.configured() if not _was_down(host)])
     return _told_apart(_in_order([*own, *(row for report in reports for row in report.rows)]))
 

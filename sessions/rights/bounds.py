@@ -21,6 +21,8 @@ def inherited(parent: Record, spec: Spec) -> Spec:
     agent, guards = agents.require(spec.agent), parent.guards
     if not agent.converses:
         raise TessError(f"a terminal runs commands unguarded, so {parent.name} cannot start one; name an agent")
+    if spec.owner:
+        raise TessError(f"{parent.name} cannot start a session for a client; leave out --owner")
     if spec.auto and not guards.auto:
         raise TessError(f"{parent.name} does not have --auto, so it cannot give it to a session")
     if spec.can_deploy and guards.deploy_deny:

@@ -58,7 +58,7 @@ def run(user: User, agent: Record, step: Step) -> Result[Any]:
 def _check(agent: Record, step: Step) -> None:
     verb = table.verbs()[step.verb]
     given = [verb.slots[name] for name, value in step.slots.items() if value != verb.slots[name].default]
-    barred = next((slot for slot in given if slot.arg.hidden or slot.arg.user_only), None)
+    barred = next((slot for slot in given if slot.arg.user_only), None)
     if not is_for_agents(verb):
         what = f"run {verb.command}"
     elif barred:

@@ -84,6 +84,7 @@ def test_every_other_verb_is_refused_also_one_that_is_added_later(inside, monkey
         ("claude extra task --can-deploy", "does not have --can-deploy"),
         ("claude extra task --budget 5.01", r"only \$5.00 left"),
         ("qwen extra task", "cannot keep qwen from deploying"),
+        ("claude extra task --owner lead", "for a client"),
         ("claude . task", "not me's to change"),
         ("claude peer task", "is taken"),
         ("claude extra task --host box", "reach another machine"),
@@ -170,8 +171,9 @@ def test_a_token_gives_an_agent_nothing(world, inside):
         assert "only the user" in agent.call("approve", session="me")["summary"]
 
 
-def test_a_real_agent_keeps_the_primer_and_is_known_however_it_calls(world):
-    world.write(".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash"]}}))
+@pytest.mark.parametrize("flags", [(), ("--auto",)])
+def test_a_real_agent_keeps_the_primer_and_is_known_however_it_calls(world, flags):
+    world.write(".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash"] * (not flags)}}))
     use(world, "claude")
     shell = world.json("terminal", "shell")[0]
     script = f"""
@@ -187,13 +189,16 @@ def test_a_real_agent_keeps_the_primer_and_is_known_however_it_calls(world):
         try tess tell part -- "SAY: told"
         try tess todo add "look at it"
         try tess diff part
+        try tess who is blocked
     """
     world.write("script.sh", script)
-    folder = Path(spawn(world, "claude", "one", "--budget", "5", f"RUN: sh {world.home}/script.sh ;; SAY: over")["dir"])
-    until(lambda: (folder / "log").exists() and (folder / "log").read_text().count("exit") == 9, 120)
+    folder = Path(
+        spawn(world, "claude", "one", *flags, "--budget", "5", f"RUN: sh {world.home}/script.sh ;; SAY: over")["dir"]
+    )
+    until(lambda: (folder / "log").exists() and (folder / "log").read_text().count("exit") == 10, 120)
     log = (folder / "log").read_text()
     assert log.lower().count("only the user can") == 5, log
-    assert [line for line in log.splitlines() if line.startswith("exit")] == ["exit 1"] * 4 + ["exit 0"] * 5, log
+    assert [line for line in log.splitlines() if line.startswith("exit")] == ["exit 1"] * 4 + ["exit 0"] * 6, log
     await_reply(world, "part", "told")
     one, part = records.get("one"), records.get("part")
     assert one.guards.budget == 5 and part.guards.deploy_deny == one.guards.deploy_deny
