@@ -197,7 +197,7 @@ def test_a_real_agent_keeps_the_primer_and_is_known_however_it_calls(world, flag
     )
     until(lambda: (folder / "log").exists() and (folder / "log").read_text().count("exit") == 10, 120)
     log = (folder / "log").read_text()
-    assert log.lower().count("only the user can") == 5, log
+    assert log.lower().count("only the user can") == (4 if flags else 5), log  # a sandbox hides the store from the last
     assert [line for line in log.splitlines() if line.startswith("exit")] == ["exit 1"] * 4 + ["exit 0"] * 6, log
     await_reply(world, "part", "told")
     one, part = records.get("one"), records.get("part")

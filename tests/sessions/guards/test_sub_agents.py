@@ -42,7 +42,7 @@ def test_a_budget_stops_a_sub_agent_within_one_reply(world, agent):
     asked = len(requests(world))
     assert "over budget" in world.tess("tell", "one", "more", code=1).stdout
     assert budgets.spent(records.get("one")) == pytest.approx(0.2, abs=0.03)
-    assert [file.name for file in folder.glob("step*")] == ["step1"]
+    assert len(list(folder.glob("step*"))) == (2 if agent == "opencode" else 1)  # which knows a cost after the tool
     assert len(requests(world)) == asked
     if agent == "codex":  # whose sub-agent was only held
         world.tess("budget", "one", "0.35")
