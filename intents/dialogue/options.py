@@ -25,9 +25,10 @@ def meant(text: str, context: Context, listed: Mapping[str, str]) -> Draft | Non
     places = {_place(text, count) for count in counts} - {None}
     if len(places) != 1 or (place := places.pop()) is None:
         return None
+    is_a_label = any(str(place + 1) in words_of(label) for row in rows for label in row.options)
     slots: Mapping[str, object]
     verb, slots = (
-        ("choose", {"text": str(place + 1)})
+        ("choose", {"text": f"option {place + 1}" if is_a_label else str(place + 1)})
         if all(row.dialog_kind == "question" for row in rows)
         else ("approve", {"option": place + 1})
     )

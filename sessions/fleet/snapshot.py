@@ -70,7 +70,7 @@ def read_pane(name: str, lines: int = 200, limit: int = 65536) -> str:
     [pane] = observe.panes_of([record], back=max(min(lines, limit), 1))
     if pane is None:
         raise TessError(f"{record.name} has no pane; run tess reopen {record.name}")
-    last = printable(pane.text).rstrip().split("\n")[-max(lines, 1) :]
+    last = queue.without_tokens(printable(pane.text)).rstrip().split("\n")[-max(lines, 1) :]
     return "\n".join(line.rstrip() for line in last).encode()[-max(limit, 1) :].decode(errors="ignore")
 
 

@@ -114,8 +114,9 @@ def erase(record: Record, length: int = 0) -> bool:
 def take_out(look: Look, message: Message) -> bool:
     """Take a message out of the box, and leave there what the user typed among it."""
     theirs = _typed_among(look, message)
-    if erased := erase(look.record, len(message.text)):
-        keys.paste(look.record, *filter(None, [theirs]))
+    if (erased := erase(look.record, len(message.text))) and theirs:
+        keys.paste(look.record, theirs)
+        observe.until(look.record, 2 * KEY_SECONDS, lambda now: now.box != "")  # or the next message lands behind it
     return erased
 
 

@@ -48,11 +48,12 @@ def interrupt(record: Record, text: str = "") -> Interruption:
 def end_turn(record: Record) -> Outcome:
     """A dialog that is open gets a no. The caller holds `queue.steering`, so that no message starts another turn."""
     outcome: Outcome = "idle"
+    primed = False
     for _ in range(MOST_PRESSES):
         with queue.keyboard(record):
             look = _checked(observe.one(record))
             if look.busy and not look.about_to_ask and not (look.delegating and outcome != "idle"):
-                _press(look)
+                primed = _press(look, primed)
                 outcome = "interrupted"
                 continue
         if look.about_to_ask:
@@ -92,23 +93,25 @@ def _checked(look: Look) -> Look:
     return look
 
 
-def _press(look: Look) -> None:
-    """Returns once the turn has ended, the key has only changed a mode, or it seems lost."""
+def _press(look: Look, primed: bool) -> bool:
+    """Returns once the turn has ended or the key seems lost, or with True when it has only changed a mode."""
     record, keyboard = look.record, agents.get(look.record.agent).keyboard
     if look.in_view:
         keys.press(record, "Escape")
         observe.until(record, STOP_SECONDS, lambda now: not now.in_view)
-        return
+        return False
     if keyboard.returns_prompt and look.box == "":
         keys.paste(record, PLACEHOLDER)
         look = observe.until(record, box.KEY_SECONDS, lambda now: now.box != "") or look
-    if not look.busy:
-        return
+    if not look.busy or look.about_to_ask:
+        return False
 
     def mode(now: Look) -> list[str]:
-        return re.findall(keyboard.modes, "\n".join(screen.compact(now.text)[-FOOT_LINES:])) if keyboard.modes else []
+        foot = "\n".join(screen.compact(now.text)[-FOOT_LINES:])
+        return re.findall(keyboard.modes, foot) if keyboard.modes and not primed else []
 
     keys.act(record, "interrupt")
-    observe.until(
+    after = observe.until(
         record, STOP_SECONDS, lambda now: not now.busy or now.about_to_ask or now.delegating or mode(now) != mode(look)
     )
+    return bool(after and mode(after) != mode(look))

@@ -18,6 +18,7 @@ from ..agents.base.screen import Dialog, Match, Sign
 from ..guards import budgets
 from ..state import Need, State
 from ..store import records
+from ..store.queue import without_tokens
 from ..store.records import Record
 from ..system import tmux
 from ..system.tmux import Pane
@@ -195,11 +196,15 @@ def _blocked(look: Look, own: Sign | None, seen: Match | None, pane: Pane) -> Lo
     record = look.record
     dialog = seen.dialog if seen and seen.dialog else screen.dialog("menu", screen.bottom(pane.text))
     dialog = agents.get(record.agent).screen.completed(dialog)
-    detail = (seen and screen.gist(seen.detail)) or (own and own.detail) or "shows: " + screen.gist(dialog.text)
+    detail = (
+        (seen and screen.gist(seen.detail))
+        or (own and own.detail)
+        or "shows: " + without_tokens(screen.gist(dialog.text))
+    )
     shown = screen.squeezed(dialog.text)
     if dialog.kind == "approval" and record.reported.asking and _is_shown(record.reported.asking, detail, shown):
         detail = RUN + record.reported.asking  # as the hook gave it, not as the screen wrapped it
-    if detail.startswith(RUN):
+    if detail.startswith(RUN) or dialog.kind == "trust":
         shown = screen.squeezed(detail)  # a tall dialog scrolls, and stays the same one
     name = f"{record.launch.mark} {(own and own.key) or record.reported.dialogs} {shown}"
     return look._replace(detail=detail, dialog=dialog, dialog_id=f"{zlib.crc32(name.encode()):08x}")

@@ -14,7 +14,7 @@ import re
 
 Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
 # error: a request to the model failed. refusal: a hook refused a prompt. view: Esc leads from it back to the box.
-Means = Literal["", "error", "refusal", "interrupted", "view", "sign-in", "limit"]
+Means = Literal["", "error", "refusal", "view", "sign-in", "limit"]
 MENU_LINES = 14
 CURSORS = "❯›>●▶"
 _NUMBERED = rf"[\s│┃]*([{CURSORS}])?\s*(\d{{1,2}})[.)]\s+(.*?)[\s│]*"

@@ -31,6 +31,8 @@ _PINNED = {
 
 class Claude(Agent):
     name = program = "claude"
+    tested = "2.1.358"
+    daemon = ("daemon", "run")
     abilities = frozenset({"model", "effort", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     efforts = ("low", "medium", "high", "xhigh", "max")
     markers = (

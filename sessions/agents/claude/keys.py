@@ -16,7 +16,7 @@ _ACTIONS: Mapping[Action, tuple[str, str, str]] = {  # its context, its name the
     "up": ("Select", "select:previous", "up"),
     "down": ("Select", "select:next", "down"),
 }
-_SPARE: Mapping[Action, tuple[str, ...]] = {"interrupt": ("C-c",), "up": ("C-p",), "down": ("C-n",)}
+_SPARE: Mapping[Action, tuple[str, ...]] = {"up": ("C-p",), "down": ("C-n",)}
 
 
 def bound(home: Path, action: Action) -> tuple[str, ...]:
@@ -25,4 +25,6 @@ def bound(home: Path, action: Action) -> tuple[str, ...]:
     for block in each(at(read_settings(home / "keybindings.json"), "bindings")):
         if at(block, "context") == context and isinstance(bindings := at(block, "bindings"), dict):
             actions |= {presses(key): meaning for key, meaning in bindings.items()}
+    if action == "interrupt":  # Ctrl-C cannot be rebound, but it would clear a draft if the turn had just ended
+        return ("Escape",) if actions[("Escape",)] == name else ("C-c",)
     return simplest(keys for keys, meaning in actions.items() if meaning == name) or _SPARE.get(action, ())

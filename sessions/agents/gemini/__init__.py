@@ -28,6 +28,7 @@ _KEPT = (
 
 class Gemini(Agent):
     name = program = "gemini"
+    tested = "0.72.0"
     abilities = frozenset({"model", "auto", "readonly", "budget", "deploy", "mcp", "resume"})
     markers = (
         "GEMINI_CLI",

@@ -43,6 +43,13 @@ RULES = (
         r"^│ Answer Questions.*\n((?s:.*?))^│[ ●]+1\. ",
     ),
     Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"Do you trust the files(?s:.*)Trust folder \((.*)\)"),
+    Rule(
+        "trust",
+        r"3\. Don't trust.*(?:\n ?│[ │]*)*\Z",
+        60,
+        r"asks whether to trust \1",
+        body=r"1\. Trust folder \((.*)\)",
+    ),
     Rule("menu", _FOOT, 1, r"\1", _TOP, r"(How would you like to authenticate|Enter Gemini API Key)", means="sign-in"),
     Rule("menu", _FOOT, 1, r"\1", _TOP, r"(Usage limit reached for .*)", means="limit"),
     Rule("menu", _FOOT, top=_TOP),

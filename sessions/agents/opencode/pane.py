@@ -34,6 +34,7 @@ RULES = (
     Rule("working", _BELOW + r" +[⬝■]+ (.*\[retrying.*\])", 4, r"API error: \1", means="error"),
     Rule("working", _BELOW + r".*\S (?:again to )?interrupt", 4),
     Rule("idle", r"^ +▣ .* · interrupted\n(?: *┃.*\n)+ *╹▀+", 12, "interrupted"),
+    Rule("idle", r"┃  Failed to send prompt +┃(?s:.*)^ *╹▀", 60, "a plugin failed or objected", means="refusal"),
     Rule("idle", _BELOW, 12),
 )
 _STATES = {"busy": State.WORKING, "waiting": State.BLOCKED}
