@@ -9,6 +9,8 @@ from ....base.errors import TessError, UsageError, unknown
 from ....base.offer import Offer
 from ....base.text import count, listed, shorten
 from ....base.user import User
+from ....sessions.reserved import ALL
+from ....sessions.state import Need
 from ... import table
 from ...table import Reach, Risk, Trait, command_line, verb
 from ...table.result import Result
@@ -18,6 +20,7 @@ from ...table.step import Step, placed, target
 
 if TYPE_CHECKING:
     from ....sessions.fleet.orders import Order
+    from ....sessions.row import Row
 
 RECENT = 10
 USAGE = "tess when EVENT NAME -- COMMAND"
@@ -108,7 +111,7 @@ def _give(event: str, session: str, step: Step, agrees: bool) -> Result[Any]:
     from ...policy import later, wording
 
     record = records.get(session)
-    if (name := target(step)) and not step.host and name != "all" and not table.verbs()[step.verb].has(Trait.STARTS):
+    if (name := target(step)) and not step.host and name != ALL and not table.verbs()[step.verb].has(Trait.STARTS):
         records.matching(name)
     row = snapshot.row_of(record)
     already = orders.occurrence(event, row)
@@ -116,12 +119,27 @@ def _give(event: str, session: str, step: Step, agrees: bool) -> Result[Any]:
     order = orders.add(record, event, past, later.keep(step), wording.action(step), os.getcwd(), agrees)
     service.wake(orders.JOB)
     lines = [done(f"order {order.id}", order.wording)]
-    note = "That is so already, so it " + ("waits for the next time." if past else "runs now.") if already else ""
+    note = (
+        f"That is so already, so it {'waits for the next time' if past else 'runs now'}."
+        if already
+        else _far(event, row)
+    )
     offer = Offer("Do it now as well?", step.verb, step.slots, step.host) if past else None
     lines.append(Span(f"  {note}", "warn") if note else Span(f"  tess when --cancel {order.id} cancels it", "dim"))
     return Result(
         _data(order), lines, f"{wording.capital(order.wording)}. {note}".strip(), about=record.name, offer=offer
     )
+
+
+def _far(event: str, row: "Row") -> str:
+    """Why the order may wait for longer than the user thinks."""
+    if event == "limit-resets" and row.needs is not Need.LIMIT:
+        return f"{row.name} is not at a usage limit now, so it waits for the next one."
+    if event == "limit-resets" and not row.resets_at:
+        return f"{row.agent} has not said when its limit resets, and the order waits until it does."
+    if event in ("checks-pass", "checks-fail", "merged"):
+        return "" if row.pr else f"tess knows no pull request of {row.name} yet; tess ship {row.name} opens one."
+    return f"{row.name} is not running; tess reopen {row.name} starts it." if row.state == "died" else ""
 
 
 def _cancel(number: int) -> Result[Any]:

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
@@ -9,7 +10,8 @@ from tess.intents.table import command_line, standing
 from tess.intents.table.step import Step, deferred
 from tess.sessions.store import records
 from tess.sessions.system import service
-from tests.support.agents import await_reply, gate, spawn, stand_in, times_heard
+from tests.support.agents import await_reply, gate, spawn, stand_in, times_heard, use
+from tests.support.mcp_client import connect
 from tests.support.world import until
 
 
@@ -76,3 +78,54 @@ def test_the_yes_is_given_with_the_order_and_the_order_ends_with_its_session(wor
     world.tess("done", "one", "--yes")
     world.tess("reopen", "one")
     assert states(world) == {1: "lapsed"}
+
+
+def test_orders_follow_a_pull_request_to_its_merge(world):
+    world.env["TESS_PR_POLL"] = "0.2"
+    hub = world.use_github()
+    hub.ci = lambda pull: pull.check("tests", None)
+    world.tess("terminal", "one", cwd=world.repo)
+    world.commit(world.row("one")["dir"], "a", "1")
+    assert "no pull request" in world.tess("when", "checks-fail", "one", "--", "todo", "add", "mend it").stdout
+    world.tess("when", "checks-pass", "one", "--", "ship", "--merge", "--yes")
+    world.tess("when", "merged", "one", "--yes", "--", "done")
+    world.tess("ship", "one", "--yes")
+    hub.pulls[0].check("tests", "FAILURE")
+    until(lambda: states(world) == {1: "done", 2: "waiting", 3: "waiting"}, 60)
+    assert "mend it" in world.tess("todo").stdout
+    hub.pulls[0].check("tests", "SUCCESS")
+    until(lambda: set(states(world).values()) == {"done"}, 90, lambda: world.tess("when").stdout)
+    assert (hub.pulls[0].state, world.json("status")) == ("MERGED", [])
+
+
+def test_an_agent_carries_on_when_its_limit_resets(world):
+    spawn(world, "codex", "one", "SAY: ready")
+    await_reply(world, "one", "ready")
+    world.tess("tell", "one", "LIMIT: 3600", code=None)
+    until(lambda: world.row("one")["resets_at"])
+    world.tess("when", "limit-resets", "one", "--", "tell", "it", "SAY: carried on")
+    assert states(world) == {1: "waiting"}
+    world.tess("tell", "one", "LIMIT: 2", code=None)
+    until(lambda: states(world) == {1: "done"}, 120, lambda: world.row("one"))
+    await_reply(world, "one", "carried on")
+
+
+def test_a_client_orders_and_undoes_only_with_the_users_yes_and_sees_only_its_own(world):
+    use(world, "claude")
+    world.tess("terminal", "private")
+    world.tess("when", "blocked", "private", "--", "status")
+    token = world.json("mcp", "token", "ci", "--auto")["token_file"]
+    with connect(world, "--token-file", token) as client:
+        folder = Path(client.call("spawn", name="one", text="WRITE: a 1 ;; SAY: wrote", auto=True)["result"][0]["dir"])
+        await_reply(world, "one", "wrote")
+        assert client.call("diff", session="one", turn=True)["result"][0]["files"][0]["path"] == "a"
+        assert client.call("when")["result"] == []
+        assert client.call("when", cancel=1)["outcome"] == "pending"
+        ordered = client.call("when", event="merged", session="one", command="kill it")
+        undone = client.call("undo", session="one")
+        assert (ordered["outcome"], undone["outcome"], (folder / "a").exists()) == ("pending", "pending", True)
+        assert "kill one" in world.tess("status").stdout
+        for asked in (ordered, undone):
+            world.tess("approve", f"request-{asked['receipt']}", "--yes")
+        assert [order["command"] for order in client.call("when")["result"]] == ["kill one"]
+    assert not (folder / "a").exists() and states(world) == {1: "waiting", 2: "waiting"}

@@ -17,7 +17,7 @@ def at_rest(world, name="one"):
 @pytest.mark.parametrize("agent", [*BOTH, *TYPED])
 def test_turns_are_seen_undone_and_followed_by_orders(world, agent):
     task = "WRITE: first.txt one ;; SAY: wrote the heron"
-    folder = Path(spawn(world, agent, "one", "--auto", task, cwd=world.repo)["dir"])
+    folder = Path(spawn(world, agent, "one", "--auto", "--trust", task, cwd=world.repo)["dir"])
     await_reply(world, "one", "heron")
     (folder / "mine.txt").write_text("mine")
     wait, opened = gate(world)
