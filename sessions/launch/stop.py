@@ -14,6 +14,7 @@ from ..reserved import LAUNCH_VARIABLE
 from ..store import records
 from ..store.records import Record
 from ..system import processes, tmux
+from ..turns import conversation
 from . import naming
 
 
@@ -30,6 +31,8 @@ def stop(fleet: Sequence[Record]) -> None:
     left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches, daemons) if launches else []
     for socket in {record.launch.socket for record, _ in panes}:
         tmux.close(socket, [pane.id for record, pane in panes if record.launch.socket == socket])
+    for record in fleet:
+        conversation.keep(record)
     if left:
         raise TessError(f"process {left[0]} would not end; end it by hand and try again")
 

@@ -33,7 +33,8 @@ _FAR_REACHING = (
 def note(record: Record, hook: Hook) -> None:
     """For a hook that was not refused. Whatever fails here, the agent goes on."""
     with suppress(OSError, sqlite3.Error, TessError):
-        if hook.event in _ENDS or (hook.event == "tool" and not conversation.is_kept(record)):
+        # A cost can come after the end of a turn, by when the last reply is in the transcript.
+        if not record.reported.in_turn or (hook.event == "tool" and not conversation.is_kept(record)):
             conversation.keep(record)
         if hook.event == "prompt" and not re.match(_CONTINUATION, hook.text):
             log.begin(record, shorten(re.sub(TOKEN, "", hook.text[:1000]), 200), is_aside(hook.text))
