@@ -92,7 +92,12 @@ def _affordable(allowance: Allowance | None) -> float:
 
 
 def _explained(before: Tracked, pull: PullRequest) -> PullRequest:
-    """With the failing tests that each failed check's log names. A log is fetched once."""
+    """With the failing tests that each failed check's log names, which is fetched once, and with what was not asked."""
+    if pull.partial:
+        old = before.seen
+        pull = pull._replace(
+            comments=old.comments, has_queue=old.has_queue, queued=old.queued, armed=pull.armed or old.queued
+        )
     known = {check.node: check.tests for check in before.seen.checks_that("failed")}
     logged = [check for check in pull.checks_that("failed") if check.job and pull.state == "open"][:MOST_LOGS]
 

@@ -1,6 +1,7 @@
 """The agent that works on a target: whether it has finished, and giving it more to do."""
 
 import os
+from collections.abc import Iterable
 
 from ...base.errors import TessError
 from .. import agents
@@ -15,13 +16,14 @@ PATIENCE_SECONDS = 3
 
 
 def of(what: Target) -> Record | None:
-    """The named session if it can change files, or else another in its worktree."""
-    return min(_writers(what), key=lambda record: bool(record.stopped), default=None)
+    """Of the sessions that were named, one that can change files."""
+    return min(_writers(what.sessions), key=lambda record: bool(record.stopped), default=None)
 
 
 def busy(what: Target, seconds: float = PATIENCE_SECONDS) -> str:
     """Why its files may be half written, or nothing. An agent that runs the command itself has finished with them."""
-    others = [record for record in _writers(what) if record.id != os.environ.get(SESSION_VARIABLE)]
+    there = features.occupants(what.feature) if what.feature.name else what.sessions
+    others = [record for record in _writers(there) if record.id != os.environ.get(SESSION_VARIABLE)]
     if not (running := [record for record in others if not record.stopped]):
         return ""
     for row in wait.until_free(running, seconds)[1]:
@@ -47,9 +49,5 @@ def tell(what: Target, text: str, about: str) -> delivery.Receipt:
     return receipt
 
 
-def _writers(what: Target) -> list[Record]:
-    there = {
-        record.id: record
-        for record in (*what.sessions, *(features.occupants(what.feature) if what.feature.name else ()))
-    }
-    return [record for record in there.values() if agents.get(record.agent).converses and not record.guards.readonly]
+def _writers(sessions: Iterable[Record]) -> list[Record]:
+    return [record for record in sessions if agents.get(record.agent).converses and not record.guards.readonly]

@@ -54,7 +54,8 @@ def graphql(host: str, query: str, **variables: str | int) -> Json:
     if answer.get("data"):
         return dict(answer["data"])
     failure = _failure(words, done)
-    raise BadQuery(str(failure)) if answer.get("errors") and not isinstance(failure, RateLimited) else failure
+    answered = not answer.keys().isdisjoint(("data", "errors")) and not isinstance(failure, RateLimited)
+    raise BadQuery(str(failure)) if answered else failure
 
 
 def _failure(words: tuple[str, ...], done: subprocess.CompletedProcess[str]) -> TessError:

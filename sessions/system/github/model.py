@@ -62,6 +62,8 @@ class PullRequest(NamedTuple):
     checks: tuple[Check, ...] = ()
     comments: tuple[Comment, ...] = ()
     """Those that are still open."""
+    partial: bool = False
+    """GitHub could not be asked about its comments or the merge queue."""
 
     def checks_that(self, verdict: Verdict) -> list[Check]:
         return [check for check in self.checks if check.verdict == verdict]

@@ -126,7 +126,7 @@ def _viewed(repository: Repository, number: int) -> PullRequest:
         each | {"isRequired": node["mergeStateStatus"] == "BLOCKED"} for each in node["statusCheckRollup"] or ()
     ]
     pull = _pull(repository, node | {"latestOpinionatedReviews": {"nodes": node["latestReviews"]}})
-    return pull._replace(checks=_checks({"contexts": {"nodes": contexts}}))
+    return pull._replace(checks=_checks({"contexts": {"nodes": contexts}}), partial=True)
 
 
 def _pull(repository: Repository, node: Json) -> PullRequest:
