@@ -19,6 +19,7 @@ def note(record: Record, hook: Hook) -> None:
     with suppress(OSError):
         if hook.event == "tool":
             draft, call = record.folder / f"doing.{os.getpid()}", hook.call or f"{hook.tool_name}: {hook.command}"
+            draft.touch(0o600)
             draft.write_bytes(shorten(call, MAX_CHARACTERS).strip(": ").encode())
             draft.replace(record.doing_file)
         elif hook.event in ("start", "request", "ran", "stop", "failed", "interrupted"):
