@@ -14,13 +14,6 @@ def check(agent: Agent) -> None:
         raise TessError(f"{agent.name}'s hooks are off, and tess guards a session through them: {cause}")
 
 
-def comes_first(agent: Agent, record: Record) -> bool:
-    """Whether the task waits for a hook. If not, it is typed as soon as the message box shows."""
-    guards = record.guards
-    limited = guards.auto or guards.readonly or guards.budget is not None or record.owner
-    return agent.hooks.greets or (agent.hooks.hooked and bool(limited))
-
-
 def is_awaited(agent: Agent, record: Record) -> bool:
     unanswered = ("", "start") if agent.hooks.needs_a_knock else ("",)
-    return comes_first(agent, record) and not record.reported.turns and record.reported.event in unanswered
+    return agent.hooks.hooked and not record.reported.turns and record.reported.event in unanswered

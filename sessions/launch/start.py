@@ -133,10 +133,7 @@ def _open_pane(user: User, record: Record, prompt: str) -> Record:
     plan, shortfall = sandbox.prepare(record, agent, repos.known)
     if shortfall:
         user.show(shortfall)
-    at_once = "" if greeting.comes_first(agent, record) else prompt
-    start = Start(
-        record, at_once, hook, f"{guard} {hook}", given, servers, git_dirs, trusted, sandbox.for_adapter(plan)
-    )
+    start = Start(record, prompt, hook, f"{guard} {hook}", given, servers, git_dirs, trusted, sandbox.for_adapter(plan))
     command = agent.command(start)
     guarding = stand_ins.environment(record, env)
     command = command._replace(env={**guarding, **sandbox.environment(plan, env | guarding), **command.env})

@@ -114,9 +114,6 @@ def _our_settings(start: Start, theirs: Mapping[str, Any]) -> dict[str, Any]:
         event: [{"hooks": [{"type": "command", "command": command, "timeout": 600}]}]
         for event, command in (events | {"PreToolUse": start.guard}).items()
     }
-    if start.prompt and not (start.record.options.preamble or start.record.options.model):
-        # The first prompt's hook says all that this one would, and each hook is a process that the launch waits for.
-        hooks["SessionStart"][0]["matcher"] = "resume|clear|compact"
     # Only the status line is told the cost. The user's own gets the same input after tess.
     line = theirs.get("statusLine") or {}
     both = f'input=$(cat); printf %s "$input" | {start.hook}; printf "%s\\n" "$input" | (\n{line.get("command")}\n)'

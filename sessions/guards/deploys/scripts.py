@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 from ....base import paths
@@ -54,6 +55,7 @@ def _unwrapped(words: list[str]) -> list[str]:
     return next((words[at:] for at, word in enumerate(words) if not re.fullmatch(_WRAPPERS, word)), [])
 
 
+@lru_cache(maxsize=1024)
 def _located(program: str, folder: Path) -> Path | None:
     """Also where an rc file or a package manager would find it. The system's own programs are not read."""
     if "/" in program:

@@ -15,7 +15,7 @@ from tests.support.agents import requests, stand_in, use
 def test_the_task_is_never_given_when_hooks_are_off_in_a_way_that_tess_cannot_see(world, agent, flags):
     use(world, agent)
     stand_in(world, agent, f'#!/bin/sh\nexec {shutil.which(agent)} {flags} "$@"\n')
-    done = world.tess(agent, "one", "--readonly", "RUN: touch the-task", env={"TESS_START_SECS": "6"}, code=1)
+    done = world.tess(agent, "one", "RUN: touch the-task", env={"TESS_START_SECS": "6"}, code=1)
     assert "hooks did not answer" in done.stderr
     assert ("the-task" in json.dumps(requests(world)), world.json("status")) == (False, [])
 

@@ -91,7 +91,7 @@ def test_the_shell_of_a_lead_or_a_worker_has_no_more_rights(world):
     world.tess("terminal", "users", "cat")
     script = world.write(
         "try.sh",
-        """exec > "$HOME/$1.log" 2>&1
+        """exec > "$TMPDIR/$1.log" 2>&1
         tess status
         tess tell users hello
         tess claude wild task --can-deploy
@@ -110,7 +110,7 @@ def test_the_shell_of_a_lead_or_a_worker_has_no_more_rights(world):
     world.tess("orchestrate", " ;; ".join(steps), "--auto")
 
     def log(name):
-        file = Path(world.home, f"{name}.log")
+        file = Path(world.home, "tmp", f"{name}.log")
         return until(lambda: file.exists() and file.read_text().endswith("end\n") and file.read_text(), 90)
 
     status, rest = log("lead").split("✗", 1)
