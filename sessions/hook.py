@@ -16,6 +16,7 @@ from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import lineage, queue, records
 from .store.records import Record
+from .system import service
 from .turns import recording
 
 
@@ -39,6 +40,8 @@ def main(session: str = "", launch: str = "") -> None:
             recording.note(record, hook)
         if reply := agent.hooks.reply(hook, verdict):
             sys.stdout.write(json.dumps(reply))
+    if hook.event in ("asking", "stop", "failed"):  # a message or a notification may be due, with the user away
+        service.revive()
 
 
 def _note(record: Record, hook: Hook) -> Record:

@@ -58,7 +58,7 @@ def read(job: str, key: str) -> list[Notice]:
 
 
 def take(notices: Iterable[Notice]) -> bool:
-    """Call this right before acting on them. False if another process took them first."""
+    """Remove them, once they are dealt with. False if another process took them first."""
     with store.transaction() as db:
         return db.executemany("DELETE FROM inbox WHERE id = ?", [(notice.id,) for notice in notices]).rowcount > 0
 

@@ -6,6 +6,7 @@ stands back for it. The watcher of 0.1.0 does the same.
 
 import json
 import os
+import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -82,6 +83,7 @@ def stop() -> bool:
     for _ in ticks(STOP_SECONDS):
         with files.locked(_file("lock"), wait=False) as free:
             if free and not (inbox.waiting(JOB) and service.running()):
+                inbox.take(notice for channel in _CHANNELS for notice in inbox.read(JOB, channel))
                 return was
     raise TessError("the watcher has not stopped; run tess doctor to see why")
 
@@ -97,24 +99,33 @@ def standing() -> Orders | None:
 
 def send(channel: str) -> None:
     """The job: send what waits for one channel. A notification that fails is not tried again."""
-    if not (notices := inbox.read(JOB, channel)):
-        return
-    with _noting(channel):
-        try:
-            sender = notifications.channel(channel)
-        except TessError:
+    with files.locked(_file(f"{channel}.sending")):
+        if notices := inbox.read(JOB, channel):
+            with _noting(channel):
+                _send(channel, notices)
+
+
+def _send(channel: str, notices: list[Notice]) -> None:
+    try:
+        sender = notifications.channel(channel)
+    except TessError:
+        if not service.is_plain():  # else the setting that it lacks may come with the user's next command
             inbox.take(notices)
-            raise
-        failures = []
-        for group in _groups(notices):
-            text = group[0].sentence if len(group) == 1 else f"{group[0].kind}: {listed(n.name for n in group)}"
-            try:
-                if inbox.take(group):
-                    sender(shorten(text, MAX_CHARACTERS))
-            except TessError as error:
-                failures.append(error)
-        if failures:
-            raise failures[-1]
+        raise
+    failures = []
+    for group in _groups(notices):
+        text = group[0].sentence if len(group) == 1 else f"{group[0].kind}: {listed(n.name for n in group)}"
+        # Only SIGKILL can come between sending and taking, and the notices are then still there.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM, signal.SIGHUP))
+        try:
+            sender(shorten(text, MAX_CHARACTERS))
+        except TessError as error:
+            failures.append(error)
+        finally:
+            inbox.take(group)
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    if failures:
+        raise failures[-1]
 
 
 def follow(orders: Orders, seen: Callable[[Event], None]) -> None:

@@ -79,9 +79,11 @@ def inject(record: Record, text: str, seconds: float, *, force: bool = False, ra
 
 
 def send_later(record: Record | None = None) -> None:
-    """Have the service deliver what waits for this session, or for any."""
-    if queue.unread(record) if record else queue.unread_counts():
-        service.wake("messages", record.id if record else "")
+    """Have the service deliver what waits for this session, or for any. Without a service, it is done here."""
+    waiting = [record.id] * bool(queue.unread(record)) if record else list(queue.unread_counts())
+    if waiting and not service.wake("messages", record.id if record else ""):
+        for session in waiting:
+            send_queued(session)
 
 
 def awaited(rows: Sequence[Row]) -> set[str]:

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from contextlib import suppress
+from _thread import allocate_lock
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 Message = dict[str, Any]
 ANSWER_SECONDS = 2
 MAX_BYTES = 8_000_000
+UMASK = "_TESS_UMASK"  # it travels with an environment
 _LONGEST_ADDRESS = 100
 _MARK = "service"  # in a launch's place, so that no session takes the service for one of its processes
 _OWN_PROGRAMS = ".local/bin", ".nix-profile/bin"
@@ -22,11 +25,14 @@ _PROGRAMS = (
     "/opt/homebrew/bin:/opt/local/bin:/home/linuxbrew/.linuxbrew/bin:/run/current-system/sw/bin:"
     "/usr/local/bin:/usr/bin:/bin"
 )
+_reading_umask = allocate_lock()
 
 
 def wake(job: str = "", key: str = "") -> bool:
     """Have a job run for `key`, without waiting for it. False if there is no service and none can be started."""
-    request = {"job": job, "key": key, "env": dict(os.environ)}
+    with _reading_umask:
+        os.umask(umask := os.umask(0o077))
+    request = {"job": job, "key": key, "env": {**os.environ, UMASK: str(umask)}}
     return ask(request) is not None or start(request)
 
 
@@ -50,7 +56,8 @@ def ask(request: Message, seconds: float = ANSWER_SECONDS) -> Message | None:
 
     with suppress(OSError, ValueError), socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(seconds)
-        connection.connect(address())
+        with address() as path:
+            connection.connect(path)
         peer(connection)
         connection.sendall(json.dumps(request | {"installed": installed()}).encode() + b"\n")
         with connection.makefile("rb") as answer:
@@ -107,11 +114,21 @@ def installed() -> int:
     return os.stat(__file__).st_ctime_ns
 
 
-def address() -> str:
-    import zlib
-
-    usual = os.fsencode(file("socket"))
-    return os.fsdecode(usual) if len(usual) <= _LONGEST_ADDRESS else f"/tmp/tess-{os.getuid()}-{zlib.crc32(usual):x}"
+@contextmanager
+def address() -> Iterator[str]:
+    """A path to the socket that is short enough. The socket itself stays in the folder that no sandbox can see."""
+    path = file("socket")
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        yield str(path)
+    elif sys.platform == "linux":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            yield f"/proc/self/fd/{folder}/{path.name}"
+        finally:
+            os.close(folder)
+    else:
+        with chdir(path.parent):
+            yield path.name
 
 
 def file(name: str) -> Path:

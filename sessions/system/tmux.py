@@ -115,11 +115,17 @@ def enlarged(socket: str, pane: str, width: int, height: int) -> Iterator[None]:
 
 def is_parent_of(pid: int) -> bool:
     """Whether a tmux server, which may not answer, runs this process."""
+    return program_above(pid) is not None
+
+
+def program_above(pid: int) -> str | None:
+    """The file of the tmux server that runs this process, if one does. Empty when it cannot be told."""
     import psutil
 
     with suppress(psutil.Error):
-        return bool((parent := psutil.Process(pid).parent()) and parent.name().startswith("tmux"))
-    return False
+        if (parent := psutil.Process(pid).parent()) and parent.name().startswith("tmux"):
+            return str(parent.as_dict(["exe"])["exe"] or "")
+    return None
 
 
 def paste(socket: str, pane: str, pieces: Sequence[str]) -> None:

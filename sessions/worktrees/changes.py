@@ -112,5 +112,6 @@ def refresh_all(folders: str) -> None:
     with locks.held("changes"):
         due = dict(map(tuple, store.db().execute("SELECT dir, due FROM changes")))
         for folder in folders.split("\0"):
-            if due.get(folder, 0) <= asked + FRESH_SECONDS:  # else it was measured while this one waited
+            # A folder that no command listed may be an agent's own repository, whose settings can run a program.
+            if folder in due and due[folder] <= asked + FRESH_SECONDS:  # else it was measured while this one waited
                 refresh(folder)

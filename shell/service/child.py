@@ -9,9 +9,12 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 
+from ...base.errors import TessError
 from ...base.program import module_command
-from ...sessions.system import service
+from ...sessions.store import records
+from ...sessions.system import service, tmux
 from . import log
 
 FAILED = 70  # and it has logged why
@@ -26,6 +29,15 @@ def start(job: str, function: str, key: str, limit: int, env: Mapping[str, str] 
     return process
 
 
+def plain_path() -> str:
+    """The fixed PATH, after the folder of any tmux that holds sessions and lies elsewhere."""
+    fixed, found = service.plain_environment()["PATH"].split(os.pathsep), set()
+    with suppress(TessError):
+        panes = (record.launch.pid for record in records.open_sessions() if record.launch.pid and not record.stopped)
+        found = {os.path.dirname(program) for program in map(tmux.program_above, panes) if program}
+    return os.pathsep.join([*sorted(found.difference(fixed)), *fixed])
+
+
 def _run(job: str, function: str, key: str, limit: int, env: Mapping[str, str] | None) -> None:
     signal.alarm(limit)  # its own, so that the limit holds when the service is killed
     if env:
@@ -34,9 +46,12 @@ def _run(job: str, function: str, key: str, limit: int, env: Mapping[str, str] |
         home = os.environ["HOME"]
         os.environ.clear()
         os.environ.update(env, HOME=home)
+        os.umask(int(os.environ.pop(service.UMASK, 0o077)))
         for name in os.environ.keys() - (own := environment.inherited()).keys():
             del os.environ[name]
         os.environ.update(own)
+    else:
+        os.environ["PATH"] = plain_path()
     with service.file("runs").open("a") as runs:  # a killed service's child may still be at it
         fcntl.lockf(runs, fcntl.LOCK_EX, 1, zlib.crc32(json.dumps([job, key]).encode()))
         pkgutil.resolve_name(function)(key)

@@ -11,6 +11,7 @@ from ...sessions.pull_requests import standing
 from ...sessions.row import Row
 from ...sessions.shipping.ship import shipments
 from ...sessions.worktrees.kept_work import schedule
+from ...sessions.worktrees.setup import install_state
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,14 @@ JOBS = (
         limit=overspending.STAY_SECONDS + 60,
     ),
     Job("changes", "tess.sessions.worktrees.changes:refresh_all"),
-    Job("install", "tess.sessions.worktrees.setup.installs:run_queued", limit=6 * 3600, needs_user=True),
+    Job(
+        "install",
+        "tess.sessions.worktrees.setup.installs:run_queued",
+        due=lambda rows: install_state.stranded(),
+        rest=install_state.WAKING_SECONDS,
+        limit=6 * 3600,
+        needs_user=True,
+    ),
     Job(
         schedule.JOB,
         "tess.sessions.worktrees.prune:tidy_kept",

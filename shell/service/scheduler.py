@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from subprocess import Popen
+from typing import NamedTuple
 
 from ...sessions.fleet import inbox
 from ...sessions.fleet.events import Feed
@@ -18,6 +19,15 @@ from .jobs import Job
 Environment = dict[str, str]
 TICK_SECONDS = 0.5
 FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 2, 300
+
+
+class Wake(NamedTuple):
+    job: str
+    """Empty to give the environment to every job, for the keys that have none."""
+    key: str
+    env: Environment | None
+    runs: bool = True
+    """False when a service that leaves only hands the environment on."""
 
 
 @dataclass
@@ -46,19 +56,28 @@ class Scheduler:
         self._hearing: set[str] = set()
         self._looked = -math.inf
 
-    def wake(self, name: str, key: str, env: Environment | None) -> None:
-        """Without a name, the environment goes to the jobs that have none."""
+    def wake(self, name: str, key: str, env: Environment | None, runs: bool = True) -> None:
         if not self._feed:
             self._rows = []
         for slots in self._slots.values() if env and not name else ():
-            if not any(slot.env for slot in slots.values()):
+            if _lacks(slots):
                 slots.setdefault("", _Slot()).env = env
+                for slot in slots.values():
+                    slot.ready = 0 if slot.failures else slot.ready  # it may have failed for want of one
         if (job := self.jobs.get(name)) and (env or not job.needs_user):
             slot = self._slots[name].setdefault(key, _Slot())
-            slot.env, slot.woken, slot.by_user = env or slot.env, not job.hears or bool(key), bool(env)
+            slot.env = env or slot.env
+            if runs and (key or not job.hears):
+                slot.woken, slot.by_user = True, bool(env) or (slot.woken and slot.by_user)
 
-    def held(self) -> list[tuple[str, str, Environment]]:
-        return [(name, key, s.env) for name, slots in self._slots.items() for key, s in slots.items() if s.env]
+    def held(self) -> list[Wake]:
+        """What is only in memory, for the service that takes over."""
+        return [
+            Wake(name, key, slot.env if slot.by_user or not slot.woken else None, slot.woken)
+            for name, slots in self._slots.items()
+            for key, slot in slots.items()
+            if slot.env or slot.woken
+        ]
 
     def tick(self) -> bool:
         """Whether there is anything to stay for."""
@@ -74,7 +93,7 @@ class Scheduler:
             with self._guarded(f"starting {name}"):
                 if self._advance(job, name in staying):
                     busy = True
-                    lacking |= not any(slot.env for slot in self._slots[name].values())
+                    lacking |= _lacks(self._slots[name])
         self.lacking = lacking
         return busy
 
@@ -87,6 +106,8 @@ class Scheduler:
         self.pause = min(max(pace, 0.05), TICK_SECONDS)
         if not staying or time.monotonic() - self._looked < pace - self.pause / 2:
             return
+        if not self._feed or "fleet" in self.troubles:
+            self._path = child.plain_path()
         held = (slot.env.get("PATH", "") for name in staying for slot in self._slots[name].values() if slot.env)
         os.environ["PATH"] = os.pathsep.join([*dict.fromkeys(held), self._path])  # for tmux; no job inherits it
         self._feed = feed = self._feed or Feed(announce=True)
@@ -127,6 +148,11 @@ class Scheduler:
             self.troubles[what] = trouble
         else:
             self.troubles.pop(what, None)
+
+
+def _lacks(slots: dict[str, _Slot]) -> bool:
+    """Whether a key has no environment, neither its own nor the one that its job's keys share."""
+    return not ("" in slots and slots[""].env) and not (slots and all(slot.env for slot in slots.values()))
 
 
 def _gather(job: Job, slot: _Slot, process: "Popen[bytes]") -> None:

@@ -7,7 +7,6 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from ...base.errors import TessError
 from ...sessions import store
@@ -16,10 +15,11 @@ from ...sessions.system import processes, service
 from ...sessions.system.service import Message
 from . import log
 from .jobs import JOBS
-from .scheduler import Environment, Scheduler
+from .scheduler import Environment, Scheduler, Wake
 from .warm import Warm
 
 LINGER_SECONDS = 15
+STUCK_SECONDS = 120  # with its loop held up for this long it stops answering, and so is replaced
 INSTALL_SECONDS = 5  # a new tess is left this long for the rest of its files to arrive
 
 
@@ -35,29 +35,31 @@ def vetted(request: Message, pid: int) -> Environment | None:
 class Server:
     def __init__(self) -> None:
         self._scheduler, self._warm, self._installed = Scheduler(JOBS), Warm(), service.installed()
-        self._wakes: queue.Queue[tuple[str, str, Environment | None]] = queue.Queue()
+        self._wakes: queue.Queue[Wake] = queue.Queue()
         self._door, self._leaving = threading.Lock(), False
         self._marked: bool | None = None
-        self._store = 0
+        self._store, self._ticked = 0, time.monotonic()
 
-    def serve(self, first: Message) -> None:
-        """Until there is nothing to do, or a later tess takes over."""
+    def serve(self, first: Message) -> list[Wake]:
+        """Until there is nothing to do, or a later tess takes over. Returns what that one has to be given."""
         self._answer(first, first["env"])
         service.file("wanted").touch()
         with socket.socket(socket.AF_UNIX) as listener:
-            Path(service.address()).unlink(missing_ok=True)
-            listener.bind(service.address())
+            service.file("socket").unlink(missing_ok=True)
+            with service.address() as path:
+                listener.bind(path)
             listener.listen(64)
             threading.Thread(target=self._listen, args=(listener,), daemon=True).start()
             log.write(f"started as process {os.getpid()}")
             try:
-                self._loop()
+                return self._loop()
             finally:
-                Path(service.address()).unlink(missing_ok=True)
+                service.file("socket").unlink(missing_ok=True)
 
-    def _loop(self) -> None:
+    def _loop(self) -> list[Wake]:
         busy_at = time.monotonic()
         while service.file("wanted").exists():
+            self._ticked = time.monotonic()
             with suppress(queue.Empty):
                 self._scheduler.wake(*self._wakes.get(timeout=self._scheduler.pause))
                 while True:
@@ -71,15 +73,16 @@ class Server:
                     continue
                 if self._leaving or self._is_replaced():
                     log.write("gave way to a tess that was installed later")
-                    for job, key, env in () if self._leaving else self._scheduler.held() or [("", "", {})]:
-                        service.start({"job": job, "key": key, "env": env})
+                    if not self._leaving:
+                        service.start({"env": None})
                     self._leaving = True
-                    return
+                    return self._scheduler.held()
                 if time.monotonic() - busy_at > LINGER_SECONDS:
                     self._leaving = True
-                    service.file("wanted").unlink()
+                    service.file("wanted").unlink(missing_ok=True)
                     log.write("left, with nothing to do")
-                    return
+                    break
+        return []
 
     def _is_replaced(self) -> bool:
         with suppress(FileNotFoundError):
@@ -112,17 +115,20 @@ class Server:
             if not (line := lines.readline(service.MAX_BYTES)):
                 return
             request = json.loads(line)
-            if "env" in request and request["installed"] > self._installed:
+            env = vetted(request, pid)
+            if env and request["installed"] > self._installed:  # an agent's word for that counts for nothing
                 self._leaving = True
-            if answer := self._answer(request, vetted(request, pid)):
+            if answer := self._answer(request, env):
                 connection.sendall(json.dumps(answer).encode() + b"\n")
 
     def _answer(self, request: Message, env: Environment | None) -> Message | None:
+        if time.monotonic() - self._ticked > STUCK_SECONDS:
+            return None
         with self._door:
             if self._leaving:
                 return None
             if "job" in request:
-                self._wakes.put((str(request["job"]), str(request["key"]), env))
+                self._wakes.put(Wake(str(request["job"]), str(request["key"]), env, bool(request.get("runs", True))))
         if "call" in request and env and request["installed"] == self._installed:
             return {"data": self._warm.call(str(request["call"]), str(request["data"]), env)}
         return {"pid": os.getpid(), "troubles": dict(self._scheduler.troubles)}

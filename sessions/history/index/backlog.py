@@ -35,8 +35,8 @@ def complete(progress: Progress | None = None) -> None:
 
 
 def start(plain: bool = False) -> None:
-    if not running():
-        service.wake("index", "plain" * plain)
+    if not running() and not service.wake("index", "plain" * plain):
+        _step(plain=True)  # without a service, each command does a little
 
 
 def running() -> bool:

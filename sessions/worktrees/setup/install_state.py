@@ -12,6 +12,7 @@ from ...store.records import storable
 from ...system import locks
 
 Stage = Literal["waiting", "running", "failed"]
+WAKING_SECONDS = 5
 START_SECONDS = 60
 
 
@@ -34,6 +35,12 @@ def everything() -> list[Install]:
 
 def of(path: Path) -> Install | None:
     return next((_checked(install) for install in _stored() if install.path == path), None)
+
+
+def stranded() -> list[str]:
+    """The worktrees whose install a service was killed before it could start."""
+    waiting = (install for install in _stored() if install.stage == "waiting")
+    return [str(install.path) for install in waiting if WAKING_SECONDS < time.time() - install.since < START_SECONDS]
 
 
 def summary(installs: list[Install], folder: str) -> str:

@@ -1,5 +1,7 @@
 """Made-up jobs, whose function is `os.system`, so that a key is a line for the shell."""
 
+import os
+
 from tess.base import paths
 from tess.sessions.fleet import inbox
 from tess.sessions.row import Row
@@ -27,6 +29,24 @@ def test_a_slow_job_holds_up_no_other_and_each_run_has_only_its_own_environment(
     until(lambda: not jobs.tick())
     assert [(world.home / name).read_text() for name in "bc"] == ["second\n", "\n"]
     assert not (world.home / "d").exists() and not jobs.held()
+
+
+def test_a_run_makes_files_as_the_command_that_woke_it_would(world, monkeypatch):
+    jobs, before = scheduler(Job("job", "os:system")), os.umask(0o027)
+    monkeypatch.setattr(service, "ask", lambda request: jobs.wake(**{"name": request.pop("job"), **request}) or {})
+    service.wake("job", f"echo $(umask) ${service.UMASK} >mask")
+    assert os.umask(before) == 0o027
+    until(lambda: not jobs.tick())
+    assert (world.home / "mask").read_text() == "0027\n"
+
+
+def test_a_key_without_an_environment_gets_one_although_another_key_has_its_own(world):
+    jobs = scheduler(Job("job", "os:system", due=lambda rows: ["true", "echo $WHOSE >ran"], rest=600, needs_user=True))
+    jobs.wake("job", "true", world.env | {"WHOSE": "first"})
+    assert jobs.tick() and jobs.lacking
+    jobs.wake("", "", world.env | {"WHOSE": "next"})
+    assert until(lambda: jobs.tick() and "".join(file.read_text() for file in world.home.glob("ran"))) == "next\n"
+    assert not jobs.lacking
 
 
 def test_errors_and_overruns_are_logged_and_stop_nothing_else(world):

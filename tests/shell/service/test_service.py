@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import socket
 import stat
 from contextlib import suppress
@@ -10,11 +11,16 @@ import pytest
 
 from tess.base import files, paths
 from tess.base.errors import TessError
+from tess.sessions.fleet import inbox, watch
+from tess.sessions.fleet.events import Event
+from tess.sessions.panes import delivery
 from tess.sessions.reserved import LAUNCH_VARIABLE
-from tess.sessions.store import queue
+from tess.sessions.row import Row
+from tess.sessions.state import State
+from tess.sessions.store import queue, records
 from tess.sessions.system import service
 from tess.sessions.worktrees import changes
-from tess.shell.service import log, server
+from tess.shell.service import child, log, server, succession
 from tests.support import agents
 from tests.support.world import until
 
@@ -63,14 +69,14 @@ def test_a_long_home_gets_a_private_folder_and_socket_and_doctor_shows_errors(wo
     paths.state_dir().chmod(0o755)
     try:
         process = world.json("watch", "on")["pid"]
-        assert [os.stat(path).st_mode & 0o077 for path in (paths.state_dir(), service.address(), log.file())] == [0] * 3
+        assert [os.stat(path).st_mode & 0o077 for path in (paths.state_dir(), log.file())] == [0] * 2
+        assert service.file("socket").is_socket(), "it lies where no sandbox can see it"
         log.error("index", "it ended with status 1")
         [found] = [row for row in world.json("doctor", code=None) if row["name"] == "service"]
         assert found["state"] == "warning"
         assert all(part in found["detail"] for part in (str(process), str(log.file()), "index: it ended"))
     finally:
         kill()
-        os.unlink(service.address())
 
 
 def test_another_users_end_of_a_socket_is_refused(monkeypatch):
@@ -92,25 +98,29 @@ def test_the_log_is_bounded_and_holds_nothing_that_an_error_quotes():
 
 
 def test_it_gives_way_to_a_later_tess_and_serves_an_earlier_one(world, monkeypatch):
-    first, now = world.json("watch", "on")["pid"], service.installed()
+    first, now = world.json("watch", "on", env=notifier(world) | {"WHOSE": "first"})["pid"], service.installed()
     monkeypatch.setattr(service, "installed", lambda: now - 1)
     assert service.ask({"job": "", "key": "", "env": {}})["pid"] == first
     monkeypatch.setattr(service, "installed", lambda: now + 1)
+    assert service.ask({"job": "", "key": "", "env": {"CLAUDECODE": "1"}})["pid"] == first, "but not to an agent's"
     assert service.wake()
     monkeypatch.setattr(service, "installed", lambda: now)
     until(lambda: pid() != first)
-    assert world.json("watch", "status")["running"]
+    until(lambda: not psutil.pid_exists(first) or psutil.Process(first).status() == psutil.STATUS_ZOMBIE)
+    crashed(world, "one")
+    assert until(lambda: shown(world)) == ["bin|first|one died: its pane is gone"], "with the environment it was given"
 
 
 def test_once_reinstalled_it_hands_its_jobs_to_a_new_one_with_their_environments(world, monkeypatch):
-    crashed(world, "one")
     world.write(paths.state_dir() / "watcher/on", '{"phone": false}')
     monkeypatch.setattr(service, "installed", lambda: 1)
     old = server.Server()
     monkeypatch.setattr(service, "installed", lambda: 2)
-    monkeypatch.setattr(server.Scheduler, "_look", lambda *_: None)  # so that it is the new one that notifies
     with files.locked(service.file("lock")):
-        old.serve({"job": "watch", "key": "", "env": world.env | notifier(world) | {"WHOSE": "user"}})
+        held = old.serve({"job": "watch", "key": "", "env": world.env | notifier(world) | {"WHOSE": "user"}})
+    succession.hand_over(held)
+    until(lambda: service.ask({}) and not service.file("lacking").exists())
+    crashed(world, "one")
     assert until(lambda: shown(world)) == ["bin|user|one died: its pane is gone"]
 
 
@@ -119,6 +129,67 @@ def test_a_command_that_cannot_start_it_does_the_job_itself(world):
     world.write(world.repo / "README.md", "changed\n")
     changes.refresh_later([world.repo])
     assert changes.stored()[str(world.repo)].files == 1
+
+
+def test_without_a_service_a_queued_message_is_delivered_by_the_command(world):
+    world.write(service.file(""), "a file where its folder belongs")
+    agents.spawn(world, "claude", "one", "SAY: ready")
+    agents.await_reply(world, "one", "ready")
+    queue.add(records.get("one"), "SAY: later")
+    delivery.send_later()
+    assert not queue.unread_counts() and agents.times_heard(world, "SAY: later") == 1
+
+
+def test_only_folders_that_a_command_listed_are_measured(world, monkeypatch):
+    monkeypatch.setattr(os, "nice", lambda _: 0)
+    changes.refresh_all(str(world.repo))
+    assert not changes.stored()
+
+
+def test_an_agents_hook_brings_back_a_killed_service_which_finds_the_users_tmux(world):
+    notifier(world, ".local/bin")
+    own = world.home / "own/tmux"
+    own.parent.mkdir()
+    shutil.copy(shutil.which("tmux"), own)
+    world.env["PATH"] = f"{own.parent}:{world.env['PATH']}"
+    service.wake()
+    pid()  # so that no command starts a second one, which could take over
+    wait, gate = agents.gate(world)
+    agents.spawn(world, "claude", "one", "--auto", f"{wait} ;; SAY: ready")
+    assert child.plain_path().startswith(f"{own.parent}:")
+    world.tess("watch", "on")
+    kill()
+    gate.touch()
+    assert until(lambda: shown(world))[0].startswith(".local/bin||one finished")
+
+
+def test_a_service_that_hangs_is_replaced(world, monkeypatch):
+    hung = psutil.Process(world.json("watch", "on")["pid"])
+    hung.suspend()
+    monkeypatch.setattr(succession, "TAKE_OVER_SECONDS", 2)
+    served = []
+    monkeypatch.setattr(succession.Server, "serve", lambda _, first: served.append(first["job"]) or [])
+    succession.begin({"job": "messages", "key": "", "parent": os.getpid()})
+    assert served == ["messages"] and "is replaced" in log.file().read_text()
+
+
+def test_a_notification_outlasts_its_senders_death_and_is_sent_once(world):
+    script = '#!/bin/sh\n[ -e ~/cut ] || { touch ~/cut; kill -9 $PPID; exit; }\nkill $PPID; echo "$4" >>~/shown\n'
+    world.env["PATH"] = f"{world.write('bin/notify-send', script, 0o755).parent}:{world.env['PATH']}"
+    crashed(world, "one")
+    world.tess("watch", "on")
+    until(lambda: shown(world) and not inbox.waiting(watch.JOB))
+    assert shown(world) == ["one died: its pane is gone"]
+
+
+def test_news_for_the_phone_waits_for_an_environment_that_names_it(monkeypatch):
+    row = Row("a", "aider", State.DIED, id="1")
+    inbox.post(watch.JOB, ["phone"], [row], [Event("died", row)])
+    for mark, left in ((service.plain_environment()[LAUNCH_VARIABLE], ["phone"]), ("", [])):
+        monkeypatch.setenv(LAUNCH_VARIABLE, mark)
+        with pytest.raises(TessError, match="NOTIFY_CONTACT"):
+            watch.send("phone")
+        assert inbox.waiting(watch.JOB) == left
 
 
 def test_a_service_that_an_agent_starts_has_nothing_of_the_agents(world):
