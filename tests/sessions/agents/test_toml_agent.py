@@ -128,15 +128,15 @@ def test_a_task_is_never_a_flag_a_command_or_a_file(task):
 
 def test_a_task_keeps_its_bytes_however_it_is_given():
     task = "fix {model} and \\1 in $HOME\n'now'"
-    assert command_of("qwen", task).argv[-1] == f"--prompt-interactive={task}"
+    assert f"--interactive={task}" in command_of("copilot", task).argv and not command_of("qwen", task).prompted
     assert Path(command_of("amp", task).stdin).read_text() == task
-    assert not command_of("qwen", "long " * 30_000).prompted
+    assert not command_of("copilot", "long " * 30_000).prompted
 
 
 def test_a_relaunch_resumes_with_its_guard():
     first = command_of("pi", "look around", readonly=True)
     again = command_of("pi", readonly=True, address=first.address)
-    assert again.argv == first.argv[:-2]
+    assert again.argv == first.argv
     assert {"--tools", "--session-id"} <= set(again.argv)
     assert "--continue" not in command_of("qwen").argv
     assert "--continue" in command_of("qwen", address=first.address).argv
