@@ -21,7 +21,6 @@ from ..system.github.model import PullRequest
 from ..system.github.repository import Repository
 from ..worktrees import feature as features
 from ..worktrees import repos
-from ..worktrees.feature import Worktree
 from . import polling, tracked
 from .quoting import NOTICE, quoted
 from .tracked import Tracked
@@ -88,8 +87,7 @@ def on_pull(user: User, spec: Spec, pull: PullRequest) -> Iterator[Spec]:
     transfer.fetch(source, remote, pull.base)
     if not (head := polling.head_of(source, remote, pull)):
         raise TessError(f"cannot fetch the commits of {pull.url} from {remote}; try again")
-    if pull.fork:  # an agent runs the hooks and servers that a checkout's settings name
-        trust.require(user, source, f"the code in {pull.url}, from {shorten(pull.fork, 80)}", head)
+    require_trust(user, source, pull, theirs := _remote_of(source, remote, where, pull), head)
     made = _branch(source, spec.feature, head)
     try:
         yield replace(spec, base=pull.base)
@@ -98,9 +96,14 @@ def on_pull(user: User, spec: Spec, pull: PullRequest) -> Iterator[Spec]:
             attempt(source, "update-ref", "-d", f"refs/heads/{spec.feature}", head)
         raise
     for tree in feature.worktrees if (feature := features.stored(spec.feature)) else ():
-        theirs = _remote_of(tree, remote, where, pull)
         transfer.set_upstream(tree.path, spec.feature, theirs, pull.branch)
         polling.watch(tracked.start(tree, where, theirs, head, pull))
+
+
+def require_trust(user: User, source: Path, pull: PullRequest, remote: str, head: str) -> None:
+    """For commits from another person's fork. Tests run them, and an agent runs the hooks that their settings name."""
+    if pull.fork and remote != refs.branches(source).push_remote(""):
+        trust.require(user, source, f"the code in {pull.url}, from {shorten(pull.fork, 80)}", head)
 
 
 def _branch(source: Path, name: str, head: str) -> bool:
@@ -117,15 +120,15 @@ def _branch(source: Path, name: str, head: str) -> bool:
     return not tip
 
 
-def _remote_of(tree: Worktree, remote: str, where: Repository, pull: PullRequest) -> str:
+def _remote_of(source: Path, remote: str, where: Repository, pull: PullRequest) -> str:
     """The remote that holds its branch or, for a fork that is no remote here, a URL like the base's."""
     if not pull.fork:
         return remote
     fork = Repository(where.host, *pull.fork.split("/"))
-    for name in refs.branches(tree.source).remotes:
-        if (found := repository.of_remote(tree.path, name)) and found.is_same(fork):
+    for name in refs.branches(source).remotes:
+        if (found := repository.of_remote(source, name)) and found.is_same(fork):
             return name
-    url, changed = re.subn(re.escape(where.slug), pull.fork, repository.url_of(tree.path, remote), flags=re.IGNORECASE)
+    url, changed = re.subn(re.escape(where.slug), pull.fork, repository.url_of(source, remote), flags=re.IGNORECASE)
     return url if changed else f"https://{fork}.git"
 
 

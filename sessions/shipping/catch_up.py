@@ -6,7 +6,7 @@ from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.text import count, listed, shorten
 from ...base.user import OFFER, User
-from ..pull_requests import polling, tracked
+from ..pull_requests import polling, starting, tracked
 from ..system.git import merging, refs, transfer, work
 from ..system.git.command import attempt, git
 from ..system.git.refs import Base
@@ -74,6 +74,8 @@ def with_own_branch(user: User, route: Route) -> None:
     tip = transfer.peek(path, route.remote, f"refs/heads/{route.theirs}")
     if not tip or tip == route.pushed or (refs.contains(path, head, tip) and refs.contains(path, tip, route.pushed)):
         return
+    if route.open_pull:
+        starting.require_trust(user, route.tree.source, route.open_pull.seen, route.remote, tip)
     if refs.contains(path, tip, route.pushed):
         _merge(user, route, tip, name, tip)
         return

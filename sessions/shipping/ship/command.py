@@ -137,7 +137,7 @@ def _finish(user: User, entry: Entry, what: Target, rest: Rest, parcels: dict[Wo
         waiting = _merge(user, what, rest)
         parcels = {tree: replace(parcel, merged=parcel.merged or not waiting) for tree, parcel in parcels.items()}
     if waiting:
-        rest = shipments.save(follow.waiting(rest, waiting))
+        rest = shipments.save(follow.waiting(rest._replace(files=follow.files_of(what)), waiting))
         service.wake(shipments.JOB, str(rest.path))
         return Shipment(what.name, list(parcels.values()), waiting=rest.note)
     return Shipment(what.name, list(parcels.values()), teardown.run(user, entry, what) if wishes.tear_down else None)

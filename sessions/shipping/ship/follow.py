@@ -119,7 +119,7 @@ def hand_over(what: Target, rest: Rest, notes: Sequence[Note]) -> Rest:
         raise TessError(f"its agent is not running, so it cannot be given {about}")
     if spent := budgets.over_budget(agent):
         raise TessError(f"{agent.name} is {spent}")
-    files, rounds = _files(what), rest.rounds + 1
+    files, rounds = files_of(what), rest.rounds + 1
     note = f"round {rounds} of {MAX_ROUNDS}: {agent.name} has {about}"
     with store.transaction():
         number = queue.add(agent, typist.as_text(feedback.message(notes))).id
@@ -205,7 +205,7 @@ def _after_agent(what: Target, rest: Rest) -> None:
     row = snapshot.row_of(agent)
     if row.needs is Need.CUT_OFF or row.ended in ("asked", "stopped", "interrupted"):
         raise TessError(f"{agent.name} has not finished: {row.detail or row.ended}")
-    if _files(what) == rest.files:
+    if files_of(what) == rest.files:
         raise TessError(f"{agent.name} changed nothing; tess report {agent.name} shows what it said")
     _ship_again(what, rest)
 
@@ -223,12 +223,14 @@ def _ship_again(what: Target, rest: Rest) -> None:
     commits = {**rest.commits, **{str(tree.path): each.commit for tree, each in parcels.items() if each.url}}
     if not commits:
         raise TessError("its work is merged already")
-    shipments.save(waiting(rest._replace(commits=commits, looked=0), "waits for checks and reviews"))
+    shipments.save(
+        waiting(rest._replace(commits=commits, files=files_of(what), looked=0), "waits for checks and reviews")
+    )
 
 
 def _conclude(entry: Entry, what: Target, rest: Rest, pulls: list[Tracked]) -> None:
     user = Away()
-    if rest.wishes.tear_down:
+    if rest.wishes.tear_down and (files_of(what) != rest.files or worker.busy(what, 1)):
         _require_only_shipped_work(what, rest, "it is merged, but not torn down: ")
     shipments.drop(rest.path)
     for pull in pulls if rest.wishes.merge else ():
@@ -255,5 +257,5 @@ def _require_only_shipped_work(what: Target, rest: Rest, lead: str = "") -> None
             raise TessError(f"{lead}{what.label(tree)} has newer work, which you have not shipped")
 
 
-def _files(what: Target) -> dict[str, str]:
+def files_of(what: Target) -> dict[str, str]:
     return {str(tree.path): f"{refs.commit_of(tree.path, 'HEAD')} {outlook.state(tree)}" for tree in what.worktrees()}

@@ -80,7 +80,7 @@ class Rest(NamedTuple):
     turns: int = 0
     """How many prompts the agent had taken before it."""
     files: Mapping[str, str] = {}
-    """By worktree, how they stood when the agent got it."""
+    """By worktree, how they stood when this stage began."""
     looked: float = 0
 
 

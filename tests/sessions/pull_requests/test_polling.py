@@ -6,8 +6,11 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions import store
+from tess.sessions.fleet import inbox, orders, snapshot
+from tess.sessions.fleet.events import Feed
 from tess.sessions.pull_requests import polling, standing, tracked
 from tess.sessions.system import service
+from tests.intents.dispatch.test_clients import client
 from tests.support.features import new, run
 from tests.support.github_state import said
 from tests.support.shipping import hub, shipped, tree  # noqa: F401
@@ -77,3 +80,36 @@ def test_only_those_who_can_write_are_trusted_and_no_agent_is_shown_the_others(w
     assert "--yes" in world.tess("forward", "fix", "reviews", "--everyone", code=1).stderr
     with pytest.raises(TessError, match="no agent to hand 2 review comments to"):
         run(world, "forward", "fix", "reviews")
+
+
+def test_each_piece_of_news_reaches_a_job_once_and_makes_an_order_due(world, hub, tree):
+    def told():
+        """By a service that has just started."""
+        events = (feed := Feed(announce=True)).poll()
+        return [event.kind for event in inbox.post("job", ["key"], feed.rows, events, first=True) if event.said]
+
+    run(world, "terminal", "fix")
+    pull = shipped(world, hub)
+    for change, kind in (
+        (lambda: pull.check("tests", "FAILURE"), "checks-fail"),
+        (lambda: pull.check("tests", "SUCCESS"), "checks-pass"),
+        (pull.merge, "merged"),
+    ):
+        assert not orders.occurrence(kind, snapshot.row("fix"))
+        change()
+        polling.poll(WHERE)
+        assert (told(), told()) == ([kind], [])
+        assert orders.occurrence(kind, snapshot.row("fix"))
+
+
+def test_a_client_sees_only_its_own_pull_requests_and_cannot_run_tests_unasked(world, hub, tree):
+    world.env["TESS_TEST_CMD"] = "true"
+    ci = client()
+    run(world, "terminal", "fix")
+    shipped(world, hub).comments.append(said("stranger", "words of a stranger"))
+    assert ci("pr")["result"] == []
+    run(world, "grant", "ci", "fix", "--rights", "read,steer")
+    [found] = ci("pr", session="fix")["result"]
+    assert (found["outside_comments"], "words of a stranger" in str(ci("pr", session="fix"))) == (1, False)
+    assert ci("test", session="fix")["outcome"] == "pending"
+    assert ci("forward", session="fix", everyone=True)["outcome"] == "refused"

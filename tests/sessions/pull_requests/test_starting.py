@@ -31,6 +31,13 @@ def test_a_session_works_on_a_contributors_pull_request_and_ships_back_to_it(wor
         ["main"],
     )
 
+    world.git("pull", "-q", cwd=theirs)
+    world.commit(theirs, "conftest.py", "x")
+    world.git("push", "-q", cwd=theirs)
+    assert "--trust" in world.tess("sync", "pr-1", code=1).stderr
+    world.tess("sync", "pr-1", "--trust")
+    assert Path(row["dir"], "conftest.py").exists()
+
     world.env["TESS_AGENT"] = "claude"
     refusals = {
         "--pr 9": "no pull request 9",
