@@ -28,7 +28,7 @@ _GIT_READS = (
 )
 _GH_READS = (
     r"pr (?:diff|view|list|checks|status)|issue (?:view|list|status)|(?:run|repo|release|workflow) (?:view|list)|"
-    r"label list|search (?:code|commits|issues|prs|repos)"
+    r"label list|auth status\Z|search (?:code|commits|issues|prs|repos)"
 )
 _TESS_READS = r"status|report|diff|wait|peek|spend|help|version|--help|--version|todo(?: list| --json)*\Z"
 # Programs that only read, each with the arguments that would make it write or run something.
@@ -47,6 +47,7 @@ _READERS = {
     rf"tess (?:{_TESS_READS})": r"--host",
 }
 _FORMAT = r"(?!-)(?:[^%\0]|%-?\d*s|%%)+\Z"  # zsh works out the argument of a %d, and %n sets a variable
+_BUILT_OPTION = r"\0(?:\$\w*)*-(?!-[\w-]+=)"  # even a name can be empty, or be the rest of an option
 _SETTING = r"(?:LC_\w+|LANG|TZ|NO_COLOR|COLUMNS)=[\w./-]*|(?:GIT_|GH_)?PAGER=(?:cat)?|IFS="
 _OF_THE_SHELL = r"(?i)\w*path|IFS|PS\d|ENV|BASH\w*|ZSH\w*|\w*RANDOM|\w*SECONDS|OPT\w+|HIST\w+|\w*NULLCMD|SHELLOPTS"
 # What these print is names of files or commits, and so is as safe an argument as a glob.
@@ -103,7 +104,8 @@ def reads(simple: Simple, tame: set[str]) -> bool:
         return True
     # After `--`, git takes whatever comes for a path.
     options = words[: words.index("--")] if words[0] == "git" and _ends_options(words) else words
-    if any(word.startswith("\0") for word in options) and not known:
+    unknown = [word for word in options if word.startswith("\0")]
+    if unknown and (not known or any(re.match(_BUILT_OPTION, word) for word in unknown)):
         return False
     return _runs_a_reader(words)
 

@@ -106,6 +106,9 @@ sed -n '/a/{p;w a' -e '}' README.md
 sed '1e touch a' README.md
 sed 's/.*/touch a/e' README.md
 x=-i; sed $x 1d README.md
+x=; sed 1d ${x}-i README.md
+x=delete; find . -name README.md -$x
+sort $(ls src/none)-o a README.md
 for x in -i; do sed $x 1d README.md; done
 for x in $(echo -i); do sed $x 1d README.md; done
 echo -i | while read x; do sed $x 1d README.md; done
