@@ -75,6 +75,8 @@ def end_turn(record: Record) -> Outcome:
 def _ended(look: Look, outcome: Outcome) -> Outcome:
     """Not every agent has a hook for this, and the keys may have left something behind."""
     record = look.record
+    if look.delegating:  # its own status can trail its screen
+        look = observe.until(record, STOP_SECONDS, lambda now: not now.busy) or look
     if outcome == "interrupted" and agents.get(record.agent).hooks.hooked:
         records.update_reported(record, event="interrupted", in_turn=False)
     if PLACEHOLDER in (look.box or ""):

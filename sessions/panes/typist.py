@@ -257,7 +257,7 @@ def _await_reading(look: Look, message: Message) -> str:
         return look.detail
     if waited < RECEIPT_SECONDS:
         return _CHECKING
-    if message.token in screen.squeezed(look.text):  # its log and its hooks say nothing when the disk is full
+    if message.stage == "typed" and message.token in screen.squeezed(look.text):  # a full disk silences hooks and logs
         queue.move(record, message, "delivered")
         return ""
     return _refuse(record, message, "it was typed, but no receipt came; look in the pane before you send it again")
