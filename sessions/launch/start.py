@@ -28,11 +28,11 @@ from ..store.records import Record, Reported
 from ..system import tmux
 from ..system.git import layout
 from ..worktrees import feature, repos
-from . import naming
+from . import first_turn, naming
 
 LOOK_SECONDS = 0.25
 STEADY_SECONDS = 0.4  # a start-up screen can pass by itself
-ECHO_SECONDS, LATE_SECONDS, SIGN_IN_SECONDS = 3, 15, 2
+ECHO_SECONDS, LATE_SECONDS = 3, 15
 
 
 def run(user: User, record: Record, prompt: str = "") -> Record:
@@ -49,9 +49,7 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
     record = verify(_open_pane(user, record, prompt), bool(prompt))
     if _answer_trust(user, record):
         record = verify(record, bool(prompt))
-    if prompt and not agents.get(record.agent).seems_signed_in():
-        any(records.fresh(record).reported.event != "prompt" for _ in ticks(SIGN_IN_SECONDS))
-        observe.until(record, STEADY_SECONDS, lambda now: now.halt is not None)
+    first_turn.check(record, prompt)
     record = records.update_launch(record, starting=0)
     delivery.send_later(record)
     return record

@@ -5,7 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ...store.records import Record
 
 Event = Literal["", "start", "prompt", "request", "tool", "asking", "ran", "stop", "failed", "interrupted", "cost"]
 Tool = Literal["shell", "read", "question", "other"]
@@ -86,6 +91,10 @@ class Hooks:
         """What keeps its hooks from running, if that can be told beforehand, and the remedy."""
         return ""
 
+    def has_rivals(self, record: Record) -> bool:
+        """A hook of the user's may refuse a prompt that tess's has let through."""
+        return False
+
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         return Hook("")
 
@@ -127,6 +136,16 @@ class StandardHooks(Hooks):
 
     hooked = True
     tools: Mapping[str, Tool] = {}
+    prompt_event = "UserPromptSubmit"
+
+    def their_files(self, record: Record) -> Sequence[Path]:
+        """Where the user's own hooks may be."""
+        return ()
+
+    def has_rivals(self, record: Record) -> bool:
+        return any(
+            file.is_file() and self.prompt_event.encode() in file.read_bytes() for file in self.their_files(record)
+        )
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         event = EVENTS.get(payload.get("hook_event_name", ""), "")

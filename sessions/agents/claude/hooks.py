@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base.hooks import Hook, StandardHooks, Tool
 from ..base.meter import Meter, Usage, moment
 from . import permissions
-from .disk import transcript_of
+from .disk import home, transcript_of
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from ...store.records import Record
 
 _READERS = (
@@ -29,6 +28,10 @@ class ClaudeHooks(StandardHooks):
 
     def turned_off(self) -> str:
         return permissions.hooks_off()
+
+    def their_files(self, record: Record) -> list[Path]:
+        own = (Path(folder, ".claude") for folder in (record.dir, record.project or record.dir))
+        return [folder / name for folder in (home(), *own) for name in ("settings.json", "settings.local.json")]
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         if "cost" not in payload:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,10 @@ _TOOLS |= {space + name: "read" for space in ("", "collaboration", "multi_agent_
 class CodexHooks(StandardHooks):
     tools = _TOOLS
     needs_a_knock = True
+
+    def their_files(self, record: Record) -> list[Path]:
+        homes = (Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"), Path(record.dir, ".codex"))
+        return [home / name for home in homes for name in ("config.toml", "hooks.json")]
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         if payload.get("hook_event_name", "").startswith("Subagent"):

@@ -27,6 +27,10 @@ _TOOLS |= dict.fromkeys(_READERS.split(), "read")
 class GeminiHooks(StandardHooks):
     halts = greets = names_model_late = True
     tools = _TOOLS
+    prompt_event = "BeforeAgent"
+
+    def their_files(self, record: Record) -> list[Path]:
+        return [folder / ".gemini/settings.json" for folder in (record.folder / "gemini", Path(record.dir))]
 
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         event, name = EVENTS.get(payload["hook_event_name"], ""), payload.get("tool_name", "")

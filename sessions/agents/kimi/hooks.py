@@ -33,6 +33,9 @@ class KimiHooks(StandardHooks):
     def turned_off(self) -> str:
         return permissions.hooks_off()
 
+    def their_files(self, record: Record) -> list[Path]:
+        return [user_home() / "config.toml"]
+
     def read_hook(self, payload: Mapping[str, Any]) -> Hook:
         hook = super().read_hook(payload)
         if payload.get("agent_id", "main") != "main" and hook.event not in ("tool", "asking"):

@@ -53,6 +53,13 @@ def test_no_key_or_display_setting_changes_a_result(world, agent):
     assert world.tmux("show-options", "-p", "-t", row["pane"]) == "remain-on-exit on"
 
 
+@pytest.mark.parametrize("agent", BOTH)
+def test_a_spawn_fails_with_the_words_of_a_hook_that_refuses_its_task(world, agent):
+    with_settings(world, agent, HOOK)
+    assert OBJECTION in world.tess(agent, "one", f"this is {FORBIDDEN}", code=1).stderr
+    assert world.json("status") == []
+
+
 def test_a_key_that_does_not_send_is_tried_a_few_times_and_then_the_message_is_refused(world, monkeypatch):
     pane = spawn(world, "claude", "one")["pane"]
     monkeypatch.setattr(keys, "bound_to", lambda record, action: ("C-j",))
