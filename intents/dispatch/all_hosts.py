@@ -26,7 +26,7 @@ from ...sessions.system.hosts import Host
 from .. import table
 from ..plan.yes import Yes
 from ..policy import rules
-from ..table import Risk
+from ..table import Risk, Trait
 from ..table.result import Result
 from ..table.step import Step
 from . import local, remote
@@ -46,7 +46,7 @@ def run(user: User, step: Step, yes: Yes | None) -> Result[Any]:
     """Run a step wherever its session is."""
     name = step.slots.get(table.verbs()[step.verb].session_slot)
     host = None if step.host is None else hosts.get(step.host)
-    if step.verb == "status" and name in (None, ALL) and not step.slots.get("explain"):
+    if table.verbs()[step.verb].has(Trait.LISTS_FLEET) and name in (None, ALL) and not step.slots.get("explain"):
         if host:
             return _about(_status([], [_report(host)]), host)
         return _status(*_beside(lambda: _here(user), hosts.configured()))

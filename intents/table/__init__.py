@@ -51,6 +51,8 @@ class Trait(Flag):
     RECOVERS_FIRST = auto()  # what a killed tess left half done is dealt with before it runs
     ANSWERS = auto()  # it answers an agent's dialog, and its slot `dialog` ties it to the one that was shown
     STARTS = auto()  # it starts a session, which "it" then means
+    LEASES = auto()  # it gives rights on a session, so a client may ask for it on one that is out of its reach
+    LISTS_FLEET = auto()  # without a session, it lists those of every host
     TAKES_FEATURE = auto()  # in a session's place it also takes a feature that has none
     TAKES_WORK = auto()  # it acts on a session's work, so a request for it lapses when that work changes
     RUNS_CODE = auto()  # it runs what an agent wrote, outside that agent's guards, so a client needs the user's yes
@@ -93,6 +95,11 @@ class Verb(NamedTuple):
     @property
     def slots(self) -> Mapping[str, Slot]:
         return slots_of(self.handler)
+
+    @property
+    def wait_slot(self) -> str:
+        """The name of the slot that says how long it waits, if it does."""
+        return next((slot.name for slot in self.slots.values() if slot.arg.waits), "")
 
     @property
     def session_slot(self) -> str:

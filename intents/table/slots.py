@@ -1,7 +1,7 @@
 """A verb's slots, read from its handler's signature.
 
     def tell(user: User, session: SessionOrAll, text: Annotated[str, Arg("the message", "text")], *,
-             timeout: Annotated[float, Arg("seconds to wait")] = 180) -> Result[...]
+             timeout: Timeout = 180) -> Result[...]
 
 Parameters before `*` are arguments and those after it are flags. A type is str, int, float, bool, a Literal of
 strings or list[str], with or without `| None`.
@@ -36,11 +36,13 @@ class Arg(NamedTuple):
     hidden: bool = False  # set by tess itself
     rehearses: bool = False  # with it, the verb changes nothing
     user_only: bool = False  # no agent that tess started may give it
+    waits: bool = False  # the seconds for which the verb waits, which a client gets fewer of
 
 
 Session = Annotated[str, Arg("a session's name", "session", label="NAME")]
 SessionOrAll = Annotated[str, Arg("a session's name, or all", "sessions", label="NAME|all")]
 AnySession = Annotated[str | None, Arg("a session's name", "sessions", label="NAME")]
+Timeout = Annotated[float, Arg("how long to wait", label="SECONDS", waits=True)]
 DryRun = Annotated[bool, Arg("show what would happen, and do nothing", rehearses=True)]
 Only = Annotated[list[str] | None, Arg("of what it finds, act only on what its dry run showed", hidden=True)]
 

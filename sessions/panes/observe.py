@@ -23,7 +23,6 @@ from ..store.records import Record
 from ..system import tmux
 from ..system.tmux import Pane
 
-RUN = "wants to run "
 DRAWING_SECONDS = 2  # an agent holds a dialog back for a moment after any typing
 CRAMPED, ROOMY = (60, 18), (110, 36)  # columns and lines: below the first, agents leave parts of their screens out
 _AFTER_HOOK = {"stop": State.IDLE, "failed": State.IDLE, "interrupted": State.IDLE, "asking": State.BLOCKED}
@@ -201,19 +200,20 @@ def _blocked(look: Look, own: Sign | None, seen: Match | None, pane: Pane) -> Lo
         or (own and own.detail)
         or "shows: " + without_tokens(screen.gist(dialog.text))
     )
-    shown = screen.squeezed(dialog.text)
-    if dialog.kind == "approval" and record.reported.asking and _is_shown(record.reported.asking, detail, shown):
-        detail = RUN + record.reported.asking  # as the hook gave it, not as the screen wrapped it
-    if detail.startswith(RUN) or dialog.kind == "trust":
+    shown, command = screen.squeezed(dialog.text), seen.command if seen else ""
+    if dialog.kind == "approval" and record.reported.asking and _is_shown(record.reported.asking, command, shown):
+        command = record.reported.asking  # as the hook gave it, not as the screen wrapped it
+        detail = f"wants to run {command}"
+    if command or dialog.kind == "trust":
         shown = screen.squeezed(detail)  # a tall dialog scrolls, and stays the same one
     name = f"{record.launch.mark} {(own and own.key) or record.reported.dialogs} {shown}"
     return look._replace(detail=detail, dialog=dialog, dialog_id=f"{zlib.crc32(name.encode()):08x}")
 
 
-def _is_shown(command: str, detail: str, shown: str) -> bool:
+def _is_shown(command: str, read: str, shown: str) -> bool:
     """Whether the dialog is about this command, of which a long one may be cut to fit the screen."""
     command = screen.squeezed(command)
-    whole = screen.squeezed(detail) == screen.squeezed(RUN) + command
+    whole = screen.squeezed(read) == command != ""
     return whole or (len(command) > 400 and (command[:200] in shown or command[-200:] in shown))
 
 

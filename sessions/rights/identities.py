@@ -60,7 +60,7 @@ def digest_of(token: str) -> str:
 
 def create(wanted: Identity) -> Identity:
     if not feature.is_name(wanted.name):
-        raise UsageError(f'"{shorten(wanted.name, 60)}" cannot name a identity; use letters, digits, . _ and -')
+        raise UsageError(f'"{shorten(wanted.name, 60)}" cannot name a client; use letters, digits, . _ and -')
     if wanted.readonly and wanted.auto:
         raise UsageError("--readonly and --auto contradict each other; pass one of them")
     identity = wanted._replace(name=wanted.name.lower())  # its file may lie on a disk that ignores case

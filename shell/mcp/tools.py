@@ -75,7 +75,7 @@ def _description(verb: Verb) -> str:
 
 def _schema(slot: Slot) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": _TYPES[slot.type], "description": slot.arg.help}
-    if slot.name == "timeout":
+    if slot.arg.waits:
         schema["description"] = f"seconds to wait: {calls.WAIT_SECONDS} unless given, at most {calls.MAX_WAIT_SECONDS}"
     elif slot.arg.kind == "agent":
         schema |= {"description": "the agent", "enum": [name for name in agents.names() if agents.get(name).converses]}

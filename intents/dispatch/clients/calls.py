@@ -103,8 +103,8 @@ def _own(identity: Identity, step: Step) -> Step:
         raise TessError(f"only the user can give {verb.command} its {barred.flag or barred.label}")
     if offer.CLIENT_SLOT in verb.slots:
         slots[offer.CLIENT_SLOT] = identity.name
-    if "timeout" in verb.slots:
-        slots["timeout"] = min(slots.get("timeout", WAIT_SECONDS), MAX_WAIT_SECONDS)
+    if verb.wait_slot:
+        slots[verb.wait_slot] = min(slots.get(verb.wait_slot, WAIT_SECONDS), MAX_WAIT_SECONDS)
     step = step._replace(slots=slots)
     return limits.spawning(identity, step) if verb.has(Trait.STARTS) else step
 
@@ -124,7 +124,7 @@ def _read(caller: Caller, identity: Identity, step: Step) -> Result[Any]:
     rehearsed = table.verbs()[step.verb].rehearses(step.slots)  # a dry run has to know of all that is in its way
     with records.only(seen) if not rehearsed or target(step) == ALL else nullcontext():
         result = _handle(step)
-    if "timeout" in step.slots:  # rights may have ended while it waited
+    if table.verbs()[step.verb].wait_slot:  # rights may have ended while it waited
         caller.identity()
         if seen.keys() - callers.reach(identity).keys() and target(step) in (None, ALL):
             raise TessError(f"{identity.name}'s sessions changed while it waited; ask again")

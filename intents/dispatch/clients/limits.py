@@ -15,10 +15,9 @@ from ....sessions.store.records import Record
 from ....sessions.worktrees import feature
 from ... import table
 from ...policy import rules
-from ...table import Risk
+from ...table import Risk, Trait
 from ...table.step import Step, risk, target
 
-GRANT = "grant"
 MAX_SESSIONS = 20
 _NEEDED = {Risk.READ: leases.READ, Risk.CHANGE: leases.STEER, Risk.APPROVAL: leases.STEER, Risk.HIGH: leases.FINISH}
 
@@ -28,7 +27,7 @@ def sessions_of(identity: Identity, step: Step) -> list[Record]:
     verb, name = table.verbs()[step.verb], target(step)
     if not verb.session_slot or not (name or verb.slots[verb.session_slot].required):
         return []
-    if step.verb == GRANT:
+    if verb.has(Trait.LEASES):
         return _any_called(name or "")
     reach = callers.reach(identity)
     right = _NEEDED[risk(step)]

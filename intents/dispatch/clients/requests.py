@@ -36,7 +36,7 @@ def ask(identity: Identity, step: Step, sessions: list[Record]) -> Receipt:
         step = step._replace(slots={**step.slots, "dialog": look.dialog_id})
         option = "".join(look.dialog.options[step.slots.get("option", 0) - 1 :][:1]) if "option" in step.slots else ""
         action += f' "{option}"' * bool(option) + f", which {look.detail}"
-    elif step.verb == limits.GRANT:
+    elif table.verbs()[step.verb].has(Trait.LEASES):
         minutes = step.slots.get("minutes", leases.MAX_MINUTES)
         rights = leases.terms(step.slots.get("rights") or leases.USUAL, minutes)
         action = f"lease {sessions[0].name} for {minutes:g} minutes ({', '.join(rights)})"

@@ -11,7 +11,7 @@ from ....sessions.reserved import ALL
 from ...render import receipts
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
-from ...table.slots import AnySession, Arg, Session, SessionOrAll
+from ...table.slots import AnySession, Arg, Session, SessionOrAll, Timeout
 
 if TYPE_CHECKING:
     from ....sessions.panes.delivery import Receipt
@@ -72,7 +72,7 @@ def inject(
     session: Session,
     text: Message = "",
     *,
-    timeout: Annotated[float, Arg("how long to wait", label="SECONDS")] = 180,
+    timeout: Timeout = 180,
     force: Annotated[bool, Arg("do not wait for its turn to end; a dialog is still never typed into")] = False,
     raw: Annotated[
         bool, Arg("type it as it is: an agent's slash command, or a terminal's command", user_only=True)

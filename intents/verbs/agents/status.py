@@ -23,7 +23,7 @@ NO_SESSIONS = 'no sessions; start one with tess claude NAME "task"'
     "who is working, blocked, idle or dead",
     Risk.READ,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.RECOVERS_FIRST | Trait.LISTS_FLEET,
     reach=Reach.ALL,
     examples=(
         "who is blocked",

@@ -8,7 +8,7 @@ from ....base.user import User
 from ....sessions.reserved import ALL
 from ...table import Reach, Risk, verb
 from ...table.result import Result
-from ...table.slots import Arg, SessionOrAll
+from ...table.slots import Arg, SessionOrAll, Timeout
 
 if TYPE_CHECKING:
     from ....sessions.fleet.watch import Status
@@ -32,9 +32,7 @@ EXIT_STATUS = {"idle": 0, "blocked": 2, "timeout": 3, "died": 4}
         "block until {session} finishes",
     ),
 )
-def wait(
-    user: User, session: SessionOrAll, *, timeout: Annotated[float, Arg("how long to wait", label="SECONDS")] = 7200
-) -> "Result[list[Row]]":
+def wait(user: User, session: SessionOrAll, *, timeout: Timeout = 7200) -> "Result[list[Row]]":
     from ....sessions.fleet import wait
     from ....sessions.store import records
     from ...render.rows import asking, cells, summary, whole_dialogs

@@ -87,7 +87,7 @@ def mcp_rotate(user: User, task: ClientName) -> Data:
     "give a client a lease on a session that it did not spawn",
     Risk.HIGH,
     "fleet",
-    traits=Trait.USER_ONLY,
+    traits=Trait.USER_ONLY | Trait.LEASES,
     reach=Reach.ALL,
     examples=(
         "give {task} a lease on {session}",
@@ -183,7 +183,7 @@ def rights(user: User, task: ClientName = "") -> Result[list[dict[str, Any]]]:
         lines += [[Span(facts["task"], "bold"), Span(f"   {_terms(facts)}", "dim")], *columns(rows, "  ")]
     waiting = [request["name"] for facts in found for request in facts["requests"]]
     leased = sum(len(facts["leases"]) for facts in found)
-    spoken = f"{count(len(found), 'task')}, {count(leased, 'lease')} and {count(len(waiting), 'waiting request')}."
+    spoken = f"{count(len(found), 'client')}, {count(leased, 'lease')} and {count(len(waiting), 'waiting request')}."
     screen = lines or ["no clients; tess mcp token CLIENT or tess orchestrate GOAL makes one"]
     about = waiting[0] if len(waiting) == 1 else None
     return Result(found, screen, spoken, about=about, dialogs=[(name, name) for name in waiting])

@@ -14,7 +14,8 @@ import re
 
 Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
 # error: a request to the model failed. refusal: a hook refused a prompt. view: Esc leads from it back to the box.
-Means = Literal["", "error", "refusal", "view", "sign-in", "limit"]
+# command: its first group is a shell command that waits for a yes.
+Means = Literal["", "command", "error", "refusal", "view", "sign-in", "limit"]
 MENU_LINES = 14
 CURSORS = "❯›>●▶"
 _NUMBERED = rf"[\s│┃]*([{CURSORS}])?\s*(\d{{1,2}})[.)]\s+(.*?)[\s│]*"
@@ -51,6 +52,7 @@ class Match(NamedTuple):
     rule: Rule
     detail: str
     dialog: Dialog | None
+    command: str = ""
 
 
 # Menus that no adapter knows. They count only where no message box shows, so a reply's wording cannot match.
@@ -73,7 +75,8 @@ def match(rules: Sequence[Rule], text: str) -> Match | None:
         shown = _dialog_text(rule, lines[: len(lines) - below])
         if found := re.search(rule.body, shown, re.MULTILINE) if rule.body else cue:
             asked = Dialog(rule.shows, shown, rule.options) if rule.options else dialog(rule.shows, shown)
-            return Match(rule, " ".join(found.expand(rule.says).split()), asked)
+            command = "".join(found.groups("")[:1]) if rule.means == "command" else ""
+            return Match(rule, " ".join(found.expand(rule.says).split()), asked, command)
     return None
 
 

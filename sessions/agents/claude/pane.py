@@ -33,7 +33,15 @@ RULES = (
     Rule("idle", r"^ +Showing detailed transcript.*\Z", means="view"),
     Rule("idle", r"^❯.*\n─+\n +enter to return · .*\Z", 3, means="view"),
     Rule("trust", _FOOT, 1, r"asks whether to trust \1", _TOP, r"^ *(/.*)\n(?s:.*)Yes, I trust this"),
-    Rule("approval", _FOOT, 60, r"wants to run \1", _TOP, r"^ Bash command.*\n(?:.*\n)*?╌+\n((?:.*\n)+?)╌+$"),
+    Rule(
+        "approval",
+        _FOOT,
+        60,
+        r"wants to run \1",
+        _TOP,
+        r"^ Bash command.*\n(?:.*\n)*?╌+\n((?:.*\n)+?)╌+$",
+        means="command",
+    ),
     Rule("approval", _FOOT, 60, r"wants to \1", _TOP, r"^ Do you want to ((?!proceed).*)\?\n.*1\. Yes"),
     Rule("approval", _FOOT, 60, r"wants to use \1", _TOP, r"\A(?:─+\n)?((?s:.*))^ Do you want to proceed\?"),
     Rule(

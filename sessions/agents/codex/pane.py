@@ -29,7 +29,7 @@ _EVENT = '"type":"event_msg","payload":{"type":"t'
 RULES = (
     Rule("idle", r"^ +\? help · esc back .*\Z", means="view"),
     Rule("menu", r"enter to continue\Z", 1, r"\1", "Welcome to Codex", r"\d\. (Sign in with ChatGPT)", means="sign-in"),
-    Rule("approval", _CONFIRM, 1, r"wants to run \1", _ASKS, r"^  \$ ((?s:.*?))\n[› ] 1\. Yes"),
+    Rule("approval", _CONFIRM, 1, r"wants to run \1", _ASKS, r"^  \$ ((?s:.*?))\n[› ] 1\. Yes", means="command"),
     Rule("approval", _CONFIRM, 1, r"wants to \1: \2", _ASKS, _ASKS + r"(.*)\?\n((?s:.*?))^[› ] 1\. Yes"),
     Rule("trust", r"enter continue.*\Z", 1, r"asks whether to trust \1", "Folder access", r"^ *(/.*)\n *Trust this"),
     Rule("question", r"\S to answer" + _ABOVE_BOX, 12, r"asks: \1", r"^\? ", r"\A\? (.*(?:\n  .*)*)"),

@@ -31,6 +31,7 @@ RULES = (
         r"wants to run \1",
         _TOP,
         rf"^│ ╭.*\n((?s:.*))^│ ╰.*\n(?s:.*)Allow execution(?s:.*){_ALLOW}",
+        means="command",
     ),
     Rule("approval", _FOOT, 1, r"wants to write \1", _TOP, rf"^│ \? +WriteFile +Writing to (.*)(?s:.*){_ALLOW}"),
     Rule("approval", _FOOT, 1, r"wants to use \1", _TOP, rf"^│ \? +(.*)(?s:.*){_ALLOW}"),

@@ -25,7 +25,15 @@ _ABOVE_BOX = r"\n ╭─.*\n │ [>!] .*\n(?: │.*\n)* ╰─.*(?:\n(?! ╭─|
 _QUEUE = r"(?:\n ─+(?:\n  .*)*)*"
 RULES = (
     Rule("idle", r"^  Fullscreen mode is here\n(?:  .*\n)+ ─+\Z", 12, means="view"),
-    Rule("approval", _CHOOSE, 2, r"wants to run \1", _TOP, r"^   \$ ((?s:.*?))\n(?:     .*\n)?[ ▶]+1\. Approve"),
+    Rule(
+        "approval",
+        _CHOOSE,
+        2,
+        r"wants to run \1",
+        _TOP,
+        r"^   \$ ((?s:.*?))\n(?:     .*\n)?[ ▶]+1\. Approve",
+        means="command",
+    ),
     Rule("approval", _CHOOSE, 2, r"wants to write \1", _TOP, r"▶ Write this file\?\n(.*)(?s:.*)1\. Approve"),
     Rule("approval", _CHOOSE, 2, r"asks: \1", _TOP, r"▶ (.*\?\n.*)(?s:.*)1\. Approve"),
     Rule("question", _CANCEL, 2, r"asks: \1", _TOP, r"^  \? ((?s:.*?))\n[ ❯]+1\. "),

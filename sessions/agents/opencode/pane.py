@@ -24,7 +24,9 @@ _ASKS = "△ Permission required"
 _BOX = r"^(?! *┃).*\n *┃\n(?: *┃  Ask anything….*\n|((?: *┃.*\n)+?)) *┃\n *┃  \S.*\n *╹▀+"
 _BELOW = r"^ *╹▀+\n"
 RULES = (
-    Rule("approval", _CONFIRM, 3, r"wants to run \1", _ASKS, r"^ +┃  \$ ((?s:.*?))^ +┃ +1\. Allow once"),
+    Rule(
+        "approval", _CONFIRM, 3, r"wants to run \1", _ASKS, r"^ +┃  \$ ((?s:.*?))^ +┃ +1\. Allow once", means="command"
+    ),
     Rule("approval", _CONFIRM, 3, r"wants to edit \1", _ASKS, r"\A.*\n +┃ +→ Edit (.*)(?s:.*)1\. Allow once"),
     Rule("approval", _CONFIRM, 3, r"asks: \1", _ASKS, r"\A.*\n +┃ +\S (.*)(?s:.*)1\. Allow once"),
     Rule("question", _DISMISS, 3, r"asks: \1", r"^ +▣ ", r"\A.*\n((?s:.*?))^ +┃  1\. "),

@@ -2,7 +2,9 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.intents.dialogue.dialogue import QUESTION_SECONDS
+from tess.intents.plan.context import Context
 from tess.sessions.state import State
+from tess.sessions.system import pure_calls
 from tests.support.paper_fleet import FLEET, Talk, brief
 
 SHIP = [("ship", {"session": "redis-fix"})]
@@ -180,3 +182,12 @@ def test_a_doubtful_transcript_changes_nothing_and_is_never_a_yes(talk):
 
 def test_a_bare_task_is_only_offered(talk):
     assert talk.runs("refactor the payment module to use decimals") == []
+
+
+def test_a_sentence_that_hands_free_previews_and_then_takes_is_parsed_once(talk, monkeypatch):
+    read, words = [], "tell the cache one to skip the migration"
+    monkeypatch.setattr(pure_calls, "call", lambda parse, *arguments: read.append(arguments) or parse(*arguments))
+    for _ in range(3):
+        talk.dialogue.preview(words, Context(lambda: talk.rows, spoken=True))
+    assert talk.runs(words, spoken=True) == [("tell", {"session": "redis-fix", "text": "skip the migration"})]
+    assert len(read) == 1
