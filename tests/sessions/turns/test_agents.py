@@ -1,6 +1,8 @@
 """Each real agent through a day's turns: what it is doing, undo, an order, and a reboot."""
 
+import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -71,3 +73,14 @@ def test_a_turn_typed_in_the_pane_is_undone_and_a_reboot_cuts_one_off(world, age
     world.tess("done", "one", "--yes")
     world.tess("clean", "--drop", "one", "--yes")
     assert not record.lasting.exists()
+
+
+def test_an_edit_after_an_unreported_interrupt_stays(world):
+    row = spawn(world, "claude", "one", "--auto", f"RUN: touch theirs ;; {gate(world)[0]}")
+    until(lambda: "gate" in world.row("one")["doing"])
+    world.tmux("send-keys", "-t", row["pane"], "Escape")
+    assert at_rest(world)["ended"] == "interrupted"
+    mine = world.write(Path(row["dir"], "mine"), "mine")
+    os.utime(mine, (time.time() + 60,) * 2)
+    assert world.json("undo", "one", "--yes")["checkouts"][0]["left"] == ["mine"]
+    assert mine.exists() and not Path(row["dir"], "theirs").exists()

@@ -23,7 +23,8 @@ class Session:
         records.add(self.record)
 
     def sh(self, script):
-        return self.world.run("sh", "-ec", script, cwd=self.dir).stdout.strip()
+        usable = {"GIT_CONFIG_PARAMETERS": "'diff.orderFile=/dev/null' 'core.ignoreStat=false'"}
+        return self.world.run("sh", "-ec", script, cwd=self.dir, env=usable).stdout.strip()
 
     def turn(self, script="", ends=True):
         recording.note(self.record, Hook("prompt", text=f"[tess:abc123] do {script}"))
@@ -34,7 +35,7 @@ class Session:
             recording.note(self.record, Hook("stop"))
 
     def state(self):
-        asked = "git -c diff.orderFile=/dev/null status --porcelain=v2 -b -uall; git ls-files -s; git show-ref || :"
+        asked = "git status --porcelain=v2 -b -uall; git ls-files -s; git show-ref || :"
         return contents(self.dir), self.sh(asked)
 
     def undo(self, turns=1, dry_run=False):
