@@ -54,6 +54,8 @@ def _note(record: Record, hook: Hook) -> Record:
             now = now._replace(conversation=hook.conversation, transcript=hook.transcript)
         if hook.event != "cost":
             now = now._replace(event=hook.event, event_at=time.time())
+        if hook.event == "prompt" and not now.in_turn:
+            activity.forget(record)
         if hook.event in ("prompt", "stop", "failed", "interrupted"):
             now = now._replace(in_turn=hook.event == "prompt", resets_at=0)
         if hook.event == "prompt":

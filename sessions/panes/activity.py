@@ -22,8 +22,16 @@ def note(record: Record, hook: Hook) -> None:
             draft.touch(0o600)
             draft.write_bytes(shorten(call, MAX_CHARACTERS).strip(": ").encode())
             draft.replace(record.doing_file)
-        elif hook.event in ("start", "request", "ran", "stop", "failed", "interrupted"):
-            record.doing_file.unlink(missing_ok=True)
+        elif hook.event in ("start", "request", "ran", "stop", "failed", "interrupted") or (
+            hook.event == "prompt" and not re.search(TOKEN, hook.text)
+        ):
+            forget(record)
+
+
+def forget(record: Record) -> None:
+    """No hook ends a call that was interrupted, in some agents."""
+    with suppress(OSError):
+        record.doing_file.unlink()
 
 
 def current(record: Record) -> tuple[str, float]:
