@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,8 +73,11 @@ class OpenCode(Agent):
         from ....base import timeouts
 
         if export_of(record).exists() and not self.can_resume(record):
+            # It exits in the middle of installing a package, and its lock would hold up the launch for a minute.
+            env = os.environ | {"XDG_STATE_HOME": str(record.folder / "import"), "npm_config_fetch_retries": "0"}
+            command = [self.program, "import", "--pure", str(export_of(record))]
             with suppress(subprocess.TimeoutExpired):  # then it is still lost, which the caller says
-                timeouts.run([self.program, "import", "--pure", str(export_of(record))], IMPORT_SECONDS, cwd=record.dir)
+                timeouts.run(command, IMPORT_SECONDS, cwd=record.dir, env=env)
 
     def is_model(self, asked: str, seen: str) -> bool:
         return asked == seen
