@@ -22,7 +22,7 @@ def assert_shipped_and_gone(world, row):
     assert world.json("status") == []
     assert not (world.home / row["dir"]).exists()
     assert world.git("show", "main:greeting.txt", cwd=world.origin) == "hi"
-    assert json.loads(world.run("gh", "pr", "view", "1", "--json", "state").stdout) == {"state": "MERGED"}
+    assert json.loads(world.run("gh", "pr", "view", "1", "-Racme/app", "--json=state").stdout) == {"state": "MERGED"}
 
 
 def test_a_spoken_task_is_spawned_approved_steered_shipped_and_found_again(world, microphone):  # noqa: F811
