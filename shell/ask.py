@@ -12,6 +12,7 @@ from ..intents.dialogue.pipeline import Parser
 from ..intents.language import replies
 from ..intents.plan.plan import Outcome, Plan
 from ..intents.table.command_line import CONSENT_FLAGS
+from ..sessions.system import pure_calls
 from .conversation import Conversation, Turn, live_context
 from .ui.terminal import Terminal
 
@@ -31,10 +32,11 @@ def ask(
     """`trailing` are the consent flags that followed unquoted words. `unnamed`: the words stood in for a command."""
     if not text.strip():
         raise UsageError('ask needs WORDS, as in tess ask "who is blocked?"')
-    if trailing:
-        user, text = _with_trailing(user, text, trailing, parser)
-    conversation = Conversation(user, parser=parser)
-    plan = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
+    with pure_calls.one_shot():
+        if trailing:
+            user, text = _with_trailing(user, text, trailing, parser)
+        conversation = Conversation(user, parser=parser)
+        plan = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
     lost = plan.outcome is Outcome.ANSWER and not plan.remark and not replies.is_question(text)
     if lost and (unnamed or _in_advance(user)):
         raise TessError(f'"{shorten(text, 60)}" {NO_COMMAND}')
