@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import TimeoutExpired
 
 from tests.support import agent_settings
 from tests.support.agent_settings import FORBIDDEN, HOOK, OBJECTION
@@ -74,7 +75,7 @@ class Sitting:
                     self.round(states.pop(0) if states else self.dice.choice(STATES), count - len(self.sent))
                 self.world.tess("inject", NAME, "the end")
                 self.settle()
-            except AssertionError as error:
+            except (AssertionError, TimeoutExpired) as error:
                 self.fault("stuck", f"{error}\n{self.screen()}")
             else:
                 self.audit()
