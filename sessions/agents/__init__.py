@@ -1,6 +1,8 @@
 """One adapter or declared entry for each agent. No other file tests for an agent's name."""
 
 import os
+import re
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -54,6 +56,12 @@ def installed() -> list[str]:
 def default() -> str:
     usable = (name for name in names() if get(name).converses and _is_installed(name))
     return settings.get("AGENT").lower() or next(usable, _MODULES[0])
+
+
+def sign_of_one(env: Iterable[str]) -> str:
+    """A variable which shows that a process runs inside an agent, whether or not tess started that."""
+    signs = "|".join(marker for name in names() for marker in get(name).markers[:1])
+    return next((name for name in env if re.fullmatch(signs, name)), "")
 
 
 def markers() -> list[str]:

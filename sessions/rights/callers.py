@@ -1,7 +1,6 @@
 """Who is calling: the user, an MCP client, or an agent that tess started."""
 
 import os
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -66,8 +65,7 @@ def agent_behind(pid: int, env: Mapping[str, str]) -> str:
     """Names the agent that a process with this environment runs inside. Empty when it is the user's own."""
     if record := _session_behind(pid, env):
         return f"the session {record.name}"
-    signs = "|".join(marker for name in agents.names() for marker in agents.get(name).markers[:1])
-    return next((f"an agent ({name} is set)" for name in env if re.fullmatch(signs, name)), "")
+    return f"an agent ({sign} is set)" if (sign := agents.sign_of_one(env)) else ""
 
 
 def reach(identity: Identity) -> dict[str, tuple[str, ...]]:

@@ -13,8 +13,7 @@ def copy(source: Path, target: Path) -> None:
     if source.is_symlink():
         target.symlink_to(os.readlink(source))
     elif source.is_dir():
-        passing = shutil.ignore_patterns("tmp_*", "*.ipc", "*.sock")
-        shutil.copytree(source, target, symlinks=True, ignore=passing, copy_function=_copy_file, dirs_exist_ok=True)
+        shutil.copytree(source, target, symlinks=True, ignore=_passing, copy_function=_copy_file, dirs_exist_ok=True)
     elif source.exists():
         _copy_file(str(source), str(target))
 
@@ -28,6 +27,11 @@ def share(source: str | Path, target: str | Path) -> None:
         os.link(source, target)
     except OSError:
         os.replace(shutil.copy2(source, f"{target}.{os.getpid()}.partial"), target)
+
+
+def _passing(folder: str, names: list[str]) -> list[str]:
+    drafts = re.search(r"/objects(/pack|/[0-9a-f]{2})?$", folder)
+    return [name for name in names if name == "fsmonitor--daemon.ipc" or (drafts and name.startswith("tmp_"))]
 
 
 def _copy_file(source: str, target: str) -> None:

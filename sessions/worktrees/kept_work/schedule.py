@@ -17,7 +17,8 @@ def remove(kept: str) -> None:
 
 
 def due(within: float = 0) -> list[str]:
-    return [row[0] for row in store.db().execute("SELECT id FROM untidy WHERE due <= ?", (time.time() + within,))]
+    query = "SELECT id FROM untidy JOIN kept USING (id) WHERE due <= ?"
+    return [row[0] for row in store.db().execute(query, (time.time() + within,))]
 
 
 def wake_if_due() -> None:

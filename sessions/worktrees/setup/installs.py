@@ -43,13 +43,9 @@ class _Log:
             log.write(text.encode(errors="replace"))
 
 
-def steps_for(tree: Worktree, start: str = ".") -> list[Step]:
-    return lock_files.steps(tree.path, env_files.main_checkout(tree), start)
-
-
 def offer(user: User, tree: Worktree, start: str = ".") -> None:
     """Start installing what a new worktree lacks, if the user allows it. No answer, or a failure, stops nothing."""
-    if not (steps := [step for step in steps_for(tree, start) if not step.is_done_in(tree.path)]):
+    if not (steps := _lacking(tree, start)):
         return
     commands, later = listed(map(str, steps)), f"tess deps {tree.path.parent.name}"
     if not any(map(dependencies.can_run, steps)):
@@ -81,8 +77,7 @@ def run_queued(path: str) -> None:
         with _turn(tree):
             if not (waiting := install_state.of(tree.path)) or not dependencies.is_allowed(tree):
                 return
-            steps = [step for step in steps_for(tree, waiting.start) if not step.is_done_in(tree.path)]
-            problem = _install(_Log(tree), tree, steps, waiting.start)
+            problem = _install(_Log(tree), tree, _lacking(tree, waiting.start), waiting.start)
         if problem and feature:
             _tell_agents(feature, tree, problem)
 
@@ -90,7 +85,7 @@ def run_queued(path: str) -> None:
 def run_now(user: User, tree: Worktree) -> list[Step]:
     """Install where the user can watch. An install that is under way is waited for, and not run again."""
     was = install_state.of(tree.path)
-    steps = steps_for(tree, start := was.start if was else ".")
+    steps = _steps(tree, start := was.start if was else ".")
     if not steps or (wait(user, tree) and not install_state.of(tree.path)):
         return steps
     if not dependencies.ask(user, tree, steps, again=True):
@@ -134,6 +129,11 @@ def resume(user: User, tree: Worktree) -> None:
 
 def briefing(feature: Feature) -> str:
     """What an agent that starts now has to know. It reads this again later, so the log has the last word."""
+    if feature.name and _inside_an_agent():
+        lacking = [(tree, listed(map(str, steps))) for tree in feature.worktrees if (steps := _lacking(tree))]
+        return "\n".join(
+            f"{tree.path} was made without its dependencies; {how} installs them." for tree, how in lacking
+        )
     return "\n".join(
         f"tess installs the dependencies of {tree.path} in the background ({install.summary()}). "
         f"Before you first build or test there, read the end of {install_state.log(tree.path)}: it says "
@@ -141,6 +141,14 @@ def briefing(feature: Feature) -> str:
         for tree in feature.worktrees
         if (install := install_state.of(tree.path))
     )
+
+
+def _steps(tree: Worktree, start: str) -> list[Step]:
+    return lock_files.steps(tree.path, env_files.main_checkout(tree), start)
+
+
+def _lacking(tree: Worktree, start: str = ".") -> list[Step]:
+    return [step for step in _steps(tree, start) if not step.is_done_in(tree.path)]
 
 
 @contextmanager
@@ -198,7 +206,7 @@ def _is_a_strangers(tree: Worktree) -> bool:
 def _inside_an_agent() -> bool:
     """The service would run the project's scripts outside that agent's guards, and so refuses it."""
     record = records.by_id(os.environ.get(SESSION_VARIABLE, ""))
-    return bool(record and agents.get(record.agent).converses)
+    return bool((record and agents.get(record.agent).converses) or agents.sign_of_one(os.environ))
 
 
 def _tell_agents(feature: Feature, tree: Worktree, problem: str) -> None:

@@ -57,6 +57,7 @@ MANAGERS = (
     Manager("cocoa", "Podfile.lock", "pod install --deployment", "Pods"),
     Manager("dotnet", "packages.lock.json", "dotnet restore --locked-mode"),
 )
+_LOCKS = {manager.lock for manager in MANAGERS}
 _NO_PROJECTS = re.compile(
     r"(docs?|examples?|samples?|templates?|tests?|fixtures|testdata|fuzz|vendor|third.party|\..*)"
 )
@@ -70,8 +71,8 @@ def steps(checkout: Path, main: Path, start: str = ".") -> list[Step]:
     """
     if own := settings.get("INSTALL_CMD"):
         return [] if own.lower() == "off" else [Step(".", own)]
-    patterns = (f":(glob)**/{manager.lock}" for manager in MANAGERS)
-    locks = [PurePosixPath(path) for path in fields(attempt(checkout, "ls-files", "-z", "--", *patterns).out)]
+    tracked = fields(attempt(checkout, "ls-files", "-z").out)
+    locks = [PurePosixPath(path) for path in tracked if path.rpartition("/")[2] in _LOCKS]
     folders = sorted({lock.parent for lock in locks}, key=lambda folder: folder.parts)
     found = []
     for folder in folders:

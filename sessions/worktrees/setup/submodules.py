@@ -13,6 +13,7 @@ from ...system.git.layout import Checkout
 from . import files
 
 _COPIED = ("HEAD", "config", "objects", "refs", "packed-refs", "reftable", "shallow", "info", "hooks", "lfs/objects")
+NETWORK_SECONDS = 300
 _TIPS = "tess-tips"
 
 
@@ -28,11 +29,11 @@ def bring(folder: Path, donors: Sequence[Path], whole: bool = False) -> list[str
         found = [checkout for donor in donors if (checkout := _in_use(donor, name, path))]
         try:
             if (own.git_dir / "modules" / name).exists():  # of a worktree that was deleted by hand
-                git(folder, "submodule", "--quiet", "update", "--force", "--recursive", "--", f":(literal){path}")
+                _online(folder, "submodule", "--quiet", "update", "--force", "--recursive", "--", f":(literal){path}")
             elif found:
                 warnings += _copy(found, own.git_dir / "modules" / name, folder / path, commit, whole)
             elif all(_is_news(donor, path, whole) for donor in donors):
-                git(folder, "submodule", "--quiet", "update", "--init", "--recursive", "--", f":(literal){path}")
+                _online(folder, "submodule", "--quiet", "update", "--init", "--recursive", "--", f":(literal){path}")
         except (TessError, OSError) as error:
             warnings.append(f"the submodule {path} is not checked out: {error}")
     return warnings
@@ -92,8 +93,9 @@ def _copy(donors: list[Checkout], git_dir: Path, folder: Path, commit: str, whol
         for setting in ("core.worktree", "core.bare", *["core.sparseCheckout"] * whole):
             attempt(folder.parent, "config", "--file", git_dir / "config", "--unset-all", setting)
         write_text(folder / ".git", f"gitdir: {git_dir}\n")
-        if not refs.commit_of(folder, commit) and attempt(folder, "fetch", "--quiet", "origin", commit).code:
-            git(folder, "fetch", "--quiet", "origin")
+        for wanted in ((), (commit,)):  # not every server gives a commit that no branch has
+            if not refs.commit_of(folder, commit):
+                _online(folder, "fetch", "--quiet", "--no-recurse-submodules", "origin", *wanted)
         write_text(git_dir / _TIPS, f"{commit}\n{git(folder, 'rev-list', '--no-walk', '--all', '--reflog')}\n")
         git(folder, "update-ref", "--no-deref", "HEAD", commit)
         warnings = files.write(folder, donor)
@@ -103,6 +105,11 @@ def _copy(donors: list[Checkout], git_dir: Path, folder: Path, commit: str, whol
         folder.mkdir()
         raise
     return warnings + bring(folder, [each.top for each in donors], whole)
+
+
+def _online(folder: Path, *words: str) -> None:
+    if (outcome := attempt(folder, *words, within=NETWORK_SECONDS)).code:
+        raise TessError(outcome.reason)
 
 
 def _without_files(git_dir: Path) -> dict[str, str]:

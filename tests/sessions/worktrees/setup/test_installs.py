@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -132,3 +133,31 @@ def test_the_real_npm_and_uv_install_a_project_with_both(world):
     assert world.git("status", "--porcelain", cwd=tree) == ""
     assert run(world, "done", "fix").data["holds"] == []
     assert not (world.home / ".local/state/tess/kept/.pool").exists()
+
+
+def test_a_spawn_by_an_agent_leaves_the_install_to_the_new_agent(world, npm):
+    end_install(world)
+    installed(new(world, "trusted"))
+    spawn(world, "claude", "fix", "SAY: begun", env={"CLAUDECODE": "1"})
+    await_reply(world, "fix", "begun")
+    assert "without its dependencies; npm ci installs them" in json.dumps(requests(world)[-1])
+    assert (len(runs(world)), world.row("fix")["install"]) == (1, "")
+
+
+def test_a_branch_from_somebodys_fork_is_not_installed_on_the_repositorys_trust(world, npm):
+    end_install(world)
+    installed(new(world, "trusted"))
+    world.git("branch", "theirs")
+    world.git("config", "branch.theirs.remote", "origin")
+    world.git("config", "branch.theirs.merge", "refs/pull/7/head")
+    assert "comes from another repository" in run(world, "new", "theirs").shown
+    assert install_state.everything() == []
+
+
+def test_tests_wait_for_the_install(world, npm):
+    world.env["TESS_TEST_CMD"] = "test -e ~/go"
+    new(world)
+    tests = world.start("tess", "test", "fix", stdout=subprocess.PIPE)
+    assert "waiting for npm ci" in tests.stdout.readline()
+    end_install(world)
+    assert tests.wait() == 0
