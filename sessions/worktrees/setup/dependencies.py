@@ -72,6 +72,8 @@ def run(user: scripts.Watcher, tree: Worktree, step: Step) -> str:
         "GIT_TERMINAL_PROMPT": "0",
         "TESS_PROJECT": str(tree.source),
     }
+    if lock_files.program(step) == "pnpm":  # it notes that it ran in CI, and would install again at its first use
+        del env["CI"]
     code = scripts.run(user, command, tree.path / step.folder, env, seconds)
     return f"{step} did not end in {seconds:g} s" if code is None else f"{step} exited {code}" if code else ""
 
