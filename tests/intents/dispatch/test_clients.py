@@ -74,7 +74,7 @@ def test_the_tools_are_the_reviewed_ones():
     """A verb that gains Reach.MCP must show nothing of other sessions, and be added here."""
     reviewed = (
         "approve choose deny diff digest done grant kill merge pane path receipts report rights ship spawn status tell "
-        "todo_add todo_done todo_list wait redo undo when compare forward pr sync test"
+        "todo_add todo_done todo_list wait redo undo when compare forward pr sync test interrupt queue unsend"
     )
     assert offer.verbs().keys() <= set(reviewed.split())
     assert not [verb.name for verb in offer.verbs().values() if verb.heading in ("notes", "mac", "history")]
