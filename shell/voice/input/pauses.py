@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from ....intents.policy import rules
 from .utterance import Utterance
 
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 CLOSING = 0.4
 AFTER_A_MESSAGE = 0.8  # nothing shows whether a task or a message is whole, and half of one does harm
 UNFINISHED = 1.6
+AFTER_A_YES, AFTER_A_GRAVE_YES = 0.8, 1.6  # "but don't merge it" may follow
 _TRAILS_OFF = (
     r"(?:,|\.\.\.|…|-)$"
     r"|\b(?:a|an|the|and|or|but|then|because|if|when|of|for|with|my|tell|ask|also|um|uh|er|(?<!up )to)\W*$"
@@ -28,4 +30,6 @@ def closing(heard: Utterance, preview: "Preview | None") -> float:
     plan = preview(heard.text) if preview else None
     if re.search(_TRAILS_OFF, heard.text, re.IGNORECASE) or (plan and plan.unfinished):
         return UNFINISHED
+    if plan and plan.agreed:
+        return AFTER_A_GRAVE_YES if any(map(rules.is_grave, plan.steps)) else AFTER_A_YES
     return AFTER_A_MESSAGE if plan and any("text" in step.slots for step in plan.steps) else CLOSING
