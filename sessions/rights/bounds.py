@@ -10,7 +10,7 @@ from ..reserved import HERE
 from ..spec import Spec
 from ..store import lineage, records
 from ..store.records import Record
-from ..worktrees import feature
+from ..worktrees import feature, repos
 from . import identities
 
 MAX_DESCENDANTS = 20
@@ -29,13 +29,18 @@ def inherited(parent: Record, spec: Spec) -> Spec:
         raise TessError(f"{parent.name} does not have --can-deploy, so it cannot give it to a session")
     if _kept_from_deploying(parent) and "deploy" not in agent.abilities:
         raise TessError(f"tess cannot keep {agent.name} from deploying, which {parent.name} may not; name another")
+    if _is_confined(parent) and not agent.confinement.way:
+        raise TessError(f"tess cannot keep {agent.name} in a worktree, as it does {parent.name}; name another")
     if over := budgets.over_budget(parent):
         raise TessError(f"{parent.name} cannot start a session: {over}")
     left = budgets.left(parent)
     if left is not None and not spec.parent and (spec.budget or 0) > left:
         raise TessError(f"{parent.name} has only ${left:.2f} left, and cannot give ${spec.budget:.2f}")
     budget = left if spec.budget is None else spec.budget
-    return replace(spec, readonly=spec.readonly or bool(guards.readonly), budget=budget)
+    readonly = spec.readonly or bool(guards.readonly)
+    # Without --auto it would have no sandbox, and could write wherever the user's settings for its agent allow.
+    auto = spec.auto or (_is_confined(parent) and not readonly)
+    return replace(spec, auto=auto, readonly=readonly, budget=budget)
 
 
 def check_room(parent: Record, spec: Spec, also_starting: int) -> None:
@@ -53,6 +58,8 @@ def check_room(parent: Record, spec: Spec, also_starting: int) -> None:
     if not (own or spec.readonly):
         place = "that folder" if spec.feature == HERE else spec.feature
         raise TessError(f"{place} is not {parent.name}'s to change; choose a new name, or pass --readonly")
+    if _is_confined(parent) and (strange := _strange_repository(parent, spec)):
+        raise TessError(f"{parent.name} has --auto, so it cannot be the first to start a session in {strange}")
 
 
 def advantage(other: Record, record: Record) -> str:
@@ -80,3 +87,15 @@ def advantage(other: Record, record: Record) -> str:
 
 def _kept_from_deploying(record: Record) -> bool:
     return bool(record.guards.deploy_deny) and "deploy" in agents.get(record.agent).abilities
+
+
+def _is_confined(record: Record) -> bool:
+    return bool(record.guards.auto and agents.get(record.agent).confinement.way)
+
+
+def _strange_repository(parent: Record, spec: Spec) -> Path | None:
+    """One that the user never gave to tess. Git would run what its settings name, outside any sandbox."""
+    cwd = (spec.cwd or Path.cwd()).resolve()
+    named = [source.path for source in repos.choose(spec.repos, cwd) if not source.url] if spec.repos else None
+    known = {Path(parent.project), repos.project_of(Path(parent.dir)), *repos.known()}
+    return next((path for path in ([repos.project_of(cwd)] if named is None else named) if path not in known), None)

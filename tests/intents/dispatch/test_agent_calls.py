@@ -17,6 +17,7 @@ from tess.sessions.guards import budgets
 from tess.sessions.rights import bounds
 from tess.sessions.store import lineage, records
 from tess.sessions.store.records import Guards, Launch, Record
+from tess.sessions.worktrees import repos
 from tests.support.agents import await_reply, heard, spawn, use
 from tests.support.mcp_client import connect
 from tests.support.user import ScriptedUser
@@ -42,7 +43,8 @@ def inside(world, monkeypatch):
     def enter(**guards):
         process = world.start("sleep", "600", env={"TESS_SESSION": "me"})
         monkeypatch.setattr(os, "environ", dict(os.environ, TESS_SESSION="me"))
-        return records.update_launch(stored("me", **guards), **Launch(pid=process.pid)._asdict())
+        me = records.update(stored("me", **guards), project=str(world.repo))
+        return records.update_launch(me, **Launch(pid=process.pid)._asdict())
 
     return enter
 
@@ -54,10 +56,21 @@ def run(line):
 
 
 def test_the_verbs_for_agents_are_the_reviewed_ones():
-    """One that is added here must lift no guard, with any of its flags."""
+    """A verb or a flag that is added here must lift no guard. Mark any other flag `user_only`."""
     table.load("tess.shell.verbs")
-    changing = {v.name for v in table.verbs().values() if clients.is_for_agents(v) and v.risk is not Risk.READ}
-    assert changing == {"ask", "inject", "kill", "ritual", "spawn", "team", "tell", "todo_add", "todo_done"}
+    changing = [v for v in table.verbs().values() if clients.is_for_agents(v) and v.risk is not Risk.READ]
+    assert {v.name: " ".join(s.name for s in v.slots.values() if not s.arg.user_only) for v in changing} == {
+        "ask": "text parser trailing unnamed",
+        "inject": "session text timeout force",
+        "kill": "session dry_run",
+        "ritual": "ritual text name repo dry_run",
+        "spawn": "name text agent file model effort role tag budget auto readonly can_deploy repo base join issue pr "
+        "owner dry_run",
+        "team": "file dry_run parallel",
+        "tell": "session text",
+        "todo_add": "text project",
+        "todo_done": "ids",
+    }
 
 
 def test_every_other_verb_is_refused_also_one_that_is_added_later(inside, monkeypatch):
@@ -114,6 +127,26 @@ def test_no_flag_of_an_agent_trusts_a_repository(world, inside):
     with pytest.raises(TessError, match="Only the user can answer"):
         run("claude extra task")
     assert not (world.home / "ran").exists()
+
+
+def test_what_an_auto_agent_spawns_is_held_in_a_worktree_too(inside):
+    inside(auto=True, deploy_deny="")
+    plans = [run(f"claude extra task --dry-run {flags}").data[0] for flags in ("", "--readonly", "--role review")]
+    assert [(plan["auto"], plan["readonly"]) for plan in plans] == [(True, False), (False, True), (False, True)]
+    with pytest.raises(TessError, match="cannot keep qwen in a worktree"):
+        run("qwen extra task")
+
+
+def test_an_auto_agent_spawns_only_in_repositories_that_the_user_gave_to_tess(world, inside):
+    inside(auto=True)
+    world.git("init", "-q", "-b", "main", made := world.home / "made")
+    world.commit(made, "a", "a")
+    for folder, words in ((world.repo, f"extra task --repo {made}"), (made, "extra task"), (made, ". task --readonly")):
+        os.chdir(folder)
+        with pytest.raises(TessError, match="cannot be the first to start a session in"):
+            run(f"claude {words}")
+    repos.remember("made", made)
+    assert run("claude extra task --dry-run").data
 
 
 def test_a_read_only_agent_spawns_read_only_sessions_and_leaves_the_todos(inside):
