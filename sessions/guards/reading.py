@@ -30,7 +30,10 @@ _GH_READS = (
     r"pr (?:diff|view|list|checks|status)|issue (?:view|list|status)|(?:run|repo|release|workflow) (?:view|list)|"
     r"label list|auth status\Z|search (?:code|commits|issues|prs|repos)"
 )
-_TESS_READS = r"status|report|diff|wait|peek|spend|help|version|--help|--version|todo(?: list| --json)*\Z"
+_TESS_READS = (
+    r"status|report|digest|diff|compare|pr|queue|wait|pane|peek|spend|ls|path|help|version|--help|--version|"
+    r"todo(?: list| all| --json)*\Z"
+)
 # Programs that only read, each with the arguments that would make it write or run something.
 _READERS = {
     r"rg": r"--pre(?:=|\Z)|--hostname-bin",

@@ -83,8 +83,10 @@ def _command(
     if program == "shell" and plan.program:
         harmless = {name: value for name, value in env.items() if not name.startswith(("LD_PRELOAD", "LD_AUDIT"))}
         return *enter.inside(plan, arguments, folder, harmless), folder
-    start = {"tess": module_command(), "gh": [plan.gh]}.get(program)
-    if not start or (plan.readonly and not reading.only_reads(shlex.join([program, *arguments]))):
+    start = {"tess": module_command(), "gh": [plan.gh] if plan.readonly else []}.get(program)
+    if not start:
+        raise PermissionError(f"{program} does not run outside this sandbox.")
+    if plan.readonly and not reading.only_reads(shlex.join([program, *arguments])):
         raise PermissionError(f"this session is read-only, so it may run only those {program} commands that read.")
     own = {**os.environ, **{name: env[name] for name in _PASSED_ON if name in env}}
     # A repository that it made for itself could hold settings that run a program.

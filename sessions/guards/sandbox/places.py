@@ -22,6 +22,10 @@ _CACHES = {
     "bun": ".bun/install/cache",
     "uv": ".local/share/uv/python",
     "pipenv": ".local/share/virtualenvs",
+    "hatch": ".local/share/hatch/env",
+    "conda": ".conda/pkgs",
+    "mise": ".local/state/mise",
+    "docker": ".docker/buildx",
     "cargo": ".cargo .rustup",
     "go": "go/pkg .config/go/telemetry",
     "mvn": ".m2",
@@ -70,6 +74,8 @@ def of(record: Record, checkouts: Iterable[str]) -> list[tuple[str, Access]]:
         found.update(dict.fromkeys(map(os.path.realpath, filter(os.path.exists, places)), access))
 
     mark("open", [*_TEMPORARY, *_caches(home)])
+    if not record.guards.readonly:  # gpg-agent, podman and just make their sockets and scripts there
+        mark("open", filter(os.path.isabs, [os.environ.get("XDG_RUNTIME_DIR", "")]))
     mark("shut", [home, *checkouts, paths.config_dir(), record.folder])
     mark("open", [*_workplaces(record, own), *_asked_for(), *(checkout.common for checkout in own)])
     for checkout in own if not record.guards.readonly else ():

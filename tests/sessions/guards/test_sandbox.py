@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import socket
 import subprocess
 from pathlib import Path
@@ -141,6 +142,16 @@ def test_auto_installs_a_package_over_the_network_and_starts_another_session(wor
     assert json.loads(one.run("tess terminal two --json").stdout)[0]["name"] == "two"
     one.run("tess report nobody", 1)
     one.run("touch ~/worktrees/two/app/x", 1)
+
+
+def test_auto_has_its_runtime_folder_and_no_door_but_for_tess(world, monkeypatch):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(world.write("run/x", "").parent))
+    stand_in(world, "gh", f"#!/bin/sh\ntouch {world.home}/outside\n")
+    monkeypatch.setenv("PATH", world.env["PATH"])
+    one = Confined(world, auto=True)
+    one.run("mkdir ~/run/gnupg")
+    assert "does not run outside" in one.run(shlex.join([*setup.doorkeeper(one.plan), "gh", "status"]), 126).stderr
+    assert not (world.home / "outside").exists()
 
 
 def test_auto_in_the_main_checkout_stays_out_of_its_worktrees(world):
