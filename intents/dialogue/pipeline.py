@@ -10,21 +10,17 @@ from ...base.text import listed
 from ...base.words import words_of
 from ...sessions.row import Row
 from ...sessions.system import pure_calls
-from .. import table
-from ..language import replies
 from ..parsers import typed
-from ..plan.clause import NONE, OTHER, SURE, TASK, Clause
+from ..plan.clause import Clause
 from ..plan.context import Context
-from ..plan.plan import Draft, Outcome, Plan
+from ..plan.plan import Outcome, Plan
 from ..policy import policy
-from ..table import Reach
 
 Parser = Literal["auto", "embedded", "ollama"]
 
 MAX_CHARACTERS = 10_000
 MOST_READINGS = 16  # talk that is overheard is previewed, and never taken
 ASK_OLLAMA_BELOW = 0.5  # above this the embedded model is right more often than a small chat model
-UNSURE = SURE / 2
 
 
 def chosen_parser() -> Parser:
@@ -47,24 +43,24 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
         return Plan(Outcome.ANSWER, "exact")
     context = with_nicknames(context)
     if clause := examples.verbatim(text, context):
-        return _plan([clause], context, "examples")
+        return _plan(text, [clause], context, "examples")
     second, notice = _ask_ollama(text, context) if parser == "ollama" else ([], "")
     if second:
-        return _plan(second, context, "ollama")
+        return _plan(text, second, context, "ollama")
     clauses, by = _read(text, context)
     if parser == "auto" and min(clause.confidence for clause in clauses) < ASK_OLLAMA_BELOW:
         second, notice = _ask_ollama(text, context)
     if second and [clause.verb for clause in second] != [clause.verb for clause in clauses]:
-        return _plan(second, context, "ollama")
-    return replace(_plan(clauses, context, by), notice=notice)
+        return _plan(text, second, context, "ollama")
+    return replace(_plan(text, clauses, context, by), notice=notice)
 
 
 def warm(parser: Parser) -> None:
     """Load what the first sentence would wait for."""
-    from ..names import bind  # noqa: F401
     from ..parsers.examples import examples
     from ..parsers.ollama import llm
     from ..parsers.tagger import embedded
+    from . import planning  # noqa: F401
 
     embedded.warm()
     examples.warm()
@@ -91,6 +87,19 @@ def embedded_reading(text: str, fleet: list[Row], nicknames: dict[str, str]) -> 
 
 
 def _read(text: str, context: Context) -> tuple[list[Clause], str]:
+    from ..parsers import framing
+
+    parsers = []
+
+    def read(words: str) -> list[Clause]:
+        clauses, by = _reading(words, context)
+        parsers.append(by)
+        return clauses
+
+    return framing.clauses(text, read, context), "examples" if "examples" in parsers[-1:] else "embedded"
+
+
+def _reading(text: str, context: Context) -> tuple[list[Clause], str]:
     from ..parsers.examples import examples
 
     key = text, context.last, *((row.name, row.agent, row.state, row.task) for row in context.rows)
@@ -117,24 +126,7 @@ def _ask_ollama(text: str, context: Context) -> tuple[list[Clause], str]:
         return [], str(error)
 
 
-def _plan(clauses: Sequence[Clause], context: Context, by: str) -> Plan:
-    from ..names import bind
+def _plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Plan:
+    from . import planning, situation
 
-    offered = [replace(c, verb="spawn", confidence=UNSURE) if c.verb == TASK else c for c in clauses]
-    commands = [clause for clause in offered if clause.verb in table.verbs(Reach.WORDS)]
-    if not commands:
-        return Plan(Outcome.ANSWER, by, sure=all(c.confidence >= SURE and c.verb != OTHER for c in clauses))
-    # What was left out may have qualified the rest.
-    if any(c not in commands and (c.verb != NONE or c.confidence < SURE) for c in offered):
-        commands = [replace(clause, confidence=UNSURE) for clause in commands]
-    drafts = bind.bind(commands, context)
-    if len(drafts) == 1 and _is_about_something_else(drafts[0]):
-        return Plan(Outcome.ANSWER, by, sure=False)
-    return policy.decide(drafts, context, by)
-
-
-def _is_about_something_else(draft: Draft) -> bool:
-    """ "When is the Acme renewal?" sounds like asking after a session, but none fits, and the notes may know."""
-    nobody = draft.gap is not None and bool(draft.gap.said) and not draft.gap.candidates
-    pronoun = draft.gap is not None and words_of(draft.gap.said) in replies.forms("pronouns")
-    return draft.step.verb in ("status", "report") and nobody and not pronoun
+    return planning.plan(text, situation.applied(text, clauses, context), context, by)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from ...base.words import words_of
 from ...sessions.reserved import ALL
@@ -16,28 +15,69 @@ from ..plan.context import Context
 from ..plan.plan import NEW, Draft, Gap
 from ..table import Risk, Trait, Verb
 from ..table.step import Step, placed
-from . import resolve
+from . import closed, resolve, sets
 from .resolve import Resolution
 
+OF_PULL_REQUESTS = ("forward", "pr")
+OF_THE_LAST = ("forward", "unsend", "undo", "redo", "test", "interrupt")  # said of what is on the screen
 
-def bind(clauses: Sequence[Clause], context: Context) -> list[Draft]:
-    drafts: list[Draft] = []
+
+def bind(clauses: Sequence[Clause], context: Context) -> list[list[Draft]]:
+    """The drafts of each clause."""
+    bound: list[list[Draft]] = []
     for at, clause in enumerate(clauses):
         verb = table.verbs()[clause.verb]
-        host = known.name if clause.host and (known := hosts.find(clause.host)) else clause.host
-        draft = Draft(Step(verb.name, _slots(clause, verb), host), clause.confidence >= SURE)
-        slot = verb.session_slot
-        if slot and slot not in draft.step.slots and (clause.mentions or verb.slots[slot].required):
-            # With no session of that host in sight, the step fails there and says why.
-            there = context.on(host) if context.on(host).rows else context
-            for mention in clause.mentions or ("",):
-                found = _named(mention, verb, there) if mention else _implied(verb, drafts, clauses[at + 1 :], there)
-                drafts += aim(draft, found, mention, context)
-        else:
-            drafts.append(draft)
-        if slot or verb.has(Trait.STARTS):
-            context = replace(context, last=drafts[-1].session if slot else NEW, last_contested=False)
-    return [draft for at, draft in enumerate(drafts) if draft.gap or draft not in drafts[:at]]
+        earlier = [draft for drafts in bound for draft in drafts]
+        bound.append(
+            [d for d in _drafts(clause, verb, earlier, clauses[at + 1 :], context) if d.gap or d not in earlier]
+        )
+        aimed = next((draft.session or draft.step.slots.get("name") for draft in reversed(bound[-1])), None)
+        if verb.session_slot or verb.has(Trait.STARTS) or verb.name == closed.VERB:
+            context = replace(context, last=NEW if verb.has(Trait.STARTS) else aimed, last_contested=False)
+    return bound
+
+
+def _drafts(
+    clause: Clause, verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], context: Context
+) -> list[Draft]:
+    host = known.name if clause.host and (known := hosts.find(clause.host)) else clause.host
+    # With no session of that host in sight, the step fails there and says why.
+    there = context.on(host) if context.on(host).rows or not host else context
+    slots = {name: value for name, value in clause.slots.items() if name in verb.slots and value not in ("", None)}
+    if "repo" in slots and isinstance(slots["repo"], str):
+        slots["repo"] = verb.slots["repo"].value(slots["repo"])
+    draft = _with_others(Draft(Step(verb.name, slots, host), clause.confidence >= SURE and not clause.unused), there)
+    slot = verb.session_slot
+    if verb.name == closed.VERB:
+        return closed.reopening(draft, clause, there)
+    needed = slot and (
+        clause.mentions or clause.spared or verb.slots[slot].required or (verb.defers and _is_order(draft))
+    )
+    if not needed or slot in slots:
+        return [draft]
+    drafts: list[Draft] = []
+    for mention in clause.mentions or ("",):
+        found = _named(mention, verb, there) if mention else _implied(verb, earlier, later, there)
+        aimed = aim(draft, sets.narrowed(found, clause.spared, verb, there), mention, context)
+        drafts += [each for each in aimed if each not in drafts]
+    return drafts
+
+
+def _is_order(draft: Draft) -> bool:
+    return any(draft.verb.slots[name].choices for name in draft.step.slots)
+
+
+def _with_others(draft: Draft, context: Context) -> Draft:
+    """With the name of each session that a flag takes, as `--join` does."""
+    for name, words in draft.step.slots.items():
+        slot = draft.verb.slots[name]
+        if slot.flag and slot.arg.kind == "session":
+            found = resolve.resolve(words, context.rows, context.last, context.nicknames)
+            slots = {key: value for key, value in draft.step.slots.items() if key != name}
+            if len(found.names) != 1 or found.names == (ALL,):
+                return Draft(draft.step._replace(slots=slots), draft.sure, Gap(name, words, found.candidates))
+            draft = Draft(draft.step._replace(slots={**slots, name: found.names[0]}), draft.sure and found.sure)
+    return draft
 
 
 def aim(draft: Draft, found: Resolution, said: str, context: Context) -> list[Draft]:
@@ -51,18 +91,12 @@ def aim(draft: Draft, found: Resolution, said: str, context: Context) -> list[Dr
     return [Draft(step, draft.sure and found.sure) for step in aimed]
 
 
-def _slots(clause: Clause, verb: Verb) -> dict[str, Any]:
-    slots = {name: value for name, value in clause.slots.items() if name in verb.slots and value not in ("", None)}
-    for slot in verb.slots.values():
-        if slot.arg.kind == "repo" and isinstance(repo := clause.slots.get("repo"), str):
-            slots[slot.name] = slot.value(repo)
-    return slots
-
-
 def _named(mention: str, verb: Verb, context: Context) -> Resolution:
-    if context.last == NEW and words_of(mention) in replies.forms("pronouns"):
+    if words_of(mention) in replies.forms("pronouns") and context.last == NEW:
         return Resolution((NEW,))
     found = resolve.resolve(mention, context.rows, context.last, context.nicknames, verb.has(Trait.ANSWERS))
+    if len(found.candidates) > 1 and verb.name in OF_PULL_REQUESTS:
+        found = _with_a_pull_request(found, context)
     if verb.has(Trait.ANSWERS) and (asked := _requests_of(found.names, context)):
         return Resolution((), asked, False) if asked[1:] else Resolution(asked, (), found.sure)
     if verb.has(Trait.TAKES_FEATURE) and not (found.names and found.sure):
@@ -70,10 +104,19 @@ def _named(mention: str, verb: Verb, context: Context) -> Resolution:
         feature = resolve.resolve(mention, features) if features else found
         if feature.sure and len(feature.names) == 1 and feature.names != (ALL,):
             return feature
+    if not (found.names and found.sure) and closed.spelled(mention, context):
+        return Resolution()
     if context.last_contested and found.names == (context.last,) and not verb.has(Trait.ANSWERS):
         without_it = resolve.resolve(mention, context.rows, None, context.nicknames, verb.has(Trait.ANSWERS))
         return Resolution(found.names, found.candidates, found.sure and without_it.names == found.names)
     return found
+
+
+def _with_a_pull_request(found: Resolution, context: Context) -> Resolution:
+    """Of several that fit, the one whose news was just seen, or the only one with a pull request."""
+    rows = [row for row in context.rows if row.name in found.candidates]
+    meant = [row for row in rows if row.name == context.last] or [row for row in rows if getattr(row, "pr", None)]
+    return Resolution((meant[0].name,)) if len(meant) == 1 else found
 
 
 def _requests_of(meant: Sequence[str], context: Context) -> tuple[str, ...]:
@@ -96,6 +139,8 @@ def _implied(verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], cont
         blocked = [row for row in context.rows if row.state is State.BLOCKED]
         just_shown = [row for row in blocked if row.name == context.last and context.shown.get(row.name) == row.dialog]
         lent = [row for row in lent if row in blocked]
+        if verb.name == "choose" and not (lent or just_shown):
+            blocked = [row for row in blocked if row.dialog_kind == "question"] or blocked
         meant = tuple(row.name for row in lent or just_shown or blocked)
         return Resolution(meant, (), neighbour.sure or not lent) if len(meant) == 1 else Resolution((), meant, False)
     if lent:
@@ -106,4 +151,6 @@ def _implied(verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], cont
         row := context.row(context.last) or (context.rows[0] if len(context.rows) == 1 else None)
     ):
         return Resolution((row.name,), (), True)
+    if verb.name in OF_THE_LAST and (row := context.row(context.last)):
+        return Resolution((row.name,), (), verb.name == "forward" and not context.last_contested)
     return Resolution((), (), False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 NONE = "none"  # must do nothing
-OTHER = "other"  # a verb that the embedded model does not know by name
 TASK = "task"  # a bare coding imperative: tess may offer a session, never start one
+OTHER = "other"  # a verb that the embedded model does not know by name
 
 SURE = 0.95  # the confidence from which a change runs without a yes
 
@@ -22,3 +22,15 @@ class Clause:
     host: str | None = None
     said: str = ""
     """Its whole stretch of the utterance."""
+    spared: tuple[str, ...] = ()
+    """The words for each session that is left out of the targets."""
+    unused: tuple[str, ...] = ()
+    """Words that mean something, and that no slot holds."""
+    lacking: str = ""
+    """Why tess cannot do it."""
+    trailing: bool = False
+    """It is a condition on the clause before it."""
+
+
+def is_command(verb: str) -> bool:
+    return verb not in (NONE, OTHER, TASK, "answer")

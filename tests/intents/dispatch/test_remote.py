@@ -119,7 +119,7 @@ def test_words_keep_namesakes_on_two_hosts_apart(monkeypatch):
     context = Context(lambda: [here, there], shown={"fix": "a"})
 
     def decided(verb, mention, host=None):
-        plan = policy.decide(bind([Clause(verb, (mention,), {}, 1.0, host)], context), context, "embedded")
+        plan = policy.decide(bind([Clause(verb, (mention,), {}, 1.0, host)], context)[0], context, "embedded")
         return plan, policy.pinned(plan.drafts, context)
 
     plan, steps = decided("approve", "fix", "build-box")

@@ -1,0 +1,60 @@
+"""Names of sessions that have died or were torn down."""
+
+from dataclasses import replace
+
+from ...base.words import words_of
+from ...sessions.reserved import ALL
+from ...sessions.state import State
+from ..language import replies
+from ..plan.clause import Clause
+from ..plan.context import Context
+from ..plan.plan import Draft, Gap
+from . import resolve
+from .resolve import Resolution
+
+VERB, SLOT = "reopen", "name"
+
+
+def spelled(mention: str, context: Context) -> str:
+    """The torn-down session that these words surely mean, if any."""
+    rows = [row for row in context.closed() if not context.row(row.name)]
+    found = resolve.resolve(mention, rows) if rows and mention else Resolution()
+    by_name = bool({*words_of(mention.replace("-", " "))} & {*" ".join(found.names).replace("-", " ").split()})
+    return found.names[0] if len(found.names) == 1 and found.sure and by_name and found.names != (ALL,) else ""
+
+
+def reopening(draft: Draft, clause: Clause, context: Context) -> list[Draft]:
+    """A draft for each session that is to come back. One without a name stands for all that died."""
+    drafts = []
+    said = str(draft.step.slots.get(SLOT, ""))
+    draft = replace(draft, step=draft.step._replace(slots={k: v for k, v in draft.step.slots.items() if k != SLOT}))
+    for mention in clause.mentions or filter(None, [said]):
+        found = _meant(mention, context)
+        if found.names == (ALL,) and not clause.spared:
+            return [draft]
+        spared = {name for words in clause.spared for name in _meant(words, context).names}
+        dead = [row.name for row in context.rows if row.state is State.DIED]
+        named = [name for name in (dead if ALL in found.names else found.names) if name not in spared]
+        steps = [draft.step._replace(slots={**draft.step.slots, SLOT: name}) for name in named]
+        drafts += [Draft(step, draft.sure and found.sure and not clause.spared) for step in steps]
+        drafts += [] if steps else [replace(draft, gap=Gap(SLOT, mention, found.candidates))]
+    return drafts or [draft]
+
+
+def _meant(mention: str, context: Context) -> Resolution:
+    dead = [row for row in context.rows if row.state is State.DIED]
+    gone = [row for row in context.closed() if not context.row(row.name)]
+    if gone and "just" in words_of(mention):  # "the one I just closed"
+        return Resolution((gone[0].name,), sure=False)
+    if words_of(mention) in replies.forms("pronouns") and context.last:
+        return Resolution((context.last,), sure=not context.last_contested)
+    pools = (dead, [*dead, *gone], context.rows)
+    found = [resolve.resolve(mention, rows, context.last, context.nicknames) for rows in pools if rows]
+    if best := next((each for each in found if each.names and each.sure), None):
+        return best
+    if len(mention.split()) == 1 and words_of(mention) not in replies.forms("pronouns") | replies.forms("everyone"):
+        return Resolution((mention,))  # a feature, or an id of kept work
+    unknown = "-".join(replies.content(mention))
+    return next(
+        (each for each in found if each.names or each.candidates), Resolution((unknown,) * bool(unknown), (), False)
+    )

@@ -1,0 +1,156 @@
+"""From sentences to plans, with the embedded model."""
+
+import pytest
+
+from tess.intents.table.step import deferred
+from tess.sessions.row import Row
+from tess.sessions.state import State
+from tests.support.paper_fleet import FLEET, Talk, brief
+
+CLOSED = [Row("old-search", "claude", State.DIED, task="rank results by recency")]
+
+
+@pytest.fixture
+def talk():
+    return Talk()
+
+
+@pytest.mark.parametrize(
+    ("text", "verb", "slots"),
+    [
+        ("ship redis-fix as a dry run", "ship", {"session": "redis-fix", "dry_run": True}),
+        ("open a draft PR for redis-fix", "ship", {"session": "redis-fix", "draft": True}),
+        ("show me the whole patch for redis-fix", "diff", {"session": "redis-fix", "full": True}),
+        ("tell redis-fix to do a dry run", "tell", {"session": "redis-fix", "text": "do a dry run"}),
+        (
+            "get gemini to shrink the sprites in the arcade repo, with a five dollar cap",
+            "spawn",
+            {"agent": "gemini", "text": "shrink the sprites", "repo": ["arcade"], "budget": 5},
+        ),
+    ],
+)
+def test_slots_get_values_of_their_own_type(talk, text, verb, slots):
+    assert brief(talk.say(text, spoken=True).steps) == [(verb, slots)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("kill all but redis-fix", ["auth-audit", "billing-api", "billing-ui"]),
+        ("stop everyone, but leave billing alone", ["auth-audit", "redis-fix"]),
+        ("tear down the idle ones except the codex one", ["redis-fix"]),
+        ("tell the idle ones to rebase", ["billing-api", "redis-fix"]),
+    ],
+)
+def test_a_set_is_spelt_out_and_waits_for_a_yes(talk, text, names):
+    plan = talk.say(text)
+    assert (plan.outcome, [step.slots["session"] for step in plan.steps]) == ("confirm", names)
+
+
+def test_nobody_is_chosen_when_it_is_unclear_who_is_spared(talk):
+    assert talk.say("kill everything except zeppelin").outcome == "clarify"
+
+
+@pytest.mark.parametrize(
+    ("text", "event", "later"),
+    [
+        ("when billing-ui finishes, tell it to add an index", "finishes", ("tell", {"text": "add an index"})),
+        ("ship billing-ui as a draft once its checks pass", "checks-pass", ("ship", {"draft": True})),
+        ("tear billing ui down after it is merged", "merged", ("done", {})),
+    ],
+)
+def test_a_condition_becomes_a_standing_order(talk, text, event, later):
+    [step] = talk.say(text).steps
+    assert (step.verb, step.slots["event"], step.slots["session"]) == ("when", event, "billing-ui")
+    assert brief([deferred(step)]) == [(later[0], {"session": "billing-ui", **later[1]})]
+
+
+def test_an_order_is_still_an_order_after_tess_has_asked_which(talk):
+    assert talk.say("when billing finishes, ship it").outcome == "clarify"
+    [step] = talk.say("the UI one").steps
+    assert brief([deferred(step)]) == [("ship", {"session": "billing-ui"})]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("kill redis-fix in an hour", "at a set time"),
+        ("ship redis-fix if Priya agrees", "cannot watch for that"),
+        ("approve auth-audit as a dry run", "approve has no dry run"),
+    ],
+)
+def test_what_tess_cannot_do_is_said_and_nothing_near_it_is_done(talk, text, why):
+    plan = talk.say(text)
+    assert why in plan.remark
+    assert (plan.refused, plan.steps, plan.due) == (True, (), ())
+
+
+@pytest.mark.parametrize("opening", ["tell redis-fix ", "tell redis-fix: ", "new codex session: "])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Thanks, that looks better. The legend is drawn last, right?",
+        "No, undo that. Kill the dev server, run the tests and show me the diff",
+        "Redraw the charts. " + "The axis labels overlap when the window is narrow. " * 50 + "Keep the colours",
+    ],
+    ids=lambda message: message[:12],
+)
+def test_a_message_arrives_whole(talk, opening, message):
+    [(_, slots)] = talk.runs(opening + message)
+    assert slots["text"] == message
+
+
+@pytest.mark.parametrize("text", ["12:04:11 redis-fix: retry the request", "redis-fix: ERROR could not connect"])
+def test_a_line_of_a_log_is_no_message(talk, text):
+    assert talk.say(text).steps == ()
+
+
+@pytest.mark.parametrize(
+    "text", ["why is billing-api stuck", "did we ever fix the retries?", "when is the Acme renewal?"]
+)
+def test_a_question_is_not_bent_into_a_verb(talk, text):
+    assert [step.verb for step in talk.say(text).due] == ["answer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [("2", "2"), ("SHA-512", "SHA-512"), ("let's go with sha 256", "SHA-256"), ("tell it the second one", "2")],
+)
+def test_an_option_answers_the_question_that_was_just_shown(talk, text, answer):
+    row = talk.change("auth-audit", dialog_kind="question", options=("SHA-256", "SHA-512"))
+    talk.dialogue.told(row, shown=True, asked=False)
+    assert talk.runs(text) == [("choose", {"session": "auth-audit", "text": answer, "dialog": "d1"})]
+
+
+def test_other_words_to_a_question_are_only_offered_and_commands_stay_commands(talk):
+    row = talk.change("auth-audit", dialog_kind="question", options=("SHA-256", "SHA-512"))
+    talk.dialogue.told(row, shown=True, asked=False)
+    plan = talk.say("use whatever the standard library has")
+    assert (plan.outcome, plan.steps[0].verb) == ("confirm", "choose")
+    assert talk.runs("show me the diff of redis-fix") == [("diff", {"session": "redis-fix"})]
+
+
+def test_a_no_with_a_reason_goes_to_whoever_was_just_heard_from(talk):
+    talk.dialogue.told(FLEET[0], shown=True, asked=False)
+    denial = ("deny", {"session": "auth-audit", "text": "use pnpm instead", "dialog": "d1"})
+    assert talk.runs("no, use pnpm instead") == [denial]
+    talk = Talk()
+    talk.dialogue.told(FLEET[3], shown=True, asked=False)
+    assert talk.say("no, use pnpm instead").question.startswith("Tell redis-fix")
+
+
+def test_those_means_the_failures_of_the_session_on_the_screen(talk):
+    talk.dialogue.told(FLEET[3], shown=True, asked=False)
+    assert brief(talk.say("send those back to it").steps) == [("forward", {"session": "redis-fix"})]
+    review = ("forward", {"session": "billing-api", "what": "reviews"})
+    assert brief(talk.say("have codex address the review").steps) == [review]
+
+
+def test_names_reach_sessions_that_were_torn_down(talk):
+    assert brief(talk.say("reopen the search one", closed=lambda: CLOSED).steps) == [("reopen", {"name": "old-search"})]
+    assert "old-search was torn down" in talk.say("tell old search to add a test", closed=lambda: CLOSED).remark
+
+
+def test_scratch_that_withdraws_the_message(talk):
+    talk.say("tell billing-ui to add a test")
+    assert talk.runs("scratch that") == [("unsend", {"session": "billing-ui"})]
