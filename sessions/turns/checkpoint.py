@@ -50,6 +50,7 @@ def take(vault: Vault) -> Checkpoint:
     top, facts = vault.checkout.top, {}
     changed, new, ignored, conflicted = (list[str]() for _ in range(4))
     vault.copy_index()
+    _unhide(vault)
     flags = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
     for entry in fields(vault.git("status", *flags, "--untracked-files=all", "--ignored=matching")):
         kind, rest = entry[0], entry[2:]
@@ -73,14 +74,18 @@ def take(vault: Vault) -> Checkpoint:
         vault.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(gone))
     if present := [path for path in paths if path in found]:
         vault.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined(present))
-    plain = [path for path in present if stat.S_ISREG(found[path].st_mode)]
-    exact = {
-        path: (blob, stat.S_IMODE(found[path].st_mode)) for path, blob in zip(plain, _raw(vault, plain), strict=True)
-    }
+    exact = _exact(vault, {path: found[path] for path in present})
     outside = {path: 0 if path.endswith("/") else _time(top / path) for path in (*unseen, *crowds)}
     return Checkpoint(
         _position(vault, facts, unmerged), staged, vault.write_tree() if paths else staged, exact, outside
     )
+
+
+def with_exact(vault: Vault, checkpoint: Checkpoint, paths: Iterable[str]) -> Checkpoint:
+    """With these files as they are on disk. A commit lacks permissions and line ends, and LFS prunes its contents."""
+    found, too_big = _within_bounds(vault.checkout.top, paths)
+    wanted = {path: found[path] for path in found.keys() - too_big - checkpoint.exact.keys()}
+    return checkpoint._replace(exact=checkpoint.exact | _exact(vault, wanted))
 
 
 def seal(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
@@ -91,6 +96,23 @@ def seal(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
 def operation_files(git_dir: Path) -> Iterator[Path]:
     for entry in (git_dir / name for name in _OPERATION.split()):
         yield from sorted(filter(Path.is_file, entry.rglob("*"))) if entry.is_dir() else filter(Path.is_file, [entry])
+
+
+def _unhide(vault: Vault) -> None:
+    """git overlooks edits to files that are marked in the index. A sparse checkout looks after its own marks."""
+    marked = [(entry[0], entry[2:]) for entry in fields(vault.git("ls-files", "-v", "-z")) if entry[0] in "hsS"]
+    top, sparse = vault.checkout.top, (vault.checkout.git_dir / "info/sparse-checkout").exists()
+    assumed = [path for tag, path in marked if tag != "S"]
+    skipped = [path for tag, path in marked if tag != "h" and not sparse and os.path.lexists(f"{top}/{path}")]
+    for flag, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
+        if paths:
+            vault.git("update-index", flag, "-z", "--stdin", stdin=joined(paths))
+
+
+def _exact(vault: Vault, found: dict[str, os.stat_result]) -> dict[str, tuple[str, int]]:
+    plain = [path for path, facts in found.items() if stat.S_ISREG(facts.st_mode)]
+    blobs = zip(plain, _raw(vault, plain), strict=True)
+    return {path: (blob, stat.S_IMODE(found[path].st_mode)) for path, blob in blobs}
 
 
 def _position(vault: Vault, facts: dict[str, str], unmerged: list[str]) -> Position:

@@ -12,6 +12,7 @@ from ..panes import observe
 from ..state import State
 from ..store.records import Record
 from ..system.git import work
+from ..system.git.vault import Vault
 from ..worktrees.diff import Diff
 from . import log, summary, vaults
 from .checkpoint import Checkpoint
@@ -98,8 +99,7 @@ def diffs(record: Record, patch: bool) -> list[Diff]:
 
 
 def _wrote(turn: Turn) -> bool:
-    before, after = vaults.moment(turn.before), vaults.moment(turn.after)
-    return turn.is_open or any(each[:3] != after.get(key, each)[:3] for key, each in before.items())
+    return turn.is_open or not vaults.alike(vaults.moment(turn.before), vaults.moment(turn.after))
 
 
 def _stopped_at(record: Record) -> float:
@@ -111,10 +111,21 @@ def _stopped_at(record: Record) -> float:
 
 
 def _until(opened: Vaults, key: str, before: Checkpoint, now: Checkpoint, stopped: float) -> Checkpoint:
-    """The checkout without the files that were written after its turn stopped."""
+    """The checkout without the files that were written, and the commits that were made, after its turn stopped."""
     vault, later = opened[key], {}
     for path, (old, _) in changes(vault, before.files, now.files).items() if stopped else ():
         with suppress(OSError):
             if (vault.checkout.top / path).lstat().st_mtime > stopped + SETTLE_SECONDS:
                 later[path] = old
+    if stopped and not now.position.operation and (head := _head_at(vault, stopped + SETTLE_SECONDS)):
+        staged = {path: old for path, (old, _) in changes(vault, before.staged, now.staged).items() if path in later}
+        position = before.position._replace(head=head, tip=before.position.tip and head)
+        now = now._replace(position=position, staged=with_entries(vault, now.staged, staged))
     return now._replace(files=with_entries(vault, now.files, later), outside=now.outside | dict.fromkeys(later, -1))
+
+
+def _head_at(vault: Vault, moment: float) -> str:
+    """The commit that was checked out then, if another has been since."""
+    found = vault.attempt("rev-parse", f"HEAD@{{{int(moment)} +0000}}", "HEAD")
+    then, _, now = found.out.strip().partition("\n")
+    return "" if found.code or then == now else then

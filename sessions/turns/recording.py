@@ -67,10 +67,25 @@ def _before_writing(record: Record, command: str) -> None:
         except (OSError, TessError) as error:  # a later checkpoint would hide this tool's writes
             if turn := log.latest(record):
                 log.update(turn, trouble=storable(str(explain(error))))
-    elif turn.after:  # a sub-agent works on
-        log.update(turn, after="")
+    elif turn.after:
+        _go_on(record)
     if re.search(_FAR_REACHING, command[:4000]) and (turn := log.latest(record)):
         log.add_command(turn, shorten(command, 200))
+
+
+def _go_on(record: Record) -> None:
+    """A sub-agent works on, or a background command has woken the agent. What changed meanwhile is not the turn's."""
+    from . import vaults
+
+    with vaults.opened(record) as opened:
+        if (turn := log.latest(record)) is None or not turn.after:
+            return
+        if vaults.alike(now := vaults.look(opened), vaults.moment(turn.after)):
+            log.update(turn, after="")
+            return
+        before = vaults.keep(opened, now)
+        log.begin(record, turn.prompt, aside=True)
+        log.update(log.latest(record) or turn, before=before)
 
 
 def _open(record: Record) -> None:

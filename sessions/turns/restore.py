@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..system.git.command import attempt, git, joined
 from ..system.git.vault import Vault
-from .checkpoint import Checkpoint, Position, operation_files
+from .checkpoint import MAX_FILE_BYTES, Checkpoint, Position, operation_files
 from .reversal import ABSENT, Reversal, changes, index_info
 
 
@@ -17,6 +17,14 @@ def copy_aside(top: Path, paths: Iterable[str], folder: Path) -> None:
         if os.path.lexists(top / path):
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(top / path, folder / path, follow_symlinks=False)
+
+
+def copy_passed_over(reversal: Reversal, folder: Path) -> None:
+    """Edits made between two of the turns, which the later one replaced, so that they are no longer on disk."""
+    for number, (path, source) in enumerate(reversal.passed_over, 1):
+        copy = folder / f"{path}.between-turns-{number}"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(os.fsencode(reversal.vault.git("cat-file", *source)))
 
 
 def apply(reversal: Reversal, reason: str) -> None:
@@ -59,20 +67,45 @@ def _move(vault: Vault, now: Position, target: Position, reason: str) -> None:
 
 def _files(vault: Vault, now: Checkpoint, target: Checkpoint) -> None:
     top, changed = vault.checkout.top, changes(vault, now.files, target.files)
-    written = [path for path, (_, (mode, _)) in changed.items() if mode != ABSENT]
+    kept = {path: old for path, (old, (mode, _)) in changed.items() if mode != ABSENT}
+    unwritten = (path for path, (mode, _) in kept.items() if mode != ABSENT and not os.path.lexists(top / path))
+    sparse = set(unwritten) - changes(vault, target.staged, target.files).keys()
+    written = [path for path in kept if path not in sparse]
+    filtered = [path for path in written if path not in target.exact]
+    dos = {path for path in filtered if kept[path][0].startswith("100") and _is_dos(vault, top / path, kept[path][1])}
     modes = {path: (top / path).stat().st_mode & 0o666 for path in written if (top / path).is_file()}
-    for path in changed.keys() - set(written):
+    for path in changed.keys() - kept.keys():
         _remove(top, top / path)
-    if written:
+    if sparse:
+        git(top, "update-index", "--skip-worktree", "-z", "--stdin", stdin=joined(sorted(sparse)))
+    if filtered:
         vault.git("read-tree", target.files)
-        vault.git("checkout-index", "--force", "-z", "--stdin", stdin=joined(written))
+        vault.git("checkout-index", "--force", "-z", "--stdin", stdin=joined(filtered))
     for path in written:
         if path in target.exact:
             blob, mode = target.exact[path]
-            (top / path).write_bytes(os.fsencode(vault.git("cat-file", "blob", blob)))
-            (top / path).chmod(mode)
+            _write(top / path, os.fsencode(vault.git("cat-file", "blob", blob)), mode)
         elif path in modes and not (top / path).is_symlink():  # a private file stays private
+            if path in dos and b"\r" not in (text := (top / path).read_bytes()) and b"\0" not in text:
+                (top / path).write_bytes(text.replace(b"\n", b"\r\n"))
             (top / path).chmod((top / path).stat().st_mode & (modes[path] | modes[path] >> 2 & 0o111))
+
+
+def _is_dos(vault: Vault, file: Path, blob: str) -> bool:
+    """Its lines end in CRLF on disk, which git leaves out of the blob."""
+    text = file.read_bytes() if file.stat().st_size <= MAX_FILE_BYTES else b""
+    return b"\r\n" in text and text == os.fsencode(vault.git("cat-file", "blob", blob)).replace(b"\n", b"\r\n")
+
+
+def _write(file: Path, data: bytes, mode: int) -> None:
+    """Never through a link. A folder that is still in its place holds only empty folders."""
+    if file.is_dir() and not file.is_symlink():
+        shutil.rmtree(file)
+    file.unlink(missing_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch(0o600)
+    file.write_bytes(data)
+    file.chmod(mode)
 
 
 def _remove(top: Path, file: Path) -> None:

@@ -22,6 +22,8 @@ class Reversal:
     """Files that keep the edits made since."""
     overwritten: set[str] = field(default_factory=set)
     """Files whose later edits cannot stay."""
+    passed_over: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
+    """Those of the edits that only a checkpoint has: each file, with what `cat-file` needs to print it."""
     left: set[str] = field(default_factory=set)
     """Files that changed and stay as they are, as a checkpoint lacks them."""
     commits_stay: bool = False
@@ -37,12 +39,21 @@ class Reversal:
         wanted = {path: pair for path, pair in changed.items() if path not in unheld}
         files, merged, overwritten = self._merge(target.files, start.files, wanted)
         displaced = changes(self.vault, target.files, files).keys() - wanted.keys()  # by a file in a folder's place
+        alike = wanted.keys() - changes(self.vault, start.files, target.files).keys()
+        overwritten |= {path for path in alike if _edited_unseen(path, start, target)}
+        self._note_passed_over(overwritten)
         self.merged |= merged
         self.overwritten |= overwritten | displaced
         exact = {path: kept for path, kept in target.exact.items() if path not in wanted and path not in displaced}
         exact |= {path: kept for path, kept in end.exact.items() if path in wanted and path not in merged}
         staged = self._merge(target.staged, start.staged, changes(self.vault, start.staged, end.staged))[0]
         self.target = Checkpoint(position, staged, files, exact, target.outside)
+
+    def _note_passed_over(self, overwritten: set[str]) -> None:
+        for path, (_, (mode, blob)) in changes(self.vault, self.now.files, self.target.files).items():
+            if path in overwritten and mode != ABSENT:
+                exact = self.target.exact.get(path)
+                self.passed_over.append((path, ("blob", exact[0]) if exact else ("--filters", f"--path={path}", blob)))
 
     def _position(self, start: Position, end: Position) -> Position:
         now = self.target.position
@@ -111,6 +122,11 @@ def with_entries(vault: Vault, tree: str, entries: Mapping[str, Entry]) -> str:
     vault.git("read-tree", tree)
     vault.git("update-index", "--replace", "-z", "--index-info", stdin=joined(index_info(entries)))
     return vault.write_tree()
+
+
+def _edited_unseen(path: str, start: Checkpoint, now: Checkpoint) -> bool:
+    """A filter can hide an edit from git, as one does that strips a notebook's output."""
+    return path in start.exact and path in now.exact and start.exact[path][0] != now.exact[path][0]
 
 
 def _differs(path: str, start: Checkpoint, end: Checkpoint) -> bool:

@@ -67,9 +67,13 @@ def undo(record: Record, number: int, dry_run: bool, through: int | None = None)
         outcome = _outcome(record, turns, reversals, ran, _cautions(record, turns), busy)
         if dry_run or not outcome.changes_anything:
             return outcome
-        targets = {key: reversal.target for key, reversal in reversals.items()}
-        entry = log.add_undo(record, vaults.keep(opened, now), vaults.keep(opened, targets))
-        outcome = _apply(record, outcome, reversals, "undo", blurred=any(turn.blurred for turn in turns))
+        entry = _entry(record, opened, reversals)
+        try:
+            outcome = _apply(record, outcome, reversals, "undo", blurred=any(turn.blurred for turn in turns))
+        except TessError:
+            if vaults.alike(vaults.look(opened), vaults.moment(entry.before)):
+                log.drop_undo(entry)
+            raise
         log.mark_undone(turns, entry)
         if busy and (stirred := _written_again(reversals)):
             outcome.cautions.append(
@@ -98,14 +102,23 @@ def redo(record: Record, dry_run: bool) -> Outcome:
     return _told(record, outcome, "the user has brought back the work that was undone", "")
 
 
+def _entry(record: Record, opened: Vaults, reversals: dict[str, Reversal]) -> log.Undo:
+    """What `redo` needs. An undo that was cut short has stored it already, from before it changed anything."""
+    targets, last = {key: each.target for key, each in reversals.items()}, log.last_undo(record)
+    if last and not log.undone_by(last) and vaults.alike(vaults.moment(last.after), targets):
+        return last
+    now = {key: checkpoint.with_exact(each.vault, each.now, summary.paths(each)) for key, each in reversals.items()}
+    return log.add_undo(record, vaults.keep(opened, now), vaults.keep(opened, targets))
+
+
 @contextmanager
 def _quiet(record: Record, dry_run: bool) -> Iterator[bool]:
     """Its turn is ended, and no message starts another meanwhile. Gives whether it was in one."""
     look, *others = observe.many([record, *_neighbours(record)])
-    if working := [other.record.name for other in others if other.state is State.WORKING and _converses(other.record)]:
+    if working := [other.record.name for other in others if _is_in_turn(other) and _converses(other.record)]:
         wait = f"wait, or run tess interrupt {working[0]}"
         raise TessError(f"{listed(working)} {'are' if working[1:] else 'is'} at work in the same folder; {wait}")
-    busy = not look.starting and (look.busy or bool(look.dialog and look.record.reported.in_turn))
+    busy = not look.starting and _is_in_turn(look)
     if dry_run:
         yield busy
         return
@@ -122,6 +135,10 @@ def _written_again(reversals: dict[str, Reversal]) -> list[str]:
     time.sleep(WATCH_SECONDS)
     now = (Reversal(each.vault, checkpoint.take(each.vault), each.target) for each in reversals.values())
     return sorted(path for each in now for path in summary.paths(each))
+
+
+def _is_in_turn(look: observe.Look) -> bool:
+    return look.busy or bool(look.dialog and look.record.reported.in_turn)
 
 
 def _converses(record: Record) -> bool:
@@ -175,7 +192,9 @@ def _apply(
     for reversal in reversals.values():
         top = reversal.vault.checkout.top
         if doubtful := reversal.overwritten | (summary.paths(reversal) if blurred else set()):
-            restore.copy_aside(top, doubtful, paths.private(folder) / top.name if len(reversals) > 1 else folder)
+            place = paths.private(folder) / (top.name if len(reversals) > 1 else "")
+            restore.copy_aside(top, doubtful, place)
+            restore.copy_passed_over(reversal, place)
     for reversal in reversals.values():
         restore.apply(reversal, f"tess {verb}")
     changes.expire(record.dir)

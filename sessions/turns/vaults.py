@@ -55,6 +55,11 @@ def moment(text: str) -> Moment:
     return {key: Checkpoint(Position(*position), *rest) for key, (position, *rest) in json.loads(text or "{}").items()}
 
 
+def alike(one: Moment, other: Moment) -> bool:
+    """In their commits, indexes and files."""
+    return all(each[:3] == other.get(key, each)[:3] for key, each in one.items())
+
+
 def trim(record: Record, vaults: Vaults) -> None:
     """Forget the oldest turns once there are too many or they take too much room. The last one always stays."""
     turns = log.count(record)
