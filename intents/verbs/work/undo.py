@@ -22,7 +22,7 @@ _TOLD = {"delivered": "{} was told", "queued": "the note to {} is queued"}
     "take back what a session's last turn changed",
     Risk.HIGH,
     "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_WORK | Trait.FINDS_TARGETS,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_WORK | Trait.ALWAYS_ASKS | Trait.FINDS_TARGETS,
     reach=Reach.ALL,
     examples=(
         "undo the last turn of {session}",
