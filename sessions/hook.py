@@ -19,6 +19,8 @@ from .store.records import Record
 from .system import service
 from .turns import recording
 
+_ENDS = ("stop", "failed", "interrupted")
+
 
 def main(session: str = "", launch: str = "") -> None:
     payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
@@ -31,7 +33,7 @@ def main(session: str = "", launch: str = "") -> None:
         _note(record, hook._replace(event="stop", text=""))
         sys.stdout.write(json.dumps(agent.hooks.reply(hook, Verdict(greeting.ANSWER))))
     elif hook.event == "asking":
-        with queue.keyboard(record):
+        with queue.keyboard(record, for_hook=True):
             _note(record, hook)
     elif hook.event:
         verdict = _judge(agent, record := _note(record, hook), hook)
@@ -52,11 +54,13 @@ def _note(record: Record, hook: Hook) -> Record:
             now = now._replace(seen_model=hook.model or now.seen_model, seen_effort=hook.effort or now.seen_effort)
         if hook.event in ("start", "prompt") and hook.conversation:
             now = now._replace(conversation=hook.conversation, transcript=hook.transcript)
-        if hook.event != "cost":
+        if hook.delegated and hook.event in ("tool", "ran", "request") and now.event in _ENDS:
+            now = now._replace(event_at=time.time())  # a sub-agent that works on does not change how the turn ended
+        elif hook.event != "cost":
             now = now._replace(event=hook.event, event_at=time.time())
         if hook.event == "prompt" and not now.in_turn:
             activity.forget(record)
-        if hook.event in ("prompt", "stop", "failed", "interrupted"):
+        if hook.event in ("prompt", *_ENDS):
             now = now._replace(in_turn=hook.event == "prompt", resets_at=0)
         if hook.event == "prompt":
             now = now._replace(cut_off=False, aside=activity.is_aside(hook.text))
@@ -126,7 +130,7 @@ def _on_tool(agent: Agent, record: Record, hook: Hook) -> Verdict:
     from .guards import rules
 
     if agent.hooks.asks_unannounced:
-        with queue.keyboard(record):
+        with queue.keyboard(record, for_hook=True):
             pass
     if agent.meter.priced and lineage.payers(record):
         tally.catch_up(record, hook.call_id)

@@ -48,15 +48,20 @@ def attend(key: str) -> None:
 
 
 def _has_come(order: Order) -> bool:
-    def now() -> str:
-        record = records.by_id(order.session)
-        return orders.occurrence(order.event, snapshot.row_of(record)) if record else ""
-
-    if not (first := now()):
+    if (record := records.by_id(order.session)) is None:
+        return False
+    if orders.is_over(order, row := snapshot.row_of(record)):
         orders.forget_past(order)
+    first, hindrance = orders.has_come(order, row), orders.hindrance(order, row)
+    if not first and hindrance == order.outcome:
         return False
     time.sleep(STEADY_SECONDS)
-    return first != order.past and now() == first
+    row = snapshot.row_of(record)
+    if first:
+        return orders.has_come(order, row) == first
+    if orders.hindrance(order, row) == hindrance and orders.move(order, "waiting", hindrance) and hindrance:
+        _notify(order._replace(outcome=hindrance))
+    return False
 
 
 def _carry_out(order: Order) -> tuple[orders.Stage, str]:

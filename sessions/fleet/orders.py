@@ -26,6 +26,7 @@ WORDING = {
     "merged": "{} is merged",
     "limit-resets": "{}'s limit resets",
 }
+_VERDICTS = {"waiting": "still waits", "done": "was carried out", "cancelled": "was cancelled"}
 
 
 class Order(NamedTuple):
@@ -48,7 +49,7 @@ class Order(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        verdict = {"done": "was carried out", "cancelled": "was cancelled"}.get(self.state, self.state)
+        verdict = _VERDICTS.get(self.state, self.state)
         return f"order {self.id} ({self.wording}) {verdict}" + (f": {self.outcome}" if self.outcome else "")
 
 
@@ -58,7 +59,7 @@ def occurrence(event: str, row: Row) -> str:
     if record is None:
         return ""
     if event == "finishes":
-        return f"{record.launch.mark} {row.turns}" if row.ended == "finished" and not row.queued else ""
+        return _finish(record, row) if not row.queued else ""
     if event == "blocked":
         return f"{row.dialog} {row.needs}" if row.state is State.BLOCKED else ""
     if event == "limit-resets":
@@ -66,9 +67,35 @@ def occurrence(event: str, row: Row) -> str:
     return next((news.moment(kind, row) for kind in news.KINDS if kind == event), "")
 
 
-def counts_at_once(event: str, row: Row) -> bool:
-    """Whether being so already is enough, as it may never happen again. New work will get checks of its own."""
-    return event in ("merged", "limit-resets") or (event == "checks-pass" and row.state is not State.WORKING)
+def past(record: Record, event: str, row: Row) -> str:
+    """What is so already and must not set off a new order. Some things count at once, as they may never happen again.
+
+    New work will get checks of its own. A message that hides the last finish may yet be taken back.
+    """
+    if event in ("merged", "limit-resets") or (event == "checks-pass" and row.state is not State.WORKING):
+        return ""
+    return _finish(record, row) if event == "finishes" and row.turns else occurrence(event, row)
+
+
+def is_over(order: Order, row: Row) -> bool:
+    """What was so when it was made has ended, and the next time may look the same. A counted turn never does."""
+    return bool(order.past) and not occurrence(order.event, row) and not (order.event == "finishes" and row.turns)
+
+
+def has_come(order: Order, row: Row) -> str:
+    """The occurrence that sets it off, if there is one."""
+    return "" if (now := occurrence(order.event, row)) == order.past else now
+
+
+def hindrance(order: Order, row: Row) -> str:
+    """Why it still waits although a turn has ended, which would otherwise go unnoticed for ever."""
+    if order.event != "finishes" or row.ended not in ("asked", "stopped") or row.queued:
+        return ""
+    return storable(f"{row.name} {row.detail}" if row.ended == "asked" else f"{row.name} stopped: {row.detail}")
+
+
+def _finish(record: Record, row: Row) -> str:
+    return f"{record.launch.mark} {row.turns}" if row.ended == "finished" else ""
 
 
 def add(record: Record, event: str, past: str, step: str, action: str, cwd: str, agrees: bool) -> Order:
@@ -102,7 +129,10 @@ def due(rows: Sequence[Row]) -> list[str]:
         str(order.id)
         for order in unfinished()
         if order.state != "waiting"
-        or (order.session in live and occurrence(order.event, live[order.session]) != order.past)
+        or (
+            (row := live.get(order.session))
+            and (has_come(order, row) or is_over(order, row) or hindrance(order, row) != order.outcome)
+        )
     ]
 
 
@@ -117,7 +147,6 @@ def move(order: Order, state: Stage, outcome: str = "") -> bool:
 
 
 def forget_past(order: Order) -> None:
-    """What was so when it was made is over, so the next time counts even if it looks the same."""
     store.db().execute("UPDATE orders SET past = '' WHERE id = ?", (order.id,))
 
 

@@ -8,6 +8,7 @@ from ..panes import activity
 from ..panes.observe import Look
 from ..row import Ending
 from ..state import Need, State
+from ..store.records import Record
 
 CUT_OFF = "cut off in mid-turn"
 
@@ -28,7 +29,7 @@ def of(look: Look) -> Progress:
         since = look.pane.activity if resting and look.pane else since
         return Progress(since, ended="finished" if look.state is State.IDLE else "")
     if look.state is State.DIED:
-        cut_off = (reported.in_turn or reported.cut_off) and not record.stopped
+        cut_off = not record.stopped and was_cut_off(record)
         return Progress(since, need=Need.CUT_OFF, detail=f"{CUT_OFF}: {look.detail}") if cut_off else Progress(since)
     if look.state is not State.IDLE:
         doing, began = activity.current(record) if reported.turns and not look.halt else ("", 0)
@@ -38,6 +39,12 @@ def of(look: Look) -> Progress:
     if (ended := _ending(look)) == "asked":
         return Progress(since, ended=ended, need=Need.ANSWER, detail=f"asks: {reported.question}")
     return Progress(since, ended=ended)
+
+
+def was_cut_off(record: Record) -> bool:
+    """For a session whose agent has ended."""
+    reported = record.reported
+    return bool(reported.cut_off or (reported.in_turn and not agents.get(record.agent).screen.was_interrupted(record)))
 
 
 def _ending(look: Look) -> Ending:

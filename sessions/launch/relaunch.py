@@ -8,7 +8,7 @@ from ...base.errors import TessError
 from ...base.files import locked
 from ...base.user import User
 from .. import agents, store
-from ..fleet import snapshot
+from ..fleet import progress, snapshot
 from ..guards import budgets
 from ..panes import observe
 from ..reserved import HERE
@@ -70,6 +70,7 @@ def _revive(user: User, record: Record) -> None:
         raise TessError(f"{record.name}'s folder {record.dir} is gone")
     stop.stop([record])  # its dead pane, and whatever outlived it
     kept.restore(record)
+    cut_off = progress.was_cut_off(record)
     conversation = record.reported.conversation if agent.can_resume(record) else ""
     if not conversation and record.reported.conversation and (record.reported.turns or log.count(record)):
         user.show(Span(f"{record.agent} no longer has {record.name}'s conversation, so it starts a new one", "warn"))
@@ -82,7 +83,7 @@ def _revive(user: User, record: Record) -> None:
     except BaseException:
         (stop.close if record.closed else stop.stop)([revived])
         raise
-    if (record.reported.in_turn or record.reported.cut_off) and not records.fresh(record).reported.turns:
+    if cut_off and not records.fresh(record).reported.turns:
         records.update_reported(record, cut_off=True)
 
 

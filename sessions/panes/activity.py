@@ -12,7 +12,14 @@ from ..store.records import Record
 MAX_CHARACTERS = 200
 NOTICE = "A note from tess:"  # begins a message that only informs an agent, as of an undo
 _OPTION = r"\s*(?:[-*•]|\w[.)])\s|\s{2,}\S"
-_COURTESY = r"(?i)anything else|\b(?:also|too|as well|further)\b[^.?]*\?|(?:how|what) can I (?:help|do)"
+_OFFER = r"(?:(?:do you )?want|would you (?:also )?like|shall I)\b"
+_COURTESY = (
+    rf"(?i)anything else|(?:how|what) can I (?:help|do)|^\W*{_OFFER}(?!.*\bor\b)"
+    r"(?:.*\b(?:also|too|as well|further)\b|(?: me to)? (?:commit|push|(?:open|create) \w+ (?:PR|pull request))\b)"
+)
+_AFTERWORD = (
+    r"(?i)(?<=[?\uff1f])[*_)]*\s+(?:just |please )?(?:let me know|tell me|once you|I[^ ]*(?: wi)?ll wait)\b.*\s*\Z"
+)
 
 
 def note(record: Record, hook: Hook) -> None:
@@ -49,7 +56,7 @@ def is_aside(prompt: str) -> bool:
 
 def question_in(reply: str) -> str:
     """The question that a reply ends with, perhaps before a list of choices. An offer to do more is none."""
-    lines = [line for line in reply[-4000:].split("\n") if line.strip()]
+    lines = [line for line in re.sub(_AFTERWORD, "", reply[-4000:]).split("\n") if line.strip()]
     while lines and re.match(_OPTION, lines[-1]) and not _asks(lines[-1]):
         lines.pop()
     question = re.split(r"(?<=[.!:。])\s+(?=[A-Z*])", lines[-1])[-1] if lines and _asks(lines[-1]) else ""

@@ -82,7 +82,7 @@ def choose(record: Record, words: str, pick: Pick, dialog: str | None = None) ->
         raise TessError(f"{record.name} {look.detail} Say what to answer")
     look = dialog_keys.unfolded(look)
     labels, ticking = _labels(look), dialog_keys.has_checkboxes(look)
-    free = next((at for at, label in enumerate(labels) if re.match(_OWN_WORDS, label)), None)
+    free = _field(labels)
     if chosen := pick(labels[:free], ticking):
         return _answer(look, chosen)
     if free is None or ticking:
@@ -116,9 +116,15 @@ def _numbered(record: Record, dialog: Dialog, option: int, always: bool) -> int:
     label = dialog.options[option - 1]
     if dialog.kind != "question" and re.search(_LASTING, label) and not always:
         raise TessError(f'"{shorten(label, 60)}" would outlast this dialog; add --always if you mean that')
-    if dialog.kind == "question" and re.match(f"(?:{dialog_keys.CHECKBOX})?{_OWN_WORDS}", label):
+    if dialog.kind == "question" and _field(dialog.options) == option - 1:
         raise TessError(f"that option needs your words; run tess choose {record.name} -- WORDS")
     return option - 1
+
+
+def _field(labels: Sequence[str]) -> int | None:
+    """The option that takes words. It follows the model's own, of which one may be "Other services"."""
+    pattern = f"(?:{dialog_keys.CHECKBOX})?{_OWN_WORDS}"
+    return max((at for at, label in enumerate(labels) if re.match(pattern, label)), default=None)
 
 
 def _answer(look: Look, choices: Sequence[int], words: str = "") -> Answer:

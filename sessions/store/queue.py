@@ -3,16 +3,20 @@
 import os
 import re
 import time
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Literal, NamedTuple
 
+from ...base.errors import TessError
 from ...base.files import locked
+from ...base.polling import ticks
 from .. import store
 from .records import Record
 
 # typed: it is in the agent's box or past it. taken: the agent has it, though its model may not yet.
 Stage = Literal["waiting", "typed", "taken", "delivered", "refused", "withdrawn"]
 KEPT_SECONDS = 7 * 86400
+KEYBOARD_SECONDS = 45  # longer than the slowest message takes to type
 TOKEN = r"\[tess:[0-9a-f]{6}\]"
 _UNREAD = "stage IN ('waiting', 'typed', 'taken')"
 
@@ -106,9 +110,18 @@ def seconds_ignored(message: Message, idle: bool) -> float:
     return now - message.idle_since if idle and message.idle_since else 0
 
 
-def keyboard(record: Record) -> AbstractContextManager[int]:
-    """Held by whoever types into a session's pane. A hook takes it too, so that no dialog opens under the keys."""
-    return locked(record.folder / "keyboard.lock")
+@contextmanager
+def keyboard(record: Record, *, for_hook: bool = False) -> Iterator[None]:
+    """Held by whoever types into a session's pane. A hook takes it too, so that no dialog opens under the keys.
+
+    A hook gets it first, and waits for as long as its agent lets it.
+    """
+    for _ in ticks(KEYBOARD_SECONDS, 0.03):
+        with locked(record.folder / "keyboard.lock", wait=for_hook) as held:
+            if held:
+                yield
+                return
+    raise TessError(f"another tess has been typing into {record.name}'s pane for over {KEYBOARD_SECONDS} s")
 
 
 def steering(record: Record, *, wait: bool = True) -> AbstractContextManager[int]:

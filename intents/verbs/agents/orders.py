@@ -115,7 +115,7 @@ def _give(event: str, session: str, step: Step, agrees: bool) -> Result[Any]:
         records.matching(name)
     row = snapshot.row_of(record)
     already = orders.occurrence(event, row)
-    past = "" if orders.counts_at_once(event, row) else already
+    past = orders.past(record, event, row)
     order = orders.add(record, event, past, later.keep(step), wording.action(step), os.getcwd(), agrees)
     service.wake(orders.JOB)
     lines = [done(f"order {order.id}", order.wording)]
@@ -124,7 +124,7 @@ def _give(event: str, session: str, step: Step, agrees: bool) -> Result[Any]:
         if already
         else _far(event, row)
     )
-    offer = Offer("Do it now as well?", step.verb, step.slots, step.host) if past else None
+    offer = Offer("Do it now as well?", step.verb, step.slots, step.host) if past and already else None
     lines.append(Span(f"  {note}", "warn") if note else Span(f"  tess when --cancel {order.id} cancels it", "dim"))
     return Result(
         _data(order), lines, f"{wording.capital(order.wording)}. {note}".strip(), about=record.name, offer=offer

@@ -196,6 +196,10 @@ class Screen:
         """What the agent itself says now, in a file, a title or a port. This outranks its screen and its hooks."""
         return None
 
+    def was_interrupted(self, record: Record) -> bool:
+        """The user ended its last turn, and no hook said so. This is known even after its pane has gone."""
+        return False
+
     def legible(self, text: str) -> str:
         """Its screen as the rules are to see it."""
         return text

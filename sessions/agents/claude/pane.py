@@ -83,6 +83,10 @@ class ClaudeScreen(Screen):
             return sign._replace(delegating=bool(ended))
         return sign._replace(resets_at=_reset_time(record)) if record.reported.event == "failed" else sign
 
+    def was_interrupted(self, record: Record) -> bool:
+        last = next(transcripts.lines_with(transcript_of(record) or "", '"type":"user"'), b"")
+        return b'"text":"[Request interrupted by user' in last
+
 
 class ClaudeKeyboard(Keyboard):
     expands_tabs = unstashes_itself = True

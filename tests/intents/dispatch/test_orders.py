@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -8,6 +9,7 @@ import pytest
 
 from tess.intents.table import command_line, standing
 from tess.intents.table.step import Step, deferred
+from tess.sessions.fleet import orders, snapshot
 from tess.sessions.store import records
 from tess.sessions.system import service
 from tests.support.agents import await_reply, gate, spawn, stand_in, times_heard, use
@@ -129,3 +131,18 @@ def test_a_client_orders_and_undoes_only_with_the_users_yes_and_sees_only_its_ow
             world.tess("approve", f"request-{asked['receipt']}", "--yes")
         assert [order["command"] for order in client.call("when")["result"]] == ["kill one"]
     assert not (folder / "a").exists() and states(world) == {1: "waiting", 2: "waiting"}
+
+
+def test_an_order_says_that_a_question_holds_it_back_and_an_old_finish_never_sets_it_off(world):
+    stand_in(world, "notify-send", f'#!/bin/sh\necho "$@" >> {world.home}/notified\n')
+    spawn(world, "claude", "one", "SAY: ready")
+    until(lambda: (row := world.row("one"))["ended"] == "finished" and not row["queued"])
+    world.tess("when", "finishes", "one", "--", "todo", "add", "look")
+    order, row = orders.find(1), snapshot.row("one")
+    assert not orders.is_over(order, replace(row, queued=1)) and not orders.has_come(order, row)
+    assert orders.past(records.get("one"), "finishes", replace(row, queued=1)) == order.past
+    world.tess("tell", "one", "SAY: Which database?")
+    said = until(lambda: "".join(file.read_text() for file in world.home.glob("notified")))
+    assert "still waits: one asks: Which database?" in said and states(world) == {1: "waiting"}
+    world.tess("tell", "one", "SAY: done")
+    until(lambda: states(world) == {1: "done"})

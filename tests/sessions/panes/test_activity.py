@@ -13,6 +13,15 @@ from tess.sessions.panes.activity import question_in
         ("Fixed.\n\nIs there anything else that you need?", ""),
         ("Fixed. Want me to also add tests?", ""),
         ("Use this:\n```\nx = y?\n```", ""),
+        ("Fixed, and the tests pass. Would you like me to open a PR?", ""),
+        ("Fixed. Want me to commit this?", ""),
+        ("Want me to commit this, or try the other design?", "Want me to commit this, or try the other design?"),
+        (
+            "This would also drop the users table, is that right?",
+            "This would also drop the users table, is that right?",
+        ),
+        ("Here is my plan. Shall I go ahead?", "Shall I go ahead?"),
+        ("Which schema is the live one?\n\nLet me know and I will go on.\n", "Which schema is the live one?"),
         ("", ""),
     ],
 )

@@ -86,3 +86,13 @@ def test_codex_is_working_while_its_sub_agent_is_and_still_takes_a_message(world
     assert world.json("interrupt", "one", code=1)[0]["outcome"] == "delegating"
     opened.touch()
     world.tess("wait", "one")
+
+
+def test_a_turn_whose_sub_agent_outlasts_it_counts_as_finished_in_the_end(world):
+    step, opened = gate(world)
+    errand = f'{{"task_name": "part", "fork_turns": "none", "message": "{step}"}}'
+    spawn(world, "codex", "one", f"TOOL: spawn_agent {errand} ;; SAY: delegated", "--auto")
+    until(lambda: "sub-agent" in world.row("one")["detail"])
+    opened.touch()
+    world.tess("wait", "one")
+    assert world.row("one")["ended"] == "finished"

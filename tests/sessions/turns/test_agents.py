@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tess.sessions.fleet import progress
 from tess.sessions.store import records
 from tests.support.agents import BOTH, TYPED, await_reply, gate, heard, spawn
 from tests.support.world import until
@@ -84,3 +85,9 @@ def test_an_edit_after_an_unreported_interrupt_stays(world):
     os.utime(mine, (time.time() + 60,) * 2)
     assert world.json("undo", "one", "--yes")["checkouts"][0]["left"] == ["mine"]
     assert mine.exists() and not Path(row["dir"], "theirs").exists()
+    world.tess("tell", "one", gate(world)[0])
+    until(lambda: "gate" in world.row("one")["doing"])
+    world.tmux("send-keys", "-t", row["pane"], "Escape")
+    until(lambda: not progress.was_cut_off(records.get("one")))
+    world.tmux("kill-server")
+    assert world.await_state("one", "died")["needs"] is None
