@@ -199,7 +199,7 @@ class Dialogue:
 
 def _accounted(plan: Plan, text: str, context: Context) -> Plan:
     drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
-    if unused:
+    if unused or approvals.is_wondered(drafts, text):
         return replace(proposed(drafts, context, plan.by), unused=unused, notice=plan.notice)
     return (
         plan if tuple(drafts) == plan.drafts else replace(policy.decide(drafts, context, plan.by), notice=plan.notice)

@@ -99,6 +99,8 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
 
     asked, kind = question.plan, replies.read(text).kind
     qualified, rest = replies.after_yes(text), replies.after_no(text) or text
+    if words_of(replies.read(text).rest if kind is Kind.FILLER else text) in replies.forms("unsure"):
+        return question.again()
     if narrowing.restates(text, asked.drafts, asked.question if question.offer else ""):
         return question.again() if context.doubtful else _answered(question, context, yes=True)
     if drafts := narrowing.reshaped(text, asked.drafts, context):

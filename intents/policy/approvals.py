@@ -44,6 +44,12 @@ def accounted(drafts: Sequence[Draft], text: str, context: Context) -> tuple[lis
     return list(drafts), " ".join(text[left[0].start : left[-1].end].split()) if left else ""
 
 
+def is_wondered(drafts: Sequence[Draft], text: str) -> bool:
+    """Whether an approval is only put as a question: "approve it?", but not "can you approve it?"."""
+    approves = bool(drafts) and drafts[-1].verb.risk is Risk.APPROVAL
+    return approves and text.rstrip(" .!").endswith("?") and "you" not in split_runs(text)
+
+
 def _known(drafts: Sequence[Draft], rows: Sequence[Row], context: Context) -> set[str]:
     described = " ".join(f"{row.agent} {row.task} {row.detail} {row.tag} {row.owner}" for row in rows)
     known = {word for word in split_runs(described) if not _decides(word)}

@@ -174,6 +174,21 @@ def test_an_approval_with_words_left_over_never_runs_unasked(talk, parsed_as, mo
     assert talk.runs("please let the auth one run npm audit fix")
 
 
+def test_an_approval_with_a_question_mark_is_asked_about_unless_it_is_a_request(talk, parsed_as):
+    talk.dialogue.told(FLEET[0], shown=True, asked=False)
+    parsed_as("approve", session="auth-audit")
+    assert (bool(talk.say("approve it?").question), talk.ran) == (True, [])
+    talk.dialogue.cancel()
+    assert talk.runs("Could you approve it?")
+
+
+@pytest.mark.parametrize("reply", ["maybe", "Hmm, I guess.", "I'm not sure", "no idea", "I don't know"])
+def test_a_hedge_runs_nothing_and_leaves_the_question_open(talk, reply):
+    talk.say("kill redis-fix")
+    assert (talk.say(reply).question, talk.ran) == ("Kill redis-fix?", [])
+    assert talk.runs("yes") == [("kill", {"session": "redis-fix"})]
+
+
 @pytest.fixture
 def two_blocked(talk):
     talk.change("auth-audit", options=OPTIONS, dialog_kind="approval")
