@@ -4,9 +4,12 @@ import re
 from pathlib import Path
 
 from ....base.errors import TessError
-from ....base.text import printable
+from ....base.text import listed, printable
 from . import refs, registry
 from .command import Outcome, attempt, git
+
+# In any language git lists them just above this advice.
+_UNPUSHED_SUBMODULES = re.compile(r"((?:^  \S.*\n)+)\n.*\n\n\s+git push --recurse-submodules=on-demand", re.MULTILINE)
 
 
 class Rejected(TessError):
@@ -38,6 +41,10 @@ def push(checkout: Path, remote: str, commit: str, branch: str) -> str:
     """Push one commit. Returns the link that the remote printed, if it did."""
     flags = ("--porcelain", "--no-follow-tags", "--recurse-submodules=check")
     outcome = attempt(checkout, "push", *flags, "--", remote, f"{commit}:refs/heads/{branch}")
+    if outcome.code and (found := _UNPUSHED_SUBMODULES.search(outcome.err)):
+        folders = listed([str(checkout / line.strip()) for line in found[1].splitlines()])
+        why = "it needs a submodule's commit that no remote has"
+        raise TessError(f"cannot push {branch} to {remote}: {why}; push that from {folders}, then run this again")
     if outcome.code:
         failure = Rejected if "[rejected]" in outcome.out else TessError
         raise failure(f"cannot push {branch} to {remote}: {outcome.reason}")
