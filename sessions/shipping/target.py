@@ -52,7 +52,8 @@ class Target:
     def suite(self, tree: Worktree) -> "Suite":
         from ..testing import command, run
 
-        return run.Suite(self.label(tree), self.feature, tree, command.of(tree))
+        started_in = Path(self.sessions[0].dir) if self.sessions else None
+        return run.Suite(self.label(tree), self.feature, tree, command.of(tree, started_in))
 
     def hook_values(self, tree: Worktree | None = None) -> dict[str, object]:
         """What a lifecycle hook is told."""

@@ -30,6 +30,29 @@ def test_the_usual_test_command_is_found(world, files, command):
     assert test_command.of(Worktree("app", world.home, world.home / "project", "fix")) == command
 
 
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"apps/my web/package.json": PACKAGE, "pnpm-lock.yaml": ""}, "cd './apps/my web' && pnpm test"),
+        ({"apps/go.mod": "", "other/package.json": PACKAGE}, "cd ./apps && go test ./..."),
+        ({"apps/my web/package.json": PACKAGE, "Makefile": "test:\n"}, "make test"),
+    ],
+)
+def test_a_monorepo_with_no_tests_at_its_top_has_those_of_the_sessions_folder(world, files, command):
+    for name, text in files.items():
+        world.write(f"project/{name}", text)
+    tree = Worktree("app", world.home, world.home / "project", "fix")
+    assert test_command.of(tree, tree.path / "apps/my web/src") == command
+
+
+def test_failing_tests_in_the_sessions_folder_stop_a_merge(world):
+    world.commit(world.repo, "packages/api/Makefile", "test:\n\ttest ! -e broken\n")
+    world.tess("terminal", "fix", cwd=world.repo / "packages/api")
+    world.commit(world.home / "worktrees/fix/app", "packages/api/broken", "")
+    with pytest.raises(TessError, match="packages/api && make test exited 2"):
+        run(world, "merge", "fix")
+
+
 def test_a_python_projects_tests_really_run(world):
     tree = new(world)
     world.write(tree / "tests/test_total.py", "from total import total\n\ndef test_total():\n    assert total == 2\n")
