@@ -63,6 +63,7 @@ def test_a_yes_covers_one_step_once(ran, other):
 
 def test_the_commands_that_ask_on_the_command_line_are_those_of_the_manual():
     asking = ["ship x", "merge x", "done x", "done all", "rm x", "send x y", "branches", "clean --older-than 0"]
+    asking += ["undo x"]
     typed = ["kill all", "approve all", "tell all -- hi", "reopen", "clean", "budget x 5", "todo clear", "team f"]
     assert [line for line in [*asking, *typed, "ship x --dry-run"] if rules.always_asks(step(line))] == asking
     assert [only_reads(step(f"watch {mode}")) for mode in ("status", "on")] == [True, False]
