@@ -12,7 +12,8 @@ from ..agents.base import screen
 from ..state import State
 from ..store import queue, records
 from ..store.records import Record
-from . import box, delivery, dialog_keys, keys, observe
+from ..system import processes
+from . import activity, box, delivery, dialog_keys, keys, observe
 from .delivery import Receipt
 from .observe import Look
 
@@ -48,11 +49,12 @@ def interrupt(record: Record, text: str = "") -> Interruption:
 def end_turn(record: Record) -> Outcome:
     """A dialog that is open gets a no. The caller holds `queue.steering`, so that no message starts another turn."""
     outcome: Outcome = "idle"
-    primed = False
+    primed, command = False, set[int]()
     for _ in range(MOST_PRESSES):
         with queue.keyboard(record):
             look = _checked(observe.one(record))
             if look.busy and not look.about_to_ask and not (look.delegating and outcome != "idle"):
+                command.update(_lasting_command(look.record))
                 primed = _press(look, primed)
                 outcome = "interrupted"
                 continue
@@ -64,12 +66,22 @@ def end_turn(record: Record) -> Outcome:
             outcome = "interrupted"
             observe.until(record, 0.3, lambda now: not now.busy)
         else:
-            return _ended(look, outcome)
-    if (look := observe.one(record)).busy or look.dialog:
-        raise TessError(
-            f"{record.name} was not seen to stop; tess attach {record.name} shows it, and tess kill ends it"
-        )
-    return _ended(look, outcome)
+            break
+    else:
+        if (look := observe.one(record)).busy or look.dialog:
+            raise TessError(
+                f"{record.name} was not seen to stop; tess attach {record.name} shows it, and tess kill ends it"
+            )
+    if (outcome := _ended(look, outcome)) == "interrupted" and command:
+        processes.end(command, ())
+    return outcome
+
+
+def _lasting_command(record: Record) -> list[int]:
+    """The processes of the call that it is in, if the key would not end them."""
+    call, began = activity.current(record)
+    lasts = agents.get(record.agent).keyboard.leaves_running(call)
+    return processes.commands_since(record.launch.pid, began) if lasts else []
 
 
 def _ended(look: Look, outcome: Outcome) -> Outcome:

@@ -11,6 +11,7 @@ from ...base.polling import ticks
 from ..reserved import LAUNCH_VARIABLE
 
 GRACE_SECONDS = 3
+EARLY_SECONDS = 1  # Linux counts a process's start from a boot time in whole seconds
 
 
 def end(roots: Collection[int], launches: Collection[str], daemons: Collection[Sequence[str]] = ()) -> list[int]:
@@ -42,6 +43,21 @@ def lived_at(pid: int, moment: float) -> bool:
         process = psutil.Process(pid)
         return _lives(process) and process.create_time() <= moment + 2
     return False
+
+
+def commands_since(pid: int, moment: float) -> list[int]:
+    """The processes of each command that this one has begun since then, in a terminal session of its own."""
+    found, mark = [], launch_of(pid)
+    with suppress(psutil.Error, OSError):
+        session, todo = os.getsid(pid), psutil.Process(pid).children()
+        while todo:
+            child = todo.pop()
+            with suppress(psutil.Error, OSError):
+                if os.getsid(child.pid) == session:
+                    todo += child.children()
+                elif child.create_time() >= moment - EARLY_SECONDS:
+                    found += [each.pid for each in (child, *child.children(recursive=True))]
+    return [each for each in found if environment_of(each).get(LAUNCH_VARIABLE, mark) == mark]
 
 
 def ancestry(pid: int) -> list[int]:

@@ -79,6 +79,10 @@ class Keyboard:
         """A message typed now would be kept for the model, and would cut nothing off."""
         return False
 
+    def leaves_running(self, call: str) -> bool:
+        """This tool call, worded as in a session's row, would run on after an interrupt."""
+        return False
+
     def can_stash(self, draft: str) -> bool:
         return bool(self.stash)
 

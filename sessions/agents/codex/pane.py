@@ -94,6 +94,10 @@ class CodexKeyboard(Keyboard):
         """Only while a tool runs. At any other time a message cuts off the reply that is being written."""
         return record.reported.event == "tool"
 
+    def leaves_running(self, call: str) -> bool:
+        """A shell command becomes a background terminal."""
+        return call.startswith("Bash:")
+
     def can_stash(self, draft: str) -> bool:
         """Its keys take one line."""
         return "\n" not in draft

@@ -1,9 +1,11 @@
 import json
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tess.sessions.store import records
+from tess.sessions.system import processes
 from tests.support.agents import BOTH, QUESTION, await_reply, gate, heard, requests, spawn, times_heard
 from tests.support.world import until
 
@@ -67,6 +69,23 @@ def test_a_message_can_be_taken_back_until_the_tool_that_it_waits_for_ends(world
     late = world.tess("unsend", "one", code=1)
     assert "too late" in late.stdout and "tess interrupt one" in late.stdout + late.stderr
     assert not heard(world, "scratch this")
+
+
+@pytest.mark.parametrize("agent", BOTH)
+def test_an_interrupt_ends_the_running_command_and_no_earlier_one(world, agent):
+    def runs(seconds):
+        found = (each.pid for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", seconds])
+        return any(records.get("one").launch.pid in processes.ancestry(pid) for pid in found)
+
+    server = {
+        "claude": 'Bash {"command": "sleep 601", "run_in_background": true}',
+        "codex": 'exec_command {"cmd": "sleep 601", "yield_time_ms": 2000}',
+    }
+    spawn(world, agent, "one", f"TOOL: {server[agent]} ;; RUN: sleep 602; touch late", "--auto")
+    until(lambda: runs("602"))
+    assert interrupt(world) == ("interrupted", None)
+    until(lambda: not runs("602"))
+    assert runs("601") and not Path(records.get("one").dir, "late").exists()
 
 
 def test_a_terminal_gets_ctrl_c_and_the_dead_are_named(world):
