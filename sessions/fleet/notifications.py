@@ -2,6 +2,7 @@
 
 import html
 import os
+import shutil
 import sys
 from collections.abc import Callable
 
@@ -31,6 +32,14 @@ def desktop(text: str) -> None:
         _over_dbus(body)
     except (KeyError, OSError):  # there is no session bus, as under WSL. notify-send reads backslash escapes
         program.call("notify-send", f"--app-name={TITLE}", "--", TITLE, body.replace("\\", "\\\\"))
+
+
+def check_desktop() -> None:
+    """Raises if it is plain, with nothing sent, that the desktop cannot be reached."""
+    runtime = os.environ.get("XDG_RUNTIME_DIR")
+    has_bus = "DBUS_SESSION_BUS_ADDRESS" in os.environ or (runtime and os.path.exists(f"{runtime}/bus"))
+    if not (sys.platform == "darwin" or has_bus or shutil.which("notify-send")):
+        raise TessError("nothing will show there, as there is no session bus and notify-send is not installed")
 
 
 def _over_dbus(body: str) -> None:

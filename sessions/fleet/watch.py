@@ -68,6 +68,8 @@ def status() -> Status:
 def start(orders: Orders) -> Status:
     """Have the service watch, or give whoever watches these orders."""
     _prepare(orders)
+    with suppress(TessError), _noting("desktop"):
+        notifications.check_desktop()
     _write("on", asdict(orders))
     if _in_a_terminal():
         _write("orders", asdict(orders))

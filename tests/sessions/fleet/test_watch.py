@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -111,3 +112,10 @@ def test_a_desktop_without_a_notifier_is_named_as_the_trouble(world, monkeypatch
     monkeypatch.setenv("PATH", str(world.home))
     with pytest.raises(Exception, match="notify-send is not installed"):
         notifications.desktop("news")
+
+
+def test_watch_on_says_at_once_that_there_is_no_desktop(world):
+    world.env["PATH"] = os.path.dirname(sys.executable)
+    assert "desktop: nothing will show there" in world.tess("watch", "on").stdout
+    agents.stand_in(world, "notify-send", RECORDER)
+    assert "desktop" not in world.json("watch", "on")["troubles"]
