@@ -32,7 +32,7 @@ _GH_READS = (
 )
 _TESS_READS = (
     r"status|report|digest|diff|compare|pr|queue|wait|pane|peek|spend|ls|path|help|version|--help|--version|"
-    r"todo(?: list| all| --json)*\Z"
+    r"wt|tally|note|brief|people|companies|todo(?: list| all| --json)*\Z"
 )
 # Programs that only read, each with the arguments that would make it write or run something.
 _READERS = {

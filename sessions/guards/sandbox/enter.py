@@ -11,6 +11,9 @@ from . import plan as plans
 from . import programs
 from .plan import INSIDE_VARIABLE, Plan
 
+# Git's own housekeeping would stumble over what is shut. So does `push -u`, after which a bare push has no upstream.
+_GIT_SETTINGS = "'gc.auto=0' 'maintenance.auto=false' 'push.autoSetupRemote=true'"
+
 
 def inside(
     plan: Plan, arguments: Sequence[str], folder: str, env: Mapping[str, str]
@@ -19,8 +22,7 @@ def inside(
     added = {INSIDE_VARIABLE: plan.launch, DOOR_VARIABLE: plan.door, "SHELL": plan.shell}
     if plan.readonly:
         added |= {"TMPDIR": plan.scratch, "PATH": f"{plan.folder}/bin{os.pathsep}{env.get('PATH', os.defpath)}"}
-    # Git's own housekeeping would stumble over what is shut.
-    settings = f"{env.get('GIT_CONFIG_PARAMETERS', '')} 'gc.auto=0' 'maintenance.auto=false'".strip()
+    settings = f"{env.get('GIT_CONFIG_PARAMETERS', '')} {_GIT_SETTINGS}".strip()
     outer = {name: value for name, value in env.items() if name not in ("TMUX", "TMUX_PANE")}
     argv = [*programs.command(plan, folder), plan.shell, *arguments]
     return argv, outer | added | {"GIT_CONFIG_PARAMETERS": settings}

@@ -70,6 +70,8 @@ gh -R acme/app issue list --state open
 gh api repos/acme/app/pulls/1/comments --paginate
 gh run view 3 --log-failed
 tess status --json
+tess wt
+tess tally
 tess diff other --full
 """.strip().splitlines()
 

@@ -103,8 +103,9 @@ def test_auto_can_use_all_of_git_on_its_own_branch_and_none_on_another_checkouts
     one.run(
         "set -e; echo 1 > x; git add x; git commit -m x; git checkout -b side HEAD~2; git cherry-pick one; "
         "git rebase main; git checkout one; git branch -D side; echo 2 > x; git stash; git stash pop; git fetch; "
-        "git commit -am y; git push origin one; git status"
+        "git commit -am y; git push -u origin one; git commit --allow-empty -m again; git push; git status"
     )
+    assert world.git("rev-parse", "one", cwd=world.origin) == world.git("rev-parse", "one")
     for checkout in (world.repo, other):
         for words in ("commit --allow-empty -m z", "reset --soft one", "checkout -b z", "add README.md", "merge one"):
             one.run(f"git -C {checkout} {words}", None)
