@@ -98,6 +98,7 @@ def _explained(before: Tracked, pull: PullRequest) -> PullRequest:
         pull = pull._replace(
             comments=old.comments, has_queue=old.has_queue, queued=old.queued, armed=pull.armed or old.queued
         )
+    pull = pull._replace(had_checks=bool(pull.checks) or before.seen.had_checks)
     known = {check.node: check.tests for check in before.seen.checks_that("failed")}
     logged = [check for check in pull.checks_that("failed") if check.job and pull.state == "open"][:MOST_LOGS]
 

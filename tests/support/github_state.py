@@ -42,7 +42,7 @@ def said(author, body, **more):
 class Repository:
     def __init__(self, github, slug, bare):
         self.github, self.slug, self.bare = github, slug, bare
-        self.pulls, self.issues, self.runs, self.statuses = [], {}, [], []
+        self.pulls, self.issues, self.runs, self.statuses, self.suites = [], {}, [], [], []
         self.methods, self.branch_methods = {"SQUASH", "MERGE", "REBASE"}, {"SQUASH", "MERGE", "REBASE"}
         self.required = set()  # checks
         self.auto_merge, self.queue, self.strict, self.needs_review = True, False, False, False
@@ -74,6 +74,8 @@ class Repository:
             "text": log,
             "annotations": connection([]),
         }
+        ended = [old for old in self.runs if (old["commit"], old["name"], old["conclusion"]) != (commit, name, None)]
+        self.runs[:] = ended  # one that was going is the same run
         self.runs.append(run | {"commit": commit, "log": log})
 
     def rollup(self, commit):
@@ -162,6 +164,12 @@ class Pull:
             self.repository.report(self.head if self.repository.ci else self.follow(), name, conclusion, log, **more)
             self._merge_if_armed()
 
+    def workflow(self, status, conclusion=None, event="pull_request"):
+        """A run of the workflow that all checks belong to. Without an event, it is another app's suite."""
+        run = event and {"url": "http://github.localhost/runs/1", "event": event, "workflow": {"name": "CI"}}
+        suite = {"createdAt": "2027-01-01T00:00:00Z", "status": status, "conclusion": conclusion, "workflowRun": run}
+        self.repository.suites.append(suite | {"commit": self.follow()})
+
     def review(self, author, state, body=""):
         with self.repository.github.lock:
             self.reviews.append(said(author, body, state=state))
@@ -201,6 +209,7 @@ class Pull:
         self.follow()
         standing = self._standing() if self.state == "OPEN" else "UNKNOWN"
         commit = {"oid": self.head, "statusCheckRollup": self.repository.rollup(self.head)}
+        commit["checkSuites"] = connection([each for each in self.repository.suites if each["commit"] == self.head])
         opinions = list(self._opinions().values())
         approved = "APPROVED" if any(each["state"] == "APPROVED" for each in opinions) else "REVIEW_REQUIRED"
         owner, name = self.source.slug.split("/")

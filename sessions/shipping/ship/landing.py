@@ -19,8 +19,19 @@ from ...worktrees.feature import Worktree
 from ..target import Target
 
 STARTING_SECONDS = 45  # after a push, for GitHub to show the commit and for its checks to appear
+GATHERING_SECONDS = 15  # for the rest of them to appear, once a quick one has
+PROMISED_SECONDS = 600  # for checks that are sure to come, from a service that may look for work only now and then
 WEIGHING_SECONDS = 8  # for GitHub to find out whether it can be merged
-_CI = (".github/workflows", ".circleci", ".travis.yml", ".buildkite", "Jenkinsfile", "azure-pipelines.yml")
+HOOK_SECONDS = 1
+_OTHER_CI = (
+    ".circleci",
+    ".travis.yml",
+    ".buildkite",
+    "Jenkinsfile",
+    "azure-pipelines.yml",
+    ".drone.yml",
+    ".cirrus.yml",
+)
 _DONE = {"squash": "squashed into", "merge": "merged into", "rebase": "rebased onto"}
 
 
@@ -40,6 +51,7 @@ def obstacle(pull: Tracked, commit: str) -> Obstacle | None:
     seen, age = pull.seen, abs(time.time() - pull.pushed_at)
     failed, pending = (results.some([shorten(c.name, 40) for c in seen.checks_that(v)]) for v in ("failed", "pending"))
     starting = age < STARTING_SECONDS
+    unreported = not seen.checks and seen.head == commit and (seen.had_checks or _has(pull, commit, *_OTHER_CI))
     reasons = (
         (seen.state == "closed", Obstacle("was closed")),
         (seen.head != commit and starting, Obstacle("does not show the push yet", True, True)),
@@ -51,11 +63,15 @@ def obstacle(pull: Tracked, commit: str) -> Obstacle | None:
             Obstacle(f"has changes requested by {listed(seen.objectors) or 'a reviewer'}", objection=True),
         ),
         (seen.draft, Obstacle("is a draft, which --ready changes")),
-        (pending, Obstacle(f"waits for {pending}", True, required=_only_required_ones_pend(pull))),
         (
-            not seen.checks and starting and _expects_checks(pull, commit),
+            age < (GATHERING_SECONDS if seen.checks else STARTING_SECONDS)
+            and _only_required_ones_pend(pull)
+            and _expects_checks(pull, commit),
             Obstacle("waits for its checks to start", True, True),
         ),
+        (pending, Obstacle(f"waits for {pending}", True, required=_only_required_ones_pend(pull))),
+        (unreported and age < PROMISED_SECONDS, Obstacle("waits for its checks to start", True)),
+        (unreported, Obstacle("has had no check reported; if none is due, merge it on GitHub")),
         (seen.merge_state == "UNKNOWN" and age < WEIGHING_SECONDS, Obstacle("waits for GitHub", True, True)),
         (is_behind(pull), Obstacle(f"has to be up to date with {seen.base}", True)),
         (seen.review == "required", Obstacle("waits for an approving review", True, required=True)),
@@ -88,18 +104,20 @@ def attempt(user: User, what: Target, pulls: Sequence[Tracked], commits: Mapping
                 with suppress(TessError):
                     disarm(each)
             raise TessError(f"{pull.seen.url} is not merged: it {first.reason}")
-        if may_arm and first.required and not waiting[1:] and not pull.armed:
-            _before(user, what, pull)
+        if not _only_required_ones_pend(pull):
+            disarm(pull)
+        elif may_arm and first.required and not waiting[1:] and not pull.armed:
+            now = obstacles(_announced(user, what, [pull]), commits)
             with suppress(TessError):  # where auto-merge is not allowed, tess itself merges later
-                if _merge(user, what, pull, commits[str(pull.path)], auto=True):
+                if all(each.required for _, each in now) and _merge(user, what, pull, commits[str(pull.path)], True):
                     return ""
         return first.reason
     if dropped := next((pull for pull in waiting if pull.armed and not pull.seen.armed), None):
         tracked.update(dropped, armed=False)
         raise TessError(f"{dropped.seen.url} is not merged: it has left the merge queue, or auto-merge was turned off")
-    ready = [pull for pull in waiting if not pull.armed]
-    for pull in ready:
-        _before(user, what, pull)
+    ready = _announced(user, what, [pull for pull in waiting if not pull.armed])
+    if obstacles(ready, commits):
+        return attempt(user, what, [*ready, *(pull for pull in waiting if pull.armed)], commits, may_arm=False)
     merged = [_merge(user, what, pull, commits[str(pull.path)], auto=False) for pull in ready]
     return "" if sum(merged) == len(waiting) else "waits for GitHub to merge it"
 
@@ -118,9 +136,13 @@ def disarm(pull: Tracked) -> None:
         tracked.update(stored, armed=False)
 
 
-def _before(user: User, what: Target, pull: Tracked) -> None:
-    tree = _tree(what, pull)
-    project_hooks.run(user, "before_merge", tree.source, **what.hook_values(tree), target=pull.seen.base)
+def _announced(user: User, what: Target, pulls: list[Tracked]) -> list[Tracked]:
+    """As they are once their before_merge hooks have run, which can take minutes."""
+    began = time.monotonic()
+    for pull in pulls:
+        tree = _tree(what, pull)
+        project_hooks.run(user, "before_merge", tree.source, **what.hook_values(tree), target=pull.seen.base)
+    return polling.refresh(pulls) if time.monotonic() - began > HOOK_SECONDS else pulls
 
 
 def _merge(user: User, what: Target, pull: Tracked, commit: str, auto: bool) -> bool:
@@ -147,7 +169,11 @@ def _only_required_ones_pend(pull: Tracked) -> bool:
 
 
 def _expects_checks(pull: Tracked, commit: str) -> bool:
-    return pull.seen.base_has_checks or bool(git(pull.path, "ls-tree", commit, "--", *_CI))
+    return pull.seen.base_has_checks or _has(pull, commit, ".github/workflows", *_OTHER_CI)
+
+
+def _has(pull: Tracked, commit: str, *paths: str) -> bool:
+    return bool(git(pull.path, "ls-tree", commit, "--", *paths))
 
 
 def _tree(what: Target, pull: Tracked) -> Worktree:

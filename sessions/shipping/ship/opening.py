@@ -80,6 +80,7 @@ def update(user: User, pull: Tracked, commit: str, wishes: Wishes) -> Tracked:
         writing.set_draft(where, seen.number, wishes.draft)
         user.show(done("back to a draft" if wishes.draft else "ready for review"))
         seen = seen._replace(draft=wishes.draft)
+        pull = tracked.update(pull, pushed_at=time.time())  # as after a push, checks that skip a draft start now
     _ask_reviewers(user, pull, wishes)
     polling.watch(pull := tracked.update(pull, seen=seen, pause=0, due=0))
     return pull

@@ -59,6 +59,8 @@ class PullRequest(NamedTuple):
     queued: bool = False
     has_queue: bool = False
     base_has_checks: bool = False
+    had_checks: bool = False
+    """This commit or an earlier one of it was seen to have some."""
     checks: tuple[Check, ...] = ()
     comments: tuple[Comment, ...] = ()
     """Those that are still open."""

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....base.errors import TessError
+from . import checks
+from .answers import at, nodes
 from .command import BadQuery, Json, attempt, gh, graphql
-from .model import Check, Comment, PullRequest, Verdict
+from .model import Check, Comment, PullRequest
 from .repository import Repository
 
 MOST_AT_ONCE = 50
@@ -18,17 +20,20 @@ _BASICS = (
     "id,number,url,title,state,isDraft,baseRefName,headRefName,headRefOid,isCrossRepository,headRepositoryOwner,"
     "headRepository,mergeCommit"
 )
-_STANDING = "mergeable,mergeStateStatus,reviewDecision,autoMergeRequest,statusCheckRollup,latestReviews"
+_STANDING = "mergeable,mergeStateStatus,reviewDecision,autoMergeRequest,statusCheckRollup,reviews"
 # Whether a check is required depends on the pull request, so this part cannot be in the fragment.
 _ONE = """p%(number)d: pullRequest(number: %(number)d) {
   ...Followed
-  commits(last: 1) { nodes { commit { statusCheckRollup { state contexts(first: 100) { totalCount nodes {
-    ... on StatusContext { id context state description targetUrl isRequired(pullRequestNumber: %(number)d) }
-    ... on CheckRun {
-      id databaseId name status conclusion title detailsUrl startedAt isRequired(pullRequestNumber: %(number)d)
-      checkSuite { app { slug } workflowRun { event workflow { name } } }
-    }
-  } } } } } }
+  commits(last: 1) { nodes { commit {
+    checkSuites(last: 100) { nodes { createdAt status conclusion workflowRun { url event workflow { name } } } }
+    statusCheckRollup { state contexts(first: 100) { totalCount nodes {
+      ... on StatusContext { id context state description targetUrl isRequired(pullRequestNumber: %(number)d) }
+      ... on CheckRun {
+        id databaseId name status conclusion title detailsUrl startedAt isRequired(pullRequestNumber: %(number)d)
+        checkSuite { app { slug } workflowRun { event workflow { name } } }
+      }
+    } } }
+  } } }
 }"""
 _SEVERAL = """query Followed($owner: String!, $name: String!) {
   rateLimit { cost remaining resetAt }
@@ -43,8 +48,6 @@ _ISSUE = """query Issue($owner: String!, $name: String!, $number: Int!) { reposi
     comments(last: 50) { nodes { id body viewerDidAuthor authorAssociation isMinimized author { __typename login } } }
   } }
 } }"""
-_PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
-_FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "CANCELLED", "ACTION_REQUIRED", "STARTUP_FAILURE")
 _REVIEWS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes-requested", "REVIEW_REQUIRED": "required"}
 
 
@@ -71,11 +74,13 @@ def several(repository: Repository, numbers: Sequence[int]) -> tuple[dict[int, P
     fragments = Path(__file__).with_name("pull_request.graphql").read_text("utf-8")
     try:
         data = graphql(repository.host, f"{query}\n{fragments}", owner=repository.owner, name=repository.name)
-    except BadQuery:  # gh knows what an older server can be asked, though that leaves out the review threads
-        return {number: _viewed(repository, number) for number in numbers}, None
+    except BadQuery:
+        return {number: pull for number in numbers if (pull := _viewed(repository, number))}, None
     if not data.get("repository"):
         raise TessError(f"GitHub does not show {repository.slug} to you; see gh auth status")
     pulls = {node["number"]: _pull(repository, node) for node in data["repository"].values() if node}
+    # One part that fails makes the whole pull request null, just as if it had been deleted.
+    pulls |= {number: pull for number in numbers if number not in pulls and (pull := _viewed(repository, number))}
     if not (limit := data.get("rateLimit")):
         return pulls, None
     return pulls, Allowance(limit["cost"], limit["remaining"], datetime.fromisoformat(limit["resetAt"]).timestamp())
@@ -96,7 +101,7 @@ def of_branch(repository: Repository, owner: str, branch: str) -> list[PullReque
 
 def issue(repository: Repository, number: int) -> Issue:
     data = graphql(repository.host, _ISSUE, owner=repository.owner, name=repository.name, number=number)
-    if not (node := _at(data, "repository", "issueOrPullRequest")):
+    if not (node := at(data, "repository", "issueOrPullRequest")):
         raise TessError(f"{repository.slug} has no issue {number}")
     if node["__typename"] != "Issue":
         raise TessError(f"{number} is a pull request of {repository.slug}, not an issue; pass --pr {number}")
@@ -113,30 +118,53 @@ def log(repository: Repository, check: Check) -> str:
             done = attempt(*words)
         if not done.returncode:
             return done.stdout
-    node = _at(graphql(repository.host, _CHECK, id=check.node), "node") if check.node else {}
+    node = at(graphql(repository.host, _CHECK, id=check.node), "node") if check.node else {}
     notes = [
-        f"{note['path']}:{note['location']['start']['line']}: {note['message']}" for note in _nodes(node, "annotations")
+        f"{note['path']}:{note['location']['start']['line']}: {note['message']}" for note in nodes(node, "annotations")
     ]
     return "\n".join(filter(None, (check.summary, node.get("summary"), node.get("text"), *notes)))
 
 
-def _viewed(repository: Repository, number: int) -> PullRequest:
-    node = json.loads(gh("pr", "view", str(number), f"--repo={repository}", f"--json={_BASICS},{_STANDING}"))
-    contexts = [
-        each | {"isRequired": node["mergeStateStatus"] == "BLOCKED"} for each in node["statusCheckRollup"] or ()
-    ]
-    pull = _pull(repository, node | {"latestOpinionatedReviews": {"nodes": node["latestReviews"]}})
-    return pull._replace(checks=_checks({"contexts": {"nodes": contexts}}), partial=True)
+def _viewed(repository: Repository, number: int) -> PullRequest | None:
+    """Through gh, which knows what an older server can be asked. That leaves out the comments."""
+    which = (str(number), f"--repo={repository}")
+    try:
+        node = json.loads(gh("pr", "view", *which, f"--json={_BASICS},{_STANDING}"))
+    except TessError as error:
+        if "Could not resolve to a PullRequest" in str(error):
+            return None
+        raise
+    runs = node["statusCheckRollup"] or ()
+    required = _required(which) if runs and node["mergeStateStatus"] == "BLOCKED" else set()
+    contexts = [each | {"isRequired": (each.get("name") or each["context"]) in required} for each in runs]
+    # A reviewer's later remark does not take back their verdict.
+    verdicts = {_login(each): each for each in node["reviews"] or () if each["state"] not in ("COMMENTED", "PENDING")}
+    node |= {
+        "reviews": None,
+        "latestOpinionatedReviews": {"nodes": list(verdicts.values())},
+        "commits": {"nodes": [{"commit": {"statusCheckRollup": {"contexts": {"nodes": contexts}}}}]},
+    }
+    return _pull(repository, node)._replace(partial=True)
+
+
+def _required(which: tuple[str, ...]) -> set[str]:
+    """None where gh cannot say, so that tess itself waits for every check."""
+    try:
+        return {
+            each["name"] for each in json.loads(attempt("pr", "checks", *which, "--required", "--json=name").stdout)
+        }
+    except ValueError:
+        return set()
 
 
 def _pull(repository: Repository, node: Json) -> PullRequest:
-    opinions = _nodes(node, "latestOpinionatedReviews")
+    opinions = nodes(node, "latestOpinionatedReviews")
     objectors = tuple(_login(review) for review in opinions if review["state"] == "CHANGES_REQUESTED")
     # Where no review is required, GitHub gives no decision, whatever the reviewers have said.
     decision = "CHANGES_REQUESTED" if objectors else node.get("reviewDecision")
     decision = decision or next((review["state"] for review in opinions if review["state"] == "APPROVED"), "")
-    fork = f"{_at(node, 'headRepositoryOwner').get('login', 'ghost')}/{_at(node, 'headRepository').get('name', '')}"
-    last = next(iter(_nodes(node, "commits")), {})
+    fork = f"{at(node, 'headRepositoryOwner').get('login', 'ghost')}/{at(node, 'headRepository').get('name', '')}"
+    last = next(iter(nodes(node, "commits")), {})
     return PullRequest(
         number=node["number"],
         url=node["url"],
@@ -148,7 +176,7 @@ def _pull(repository: Repository, node: Json) -> PullRequest:
         branch=node["headRefName"],
         head=node["headRefOid"],
         fork=fork if node["isCrossRepository"] else "",
-        merge_commit=_at(node, "mergeCommit").get("oid", ""),
+        merge_commit=at(node, "mergeCommit").get("oid", ""),
         conflict=node.get("mergeable") == "CONFLICTING",
         merge_state=node.get("mergeStateStatus") or "UNKNOWN",
         review=_REVIEWS.get(decision, ""),
@@ -156,42 +184,16 @@ def _pull(repository: Repository, node: Json) -> PullRequest:
         armed=bool(node.get("autoMergeRequest") or node.get("isInMergeQueue")),
         queued=bool(node.get("isInMergeQueue")),
         has_queue=bool(node.get("isMergeQueueEnabled")),
-        base_has_checks=bool(_at(node, "baseRef", "target", "statusCheckRollup")),
-        checks=_checks(_at(last, "commit", "statusCheckRollup")),
+        base_has_checks=bool(at(node, "baseRef", "target", "statusCheckRollup")),
+        checks=checks.of(at(last, "commit")),
         comments=(*_reviews(node, objectors), *_threads(node), *_conversation(repository, node)),
     )
-
-
-def _checks(rollup: Json) -> tuple[Check, ...]:
-    """Of several runs of one check only the last counts, as for `gh pr checks`."""
-    nodes, latest = _nodes(rollup, "contexts"), {}
-    for node in sorted(nodes, key=lambda node: node.get("startedAt") or "not yet"):
-        name, run = node.get("name") or node["context"], _at(node, "checkSuite", "workflowRun")
-        workflow = _at(run, "workflow").get("name") or node.get("workflowName")
-        latest[name, workflow, run.get("event")] = Check(
-            name=name,
-            verdict=_verdict(node.get("state") or node.get("conclusion")),
-            required=bool(node.get("isRequired")),
-            url=node.get("detailsUrl") or node.get("targetUrl") or "",
-            summary=node.get("title") or node.get("description") or "",
-            node=node.get("id", ""),
-            job=node.get("databaseId") or 0 if _at(node, "checkSuite", "app").get("slug") == "github-actions" else 0,
-        )
-    checks = list(latest.values())
-    unlisted = _at(rollup, "contexts").get("totalCount", 0) - len(nodes)
-    if unlisted > 0 and all(check.verdict != _verdict(rollup["state"]) for check in checks):
-        checks.append(Check(f"one of {unlisted} more checks", _verdict(rollup["state"])))
-    return tuple(checks)
-
-
-def _verdict(state: str | None) -> Verdict:
-    return "passed" if state in _PASSED else "failed" if state in _FAILED else "pending"
 
 
 def _reviews(node: Json, objectors: Iterable[str]) -> Iterator[Comment]:
     """What reviewers wrote above their threads, since they last approved."""
     open_ones: list[Json] = []
-    for review in _nodes(node, "reviews"):
+    for review in nodes(node, "reviews"):
         if review["state"] == "APPROVED":
             open_ones = [other for other in open_ones if _login(other) != _login(review)]
         elif review["state"] == "CHANGES_REQUESTED" and _login(review) in objectors:
@@ -202,23 +204,27 @@ def _reviews(node: Json, objectors: Iterable[str]) -> Iterator[Comment]:
 
 
 def _threads(node: Json) -> Iterator[Comment]:
-    for thread in _nodes(node, "reviewThreads"):
+    for thread in nodes(node, "reviewThreads"):
         line = thread["line"] or thread["originalLine"]
         place = thread["path"] + (f":{line}" if line else "") + " (of an earlier commit)" * thread["isOutdated"]
-        said = [each for each in _nodes(thread, "comments") if each["state"] != "PENDING" and not each["isMinimized"]]
+        said = [each for each in nodes(thread, "comments") if each["state"] != "PENDING" and not each["isMinimized"]]
         for each in () if thread["isResolved"] else said:
-            comment = _comment(each, _at(each, "pullRequestReview").get("authorCanPushToRepository", False))
+            comment = _comment(each, at(each, "pullRequestReview").get("authorCanPushToRepository", False))
             own_reply = each["viewerDidAuthor"] and not said[0]["viewerDidAuthor"]
             yield comment._replace(place=place, thread=thread["id"], own_reply=own_reply)
 
 
 def _conversation(repository: Repository, node: Json) -> Iterator[Comment]:
     """Without the coverage reports and preview links of bots."""
-    for each in _nodes(node, "comments"):
+    # Only those who can write there may ask who else can, but a review says it to anyone.
+    writers = {_login(review) for review in nodes(node, "reviews") if review["authorCanPushToRepository"]} - {"ghost"}
+    for each in nodes(node, "comments"):
         if not each["isMinimized"] and not _is_bot(each):
-            role, asked = each["authorAssociation"], not each["viewerDidAuthor"]
+            role = each["authorAssociation"]
+            known = role == "OWNER" or _login(each) in writers
+            asked = not known and not each["viewerDidAuthor"]
             member = asked and role in ("MEMBER", "COLLABORATOR") and _can_write(repository, _login(each))
-            yield _comment(each, role == "OWNER" or member)
+            yield _comment(each, known or member)
 
 
 @cache
@@ -238,19 +244,8 @@ def _comment(node: Json, can_write: bool) -> Comment:
 
 
 def _login(node: Json) -> str:
-    return str(_at(node, "author").get("login", "ghost"))
+    return str(at(node, "author").get("login", "ghost"))
 
 
 def _is_bot(node: Json) -> bool:
-    return bool(_at(node, "author").get("__typename") == "Bot")
-
-
-def _at(node: Json, *keys: str) -> Json:
-    """Almost anything in an answer can be null."""
-    for key in keys:
-        node = node.get(key) or {}
-    return node
-
-
-def _nodes(node: Json, connection: str) -> list[Json]:
-    return list(filter(None, _at(node, connection).get("nodes") or ()))
+    return bool(at(node, "author").get("__typename") == "Bot")

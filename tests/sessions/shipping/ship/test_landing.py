@@ -3,12 +3,16 @@
 
 import os
 import signal
+import time
 
 import pytest
 
 from tess.base.errors import TessError
+from tess.sessions.pull_requests import polling, tracked
+from tess.sessions.shipping.ship import landing
 from tess.sessions.system import service
 from tests.support.features import land_on_origin, run
+from tests.support.github_state import Refused
 from tests.support.shipping import await_note, files, hub, shipped, tree  # noqa: F401
 from tests.support.world import until
 
@@ -84,6 +88,71 @@ def test_checks_that_have_not_started_yet_are_waited_for(world, hub, tree):
     assert (ship.wait(60), hub.pulls[0].state) == (1, "OPEN")
 
 
+def in_the_way(tree, age=100):
+    """Of a merge, that many seconds after the push."""
+    [pull] = polling.refresh([tracked.at(tree)])
+    found = landing.obstacle(pull._replace(pushed_at=time.time() - age), pull.pushed)
+    return found and (found.reason, found.passing, found.required)
+
+
+def test_a_workflow_whose_jobs_are_no_checks_yet_holds_the_merge_back(world, hub, tree):
+    pull = shipped(world, hub)
+    pull.check("build", "SUCCESS")
+    pull.workflow("QUEUED", event=None)
+    pull.workflow("IN_PROGRESS", event="workflow_dispatch")
+    assert in_the_way(tree) is None
+    for state in [("IN_PROGRESS",), ("COMPLETED", "ACTION_REQUIRED")]:
+        pull.workflow(*state)
+        assert in_the_way(tree) == ("waits for workflow CI", True, False)
+    pull.workflow("COMPLETED", "STARTUP_FAILURE")
+    assert in_the_way(tree) == ("has failed workflow CI", False, False)
+    pull.workflow("COMPLETED", "SUCCESS")
+    assert in_the_way(tree) is None
+
+
+def test_neither_one_quick_check_nor_silence_stands_for_the_checks_to_come(world, hub, tree, monkeypatch):
+    monkeypatch.setattr(landing, "GATHERING_SECONDS", 40)
+    starting = ("waits for its checks to start", True, False)
+    world.commit(tree, ".github/workflows/ci.yml", "on: pull_request\n")
+    pull = shipped(world, hub)
+    assert in_the_way(tree) is None  # its workflows are for other files
+    pull.check("licence", "SUCCESS")
+    assert (in_the_way(tree, 0), in_the_way(tree)) == (starting, None)
+    world.commit(tree, "later.txt", "x")
+    shipped(world, hub)
+    assert in_the_way(tree) == starting
+    assert in_the_way(tree, 1000)[:2] == ("has had no check reported; if none is due, merge it on GitHub", False)
+
+
+def test_auto_merge_is_turned_off_when_a_check_starts_that_it_would_not_wait_for(world, hub, tree):
+    hub.required, hub.ci = {"tests"}, lambda pull: pull.check("tests", None)
+    pull = shipped(world, hub, "--merge")
+    assert pull.auto
+    pull.check("optional", None)
+    await_note(world, "waits for tests and optional")
+    pull.check("tests", "SUCCESS")
+    assert pull.state == "OPEN"
+
+
+def test_what_happens_while_a_hook_runs_still_stops_the_merge(world, hub, tree, monkeypatch):
+    pull = shipped(world, hub)
+    monkeypatch.setattr(landing, "HOOK_SECONDS", 0)
+    monkeypatch.setattr(landing.project_hooks, "run", lambda *_, **__: pull.review("maintainer", "CHANGES_REQUESTED"))
+    with pytest.raises(TessError, match="changes requested"):
+        run(world, "ship", "fix", "--merge")
+    assert pull.state == "OPEN"
+
+
+def test_a_pull_request_that_could_not_be_given_in_full_is_not_taken_for_closed(world, hub, tree, monkeypatch):
+    def fail():
+        raise Refused("Something went wrong while executing your query.")
+
+    pull = shipped(world, hub)
+    whole = pull.node
+    monkeypatch.setattr(pull, "node", lambda: whole() | {"reviewThreads": lambda _: fail()})
+    assert polling.refresh([tracked.at(tree)])[0].seen.state == "open"
+
+
 def test_a_queue_is_joined_and_newer_work_is_not_torn_down(world, hub, tree):
     hub.queue = True
     assert shipped(world, hub, "--merge").queued
@@ -109,5 +178,15 @@ def test_a_server_that_lacks_a_field_is_asked_through_gh_alone(world, hub, tree)
     pull.check("lint", "FAILURE")
     with pytest.raises(TessError, match="has failed lint"):
         run(world, "ship", "fix", "--merge")
+    hub.required, hub.runs = {"tests"}, []
+    pull.check("tests", None)
+    pull.check("lint", None)
+    assert in_the_way(tree) == ("waits for tests and lint", True, False)
     pull.check("lint", "SUCCESS")
+    assert in_the_way(tree) == ("waits for tests", True, True)
+    pull.check("tests", "SUCCESS")
+    pull.review("maintainer", "CHANGES_REQUESTED")
+    pull.review("maintainer", "COMMENTED", "one more thing")
+    assert in_the_way(tree)[0] == "has changes requested by maintainer"
+    pull.review("maintainer", "APPROVED")
     assert run(world, "ship", "fix", "--merge").data["repos"][0]["merged"]
