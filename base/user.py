@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from .display import Line
+from .errors import TessError
 
 OFFER = "offer"
 """The `flag` of a question about an extra that nobody asked for. `--yes` declines it."""
@@ -55,6 +56,33 @@ class User(Protocol):
 
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
         """Give the terminal to a program, and return its exit status."""
+
+
+class Nobody:
+    """A User who sees nothing, and can answer nothing."""
+
+    interactive = False
+
+    def show(self, *lines: Line) -> None:
+        pass
+
+    def stream(self, text: str) -> None:
+        pass
+
+    def confirm(self, question: str, flag: str = "--yes") -> bool:
+        self.choose(question, ())
+
+    def choose(self, question: str, options: Sequence[str]) -> NoReturn:
+        raise TessError(f"{question} Only the user can answer that, at their own terminal")
+
+    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> None:
+        return None
+
+    def piped(self) -> str:
+        return ""
+
+    def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
+        raise TessError("that needs the user's own terminal")
 
 
 class Answering:

@@ -56,6 +56,7 @@ class Trait(Flag):
     TAKES_FEATURE = auto()  # in a session's place it also takes a feature that has none
     TAKES_WORK = auto()  # it acts on a session's work, so a request for it lapses when that work changes
     RUNS_CODE = auto()  # it runs what an agent wrote, outside that agent's guards, so a client needs the user's yes
+    EDITS = auto()  # it changes a worktree's files, so a read-only client or session needs the user's yes
     THIS_HOST = auto()  # it never runs on another machine
     USER_ONLY = auto()  # no agent may run it, not even one that tess did not start
     FOR_AGENTS = auto()  # an agent that tess started may run it, within its guards; other verbs are refused to those

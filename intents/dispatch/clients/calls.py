@@ -1,15 +1,13 @@
 """One call by a client: checked, then run or put to the user, and given a receipt."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from ....base.display import Line, Span, columns, failed
 from ....base.errors import TessError, explain
 from ....base.text import count
-from ....base.user import Choice
+from ....base.user import Nobody
 from ....sessions.fleet import snapshot
 from ....sessions.reserved import ALL
 from ....sessions.rights import allowances, callers, receipts
@@ -31,10 +29,8 @@ PENDING = 5  # the exit status of a call that waits for the user
 WAIT_SECONDS, MAX_WAIT_SECONDS = 50, 600
 
 
-class Unattended:
-    """A User who can answer nothing. What it is shown goes into the reply."""
-
-    interactive = False
+class Unattended(Nobody):
+    """What it is shown goes into the reply."""
 
     def __init__(self) -> None:
         self.shown: list[Line] = []
@@ -44,21 +40,6 @@ class Unattended:
 
     def stream(self, text: str) -> None:
         self.shown.append(text)
-
-    def confirm(self, question: str, flag: str = "") -> NoReturn:
-        raise TessError(f"{question} Only the user can answer that, at their own terminal")
-
-    def choose(self, question: str, options: Sequence[str]) -> NoReturn:
-        self.confirm(question)
-
-    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> None:
-        return None
-
-    def piped(self) -> str:
-        return ""
-
-    def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
-        raise TessError("that needs the user's own terminal")
 
 
 def run(caller: Caller, step: Step) -> Result[Any]:

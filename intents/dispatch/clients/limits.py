@@ -46,6 +46,8 @@ def sessions_of(identity: Identity, step: Step) -> list[Record]:
 
 
 def needs_yes(identity: Identity, step: Step, sessions: list[Record]) -> bool:
+    if table.verbs()[step.verb].has(Trait.EDITS) and (identity.readonly or any(r.guards.readonly for r in sessions)):
+        return True
     return rules.client_asks(step, auto=identity.auto, own=all(record.owner == identity.name for record in sessions))
 
 

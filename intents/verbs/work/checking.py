@@ -66,7 +66,7 @@ def test(user: User, session: Session) -> Result[list[dict[str, Any]]]:
     "bring the base into a session's branch, and hand any conflict to its agent",
     Risk.CHANGE,
     "shipping",
-    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
+    traits=Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE | Trait.EDITS,
     reach=Reach.ALL,
     examples=(
         "sync {session}",

@@ -2,15 +2,13 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
 
-from ....base.display import Line
 from ....base.errors import TessError, explain
 from ....base.text import count, shorten
-from ....base.user import OFFER, Choice
+from ....base.user import Nobody, answered
 from ... import store
 from ...fleet import snapshot
 from ...guards import budgets
@@ -34,31 +32,12 @@ from .shipments import MAX_ROUNDS, Rest
 FRESH_SECONDS = 5
 
 
-class Away:
+class Away(Nobody):
     """A User who said yes to the whole loop, and has left. That yes covers committing the agent's fixes."""
 
-    interactive = False
-
-    def show(self, *lines: Line) -> None:
-        pass
-
-    def stream(self, text: str) -> None:
-        pass
-
     def confirm(self, question: str, flag: str = "--yes") -> bool:
-        return flag == "--yes" if flag in ("--yes", OFFER) else self.choose(question, ())
-
-    def choose(self, question: str, options: Sequence[str]) -> NoReturn:
-        raise TessError(f"only you can answer this: {question}")
-
-    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> None:
-        return None
-
-    def piped(self) -> str:
-        return ""
-
-    def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
-        raise TessError("that needs your terminal")
+        answer = answered(flag, frozenset({"--yes"}))
+        return super().confirm(question) if answer is None else answer
 
 
 def advance(path: str) -> None:

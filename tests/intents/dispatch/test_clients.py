@@ -70,6 +70,13 @@ def test_a_client_sees_only_its_own_sessions(terminal):
     assert other("rights", task="ci")["outcome"] == "refused"
 
 
+def test_a_read_only_client_syncs_only_after_a_yes(terminal):
+    writer, reader = client(), client("reader", "--readonly")
+    terminal("mine", "ci"), terminal("theirs", "reader")
+    assert "up to date" in writer("sync", session="mine")["summary"]
+    assert reader("sync", session="theirs")["outcome"] == "pending"
+
+
 def test_the_tools_are_the_reviewed_ones():
     """A verb that gains Reach.MCP must show nothing of other sessions, and be added here."""
     reviewed = (
