@@ -90,13 +90,14 @@ def on_pull(user: User, spec: Spec, pull: PullRequest) -> Iterator[Spec]:
     require_trust(user, source, pull, theirs := _remote_of(source, remote, where, pull), head)
     made = _branch(source, spec.feature, head)
     try:
+        transfer.set_upstream(source, spec.feature, theirs, pull.branch)  # first: a fork's gets no install unasked
         yield replace(spec, base=pull.base)
     except BaseException:
         if made and not features.stored(spec.feature):
             attempt(source, "update-ref", "-d", f"refs/heads/{spec.feature}", head)
+            attempt(source, "config", "--remove-section", f"branch.{spec.feature}")
         raise
     for tree in feature.worktrees if (feature := features.stored(spec.feature)) else ():
-        transfer.set_upstream(tree.path, spec.feature, theirs, pull.branch)
         polling.watch(tracked.start(tree, where, theirs, head, pull))
 
 

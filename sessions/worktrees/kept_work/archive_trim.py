@@ -53,14 +53,14 @@ def comes_from_index(shelf: Shelf) -> bool:
 def thin(shelf: Shelf, folder: Path, backup: Path, fork: str) -> None:
     """Take out what is just as the commit `fork` has it, and packages. The work itself stays where it can be read."""
     if folder.exists() and not manifest.exists(backup):
-        for packages in seals.unbroken(shelf.place, folder):
+        env = _environment(shelf, folder)
+        for packages in (each for each in seals.unbroken(shelf.place, folder) if not _is_tracked(each, folder, env)):
             for git_dir in (shelf.place, backup / "git"):
                 seals.owe(git_dir)
             _discard(packages, backup)
-        env = _environment(shelf, folder)
         ignored = _ignored_folders(folder, env)
         for cache in (each for each in ignored if regenerable(each) and not _may_be_edited(each)):
-            if not git(folder, "ls-files", "--", f":(literal){cache.relative_to(folder)}", env=env):
+            if not _is_tracked(cache, folder, env):
                 _discard_bulk(cache, backup)
         items = [*_unchanged(folder, fork, env)] if fork else []
         for each in filter(lambda each: regenerable(each) or _may_be_edited(each), ignored):
@@ -136,6 +136,10 @@ def _ignored_folders(folder: Path, env: dict[str, str]) -> list[Path]:
     entries = fields(git(folder, "status", *flags, env=env))
     ignored = gathered(folder, [entry[3:] for entry in entries if entry.startswith("!!")])
     return [folder / path for path in ignored if path.endswith("/")]
+
+
+def _is_tracked(inner: Path, folder: Path, env: dict[str, str]) -> bool:
+    return bool(git(folder, "ls-files", "--", f":(literal){inner.relative_to(folder)}", env=env))
 
 
 def _may_be_edited(folder: Path) -> bool:

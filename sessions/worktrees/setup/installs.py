@@ -117,14 +117,14 @@ def cancel(tree: Worktree) -> None:
         with install_state.turn(tree.path):
             install_state.forget(tree.path)
             if install.stage != "failed" and (checkout := layout.at(tree.path)):
-                seals.owe(checkout.git_dir)
+                seals.owe(checkout.git_dir, install.start)
     install_state.log(tree.path).unlink(missing_ok=True)
 
 
 def resume(user: User, tree: Worktree) -> None:
     """Install what was taken out of a worktree while it was kept."""
-    if (checkout := layout.at(tree.path)) and seals.take_owed(checkout.git_dir):
-        offer(user, tree)
+    if (checkout := layout.at(tree.path)) and (start := seals.take_owed(checkout.git_dir)):
+        offer(user, tree, start)
 
 
 def briefing(feature: Feature) -> str:

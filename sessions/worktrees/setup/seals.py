@@ -35,15 +35,22 @@ def unbroken(git_dir: Path, top: Path) -> list[Path]:
     return found
 
 
-def owe(git_dir: Path) -> None:
-    """Note that packages were taken away, and have to be installed when the worktree is back."""
-    (git_dir / _OWED).touch()
+def owe(git_dir: Path, start: str = "") -> None:
+    """Note that packages were taken away, and have to be installed when the worktree is back.
+
+    `start` is the folder that the install was for, which is otherwise the deepest one with a seal.
+    """
+    sealed = (os.path.dirname(lock) for lock, _ in _read(git_dir).values())
+    write_text(git_dir / _OWED, start or max(sealed, key=lambda folder: len(Path(folder).parts), default=""))
 
 
-def take_owed(git_dir: Path) -> bool:
-    owed = (git_dir / _OWED).exists()
-    (git_dir / _OWED).unlink(missing_ok=True)
-    return owed
+def take_owed(git_dir: Path) -> str:
+    """That folder; empty when nothing is owed."""
+    if not (file := git_dir / _OWED).exists():
+        return ""
+    start = os.fsdecode(file.read_bytes())
+    file.unlink()
+    return start or "."
 
 
 def _read(git_dir: Path) -> dict[str, list[str]]:

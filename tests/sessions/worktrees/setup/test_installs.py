@@ -120,6 +120,36 @@ def test_only_an_untouched_install_is_thrown_away(world, npm, edit):
     assert (installed(tree) and contents(tree), len(runs(world))) == (before, 1 if edit else 2)
 
 
+def test_packages_that_git_tracks_by_now_are_not_thrown_away(world, npm):
+    end_install(world)
+    installed(tree := new(world))
+    world.git("add", "-f", "node_modules", cwd=tree)
+    run(world, "done", "fix")
+    run(world, "reopen", "fix")
+    assert ((installed(tree) / "pad/index.js").exists(), len(runs(world))) == (True, 1)
+
+
+def test_reopen_installs_again_in_the_folder_that_the_spawn_was_from(world, npm):
+    end_install(world)
+    world.commit(world.repo, "tools/site/package-lock.json", "{}")
+    tree = Path(run(world, "new", "fix", cwd=world.repo / "tools/site").data["dir"])
+    installed(tree)
+    run(world, "done", "fix")
+    run(world, "reopen", "fix")
+    assert installed(tree) and (tree / "tools/site/node_modules").is_dir()
+
+
+def test_a_pull_request_from_a_fork_is_not_installed_on_the_repositorys_trust(world, npm):
+    end_install(world)
+    hub = world.use_github()
+    installed(new(world, "trusted"))
+    world.git("clone", "-q", "--bare", world.repo, fork := world.home / "origins/fork.git")
+    world.on_github("stranger/app", fork)
+    hub.open({"headRefName": "stranger:main", "baseRefName": "main", "title": "Theirs"})
+    assert "comes from another repository" in run(world, "terminal", "--pr", "1", cwd=world.repo).shown
+    assert install_state.everything() == []
+
+
 def test_the_real_npm_and_uv_install_a_project_with_both(world):
     repos.with_npm_workspace(world)
     repos.put_on_path(world, "uv")
