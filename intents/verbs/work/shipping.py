@@ -120,9 +120,10 @@ def ship(
     reviewer: Annotated[list[str] | None, Arg("ask these people or ORG/TEAMs to review", label="A,B")] = None,
     title: Annotated[str, Arg("the pull request's title", "title")] = "",
     message: Message = "",
+    only: Annotated[list[str] | None, Arg("of all, those that its dry run showed", hidden=True)] = None,
     dry_run: DryRun = False,
 ) -> "Result[Shipment | list[Shipment | None] | None]":
-    from ....sessions.shipping import target
+    from ....sessions.shipping import target, worker
     from ....sessions.shipping.ship import command
     from ....sessions.shipping.ship.shipments import Wishes
 
@@ -134,14 +135,27 @@ def ship(
             return Result(plan, shipments.planned(plan, wishes), "Nothing was shipped.", about=what.name)
         return shipments.shipped(command.ship(user, what, wishes))
 
+    left_out: list[str] = []
+
+    def takes(what: "Target") -> bool:
+        if not command.has_work(what):
+            return False
+        if reason := worker.busy(what) or (only and what.name not in only and "it was not ready when you were asked"):
+            user.show(Span(f"leaving out {what.name}: {reason}", "warn"))
+            left_out.append(what.name)
+        return not reason
+
     try:
-        result = _for_each(user, session, one, command.has_work)
+        result = _for_each(user, session, one, takes)
     except target.TornDown as gone:
         if gone.with_work or not done:
             raise
         return Result(None, [str(gone)], f"{session} is already torn down.", stakes=Stakes(moot=True))
-    names = listed(each.name for each in result.data if each) if isinstance(result.data, list) else session
-    return result._replace(stakes=Stakes(f"ship {names} ({listed(wishes.steps)})"))
+    if left_out:
+        result = result._replace(spoken=f"{result.spoken} Left out {listed(left_out)}.", code=int(not dry_run))
+    names = [each.name for each in result.data if each] if isinstance(result.data, list) else []
+    action = f"ship {listed(names) if names else session} ({listed(wishes.steps)})"
+    return result._replace(stakes=Stakes(action, {"only": names} if names else {}))
 
 
 @verb(
@@ -250,6 +264,6 @@ def _for_each(
         results.append(act(what))
         user.show(*results[-1].screen)
     if not results:
-        raise TessError("no session has anything to ship")
+        raise TessError("no session has anything ready to ship")
     spoken = " ".join(dict.fromkeys(result.spoken for result in results))
     return Result([result.data for result in results], [], spoken, code=max(result.code for result in results))

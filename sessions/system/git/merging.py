@@ -1,10 +1,11 @@
 """Merging in two halves: a commit that no checkout sees, and then a fast-forward that cannot conflict."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from . import refs
-from .command import attempt, git
+from .command import attempt, fields, git
 
 # The same input gives the same commit, so that asking again adds nothing to the repository.
 _NOBODY = {
@@ -40,7 +41,8 @@ def replay(checkout: Path, start: str, onto: str) -> bool:
     """Move the commits after `start` onto another. False, with nothing changed, unless all their work comes along."""
     head = refs.commit_of(checkout, "HEAD")
     expected, conflicts = since(checkout, start, head, onto)
-    if conflicts:
+    added = fields(git(checkout, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", head, onto))
+    if conflicts or any(os.path.lexists(checkout / path) for path in added):  # it would overwrite an ignored one
         return False
     plain = ("--quiet", "--merge", "--no-autosquash", "--no-autostash", "--no-fork-point", "--no-update-refs")
     if attempt(checkout, "rebase", *plain, "--onto", onto, start).code:

@@ -148,11 +148,10 @@ def _viewed(repository: Repository, number: int) -> PullRequest | None:
 
 
 def _required(which: tuple[str, ...]) -> set[str]:
-    """None where gh cannot say, so that tess itself waits for every check."""
+    """Empty where gh cannot say, so that tess itself waits for every check."""
+    listed = attempt("pr", "checks", *which, "--required", "--json=name").stdout
     try:
-        return {
-            each["name"] for each in json.loads(attempt("pr", "checks", *which, "--required", "--json=name").stdout)
-        }
+        return {each["name"] for each in json.loads(listed)}
     except ValueError:
         return set()
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tess.base.errors import TessError
-from tess.sessions.pull_requests import polling, tracked
+from tess.sessions.pull_requests import tracked
 from tess.sessions.shipping.ship import landing
 from tess.sessions.system import service
 from tests.support.features import land_on_origin, run
@@ -88,9 +88,10 @@ def test_checks_that_have_not_started_yet_are_waited_for(world, hub, tree):
     assert (ship.wait(60), hub.pulls[0].state) == (1, "OPEN")
 
 
-def in_the_way(tree, age=100):
+def in_the_way(world, tree, age=100):
     """Of a merge, that many seconds after the push."""
-    [pull] = polling.refresh([tracked.at(tree)])
+    run(world, "pr", "fix")
+    pull = tracked.at(tree)
     found = landing.obstacle(pull._replace(pushed_at=time.time() - age), pull.pushed)
     return found and (found.reason, found.passing, found.required)
 
@@ -100,14 +101,14 @@ def test_a_workflow_whose_jobs_are_no_checks_yet_holds_the_merge_back(world, hub
     pull.check("build", "SUCCESS")
     pull.workflow("QUEUED", event=None)
     pull.workflow("IN_PROGRESS", event="workflow_dispatch")
-    assert in_the_way(tree) is None
+    assert in_the_way(world, tree) is None
     for state in [("IN_PROGRESS",), ("COMPLETED", "ACTION_REQUIRED")]:
         pull.workflow(*state)
-        assert in_the_way(tree) == ("waits for workflow CI", True, False)
+        assert in_the_way(world, tree) == ("waits for workflow CI", True, False)
     pull.workflow("COMPLETED", "STARTUP_FAILURE")
-    assert in_the_way(tree) == ("has failed workflow CI", False, False)
+    assert in_the_way(world, tree) == ("has failed workflow CI", False, False)
     pull.workflow("COMPLETED", "SUCCESS")
-    assert in_the_way(tree) is None
+    assert in_the_way(world, tree) is None
 
 
 def test_neither_one_quick_check_nor_silence_stands_for_the_checks_to_come(world, hub, tree, monkeypatch):
@@ -115,13 +116,13 @@ def test_neither_one_quick_check_nor_silence_stands_for_the_checks_to_come(world
     starting = ("waits for its checks to start", True, False)
     world.commit(tree, ".github/workflows/ci.yml", "on: pull_request\n")
     pull = shipped(world, hub)
-    assert in_the_way(tree) is None  # its workflows are for other files
+    assert in_the_way(world, tree) is None  # its workflows are for other files
     pull.check("licence", "SUCCESS")
-    assert (in_the_way(tree, 0), in_the_way(tree)) == (starting, None)
+    assert (in_the_way(world, tree, 0), in_the_way(world, tree)) == (starting, None)
     world.commit(tree, "later.txt", "x")
     shipped(world, hub)
-    assert in_the_way(tree) == starting
-    assert in_the_way(tree, 1000)[:2] == ("has had no check reported; if none is due, merge it on GitHub", False)
+    assert in_the_way(world, tree) == starting
+    assert in_the_way(world, tree, 1000)[:2] == ("has had no check reported; if none is due, merge it on GitHub", False)
 
 
 def test_auto_merge_is_turned_off_when_a_check_starts_that_it_would_not_wait_for(world, hub, tree):
@@ -150,7 +151,7 @@ def test_a_pull_request_that_could_not_be_given_in_full_is_not_taken_for_closed(
     pull = shipped(world, hub)
     whole = pull.node
     monkeypatch.setattr(pull, "node", lambda: whole() | {"reviewThreads": lambda _: fail()})
-    assert polling.refresh([tracked.at(tree)])[0].seen.state == "open"
+    assert run(world, "pr", "fix").data[0]["state"] == "open"
 
 
 def test_a_queue_is_joined_and_newer_work_is_not_torn_down(world, hub, tree):
@@ -181,12 +182,12 @@ def test_a_server_that_lacks_a_field_is_asked_through_gh_alone(world, hub, tree)
     hub.required, hub.runs = {"tests"}, []
     pull.check("tests", None)
     pull.check("lint", None)
-    assert in_the_way(tree) == ("waits for tests and lint", True, False)
+    assert in_the_way(world, tree) == ("waits for tests and lint", True, False)
     pull.check("lint", "SUCCESS")
-    assert in_the_way(tree) == ("waits for tests", True, True)
+    assert in_the_way(world, tree) == ("waits for tests", True, True)
     pull.check("tests", "SUCCESS")
     pull.review("maintainer", "CHANGES_REQUESTED")
     pull.review("maintainer", "COMMENTED", "one more thing")
-    assert in_the_way(tree)[0] == "has changes requested by maintainer"
+    assert in_the_way(world, tree)[0] == "has changes requested by maintainer"
     pull.review("maintainer", "APPROVED")
     assert run(world, "ship", "fix", "--merge").data["repos"][0]["merged"]

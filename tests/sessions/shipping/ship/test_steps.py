@@ -1,9 +1,14 @@
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from tess.base.errors import TessError
+from tess.sessions.shipping import worker
+from tess.sessions.store import journal
 from tests.support.features import ODD_GITCONFIG, Agreeable, branches, github_calls, land_on_origin, new, run
+from tests.support.shipping import as_reviewer
 
 
 @pytest.fixture
@@ -185,3 +190,40 @@ def test_every_repo_passes_its_tests_before_any_is_pushed(world, tree):
     assert [(each["repo"], each["merged"]) for each in shipped["repos"]] == [("app", True), ("api", True)]
     assert world.git("ls-tree", "--name-only", "main", "mended", cwd=world.home / "origins/api.git") == "mended"
     assert shipped["torn_down"]["holds"] == []
+
+
+def test_ship_all_leaves_out_an_agent_at_work_and_one_that_the_question_did_not_name(world, tree, monkeypatch):
+    for name in ("one", "two", "three"):
+        world.commit(Path(run(world, "terminal", name, cwd=world.repo).data[0]["dir"]), f"{name}.txt", "x")
+    at_work = {"two", "three"}
+    monkeypatch.setattr(worker, "busy", lambda what: "it is still working" * (what.name in at_work))
+
+    class Slow(Agreeable):
+        def confirm(self, *question):
+            at_work.discard("three")
+            return super().confirm(*question)
+
+    user = run(world, "ship", "all", user=Slow())
+    assert ("two" in user.asked[0], user.result.code) == (False, 1)
+    assert "leaving out two: it is still working" in user.shown
+    assert branches(world, world.origin) == ["main", "one"]
+
+
+@pytest.mark.parametrize("facts", [{}, {"parcels": [{"repo": "app"}], "merge": True, "tear_down": False}])
+def test_a_ship_that_the_first_release_left_half_done_waits_for_recover(world, tree, facts):
+    with journal.claim("finish-fix") as entry:
+        world.write(entry.file, json.dumps({"action": "ship", "name": "fix", **facts, "pid": 2**22 + 1}))
+    assert "was interrupted" in run(world, "diff", "fix").shown
+    assert branches(world, world.origin) == ["main"]
+    run(world, "recover", "--yes")
+    assert ("cache.py" in on_origin(world, "fix"), "cache.py" in on_origin(world, "main")) == (True, bool(facts))
+
+
+def test_a_rewritten_branch_does_not_overwrite_an_ignored_file(world, tree):
+    run(world, "ship", "fix")
+    as_reviewer(world, "fix", "mv cache.py notes.txt", "commit -q --amend --no-edit", force=True)
+    world.write(world.repo / ".git/info/exclude", "notes.txt\n")
+    world.write(tree / "notes.txt", "mine\n")
+    with pytest.raises(TessError, match="somebody has rewritten"):
+        run(world, "sync", "fix")
+    assert (tree / "notes.txt").read_text() == "mine\n"
