@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...base.display import Span
 from ...base.errors import TessError, explain
 from ...base.polling import ticks
 from ...base.text import listed
@@ -16,7 +15,6 @@ from ..store.journal import Entry, Facts, Finishers
 from ..worktrees import changes, feature, locking, project_hooks
 from ..worktrees import feature as features
 from ..worktrees.kept_work import archive, unmerged
-from .ship import shipments
 from .target import Target
 
 
@@ -83,8 +81,6 @@ def run(user: User, entry: Entry, what: Target) -> Teardown:
     if feature.name and not _staying(what):
         for tree in feature.worktrees:
             project_hooks.run(user, "before_worktree_remove", tree.source, **what.hook_values(tree))
-        if feature.worktrees and (rest := shipments.at(feature.worktrees[0].path)) and rest in shipments.active():
-            user.show(Span(f"tess no longer carries on the ship of {what.name} ({rest.note})", "warn"))
     entry.write("done", name=what.name, feature=feature.name, sessions=[record.id for record in what.sessions])
     return finish(user, what)
 

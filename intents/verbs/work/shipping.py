@@ -239,9 +239,12 @@ def done(
 
 def tear_down(user: User, what: "Target", dry_run: bool) -> "Result[Teardown | None]":
     from ....sessions.shipping import teardown
+    from ....sessions.shipping.ship.shipments import active
 
     if dry_run:
         steps = teardown.steps(planned := teardown.plan(what))
+        if planned.removed and any(rest.path.is_relative_to(planned.removed) for rest in active()):
+            user.show(Span(f"{what.name} is still being shipped, and tess would not carry that on", "warn"))
         stakes = Stakes(f"tear down {what.name} ({steps})")
         return Result(planned, [f"would {steps}"], "Nothing was torn down.", about=what.name, stakes=stakes)
     with teardown.finishing(user, what) as entry:
