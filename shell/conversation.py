@@ -101,10 +101,14 @@ class Conversation:
             return Turn()
         return self._put(plan)
 
+    def withdraw_outdated(self, rows: Sequence[Row] | None) -> None:
+        """End the open offer, if its session has changed since it was made."""
+        self._dialogue.withdraw_outdated(live_context(rows))
+
     def remind(self) -> None:
         """Show the open question again, once other lines have come after it."""
         if self.pending:
-            self._user.show(asked(self.pending))
+            self._user.show(*self._dialogue.offered, asked(self.pending))
 
     def told(self, row: Row, *, shown: bool = True, asked: bool = False) -> None:
         """News reached the user. `shown`: with the whole dialog. `asked`: so that a bare yes or no answers it."""

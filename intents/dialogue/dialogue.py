@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ...base.display import Line
 from ...base.offer import Offer
 from ...base.words import words_of
 from ...sessions.reserved import ALL
@@ -46,6 +47,11 @@ class Dialogue:
     def pending(self) -> str:
         return self._question.plan.question if self._question and self._fresh(self._question) else ""
 
+    @property
+    def offered(self) -> Sequence[Line]:
+        """The step behind the open question, where that is an offer and so says only "it"."""
+        return self._question.plan.screen if self._question and self._question.offer else ()
+
     def take(self, text: str, bare: Context, parser: Parser) -> Plan:
         """Move the dialogue on by one utterance. Words from every way in become a plan here."""
         context, before = self._context(bare), self._question
@@ -81,6 +87,12 @@ class Dialogue:
         self._question = Question(plan, self._clock(), standing(plan.drafts, context), offer=True)
         self.about(plan.drafts[0].session)
         return plan
+
+    def withdraw_outdated(self, bare: Context) -> None:
+        """End an offer whose session has moved on. A yes to it would do nothing, and it keeps newer offers out."""
+        question = self._question
+        if question and question.offer and standing(question.plan.drafts, self._context(bare)) != question.standing:
+            self._question, self._interrupted = None, True
 
     def about(self, session: str | None) -> None:
         if session:

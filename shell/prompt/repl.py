@@ -119,6 +119,8 @@ class Repl:
     def _announce(self) -> None:
         while self._notes:
             self._user.show(self._notes.pop(0))
+        if self._news.waiting:
+            self._conversation.withdraw_outdated(self._news.rows)
         earlier = self._conversation.pending
         events = list(self._news.take())
         for event in events:
