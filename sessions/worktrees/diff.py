@@ -8,6 +8,7 @@ from ..system.git import refs, work
 from ..system.git.command import attempt
 from ..system.git.work import FileChange, Status
 from . import env_files
+from .cache_folders import DEPENDENCY_FOLDERS
 from .feature import Worktree
 
 
@@ -68,5 +69,5 @@ def fork_point(tree: Worktree, commit: str, base: str, *tips: str) -> str:
 
 
 def _never_committed(path: str) -> bool:
-    in_dependencies = not set(PurePosixPath(path).parts).isdisjoint(env_files.DEPENDENCY_FOLDERS)
+    in_dependencies = not set(PurePosixPath(path).parts).isdisjoint(DEPENDENCY_FOLDERS)
     return path.endswith("/") or in_dependencies or env_files.is_env_file(path)

@@ -17,14 +17,9 @@ from ...base.text import listed
 from ...base.user import User
 from ..system.git import layout, refs
 from ..system.git.command import attempt, fields, joined
+from .cache_folders import DEPENDENCY_FOLDERS
 from .feature import Worktree
 
-PACKAGE_FOLDERS = ("node_modules", ".venv", ".tox")
-DEPENDENCY_FOLDERS = (
-    *PACKAGE_FOLDERS,
-    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle"),
-    *(".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache"),
-)
 _NOT_SEARCHED = (*DEPENDENCY_FOLDERS, "venv", "vendor", "site-packages", "Pods", "build", "dist", "out", "target")
 _SAMPLES = {"example", "examples", "sample", "samples", "template"}
 PATHSPECS = (":(top,glob)**/.env", ":(top,glob)**/.env.*")

@@ -1,4 +1,4 @@
-"""What `tui.keymap` in the user's config.toml makes of Codex's keys."""
+"""What `tui.keymap` in the user's config.toml makes of Codex's keys. Its defaults are `pane.CodexKeyboard`."""
 
 import os
 from collections.abc import Iterator, Mapping

@@ -12,7 +12,7 @@ from ....base.files import write_text
 from ...system import folders
 from ...system.git.command import attempt, fields, git, joined
 from ...system.git.shelf import Shelf
-from ..env_files import DEPENDENCY_FOLDERS, PACKAGE_FOLDERS
+from ..cache_folders import DEPENDENCY_FOLDERS, PACKAGE_FOLDERS
 from ..setup import lock_files, seals
 from . import manifest
 from .manifest import Item
