@@ -72,12 +72,13 @@ def ensure(
         for start in starts:
             project_hooks.settle_trust(user, start.tree.source)
         entry.write("make", feature=name, made=made)
+        feature = None
         try:
             feature = _build(user, entry, name, starts)
             for tree in feature.worktrees[-len(starts) :]:
                 installs.offer(user, tree, os.path.relpath(features.of(name, [tree]).like(cwd), tree.path))
         except BaseException:
-            unmake(entry, name, made, unused=True)
+            unmake(entry, name, made, unused=not feature)  # work can begin there while the question waits
             raise
         entry.clear()
         return feature, made

@@ -133,6 +133,7 @@ def test_auto_merge_is_turned_off_when_a_check_starts_that_it_would_not_wait_for
     await_note(world, "waits for tests and optional")
     pull.check("tests", "SUCCESS")
     assert pull.state == "OPEN"
+    assert "still being shipped" in run(world, "done", "fix", "--dry-run").shown
 
 
 def test_what_happens_while_a_hook_runs_still_stops_the_merge(world, hub, tree, monkeypatch):

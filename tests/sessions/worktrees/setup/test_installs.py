@@ -65,6 +65,20 @@ def test_nothing_runs_without_trust_and_the_question_comes_once(world, npm):
     assert installed(new(world, "four")).is_dir()
 
 
+def test_work_that_began_while_the_question_waited_outlives_ctrl_c(world, npm):
+    notes = world.home / "worktrees/fix/app/notes.txt"
+
+    class Leaving(Agreeable):
+        def confirm(self, *_):
+            notes.write_text("mine")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(world, "new", "fix", user=Leaving())
+    run(world, "reopen", "fix")
+    assert notes.read_text() == "mine"
+
+
 def test_nothing_is_asked_where_nothing_could_or_need_be_installed(world, npm):
     world.write(".config/tess/hooks/after_worktree_create", "mkdir node_modules", 0o755)
     world.commit(world.repo, "mix.lock", "")
