@@ -52,11 +52,8 @@ def test_an_agent_that_runs_tess_does_not_pass_its_mirror_on(monkeypatch):
 
 def test_kimi_keeps_the_user_s_hooks_and_settings(world):
     config = kimi_config(world, '\ufeffname = "é \\"x\\""\r\nhooks = [{ event = "Stop", command = "theirs" }]\r\n')
-    assert (config["name"], config["hooks"][0]["command"], config["hooks"][-1]["command"]) == (
-        'é "x"',
-        "theirs",
-        "guard",
-    )
+    assert (config["name"], config["hooks"][0]["command"]) == ('é "x"', "theirs")
+    assert [hook["command"] for hook in config["hooks"] if hook["event"] == "PreToolUse"] == ["guard"]
 
 
 @pytest.mark.parametrize(
