@@ -195,7 +195,9 @@ def _paste(record: Record, message: Message) -> str:
 
 
 def _finish(look: Look, message: Message) -> str:
-    """For a message that was typed, and that no hook has seen."""
+    """For a message that was typed, and that tess's hook has not seen. One of the user's may have been quicker."""
+    if look.refusal and screen.squeezed(look.text).count(message.token) > 1:  # in the refusal, and back in the box
+        return _await_reading(look, message)
     if box.holds(look, message):
         return _submit(look.record, message)
     if message.token in screen.squeezed(look.box or "") or (box.draft(look) and not message.submits):

@@ -60,6 +60,16 @@ def test_a_spawn_fails_with_the_words_of_a_hook_that_refuses_its_task(world, age
     assert world.json("status") == []
 
 
+def test_a_message_that_a_quick_hook_refuses_is_not_sent_again(world):
+    log = world.home / "refusals"
+    hook = {"type": "command", "command": f"if grep -q {FORBIDDEN}; then echo no | tee -a {log} >&2; exit 2; fi"}
+    world.write(".claude/settings.json", json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}}))
+    spawn(world, "claude", "one")
+    for _ in range(2):
+        assert told(world, FORBIDDEN, code=1)["reason"] == "a hook refused it: no"
+    assert log.read_text().split() == ["no", "no"]
+
+
 def test_a_key_that_does_not_send_is_tried_a_few_times_and_then_the_message_is_refused(world, monkeypatch):
     pane = spawn(world, "claude", "one")["pane"]
     monkeypatch.setattr(keys, "bound_to", lambda record, action: ("C-j",))
