@@ -58,6 +58,8 @@ def menu(at: At) -> None:
             "approve": lambda: at.run("approve", dialog=row.dialog),
             "deny": lambda: steering.deny(at),
         }
+    if row.dialog_kind == "approval" and not row.is_request:
+        items["always approve this"] = lambda: at.run("approve", always=True, dialog=row.dialog)
     if row.options:
         items["answer"] = lambda: steering.answer(at)
     if row.state is State.DIED:

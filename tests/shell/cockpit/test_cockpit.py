@@ -187,6 +187,17 @@ def test_a_question_too_long_for_the_line_is_shown_whole(world):
     world.await_state("alpha", "died")
 
 
+def test_the_menu_approves_for_good(world):
+    folder = Path(spawn(world, "claude", "one", "RUN: touch a")["dir"])
+    cockpit = Cockpit(world, size=(110, 30))
+    cockpit.sees("d deny")
+    cockpit.key("m")
+    cockpit.answer("always approve this", "always")
+    cockpit.answer("Approve one (always)?", "y")
+    cockpit.sees("✓ approve one   wants to run touch a · Yes, and")
+    until((folder / "a").exists)
+
+
 def test_keys_deny_approve_answer_interrupt_undo_and_give_an_order(world):
     folder = Path(spawn(world, "claude", "one", "RUN: touch wrong")["dir"])
     cockpit = Cockpit(world, size=(110, 30))
