@@ -105,6 +105,8 @@ def _yes(record: Record, dialog: Dialog, always: bool) -> int:
     if not dialog.options:
         raise TessError(f"tess does not know how to answer what {record.name} shows; run tess attach {record.name}")
     choices = "; ".join(f"{number} {shorten(label, 60)}" for number, label in enumerate(dialog.options, 1))
+    if dialog.kind == "question":
+        raise TessError(f"{record.name} asks a question; run tess choose {record.name} with one of: {choices}")
     if always:
         raise TessError(f'{record.name} offers no "always" for this, so nothing was answered; it offers: {choices}')
     raise TessError(f"{record.name} shows no plain yes; pass --option with one of: {choices}")

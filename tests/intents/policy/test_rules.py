@@ -10,7 +10,7 @@ from tess.base.errors import TessError
 from tess.base.offer import Offer
 from tess.intents import dispatch, table
 from tess.intents.plan.yes import Given, Yes
-from tess.intents.policy import later, rules
+from tess.intents.policy import later, rules, wording
 from tess.intents.table import Risk, command_line
 from tess.intents.table.result import Result
 from tess.intents.table.slots import Arg, Session
@@ -59,6 +59,10 @@ def test_a_yes_covers_one_step_once(ran, other):
     with pytest.raises(TessError, match="has been used"):
         dispatch.run(ScriptedUser(), SHIP, yes)
     assert ran == [SHIP]
+
+
+def test_cancelling_an_order_is_asked_about_in_those_words():
+    assert wording.question(step("when --cancel 5")) == "Cancel order 5?"
 
 
 def test_the_commands_that_ask_on_the_command_line_are_those_of_the_manual():
