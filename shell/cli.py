@@ -67,7 +67,7 @@ def run(command: Command) -> int:
         raise UsageError(f"{verb.command} needs {lacking[0].label}; see tess help {verb.command}")
     elif not is_decoded(str(step.slots.get("text", ""))):
         raise TessError("the words are not UTF-8 text; convert them to UTF-8")
-    if any(slot.arg.kind in ("text", "rest") and step.slots.get(name) for name, slot in verb.slots.items()):
+    if any(slot.arg.kind in ("text", "rest", "title") and step.slots.get(name) for name, slot in verb.slots.items()):
         privacy.hide_arguments(f"tess {verb.command}")
     terminal = Terminal(flags)
     result = dispatch.command(terminal, step, flags)

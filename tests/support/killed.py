@@ -11,8 +11,8 @@ import sys
 
 from tess.shell import cli
 
-CHANGING = {"worktree", "reset", "commit", "push", "update-ref", "checkout-index", "create", "merge", "--update"}
-CHANGING |= {"new-session", "new-window", "kill-pane"}
+CHANGING = {"worktree", "reset", "commit", "push", "update-ref", "checkout-index", "merge", "--update"}
+CHANGING |= {"--input", "new-session", "new-window", "kill-pane"}
 
 
 def main():

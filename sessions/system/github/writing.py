@@ -2,15 +2,19 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Sequence
 
 from ....base.errors import TessError, UsageError
 from ....base.text import shorten
-from .command import gh, graphql
+from .command import Json, gh, graphql
 from .model import PullRequest
 from .repository import Repository
 
 METHODS = {"squash": "squashMergeAllowed", "merge": "mergeCommitAllowed", "rebase": "rebaseMergeAllowed"}
+_CREATE = """mutation PullRequestCreate($input: CreatePullRequestInput!) {
+  createPullRequest(input: $input) { pullRequest { url } }
+}"""
 _DEQUEUE = "mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }"
 _NOT_THAT_METHOD = re.compile(
     r"(squash|rebase|merge commit|merge method).*not allowed|not contain merge", re.IGNORECASE
@@ -19,13 +23,18 @@ _NOT_THAT_METHOD = re.compile(
 
 def create(repository: Repository, head: str, base: str, title: str, body: str, draft: bool) -> tuple[int, str]:
     """Its number and its link. `head` is `OWNER:BRANCH` for a fork's branch."""
-    flags = (f"--head={head}", f"--base={base}", f"--title={title}", "--body-file=-", *["--draft"] * draft)
-    url = gh("pr", "create", f"--repo={repository}", *flags, stdin=body).split()[-1]
+    given = {"headRefName": head, "baseRefName": base, "title": title, "body": body, "draft": draft}
+    try:
+        given["repositoryId"] = json.loads(gh("repo", "view", str(repository), "--json=id"))["id"]
+        answer = _send(repository, "POST", "graphql", {"query": _CREATE, "variables": {"input": given}})
+    except TessError as error:
+        raise type(error)(f"cannot open the pull request: {error}") from None
+    url = json.loads(answer)["data"]["createPullRequest"]["pullRequest"]["url"]
     return int(url.rpartition("/")[2]), url
 
 
 def retitle(repository: Repository, number: int, title: str) -> None:
-    _rest(repository, "PATCH", f"pulls/{number}", f"title={title}")
+    _send(repository, "PATCH", f"repos/{repository.slug}/pulls/{number}", {"title": title})
 
 
 def check_reviewers(names: Sequence[str]) -> None:
@@ -68,6 +77,14 @@ def disarm(repository: Repository, pull: PullRequest) -> None:
         gh("pr", "merge", str(pull.number), f"--repo={repository}", "--disable-auto")
     elif not graphql(repository.host, _DEQUEUE, id=pull.id)["dequeuePullRequest"]:
         raise TessError(f"GitHub would not take {pull.url} out of the merge queue")
+
+
+def _send(repository: Repository, method: str, path: str, body: Json) -> str:
+    """In a file of the user's alone. `gh pr create` takes a title only on its command line, which others can read."""
+    with tempfile.NamedTemporaryFile("w") as file:
+        json.dump(body, file)
+        file.flush()
+        return gh("api", path, f"--hostname={repository.host}", f"--method={method}", "--input", file.name)
 
 
 def _rest(repository: Repository, method: str, path: str, *fields: str) -> None:

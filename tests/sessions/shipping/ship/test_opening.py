@@ -1,9 +1,12 @@
 """Where `ship` pushes, and the pull request that it opens."""
 # ruff: noqa: F811
 
+import shutil
+
 import pytest
 
 from tess.base.errors import TessError
+from tests.support.agents import stand_in
 from tests.support.features import Agreeable, branches, land_on_origin, new, run
 from tests.support.shipping import as_reviewer, files, hub, shipped, tree  # noqa: F401
 from tests.support.user import ScriptedUser
@@ -113,3 +116,11 @@ def test_another_host_gets_the_push_and_its_own_link_is_given(world):
     assert "is pushed" in user.result.spoken
     as_reviewer(world, "fix", "commit -q --allow-empty -m Theirs")
     world.git("pull", "-q", "--ff-only", cwd=tree)
+
+
+def test_no_title_is_on_a_command_line(world, hub, tree):
+    real = shutil.which("gh", path=world.env["PATH"])
+    stand_in(world, "gh", f'#!/bin/sh\necho "$@" >> {world.home}/gh.log\nexec {real} "$@"\n')
+    for title in ("Secret plan", "Secret café"):
+        assert shipped(world, hub, "--title", title).title == title
+    assert "Secret" not in (world.home / "gh.log").read_text()
