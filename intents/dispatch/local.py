@@ -23,6 +23,7 @@ def catch_up(user: User, step: Step) -> None:
     verb = table.verbs()[step.verb]
     if verb.has(Trait.RECOVERS_FIRST) and not verb.rehearses(step.slots):
         from ...sessions.store import journal
+        from ...sessions.worktrees import old_folders
         from ...sessions.worktrees.kept_work import schedule
 
         if journal.pending():
@@ -30,3 +31,4 @@ def catch_up(user: User, step: Step) -> None:
 
             recovery.catch_up(user)
         schedule.wake_if_due()
+        old_folders.close_once()
