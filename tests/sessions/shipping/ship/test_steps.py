@@ -83,7 +83,7 @@ def test_it_stops_at_each_failure_and_picks_up_from_there(world, tree):
 
 def test_a_pull_request_that_cannot_be_created_is_a_failure(world, tree):
     world.write(world.origin / "hooks/post-receive", "#!/bin/sh\ngit update-ref -d refs/heads/fix\n", 0o755)
-    with pytest.raises(TessError, match="cannot open the pull request: .*Head ref must be a branch"):
+    with pytest.raises(TessError, match=r"cannot open the pull request: .*Head ref must be a branch"):
         run(world, "ship", "fix", "--done")
     assert tree.exists()
 
