@@ -130,14 +130,15 @@ def refusal(look: observe.Look, raw: bool = False) -> str:
 
 
 def _await_receipt(record: Record, message: Message) -> str:
-    """An idle agent owes a receipt at once. One that had the message typed while it was busy may keep it for long."""
-    idle_at = time.monotonic()
-    for spent in ticks(typist.RECEIPT_SECONDS + 5):
+    """An agent that was free owes a receipt, however slow its hooks are. A busy one may keep the message for long."""
+    idle_at, was_free = time.monotonic(), False
+    for looks, _ in enumerate(ticks(typist.RECEIPT_SECONDS + 5)):
         obstacle, now = typist.advance(record), queue.fresh(message)
         if not now.is_unread or (now.stage == "waiting" and obstacle not in ("", *typist.PASSING)):
             return obstacle
         look = observe.one(record)
-        if not spent or not (look.busy or look.dialog):
+        was_free = was_free if looks else now.stage != "waiting"
+        if not looks or not (look.dialog or (look.busy and not was_free)):
             idle_at = time.monotonic()
         elif time.monotonic() - idle_at > box.KEY_SECONDS:
             break

@@ -29,6 +29,7 @@ MAX_MESSAGE_CHARACTERS = 500_000
 PROBES, PROBE_SECONDS = 6, 2
 MOST_SUBMITS = MOST_RETYPES = 3
 ECHO_SECONDS = 20
+KNOCK_SECONDS = 8
 RECEIPT_SECONDS = 15
 STEADY_SECONDS = 1.5  # for which an agent must have been idle before its screen counts as its answer to a message
 NO_BOX = "its message box is not showing"
@@ -78,7 +79,8 @@ def _await_guards(agent: Agent, record: Record) -> str:
         if problem := type_raw(record, greeting.KNOCK):
             return problem
         knocked.touch()
-        if observe.until(record, PROBE_SECONDS, lambda now: not greeting.is_awaited(agent, now.record)):
+        observe.until(record, KNOCK_SECONDS, lambda now: not (greeting.is_awaited(agent, now.record) or now.busy))
+        if not greeting.is_awaited(agent, records.fresh(record)):
             return ""
     return "its hooks have not answered"
 

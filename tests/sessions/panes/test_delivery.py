@@ -101,7 +101,7 @@ def test_a_draft_that_cannot_be_put_aside_makes_the_message_wait(world):
 @pytest.mark.parametrize("agent", BOTH)
 def test_messages_to_a_busy_or_blocked_agent_are_queued_and_arrive_in_order(world, agent):
     pane = spawn(world, agent, "one", "SLEEP: 60 ;; SAY: through")["pane"]
-    assert [outcome(world, "tell", "one", f"busy {number}") for number in (1, 2)] == ["queued"] * 2
+    assert [outcome(world, "tell", "one", f"SAY: busy {number}") for number in (1, 2)] == ["queued"] * 2
     assert world.row("one")["queued"] == 2
     assert outcome(world, "inject", "one", "too late", "--timeout", "0.2", code=1) == "refused"
     world.tmux("send-keys", "-t", pane, "Escape")
@@ -116,7 +116,7 @@ def test_messages_to_a_busy_or_blocked_agent_are_queued_and_arrive_in_order(worl
     world.tess("deny", "two")
     assert times_heard(world, "yes, go on") == 1
     until(lambda: world.row("two")["queued"] == 0)
-    assert "".join(heard(world, "[tess:")).count("[tess:") == 3
+    assert "".join(heard(world, "[tess:")).count("[tess:") == 4  # with the task
     assert not Path(row["dir"], "approved").exists()
     assert not heard(world, "too late")
 

@@ -52,8 +52,8 @@ def test_an_interrupt_ends_any_turn_and_the_new_direction_is_read_next(world, ag
 def test_a_message_can_be_taken_back_until_the_tool_that_it_waits_for_ends(world, agent):
     step, opened = gate(world)
     spawn(world, agent, "one", f"{step} ;; SLEEP: 60 ;; SAY: never", "--auto")
-    assert "none to take back" in world.tess("unsend", "one", code=1).stderr
     await_tool()
+    assert "too late" in world.tess("unsend", "one", code=1).stdout
     for text in ("keep this", "scratch this"):
         world.tess("tell", "one", text)
     assert [(m["text"], m["withdrawable"]) for m in world.json("queue")] == [
@@ -90,6 +90,7 @@ def test_an_interrupt_ends_the_running_command_and_no_earlier_one(world, agent):
 
 def test_a_terminal_gets_ctrl_c_and_the_dead_are_named(world):
     world.tess("terminal", "one", "sleep 600", cwd=world.repo)
+    assert "none to take back" in world.tess("unsend", "one", code=1).stderr
     assert interrupt(world, "--", "ls", code=1) == ("interrupted", "refused")
     assert world.row("one")["state"] == "idle"
     world.tess("kill", "one", "--yes")
