@@ -36,9 +36,10 @@ def installed(agent: Agent) -> str:
         *asked, version = json.loads(file.read_bytes())
         if asked == identity:
             return str(version)
-    version = ""
-    with suppress(OSError, TimeoutExpired):
+    try:
         version = "".join(re.findall(_VERSION, timeouts.run([program, "--version"], ASK_SECONDS).stdout)[:1])
+    except (OSError, TimeoutExpired):  # not remembered, since the machine may only be busy
+        return ""
     with suppress(OSError):
         files.write_text(paths.private(file.parent) / file.name, json.dumps([*identity, version]), 0o600)
     return version

@@ -9,7 +9,8 @@ def pretend(world, version, otherwise):
     stand_in(world, "codex", f'#!/bin/sh\n[ "$1" = --version ] && echo "codex-cli {version}" && exit\n{otherwise}\n')
 
 
-def test_the_tested_versions_are_those_that_the_suite_runs():
+def test_the_tested_versions_are_those_that_the_suite_runs(monkeypatch):
+    monkeypatch.setattr(versions, "ASK_SECONDS", 100)
     assert {name: versions.installed(agents.get(name)) for name in (*BOTH, *TYPED)} == {
         name: agents.get(name).tested for name in (*BOTH, *TYPED)
     }
