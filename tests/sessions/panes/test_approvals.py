@@ -71,7 +71,7 @@ def test_a_question_is_answered_by_label_number_or_words_and_never_by_a_message(
         assert asking["detail"].startswith("asks: Which db?") and asking["options"][:2] == ["SQLite", "Postgres"]
         if answer == "Postgres":
             assert "not one of the options" in world.tess("choose", "one", "the fifth", code=1).stderr
-            assert "--option" in world.tess("approve", "one", code=1).stderr
+            assert "tess choose one" in world.tess("approve", "one", code=1).stderr
             assert world.json("tell", "one", "not an answer")[0]["outcome"] == "queued"
         assert json.dumps(answer) in world.tess(words[0], "--json", *words[1:]).stdout
         until(lambda: world.row("one")["state"] != "blocked")

@@ -6,7 +6,8 @@ import pytest
 
 from tess.sessions.store import records
 from tess.sessions.system import processes
-from tests.support.agents import BOTH, QUESTION, await_reply, gate, heard, requests, spawn, times_heard
+from tests.support.agents import BOTH, QUESTION, await_reply, gate, heard, requests, spawn, times_heard, use
+from tests.support.mcp_client import connect
 from tests.support.world import until
 
 
@@ -95,3 +96,20 @@ def test_a_terminal_gets_ctrl_c_and_the_dead_are_named(world):
     assert world.row("one")["state"] == "idle"
     world.tess("kill", "one", "--yes")
     assert "tess reopen one" in world.tess("interrupt", "one", code=1).stderr
+
+
+def test_a_client_steers_its_own_agent(world):
+    use(world, "claude")
+    with connect(world, "--token-file", world.json("mcp", "token", "ci")["token_file"]) as client:
+        client.call("spawn", name="one", text="ESCALATE: touch approved")
+        world.await_state("one", "blocked")
+        assert client.call("approve", session="one", always=True)["outcome"] == "pending"
+        client.call("tell", session="one", text="scratch this")
+        assert [message["text"] for message in client.call("queue")["result"]] == ["scratch this"]
+        assert client.call("unsend", session="one")["result"]["outcome"] == "withdrawn"
+        assert client.call("deny", session="one", text=QUESTION["claude"] + " ;; SLEEP: 60")["outcome"] == "done"
+        until(lambda: world.row("one")["dialog_kind"] == "question")
+        assert client.call("choose", session="one", text="the last one")["outcome"] == "done"
+        assert client.call("interrupt", session="one", text="SAY: turned")["result"][0]["outcome"] == "interrupted"
+    await_reply(world, "one", "turned")
+    assert not heard(world, "scratch this") and not Path(world.row("one")["dir"], "approved").exists()
