@@ -102,11 +102,13 @@ def _whole_message(text: str, read: Read, context: Context) -> list[Clause]:
         found = said[len(before) :]
         if _is_cut_for_tess(found, whole, context):
             return [*before, *(replace(c, confidence=min(c.confidence, UNSURE)) if plain else c for c in found)]
+        doubted = [replace(clause, confidence=min(clause.confidence, UNSURE)) for clause in said]
         if not plain and found and found[0].confidence >= SURE and (len(found) > 1 or _is_retraction(rest, found[0])):
-            return []
+            return doubted if found[0].mentions == whole.mentions else said
         kept = len(found) == 1 and found[0].verb == "tell" and found[0].mentions == whole.mentions
         if not plain and kept and _drops_only_courtesies(rest, found[0].slots.get("text", "")):
-            return []
+            dropped = rest.replace(found[0].slots.get("text", ""), " ")
+            return doubted if replies.read(dropped).rest else said
         return [*before, whole if plain else replace(whole, confidence=UNSURE)]
     return []
 

@@ -142,6 +142,8 @@ def test_a_no_with_a_reason_goes_to_whoever_was_just_heard_from(talk):
 def test_those_means_the_failures_of_the_session_on_the_screen(talk):
     talk.dialogue.told(FLEET[3], shown=True, asked=False)
     assert brief(talk.say("send those back to it").steps) == [("forward", {"session": "redis-fix"})]
+    checks = ("forward", {"session": "redis-fix", "what": "checks"})
+    assert brief(talk.say("hand the failing checks over to redis fix").steps) == [checks]
     review = ("forward", {"session": "billing-api", "what": "reviews"})
     assert brief(talk.say("have codex address the review").steps) == [review]
 
