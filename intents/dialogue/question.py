@@ -13,7 +13,7 @@ from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
 from ..table import Trait
-from ..table.step import only_reads
+from ..table.step import deferred, only_reads
 from . import options, pipeline
 
 REPLY = "reply"
@@ -107,6 +107,8 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
         return _asked_anew(asked, drafts, context)
     if drafts is not None and not _answers_dialog(asked):
         return remark(DROPPED)
+    if replies.has_proviso(qualified) and words_of(qualified)[:1] not in replies.forms("adding"):
+        return _with_proviso(question, qualified, read(text), context)
     if (qualified or replies.corrects(text)) and (drafts := corrections.corrected(asked.drafts, text, context)):
         return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
     if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
@@ -122,6 +124,14 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     if kind in (Kind.NO, Kind.NEVER_MIND):
         return replace(remark(DROPPED), unused=rest)
     return _for_an_agent(question, plan, text, context)
+
+
+def _with_proviso(question: Question, words: str, plan: Plan, context: Context) -> Plan:
+    """A condition is no command to run now. It counts only as a whole standing order for the very steps asked about."""
+    whole = bool(plan.drafts) and not plan.unused and all(draft.verb.defers and not draft.gap for draft in plan.drafts)
+    if whole and [deferred(draft.step) for draft in plan.drafts] == list(question.plan.steps):
+        return proposed(plan.drafts, context, plan.by)
+    return question.again(words)
 
 
 def _after_yes(question: Question, text: str, context: Context, read: Read) -> Plan:

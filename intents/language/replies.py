@@ -62,13 +62,20 @@ def read(text: str) -> Reply:
 
 def is_yes(text: str) -> bool:
     """A yes and nothing else: not "yes, but first…", and not "ok?"."""
-    whole = words_of(text)[-1:] not in forms("unfinished")
+    whole = words_of(text)[-1:] not in forms("unfinished") | forms("hesitating")
     return read(text) == (Kind.YES, "") and whole and is_plainly_marked(text)
 
 
 def is_plainly_marked(text: str) -> bool:
-    """It has no mark that may change its meaning, such as a question mark or an emoji."""
-    return not re.search(r"[^\w\s.,!;:'’\"“”–—-]", text)
+    """It has no mark that may change its meaning, such as a question mark or an emoji, and does not trail off."""
+    trails_off = "".join(text.split()).rstrip("\"”'’").endswith(("..", *",;:–—-"))
+    return not trails_off and not re.search(r"[^\w\s.,!;:'’\"“”–—-]", text)
+
+
+def has_proviso(text: str) -> bool:
+    """Whether it holds a condition, as "only if the tests pass" does."""
+    said = words_of(text)
+    return any(leading(said[at : at + LONGEST_FORM], "provisos") for at in range(len(said)))
 
 
 def after_yes(text: str) -> str:

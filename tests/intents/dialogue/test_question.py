@@ -189,6 +189,31 @@ def test_a_hedge_runs_nothing_and_leaves_the_question_open(talk, reply):
     assert talk.runs("yes") == [("kill", {"session": "redis-fix"})]
 
 
+@pytest.mark.parametrize(
+    "reply", ["ok...", "ok…", "Yes. . .", "yeah,", "sure -", "ok, um", "yes well", "yes, kill it.."]
+)
+def test_a_yes_that_trails_off_runs_nothing(talk, reply):
+    talk.say("kill redis-fix")
+    assert (talk.say(reply).question, talk.ran) == ("Kill redis-fix?", [])
+
+
+@pytest.mark.parametrize(
+    "words", ["if the tests pass", "but only if billing-api is merged", "as long as the diff is empty"]
+)
+def test_a_condition_on_a_yes_is_not_taken_for_a_command(talk, words):
+    talk.say("kill redis-fix")
+    plan = talk.say(f"yes {words}")
+    assert (plan.question, plan.unused, talk.ran) == ("Kill redis-fix?", words, [])
+
+
+@pytest.mark.parametrize(("command", "verb"), [("kill it", "when"), ("ship it", "kill")])
+def test_a_condition_becomes_an_order_only_for_what_was_asked(talk, parsed_as, command, verb):
+    talk.say("kill redis-fix")
+    parsed_as("when", event="finishes", session="redis-fix", command=command)
+    plan = talk.say("yes, once it finishes")
+    assert ([step.verb for step in plan.steps], bool(plan.question), talk.ran) == ([verb], True, [])
+
+
 @pytest.fixture
 def two_blocked(talk):
     talk.change("auth-audit", options=OPTIONS, dialog_kind="approval")
