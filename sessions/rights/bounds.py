@@ -10,7 +10,8 @@ from ..reserved import HERE
 from ..spec import Spec
 from ..store import lineage, records
 from ..store.records import Record
-from ..worktrees import feature, repos
+from ..system.git import refs
+from ..worktrees import create, feature, project_hooks, repos
 from . import identities
 
 MAX_DESCENDANTS = 20
@@ -60,6 +61,11 @@ def check_room(parent: Record, spec: Spec, also_starting: int) -> None:
         raise TessError(f"{place} is not {parent.name}'s to change; choose a new name, or pass --readonly")
     if _is_confined(parent) and (strange := _strange_repository(parent, spec)):
         raise TessError(f"{parent.name} has --auto, so it cannot be the first to start a session in {strange}")
+    if _is_confined(parent) and spec.feature != HERE and (branch := _chosen_for_hook(spec)):
+        raise TessError(
+            f"{parent.name} has --auto, and the hook after_worktree_create would run on {branch} outside its sandbox; "
+            "start from the main branch, under a new name"
+        )
 
 
 def advantage(other: Record, record: Record) -> str:
@@ -82,6 +88,8 @@ def advantage(other: Record, record: Record) -> str:
         return "may deploy"
     if (payers := lineage.payers(record)) and payers[0].id not in {payer.id for payer in lineage.payers(other)}:
         return f"does not draw on {payers[0].name}'s budget"
+    if _is_confined(record) and not (theirs.readonly or _is_confined(other)):
+        return "is not kept in its worktree"
     return ""
 
 
@@ -99,3 +107,17 @@ def _strange_repository(parent: Record, spec: Spec) -> Path | None:
     named = [source.path for source in repos.choose(spec.repos, cwd) if not source.url] if spec.repos else None
     known = {Path(parent.project), repos.project_of(Path(parent.dir)), *repos.known()}
     return next((path for path in ([repos.project_of(cwd)] if named is None else named) if path not in known), None)
+
+
+def _chosen_for_hook(spec: Spec) -> str:
+    """A branch other than the main one, whose files the user's hook would get in a new worktree."""
+    for tree in create.plan(spec.feature, spec.repos, spec.base, spec.cwd or Path.cwd()).worktrees:
+        if tree.path.exists() or not tree.source.exists():
+            continue
+        if project_hooks.exists("after_worktree_create", tree.source):
+            branches = refs.branches(tree.source)
+            if tree.branch in branches.local or tree.branch in branches.upstream:
+                return tree.branch
+            if spec.base and tree.base != branches.base().name:
+                return tree.base
+    return ""

@@ -51,6 +51,10 @@ def run(user: User, event: Event, project: Path, **values: object) -> None:
                 user.show(Span(f"the hook {hook} {problem}", "warn"))
 
 
+def exists(event: Event, project: Path) -> bool:
+    return (paths.config_dir() / "hooks" / event).is_file() or (project / PROJECT_HOOKS / event).is_file()
+
+
 def settle_trust(user: User, project: Path) -> None:
     """Ask about the project's hooks before an action begins, since it is too late once an after-hook is due."""
     events = [event for event in get_args(Event) if (project / PROJECT_HOOKS / event).is_file()]

@@ -22,6 +22,20 @@ from .. import local
 from . import is_for_agents
 from .calls import Unattended
 
+REVIEWED = {
+    "ask": "text parser trailing unnamed",
+    "inject": "session text timeout force",
+    "kill": "session dry_run",
+    "ritual": "ritual text name repo dry_run",
+    "spawn": "name text agent file model effort role tag budget auto readonly can_deploy repo base join issue pr owner "
+    "dry_run",
+    "team": "file dry_run parallel",
+    "tell": "session text",
+    "todo_add": "text project",
+    "todo_done": "ids",
+}
+"""The slots of changing verbs that are known to lift no guard. An agent is refused any other."""
+
 
 class _Agent(Unattended):
     """It has the caller's input and output. No flag and no terminal of its own answers a question."""
@@ -58,7 +72,8 @@ def run(user: User, agent: Record, step: Step) -> Result[Any]:
 def _check(agent: Record, step: Step) -> None:
     verb = table.verbs()[step.verb]
     given = [verb.slots[name] for name, value in step.slots.items() if value != verb.slots[name].default]
-    barred = next((slot for slot in given if slot.arg.user_only), None)
+    reviewed = verb.slots if verb.risk is Risk.READ else REVIEWED.get(verb.name, "").split()
+    barred = next((slot for slot in given if slot.arg.user_only or slot.name not in reviewed), None)
     if not is_for_agents(verb):
         what = f"run {verb.command}"
     elif barred:

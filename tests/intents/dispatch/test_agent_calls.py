@@ -10,6 +10,7 @@ import pytest
 from tess.base.errors import TessError
 from tess.intents import dispatch, table
 from tess.intents.dispatch import clients
+from tess.intents.dispatch.clients import agent_calls
 from tess.intents.table import Risk, Trait, command_line
 from tess.intents.table.step import Step
 from tess.sessions import store
@@ -56,21 +57,30 @@ def run(line):
 
 
 def test_the_verbs_for_agents_are_the_reviewed_ones():
-    """A verb or a flag that is added here must lift no guard. Mark any other flag `user_only`."""
+    """A new flag goes into that list if it lifts no guard, and is marked `user_only` if it may."""
     table.load("tess.shell.verbs")
     changing = [v for v in table.verbs().values() if clients.is_for_agents(v) and v.risk is not Risk.READ]
-    assert {v.name: " ".join(s.name for s in v.slots.values() if not s.arg.user_only) for v in changing} == {
-        "ask": "text parser trailing unnamed",
-        "inject": "session text timeout force",
-        "kill": "session dry_run",
-        "ritual": "ritual text name repo dry_run",
-        "spawn": "name text agent file model effort role tag budget auto readonly can_deploy repo base join issue pr "
-        "owner dry_run",
-        "team": "file dry_run parallel",
-        "tell": "session text",
-        "todo_add": "text project",
-        "todo_done": "ids",
-    }
+    offered = {v.name: " ".join(s.name for s in v.slots.values() if not s.arg.user_only) for v in changing}
+    assert offered == agent_calls.REVIEWED
+
+
+def test_a_flag_that_nobody_reviewed_is_refused(inside, monkeypatch):
+    inside()
+    monkeypatch.setitem(agent_calls.REVIEWED, "todo_add", "text")
+    with pytest.raises(TessError, match="only the user can give todo add its --project"):
+        run("todo add something --project other")
+    assert run("todo add something").code == 0
+
+
+def test_an_auto_agent_chooses_no_branch_for_a_hook_that_runs_outside(world, inside):
+    inside(auto=True)
+    world.git("branch", "mine", cwd=world.repo)
+    assert run("claude extra task --base mine --dry-run").data
+    world.write(".config/tess/hooks/after_worktree_create", "true", 0o755)
+    for words in ("extra task --base mine", "mine task"):
+        with pytest.raises(TessError, match="would run on mine outside its sandbox"):
+            run(f"claude {words}")
+    assert run("claude extra task --dry-run").data and run("claude extra task --base main --dry-run").data
 
 
 def test_every_other_verb_is_refused_also_one_that_is_added_later(inside, monkeypatch):
@@ -166,6 +176,8 @@ def test_a_read_only_agent_spawns_read_only_sessions_and_leaves_the_todos(inside
         ({"deploy_deny": ""}, {"readonly": True}, ""),
         ({"readonly": True}, {}, "is not read-only"),
         ({}, {"auto": True}, "has --auto"),
+        ({"auto": True}, {}, "is not kept in its worktree"),
+        ({"auto": True}, {"readonly": True}, ""),
         ({}, {"deploy_deny": ""}, "may deploy"),
         ({"deploy_deny": f"{DENIED}\nmake release"}, {}, "may deploy"),
         ({}, {"agent": "qwen"}, "may deploy"),
