@@ -58,7 +58,10 @@ def _has_come(order: Order) -> bool:
     time.sleep(STEADY_SECONDS)
     row = snapshot.row_of(record)
     if first:
-        return orders.has_come(order, row) == first
+        if orders.has_come(order, row) != first:
+            return False
+        orders.set_off(order, row)
+        return not orders.is_behind(order)
     if orders.hindrance(order, row) == hindrance and orders.move(order, "waiting", hindrance) and hindrance:
         _notify(order._replace(outcome=hindrance))
     return False

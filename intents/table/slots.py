@@ -37,6 +37,7 @@ class Arg(NamedTuple):
     rehearses: bool = False  # with it, the verb changes nothing
     user_only: bool = False  # no agent that tess started may give it
     waits: bool = False  # the seconds for which the verb waits, which a client gets fewer of
+    positive: bool = False  # its verb refuses 0, so no message may offer that
 
 
 Session = Annotated[str, Arg("a session's name", "session", label="NAME")]
@@ -76,7 +77,8 @@ class Slot(NamedTuple):
                 return number
         except ValueError:
             pass
-        raise UsageError(f'{what} takes a {"whole " if self.type is int else ""}number from 0 up, not "{shown}"')
+        least = "above 0" if self.arg.positive else "from 0 up"
+        raise UsageError(f'{what} takes a {"whole " if self.type is int else ""}number {least}, not "{shown}"')
 
 
 @cache

@@ -17,6 +17,7 @@ from ..store.records import Record, storable
 
 JOB = "orders"
 SETTLED_KEPT = 50
+_SET_OFF = "set off"
 Stage = Literal["waiting", "running", "done", "failed", "cancelled", "lapsed"]
 WORDING = {
     "finishes": "{} finishes",
@@ -34,7 +35,7 @@ class Order(NamedTuple):
     session: str
     name: str
     event: str
-    past: str  # the occurrence that was already there when it was made
+    past: str  # the occurrence that was already there when it was made, or _SET_OFF once its event has come
     step: str  # with its yes
     action: str  # that step in words
     cwd: str
@@ -79,12 +80,32 @@ def past(record: Record, event: str, row: Row) -> str:
 
 def is_over(order: Order, row: Row) -> bool:
     """What was so when it was made has ended, and the next time may look the same. A counted turn never does."""
+    if order.past == _SET_OFF:
+        return False
     return bool(order.past) and not occurrence(order.event, row) and not (order.event == "finishes" and row.turns)
 
 
 def has_come(order: Order, row: Row) -> str:
     """The occurrence that sets it off, if there is one."""
+    if order.past == _SET_OFF:
+        return _SET_OFF
     return "" if (now := occurrence(order.event, row)) == order.past else now
+
+
+def set_off(order: Order, row: Row) -> None:
+    """Mark all the orders that this occurrence sets off. The first may end it, as `tell` ends a finish."""
+    with store.transaction() as db:
+        for each in _select("session = ? AND event = ? AND state = 'waiting'", order.session, order.event):
+            if has_come(each, row):
+                db.execute("UPDATE orders SET past = ? WHERE id = ?", (_SET_OFF, each.id))
+
+
+def is_behind(order: Order) -> bool:
+    """Whether it is set off, and an earlier order on its event has yet to end."""
+    ahead = "session = ? AND event = ? AND id < ? AND past = ? AND state IN ('waiting', 'running')"
+    return bool(_select("id = ? AND past = ?", order.id, _SET_OFF)) and bool(
+        _select(ahead, order.session, order.event, order.id, _SET_OFF)
+    )
 
 
 def hindrance(order: Order, row: Row) -> str:
@@ -131,6 +152,7 @@ def due(rows: Sequence[Row]) -> list[str]:
         if order.state != "waiting"
         or (
             (row := live.get(order.session))
+            and not is_behind(order)
             and (has_come(order, row) or is_over(order, row) or hindrance(order, row) != order.outcome)
         )
     ]
@@ -147,7 +169,7 @@ def move(order: Order, state: Stage, outcome: str = "") -> bool:
 
 
 def forget_past(order: Order) -> None:
-    store.db().execute("UPDATE orders SET past = '' WHERE id = ?", (order.id,))
+    store.db().execute("UPDATE orders SET past = '' WHERE id = ? AND past = ?", (order.id, order.past))
 
 
 def mark_told(order: Order) -> None:

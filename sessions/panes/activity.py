@@ -5,9 +5,10 @@ import re
 from contextlib import suppress
 
 from ...base.text import shorten
+from .. import store
 from ..agents.base.hooks import Hook
 from ..store.queue import TOKEN
-from ..store.records import Record
+from ..store.records import Record, storable
 
 MAX_CHARACTERS = 200
 NOTICE = "A note from tess:"  # begins a message that only informs an agent, as of an undo
@@ -65,3 +66,15 @@ def question_in(reply: str) -> str:
 
 def _asks(line: str) -> bool:
     return line.rstrip("*_)\r ").endswith(("?", "\uff1f"))
+
+
+def prompt_label(prompt: str) -> str:
+    """As the log of turns holds it."""
+    return shorten(re.sub(TOKEN, "", prompt[:1000]), 200)
+
+
+def disown(record: Record, prompt: str) -> None:
+    """A hook of the user's refused this prompt. If tess's own hook saw it too, that began no turn."""
+    latest = "SELECT max(id) FROM turns WHERE session = ?"
+    change = f"UPDATE turns SET aside = 1 WHERE id = ({latest}) AND before = '' AND prompt = ?"
+    store.db().execute(change, (record.id, storable(prompt_label(prompt))))

@@ -78,6 +78,17 @@ def inject(record: Record, text: str, seconds: float, *, force: bool = False, ra
     return _insist(record, queue.add(record, text), seconds - waited, force)
 
 
+def reported(record: Record, receipt: Receipt) -> Receipt:
+    """For a receipt that its sender is shown. The row need not go on saying that the message did not arrive."""
+    with suppress(*_MISHAPS):
+        if (
+            receipt.outcome == "refused"
+            and records.fresh(record).reported.trouble == typist.NOT_ARRIVED + receipt.reason
+        ):
+            records.update_reported(record, trouble="")
+    return receipt
+
+
 def send_later(record: Record | None = None) -> None:
     """Have the service deliver what waits for this session, or for any. Without a service, it is done here."""
     waiting = [record.id] * bool(queue.unread(record)) if record else list(queue.unread_counts())

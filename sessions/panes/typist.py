@@ -22,7 +22,7 @@ from ..store import queue, records
 from ..store.queue import Message
 from ..store.records import Record
 from ..system import tmux
-from . import box, keys, observe
+from . import activity, box, keys, observe
 from .observe import Look
 
 MAX_MESSAGE_CHARACTERS = 500_000
@@ -32,6 +32,7 @@ ECHO_SECONDS = 20
 KNOCK_SECONDS = 8
 RECEIPT_SECONDS = 15
 STEADY_SECONDS = 1.5  # for which an agent must have been idle before its screen counts as its answer to a message
+NOT_ARRIVED = "a message did not arrive: "
 NO_BOX = "its message box is not showing"
 _CHECKING, _UNSENT = PASSING = ("it has not yet taken it up", "it is in the message box, unsent")
 """Obstacles that end within seconds, one way or the other."""
@@ -250,6 +251,7 @@ def _await_reading(look: Look, message: Message) -> str:
     if waited < STEADY_SECONDS or _is_read(agents.get(record.agent), records.fresh(record), message):
         return _CHECKING if queue.fresh(message).is_unread else ""
     if look.refusal:
+        activity.disown(record, f"{message.token} {message.text}")
         _refuse(record, message, f"a hook refused it: {look.refusal}")
         if box.holds(look, message):
             box.erase(record, len(message.text))
@@ -274,5 +276,5 @@ def _is_shut(look: Look) -> bool:
 def _refuse(record: Record, message: Message, reason: str) -> str:
     """From here on tess's hook turns the message away, so the report stays true. Nothing waits for it any more."""
     if queue.move(record, message, "refused", reason):
-        records.update_reported(record, trouble=f"a message did not arrive: {reason}")
+        records.update_reported(record, trouble=NOT_ARRIVED + reason)
     return ""

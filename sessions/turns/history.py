@@ -34,6 +34,8 @@ def last(record: Record, number: int) -> list[Turn]:
         if counted < number and (turn.before or turn.trouble or not turn.aside):
             turns.append(turn)
             counted += not turn.aside or _wrote(turn)
+    if not counted and log.last_undo(record):
+        raise TessError(f"{record.name}'s turns are undone; tess redo {record.name} brings back the last undo's work")
     if counted < number:
         has = f"only {count(counted, 'turn')}" if counted else "no turn"
         raise TessError(f"{record.name} has {has} with a checkpoint left")

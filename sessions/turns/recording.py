@@ -12,8 +12,7 @@ from contextlib import suppress
 from ...base.errors import TessError, explain
 from ...base.text import shorten
 from ..agents.base.hooks import Hook
-from ..panes.activity import is_aside
-from ..store.queue import TOKEN
+from ..panes.activity import is_aside, prompt_label
 from ..store.records import Record, storable
 from . import conversation, log
 
@@ -37,7 +36,7 @@ def note(record: Record, hook: Hook) -> None:
         if not record.reported.in_turn or (hook.event == "tool" and not conversation.is_kept(record)):
             conversation.keep(record)
         if hook.event == "prompt" and not re.match(_CONTINUATION, hook.text):
-            log.begin(record, shorten(re.sub(TOKEN, "", hook.text[:1000]), 200), is_aside(hook.text))
+            log.begin(record, prompt_label(hook.text), is_aside(hook.text))
         elif hook.event == "tool" and hook.tool not in ("read", "question") and not record.guards.readonly:
             _before_writing(record, hook.command)
         elif hook.event in _ENDS:

@@ -49,8 +49,13 @@ class Outcome:
 
 
 def undo(record: Record, number: int, dry_run: bool, through: int | None = None) -> Outcome:
-    """`through` is the last turn of the dry run that was shown."""
+    """`through` is the last turn of the dry run that was shown. A dialog stays open if there is nothing to undo."""
+    if observe.one(record).dialog and not (trial := _undo(record, number, True, through)).changes_anything:
+        return replace(trial, interrupts=False)
+    return _undo(record, number, dry_run, through)
 
+
+def _undo(record: Record, number: int, dry_run: bool, through: int | None) -> Outcome:
     def check() -> None:
         if through is not None and history.last(record, number)[0].id != through:
             raise TessError(f"{record.name} has taken another turn since you were asked, so nothing was undone")

@@ -40,7 +40,8 @@ def test_listing_the_verbs_imports_no_handlers_dependencies(world):
         (["stauts", "--json"], "did you mean status?"),
         (["ship"], "ship needs NAME"),
         (["ship", "x", "--marge"], "did you mean --merge?"),
-        (["claude", "x", "task", "--budget", "lots"], '--budget takes a number from 0 up, not "lots"'),
+        (["claude", "x", "task", "--budget", "lots"], '--budget takes a number above 0, not "lots"'),
+        (["budget", "x", "nan"], 'USD takes a number above 0, not "nan"'),
     ],
 )
 def test_a_faulty_command_gets_one_sentence(world, words, message):

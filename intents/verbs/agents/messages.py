@@ -54,9 +54,10 @@ def tell(user: User, session: SessionOrAll, text: Message = "") -> "Result[list[
         hearers = [records.get(session)]
     message = _message(user, text, f"tell {session}")
     if not hearers[1:]:
-        return receipts.of("tell", message, [delivery.tell(hearers[0], message)])
+        return receipts.of("tell", message, [delivery.reported(hearers[0], delivery.tell(hearers[0], message))])
     with ThreadPoolExecutor(MAX_SIDE_BY_SIDE) as pool:
-        return receipts.of("tell", message, list(pool.map(lambda record: delivery.tell(record, message), hearers)))
+        sent = pool.map(lambda record: delivery.reported(record, delivery.tell(record, message)), hearers)
+        return receipts.of("tell", message, list(sent))
 
 
 @verb(
@@ -82,7 +83,8 @@ def inject(
     from ....sessions.store import records
 
     record, message = records.get(session), _message(user, text, f"inject {session}")
-    return receipts.of("inject", message, [delivery.inject(record, message, timeout, force=force, raw=raw)])
+    receipt = delivery.inject(record, message, timeout, force=force, raw=raw)
+    return receipts.of("inject", message, [delivery.reported(record, receipt)])
 
 
 @verb(

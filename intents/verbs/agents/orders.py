@@ -39,6 +39,8 @@ def _ordered(slots: Mapping[str, Any]) -> Step | None:
     inner = table.verbs()[step.verb]
     if inner.defers:
         raise UsageError("an order cannot give another order")
+    if inner.has(Trait.NEEDS_TERMINAL):
+        raise UsageError(f"{inner.command} needs a terminal, and an order runs without one")
     if inner.session_slot and (target(step) == "it" or (not target(step) and inner.slots[inner.session_slot].required)):
         step = placed(step._replace(slots={**step.slots, inner.session_slot: slots["session"]}))
     if lacking := command_line.missing(step):

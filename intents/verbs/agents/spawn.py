@@ -48,7 +48,9 @@ def spawn(
     effort: Annotated[str, Arg("how hard the model thinks, such as low or high")] = "",
     role: Annotated[str, Arg("a template to put before the task: investigate, review, implement or yours")] = "",
     tag: Annotated[str, Arg("a label that status shows")] = "",
-    budget: Annotated[float | None, Arg("stop it once it has spent this many dollars", label="USD")] = None,
+    budget: Annotated[
+        float | None, Arg("stop it once it has spent this many dollars", label="USD", positive=True)
+    ] = None,
     auto: Annotated[bool, Arg("let it act without asking")] = False,
     readonly: Annotated[bool, Arg("let it change nothing")] = False,
     can_deploy: Annotated[bool, Arg("let it run deploy commands")] = False,

@@ -76,7 +76,7 @@ def spend(user: User) -> Result[dict[str, Any]]:
     ),
 )
 def budget(
-    user: User, session: Session, usd: Annotated[float, Arg("dollars, counting what it has spent")]
+    user: User, session: Session, usd: Annotated[float, Arg("dollars, counting what it has spent", positive=True)]
 ) -> Result[float]:
     from ....sessions import agents
     from ....sessions.guards import budgets

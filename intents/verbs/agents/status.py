@@ -132,7 +132,7 @@ def digest(user: User) -> Result[list[dict[str, str]]]:
     "jump to a session's terminal",
     Risk.READ,
     "sessions",
-    traits=Trait.RECOVERS_FIRST,
+    traits=Trait.RECOVERS_FIRST | Trait.NEEDS_TERMINAL,
     examples=(
         "take me to {session}",
         "jump to {session}",

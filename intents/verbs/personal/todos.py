@@ -166,6 +166,7 @@ def todo_clear(user: User) -> Items:
     "open the todo list in your editor",
     Risk.CHANGE,
     "fleet",
+    traits=Trait.NEEDS_TERMINAL,
     examples=(
         "edit my todos",
         "edit the todo list",

@@ -193,7 +193,7 @@ def test_a_later_task_of_the_same_name_inherits_nothing(terminal):
         ({"can_deploy": True}, "does not have --can-deploy"),
         ({"budget": 5.01}, "only $5.00 left"),
         ({"budget": None}, "needs a budget"),
-        ({"budget": -1}, "from 0 up"),
+        ({"budget": -1}, "above 0"),
         ({"agent": "Terminal"}, "cannot start one"),
         ({"agent": "claude,codex"}, "no agent"),
         ({"agent": "sh"}, "no agent"),

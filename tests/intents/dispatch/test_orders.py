@@ -74,6 +74,7 @@ def test_the_yes_is_given_with_the_order_and_the_order_ends_with_its_session(wor
     assert "in advance" in world.tess("when", "blocked", "one", "--", "approve", "one", code=1).stderr
     assert "did you mean ship" in world.tess("when", "merged", "one", "--", "shipp", code=2).stderr
     assert "no session" in world.tess("when", "merged", "one", "--", "tell", "nobody", "hi", code=1).stderr
+    assert "needs a terminal" in world.tess("when", "blocked", "one", "--", "attach", code=2).stderr
     assert not states(world)
     made = json.loads(world.tess("when", "blocked", "one", "--yes", "--json", "--", "ship", "--merge").stdout)
     assert made["command"] == "ship one and merge it"
@@ -146,3 +147,16 @@ def test_an_order_says_that_a_question_holds_it_back_and_an_old_finish_never_set
     assert "still waits: one asks: Which database?" in said and states(world) == {1: "waiting"}
     world.tess("tell", "one", "SAY: done")
     until(lambda: states(world) == {1: "done"})
+
+
+def test_orders_on_one_event_run_in_turn_although_the_first_ends_that_event(world):
+    ran = world.home / "ran"
+    for name, work in (("slow", "sleep 2"), ("quick", ":")):
+        world.write(f".config/tess/commands/{name}", f"#!/bin/sh\n{work}\necho {name} >> {ran}\n", 0o755)
+    spawn(world, "claude", "one", "SAY: ready")
+    until(lambda: (row := world.row("one"))["ended"] == "finished" and not row["queued"])
+    for command in (("tell", "it", "SAY: Which database?"), ("slow",), ("quick",)):
+        world.tess("when", "finishes", "one", "--", *command)
+    world.tess("tell", "one", "SAY: over")
+    until(lambda: set(states(world).values()) == {"done"}, 90, lambda: world.tess("when").stdout)
+    assert ran.read_text().split() == ["slow", "quick"]

@@ -68,6 +68,8 @@ def test_a_message_that_a_quick_hook_refuses_is_not_sent_again(world):
     for _ in range(2):
         assert told(world, FORBIDDEN, code=1)["reason"] == "a hook refused it: no"
     assert log.read_text().split() == ["no", "no"]
+    assert "did not arrive" not in world.row("one")["detail"]
+    assert "no turn" in world.tess("diff", "one", "--turn", code=1).stderr
 
 
 def test_a_key_that_does_not_send_is_tried_a_few_times_and_then_the_message_is_refused(world, monkeypatch):

@@ -91,3 +91,10 @@ def test_an_edit_after_an_unreported_interrupt_stays(world):
     until(lambda: not progress.was_cut_off(records.get("one")))
     world.tmux("kill-server")
     assert world.await_state("one", "died")["needs"] is None
+
+
+def test_an_undo_of_nothing_leaves_a_dialog_open(world):
+    spawn(world, "claude", "one", "RUN: touch asked")
+    dialog = until(lambda: world.row("one")["dialog"])
+    assert "nothing to undo" in world.tess("undo", "one", "--yes").stdout
+    assert world.row("one")["dialog"] == dialog

@@ -7,6 +7,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions.agents.base.hooks import Hook
+from tess.sessions.panes import activity
 from tess.sessions.store import queue, records
 from tess.sessions.store.records import Record
 from tess.sessions.turns import checkpoint, history, log, recording, undo, vaults
@@ -242,3 +243,13 @@ def test_old_checkpoints_make_room_and_the_rest_stay_whole(own, monkeypatch):
     assert len(list(own.record.lasting.rglob("*.pack"))) == 1
     own.undo(2)
     assert own.sh("cat a; ls mine") == "1\nmine"
+
+
+def test_a_refused_prompt_is_no_turn_and_undone_turns_are_not_called_lost(own):
+    own.turn("touch made")
+    activity.disown(own.record, "[tess:abc123] something else")
+    own.turn(ends=False)
+    activity.disown(own.record, "[tess:abc123] do ")
+    assert own.undo().turns == ["do touch made"]
+    with pytest.raises(TessError, match="tess redo fix brings back"):
+        history.diffs(own.record, False)
