@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections import deque
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from ..system import scripts
 from ..system.git import refs, work
 from ..worktrees import diff, outlook, scratch
 from ..worktrees.feature import Feature, Worktree
-from ..worktrees.setup import installs
+from ..worktrees.setup import build_output, installs
 from . import output, results
 from .results import Outcome
 
@@ -32,8 +33,14 @@ class Suite(NamedTuple):
 
 
 class Failed(TessError):
-    def __init__(self, suite: Suite, outcome: Outcome, log: str) -> None:
+    def __init__(self, suite: Suite, outcome: Outcome, log: str, lacking: Sequence[Path] = ()) -> None:
         which = f" ({outcome.summary})" if outcome.failing or outcome.failed else ""
+        if lacking:
+            which += (
+                f". They ran in a scratch checkout, without the worktree's ignored {results.some([*map(str, lacking)])}"
+                ". If they need that, put the build in TESS_TEST_CMD, or else commit, sync, build in the worktree and"
+                " run tess test first"
+            )
         super().__init__(f"the tests of {suite.label} failed: {outcome.command} {outcome.problem}{which}")
         self.tree, self.outcome, self.log = suite.tree, outcome, log
 
@@ -66,12 +73,13 @@ def require(user: User, suite: Suite, commit: str) -> None:
         tracked = _tracked(folder)
         outcome, log = _run(user, suite, folder)
         steady = _tracked(folder) == tracked
+        lacking = build_output.lacking(tree, folder) if outcome.problem and not here else []
     if steady and here:
         _remember(tree, state, outcome, log)
     elif steady:
         results.remember(tree.path, state, outcome, log)
     if outcome.problem:
-        raise Failed(suite, outcome, log)
+        raise Failed(suite, outcome, log, lacking)
     if not steady:
         raise TessError(f"{label} changed while its tests ran, so they prove nothing; run this again")
     user.show(done(f"tests of {label}", f"{command}: {outcome.summary}"))

@@ -17,8 +17,8 @@ from ..system import folders
 from ..system.git import layout, registry
 from ..system.git.command import git
 from .feature import Worktree
+from .setup import build_output, dependencies, installs
 from .setup import checkout as setup
-from .setup import dependencies, installs
 
 
 @contextmanager
@@ -38,6 +38,7 @@ def checkout(user: User, tree: Worktree, commit: str) -> Iterator[Path]:
             user.show(*(Span(warning, "warn") for warning in warnings))
             installs.wait(user, tree)
             dependencies.provide(user, scratch, tree)
+            build_output.bring(tree, scratch.path)
             yield scratch.path
         finally:
             remove(user, entry, entry.read())

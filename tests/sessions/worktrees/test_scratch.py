@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tess.base.errors import TessError
 from tess.sessions.worktrees import feature, scratch
 from tests.support import repositories as repos
 from tests.support.features import Agreeable, new, run, worktrees
@@ -98,3 +99,33 @@ def test_one_that_a_killed_tess_left_is_removed(world):
     assert len(worktrees(world)) == 2
     run(world, "ls")
     assert (worktrees(world), [*(world.home / "worktrees").iterdir()]) == ([tree], [tree.parent])
+
+
+def test_it_gets_copies_of_what_was_built_from_the_same_files_and_nothing_that_leads_back(world, checkout):
+    world.commit(world.repo, ".gitignore", "lib/\nbuild/\nlinks/\n*.gen\n")
+    world.commit(tree := new(world), "pkg/a.ts", "source")
+    for path in ("pkg/lib/a.js", "version.gen", "links/kept"):
+        world.write(tree / path, "built")
+    world.write(tree / "build/CMakeCache.txt", f"HOME={tree}")
+    (tree / "links/source").symlink_to(tree / "pkg")
+    with checkout() as folder:
+        assert [(folder / path).read_text() for path in ("pkg/lib/a.js", "version.gen")] == ["built"] * 2
+        assert [(folder / path).exists() for path in ("build", "links")] == [False] * 2
+        (folder / "pkg/lib/a.js").write_text("by a test")
+    assert (tree / "pkg/lib/a.js").read_text() == "built"
+    world.write(tree / "pkg/a.ts", "uncommitted")
+    with checkout() as folder:
+        assert not (folder / "pkg/lib").exists()
+
+
+def test_a_merge_whose_tests_lack_build_output_says_so_and_its_advice_works(world):
+    world.env["TESS_TEST_CMD"] = "test -f lib/a.js"
+    world.commit(world.repo, ".gitignore", "lib/\n")
+    world.commit(tree := new(world), "a.ts", "source")
+    world.write(tree / "lib/a.js", "built")
+    world.commit(world.repo, "b.ts", "the base moves on")
+    with pytest.raises(TessError, match=r"scratch checkout, without the worktree's ignored lib\. .*sync"):
+        run(world, "merge", "fix")
+    run(world, "sync", "fix")
+    run(world, "merge", "fix")
+    assert (world.repo / "a.ts").exists()
