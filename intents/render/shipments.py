@@ -17,7 +17,8 @@ def planned(shipment: "Shipment", wishes: "Wishes") -> list[Line]:
     for parcel in shipment.repos:
         tests = f"run {parcel.tests}" if parcel.tests else "run no tests (no test command was found)"
         pull = f"update {parcel.url}" if parcel.url else f"open a pull request into {parcel.base}"
-        steps = ["offer to commit any leftovers", tests, f"push {parcel.branch}", pull, *["merge it"] * wishes.merge]
+        steps = ["offer to commit any leftovers", tests, f"push {parcel.branch} to {parcel.remote}"]
+        steps += [*[pull] * parcel.on_github, *["merge it"] * wishes.merge]
         lines.append(f"in {parcel.repo}, would {listed(steps)}")
     return [*lines, *[f"would then tear down {shipment.name}"] * wishes.tear_down]
 

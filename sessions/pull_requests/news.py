@@ -65,11 +65,11 @@ def offer(kind: Kind, row: Row) -> Offer | None:
     return _offer(kind, row.name, row.pr or Pull())
 
 
-def next_step(name: str, pull: Pull) -> Offer | None:
+def next_step(name: str, pull: Pull, *, finished: bool, log_sent: bool) -> Offer | None:
     holds: dict[Kind, object] = {
-        "merged": pull.state == "merged",
+        "merged": pull.state == "merged" and finished,
         "conflict": pull.conflict,
-        "checks-fail": pull.is_open and pull.checks == "failed",
+        "checks-fail": pull.is_open and pull.checks == "failed" and not log_sent,
         "review": pull.comments,
     }
     return next((_offer(kind, name, pull) for kind, it in holds.items() if it), None)

@@ -30,7 +30,7 @@ class Tracked(NamedTuple):
     pushed_at: float
     seen: PullRequest
     sent: tuple[str, ...] = ()
-    """The comments that the agent has had."""
+    """The comments and failed checks that the agent has had."""
     armed: bool = False
     """tess has turned auto-merge on, or queued it."""
     checked: float = 0
@@ -40,6 +40,15 @@ class Tracked(NamedTuple):
     @property
     def unsent(self) -> list[Comment]:
         return [comment for comment in self.seen.comments if comment.id not in self.sent and not comment.own_reply]
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """Each failed run of a check, as `sent` names it."""
+        return tuple(f"{self.seen.head} {check.name} {check.url}" for check in self.seen.checks_that("failed"))
+
+    @property
+    def failures_sent(self) -> bool:
+        return {*self.failures} <= {*self.sent}
 
     @property
     def summary(self) -> Pull:

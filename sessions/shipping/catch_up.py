@@ -52,6 +52,14 @@ def landed(route: Route) -> Landed | None:
     return Landed(until, commit, merging.since(path, until, head, commit) == (refs.tree_of(path, commit), []))
 
 
+def merged_until(tree: Worktree) -> str:
+    """The branch's last commit that its pull request is known to have merged, if any. The network is not used."""
+    if not (pull := tracked.of(tree)) or pull.seen.state != "merged":
+        return ""
+    merged = refs.contains(tree.path, pull.seen.head, pull.pushed)
+    return pull.pushed if merged and refs.contains(tree.path, "HEAD", pull.pushed) else ""
+
+
 def with_landed(user: User, route: Route, part: Landed) -> None:
     """git sees no kinship between a squash and its branch, and would conflict, or undo a reviewer's change."""
     path, head = route.tree.path, route.head

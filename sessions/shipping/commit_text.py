@@ -20,6 +20,9 @@ _INSTRUCTION = (
     "Write the subject line of a git commit for this diff: one imperative sentence of under 12 words that says what "
     "changed. Reply with that line only."
 )
+_OWN_RESULT = re.compile(
+    r"^(## Tests\r?\n\r?\n)(?:No tests were run|`[^\r\n]+` passed on [0-9a-f]{7})\.(?=\r?$)", re.MULTILINE
+)
 _EXAMPLE = "--- a/server.js\n+++ b/server.js\n@@ -4 +4 @@\n-const timeout = 10\n+const timeout = 30\n"
 _EXAMPLE_SUBJECT = "Raise the server timeout to 30"
 
@@ -30,6 +33,12 @@ def plain_message(what: Target, paths: Sequence[str], first: bool) -> str:
         return _subject(what.task)
     named = [*paths[:2], f"{len(paths) - 2} more files"] if len(paths) > 3 else paths
     return shorten(f"Update {listed(named)}", SUBJECT_WIDTH)
+
+
+def later_message(first: str) -> str:
+    """For fixes after a commit with that message. Only its type or ticket carries over, which a hook may require."""
+    found = re.match(r"(\w+(?:\([^)\n]*\))?)!?: |\[?[A-Z][A-Z\d]+-\d+\]?:? ", first)
+    return f"{f'{found[1]}: ' if found[1] else found[0]}follow up on checks and reviews" if found else ""
 
 
 def model_message(patch: str) -> str:
@@ -64,10 +73,15 @@ def body(what: Target, files: Sequence[FileChange], messages: Sequence[str], tes
         "Task": task,
         "Commits": _bullets([message.partition("\n")[0] for message in messages]) if len(messages) > 1 else "",
         "Files": _bullets([f"`{file.path}` +{file.added} −{file.removed}" for file in files]),
-        "Tests": f"`{tests}` passed on {commit[:7]}." if tests else "No tests were run.",
+        "Tests": _test_result(tests, commit),
     }
     text = "\n\n".join(f"## {heading}\n\n{text}" if heading else text for heading, text in sections.items() if text)
     return printable(text)[:MAX_BODY_CHARACTERS] + "\n"
+
+
+def with_test_result(text: str, tests: str, commit: str) -> str:
+    """A body with the line that tess wrote about tests brought up to date. One that was reworded stays."""
+    return _OWN_RESULT.sub(lambda found: found[1] + printable(_test_result(tests, commit)), text, count=1)
 
 
 def in_template(repo: Path, base: str, text: str, issues: Sequence[str]) -> str:
@@ -75,6 +89,10 @@ def in_template(repo: Path, base: str, text: str, issues: Sequence[str]) -> str:
     closes = "".join(f"Closes {issue}\n" for issue in issues)
     template = printable(_template(repo, base).removeprefix("\ufeff"))[:MAX_TEMPLATE_CHARACTERS].strip()
     return "\n".join(filter(None, (closes, text, template and f"---\n\n{template}\n")))
+
+
+def _test_result(tests: str, commit: str) -> str:
+    return f"`{tests}` passed on {commit[:7]}." if tests else "No tests were run."
 
 
 def _template(repo: Path, base: str) -> str:

@@ -33,7 +33,8 @@ class Note(NamedTuple):
     """`2 review comments`."""
     text: str
     pull: Tracked | None = None
-    comments: tuple[str, ...] = ()
+    covers: tuple[str, ...] = ()
+    """Its comments or failed checks."""
 
 
 def of_tests(tree: Worktree, outcome: Outcome, log: str) -> Note:
@@ -67,7 +68,7 @@ def of_checks(pull: Tracked) -> list[Note]:
         _log(pull, check) if at < MOST_LOGS else f"{check.name} {check.url}" for at, check in enumerate(failed[:50])
     ]
     about = f"the log of {results.some([shorten(check.name, 40) for check in failed])}"
-    return [Note("checks", about, "\n\n".join([f"{head} {NOTICE}", *map(quoted, logs)]))]
+    return [Note("checks", about, "\n\n".join([f"{head} {NOTICE}", *map(quoted, logs)]), pull, pull.failures)]
 
 
 def of_reviews(pull: Tracked, outsiders: Sequence[Comment] = (), again: bool = False) -> list[Note]:
@@ -109,7 +110,8 @@ def send(what: Target, notes: Sequence[Note]) -> Receipt:
 def mark_sent(notes: Iterable[Note]) -> None:
     for note in notes:
         if note.pull:
-            tracked.update(note.pull, sent=tuple(dict.fromkeys([*note.pull.sent, *note.comments])))
+            earlier = (tracked.at(note.pull.path) or note.pull).sent
+            tracked.update(note.pull, sent=tuple(dict.fromkeys([*earlier, *note.covers])))
 
 
 def _log(pull: Tracked, check: Check) -> str:

@@ -9,10 +9,11 @@ from ..pull_requests import discovery, news, polling, standing, tracked
 from ..pull_requests.tracked import Tracked
 from ..reserved import ALL
 from ..store import records
+from ..system.git import refs, work
+from ..worktrees import diff, outlook
 from ..worktrees import feature as features
-from ..worktrees import outlook
 from . import target, worker
-from .ship import shipments
+from .ship import shipments, steps
 from .target import Target
 
 
@@ -40,11 +41,28 @@ def pulls(name: str | None) -> list[Listed]:
         if pull:
             rest = shipments.at(what.feature.worktrees[0].path)
             note = "" if not rest else f"stopped: {rest.note}" if rest.stage == "stopped" else rest.note
-            offer = news.next_step(what.name, pull.summary) if worker.of(what) or pull.seen.state == "merged" else None
-            found.append(Listed(what.name, what.label(tree), pull, note, offer))
+            found.append(Listed(what.name, what.label(tree), pull, note, _offer(what, pull)))
     for pull in {each.pull.repository: each.pull for each in found if each.pull.seen.state == "open"}.values():
         polling.watch(pull)
     return found
+
+
+def _offer(what: Target, pull: Tracked) -> Offer | None:
+    merged = pull.seen.state == "merged"
+    if not (merged or worker.of(what)):
+        return None
+    finished = merged and all(_is_finished(tree) for tree in what.feature.worktrees if tree.present)
+    return news.next_step(what.name, pull.summary, finished=finished, log_sent=pull.failures_sent)
+
+
+def _is_finished(tree: features.Worktree) -> bool:
+    """It holds no work but what was merged."""
+    with suppress(TessError):
+        pull, head = tracked.of(tree), refs.commit_of(tree.path, "HEAD")
+        if pull and pull.seen.state == "merged" and head in (pull.pushed, pull.seen.head):
+            return not diff.leftovers(work.status(tree.path)).paths
+        return not steps.has_work(tree)
+    return False
 
 
 def _sought(tree: features.Worktree, ended: Tracked | None, insist: bool) -> Tracked | None:

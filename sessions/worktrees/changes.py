@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ...base.errors import TessError
 from ...base.text import count
 from .. import store
 from ..system import service
+from ..system.git import layout
 
 FRESH_SECONDS = 10
 REST_FACTOR = 50  # a folder is left alone this many times as long as measuring it took
@@ -27,17 +29,23 @@ class Changes(NamedTuple):
     dirty: bool
     shared: dict[str, list[str]]
     """Other sessions' folders, each with the files that both have changed."""
+    unfinished: str = ""
+    """What git is in the middle of, such as "merge"."""
 
     def summary(self) -> str:
         own = f"{count(self.files, 'file')} +{self.added} −{self.removed}" if self.files else ""
-        return " · ".join(filter(None, (own, f"base +{self.behind}" if self.behind else "")))
+        midway = f"{self.unfinished} in progress" if self.unfinished else ""
+        return " · ".join(filter(None, (midway, own, f"base +{self.behind}" if self.behind else "")))
 
 
 def stored() -> dict[str, Changes]:
     """By the folder that a session works in."""
     db = store.db()
     rows = db.execute("SELECT dir, files, added, removed, commits, behind, dirty FROM changes")
-    found = {row[0]: Changes(row[1], row[2], row[3], row[4], row[5], bool(row[6]), {}) for row in rows}
+    found = {
+        row[0]: Changes(row[1], row[2], row[3], row[4], row[5], bool(row[6]), {}, _unfinished(row[0]) if row[6] else "")
+        for row in rows
+    }
     contested = "SELECT path, group_concat(dir, char(10)) FROM touched GROUP BY project, path HAVING count(*) > 1"
     for path, listed in db.execute(contested):
         folders = [folder for folder in listed.split("\n") if folder in found]
@@ -46,6 +54,13 @@ def stored() -> dict[str, Changes]:
                 if other != folder and len(paths := found[folder].shared.setdefault(other, [])) < MAX_SHARED_PATHS:
                     paths.append(path)
     return found
+
+
+def _unfinished(folder: str) -> str:
+    with suppress(OSError):
+        if checkout := layout.around(Path(folder)):
+            return checkout.unfinished
+    return ""
 
 
 def refresh_later(folders: Iterable[str | Path]) -> None:

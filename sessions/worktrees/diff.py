@@ -45,18 +45,25 @@ def leftovers(status: Status) -> Leftovers:
     return Leftovers(changed, new, sorted(withheld))
 
 
-def of(tree: Worktree, patch: bool = False, published: bool = False) -> Diff:
-    """With `published`, what only the local base has counts too, since a push would take it along."""
+def of(tree: Worktree, patch: bool = False, published: bool = False, since: str = "") -> Diff:
+    """With `published`, what only the local base has counts too, since a push would take it along.
+
+    `since` is a commit of the branch up to which the base has it in another form, such as a squash.
+    """
     base = refs.branches(tree.source).base_or_default(tree.base)
     branch = refs.current(tree.path)
     tips = base.tips[:1] if published or branch == base.name else base.tips
     fork = fork_point(tree, "HEAD", base.name, *tips)
+    if since and refs.contains(tree.path, since, fork):
+        fork = since
     status = work.status(tree.path)
     left = leftovers(status)
     with work.including(tree.path, left.new, [path for path in status.added if path in left.withheld]) as env:
         files = work.files(tree.path, fork, env=env)
         text = work.patch(tree.path, fork, env=env) if patch else ""
-    commits = [message.partition("\n")[0] for message in work.messages(tree.path, "HEAD", *tips)]
+    commits = [
+        message.partition("\n")[0] for message in work.messages(tree.path, "HEAD", *tips, *filter(None, [since]))
+    ]
     behind = max(refs.count(tree.path, tip, "HEAD") for tip in tips)
     return Diff(tree.repo, str(tree.path), branch, base.name, commits, behind, files, left.paths, text)
 

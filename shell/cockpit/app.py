@@ -68,6 +68,7 @@ class Cockpit:
                 page.refresh()
             except Exception as error:
                 page.detail = [failed(str(explain(error)))]
+            self._withdraw_outdated()
             for event in self._inbox.take():
                 self._desk.show(news.line(event))
                 if event.offer:
@@ -76,6 +77,18 @@ class Cockpit:
                 self._app.invalidate()
             self._stale.wait(REFRESH_SECONDS)
             self._stale.clear()
+
+    def _withdraw_outdated(self) -> None:
+        if not (self._conversation.pending and self._talking.acquire(blocking=False)):
+            return
+        try:
+            self._conversation.withdraw_outdated(None)
+        except Exception as error:
+            self._desk.show(failed(str(explain(error))))
+        finally:
+            self._talking.release()
+        if not self._conversation.pending:
+            self._app.invalidate()
 
     def _offer(self, offer: Offer) -> None:
         """Words that were begun before it, or that are being acted on, cannot be about it."""

@@ -41,3 +41,11 @@ def test_an_offer_in_the_news_is_the_open_question(world, request, words, keys):
         return world.row("alpha")["state"] == "died"
 
     until(stopped)
+
+
+def test_the_cockpit_drops_an_offer_whose_session_has_moved_on(world):
+    world.tess("terminal", "alpha", cwd=world.repo)
+    pane = world.terminal(sys.executable, "-c", WITH_AN_OFFER, "cockpit")
+    world.await_text(pane, "answer it in the line", 60)
+    world.tess("kill", "alpha", "--yes")
+    until(lambda: "answer it in the line" not in world.screen(pane), 60, lambda: world.screen(pane))

@@ -134,7 +134,7 @@ class Repository:
         if reviewers and "nobody" in body.get("reviewers", ()):
             raise Refused("Reviews may only be requested from collaborators.")
         pull.asked += [*body.get("reviewers", ()), *body.get("team_reviewers", ())]
-        pull.title = body.get("title", pull.title)
+        pull.title, pull.body = body.get("title", pull.title), body.get("body", pull.body)
         return {"number": pull.number}
 
 

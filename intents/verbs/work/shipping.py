@@ -60,7 +60,11 @@ def diff(
     if turn:
         return _last_turn(session, full, patch)
     targets = [what for what in target.several(session) if session != ALL or what.feature.worktrees]
-    found = [(what.label(tree), diffs.of(tree, patch=patch)) for what in targets for tree in what.worktrees()]
+    found = [
+        (what.label(tree), diffs.of(tree, patch=patch, since=catch_up.merged_until(tree)))
+        for what in targets
+        for tree in what.worktrees()
+    ]
     for folder in {record.dir for what in targets for record in what.sessions}:
         changes.expire(folder)
     files = sum(len(each.files) for _, each in found)

@@ -22,7 +22,7 @@ from ...system.git import refs
 from ...testing import run
 from ...worktrees import feature as features
 from ...worktrees import outlook
-from .. import feedback, sync, target, teardown, worker
+from .. import commit_text, feedback, sync, target, teardown, worker
 from ..catch_up import Conflict
 from ..feedback import Note
 from ..target import Target
@@ -192,6 +192,7 @@ def _after_agent(what: Target, rest: Rest) -> None:
 def _ship_again(what: Target, rest: Rest) -> None:
     user = Away()
     again = rest.wishes._replace(reviewers=(), title="", draft=False, ready=False) if rest.commits else rest.wishes
+    again = again._replace(message=commit_text.later_message(again.message))
     try:
         parcels = steps.send(user, what, steps.routes(user, what, again, fetch=True), again, rest.tests)
     except (Conflict, run.Failed) as trouble:

@@ -3,7 +3,7 @@
 import time
 from itertools import count
 
-from ....base.display import done
+from ....base.display import Span, done
 from ....base.errors import TessError
 from ....base.text import listed
 from ....base.user import User
@@ -47,7 +47,7 @@ def create(user: User, what: Target, route: Route, where: Repository, parcel: Pa
     tree, base, commit = route.tree, route.base, parcel.commit
     owner = discovery.fork_owner(tree, where, route.remote)
     if pull := next((each for each in reading.of_branch(where, owner, parcel.branch) if each.state == "open"), None):
-        return update(user, tracked.start(tree, where, route.remote, commit, pull), commit, wishes)
+        return update(user, tracked.start(tree, where, route.remote, commit, pull), parcel, wishes)
     messages = work.messages(tree.path, commit, base.upstream, parcel.since or base.upstream)
     files = work.files(tree.path, diff.fork_point(tree, commit, base.name, base.upstream), commit)
     issues = starting.closing([record.id for record in what.sessions], where)
@@ -64,15 +64,19 @@ def create(user: User, what: Target, route: Route, where: Repository, parcel: Pa
     return found
 
 
-def update(user: User, pull: Tracked, commit: str, wishes: Wishes) -> Tracked:
-    """Its title and text stay as they are, unless the user gives others."""
+def update(user: User, pull: Tracked, parcel: Parcel, wishes: Wishes) -> Tracked:
+    """Its title stays unless the user gives another. Of its text, only tess's own line about tests changes."""
     [pull] = polling.refresh([pull])
-    seen, where = pull.seen, pull.repository
+    seen, where, commit = pull.seen, pull.repository, parcel.commit
     if seen.state != "open" and seen.head != commit:
         raise TessError(f"{seen.url} was {seen.state} before it got {commit[:7]}; ship again to open another")
     if pull.pushed != commit:
         pull = tracked.update(pull, pushed=commit, pushed_at=time.time())
     user.show(done("pull request", f"{seen.url} (already open)"))
+    try:
+        writing.revise(where, seen.number, lambda body: commit_text.with_test_result(body, parcel.tests, commit))
+    except TessError as error:
+        user.show(Span(f"its text may still give an earlier test result: {error}", "warn"))
     if wishes.title and wishes.title != seen.title:
         writing.retitle(where, seen.number, wishes.title)
         user.show(done("title", wishes.title))

@@ -56,6 +56,8 @@ class Parcel:
     merged: bool = False
     since: str = ""
     """The commit up to which an earlier pull request has merged the branch."""
+    remote: str = ""
+    on_github: bool = True
 
 
 class Rest(NamedTuple):

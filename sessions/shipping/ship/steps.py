@@ -32,7 +32,8 @@ def routes(user: User, what: Target, wishes: Wishes, fetch: bool) -> list[Route]
             raise TessError(f"--{needy} needs GitHub, and {each.base.remote} is not there; {step}")
         each = route.fetched(what, tree) if fetch else each
         note = catch_up.borrowed_note(each.label, tree)
-        user.show(*diff_lines.diff(each.label, diff.of(tree, patch=True, published=not note)))
+        changed = diff.of(tree, patch=True, published=not note, since=catch_up.merged_until(tree))
+        user.show(*diff_lines.diff(each.label, changed))
         if note:
             user.show(Span(note, "warn"))
         found.append(each)
@@ -43,7 +44,8 @@ def routes(user: User, what: Target, wishes: Wishes, fetch: bool) -> list[Route]
 
 def planned(what: Target, each: Route) -> Parcel:
     url = each.open_pull.seen.url if each.open_pull else ""
-    return Parcel(each.tree.repo, each.theirs, each.base.name, each.head, what.suite(each.tree).command, url)
+    parcel = Parcel(each.tree.repo, each.theirs, each.base.name, each.head, what.suite(each.tree).command, url)
+    return replace(parcel, remote=each.remote, on_github=each.github is not None)
 
 
 def send(
@@ -128,7 +130,7 @@ def _opened(user: User, what: Target, each: Route, parcel: Parcel, wishes: Wishe
         )
         return parcel
     if each.open_pull:
-        return replace(parcel, url=opening.update(user, each.open_pull, parcel.commit, wishes).seen.url)
+        return replace(parcel, url=opening.update(user, each.open_pull, parcel, wishes).seen.url)
     if each.pull and each.pull.seen.state == "closed":
         user.show(Span(f"{each.pull.seen.url} was closed without being merged, so this is a new pull request", "warn"))
     return replace(parcel, url=opening.create(user, what, each, each.github, parcel, wishes).seen.url)

@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ....base.errors import TessError, UsageError
 from ....base.text import shorten
@@ -35,6 +35,13 @@ def create(repository: Repository, head: str, base: str, title: str, body: str, 
 
 def retitle(repository: Repository, number: int, title: str) -> None:
     _send(repository, "PATCH", f"repos/{repository.slug}/pulls/{number}", {"title": title})
+
+
+def revise(repository: Repository, number: int, change: Callable[[str], str]) -> None:
+    """Change its body as it is now, and write nothing if that changes nothing."""
+    body = json.loads(gh("pr", "view", str(number), f"--repo={repository}", "--json=body"))["body"]
+    if (new := change(body)) != body:
+        _send(repository, "PATCH", f"repos/{repository.slug}/pulls/{number}", {"body": new})
 
 
 def check_reviewers(names: Sequence[str]) -> None:

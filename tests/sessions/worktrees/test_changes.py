@@ -47,7 +47,7 @@ def test_counts_drift_and_shared_files_are_stored(world):
         changes.refresh(folder)
     changes.refresh_later([one, two])
     stored = until(lambda: changes.stored()[str(two)].files and changes.stored())
-    assert stored[str(one)] == (1, 1, 1, 1, 1, False, {str(two): ["README.md"]})
+    assert stored[str(one)] == (1, 1, 1, 1, 1, False, {str(two): ["README.md"]}, "")
     assert stored[str(two)].summary() == "1 file +2 −1 · base +1"
     assert stored[str(three)].shared == {}
     run(world, "done", "two")
