@@ -142,7 +142,7 @@ def test_conflicts_and_test_failures_go_to_the_agent_and_attempts_are_compared(w
     run(world, "forward", first)
     assert "> FAILED t.py::test_extra" in until(lambda: agents.heard(world, "The tests fail"))[0]
     run(world, "test", second)
-    compared = run(world, "compare", "fix").data
+    compared = sorted(run(world, "compare", "fix").data, key=lambda each: each["name"] != first)
     assert [(each["passed"], list(each["files"])) for each in compared] == [
         (False, ["README.md"]),
         (True, ["README.md", "extra.txt"]),
