@@ -17,6 +17,8 @@ from ..worktrees import feature as features
 from ..worktrees.kept_work import archive, unmerged
 from .target import Target
 
+TURN_SECONDS = 20
+
 
 @dataclass(frozen=True)
 class Teardown:
@@ -33,15 +35,17 @@ class Teardown:
 
 @contextmanager
 def finishing(user: User, what: Target) -> Iterator[Entry]:
-    """The sole right to ship, merge or tear down a target."""
-    with journal.claim(what.subject) as entry:
-        if entry is None:
-            raise TessError(f"another tess is shipping, merging, removing or reopening {what.name}; try again soon")
-        entry.settle(user, FINISHERS)
-        try:
-            yield entry
-        finally:
-            entry.clear()
+    """The sole right to ship, merge or tear down a target. The service has it now and then, so it is waited for."""
+    for _ in ticks(TURN_SECONDS):
+        with journal.claim(what.subject) as entry:
+            if entry:
+                entry.settle(user, FINISHERS)
+                try:
+                    yield entry
+                finally:
+                    entry.clear()
+                return
+    raise TessError(f"another tess is shipping, merging, removing or reopening {what.name}; try again soon")
 
 
 @contextmanager
