@@ -7,6 +7,7 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
+from ....base import settings
 from ....base.errors import UsageError
 from ....base.words import Word, split_words, words_of
 from ....models.llm import ollama
@@ -46,7 +47,7 @@ def parse(text: str, context: Context) -> list[Clause]:
         [_instructions(), *shown, Message("user", text)],
         schema(step["verb"] for group in groups for step in group[0].steps),
         max_tokens=REPLY_TOKENS + len(text) // 3,
-        seconds=DEADLINE_SECONDS,
+        seconds=settings.number("PARSER_SECS", DEADLINE_SECONDS),
     )
     steps = reply.get("steps")
     if not (isinstance(steps, list) and steps and all(isinstance(step, dict) for step in steps)):

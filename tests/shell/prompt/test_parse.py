@@ -61,7 +61,8 @@ def test_a_recording_is_heard_and_understood(world):
 
 
 def test_a_real_ollama_parses_and_its_changes_wait_for_a_yes(world, ollama):  # noqa: F811
-    (tell,), complaints = parse(world, [request("tell the cache one to add a test")], env={"TESS_PARSER": "ollama"})
+    patient = {"TESS_PARSER": "ollama", "TESS_PARSER_SECS": "110"}
+    (tell,), complaints = parse(world, [request("tell the cache one to add a test")], env=patient)
     assert (complaints, tell["by"], tell["outcome"]) == ("", "ollama", "confirm")
     assert tell["steps"] == [{"verb": "tell", "session": "redis-fix", "text": "add a test"}]
 
