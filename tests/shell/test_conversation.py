@@ -2,7 +2,10 @@ import json
 
 import pytest
 
-from tess.shell.conversation import Conversation
+from tess.intents.plan.plan import Draft
+from tess.intents.policy import policy
+from tess.intents.table.step import Step
+from tess.shell.conversation import Conversation, live_context
 from tess.shell.voice.output import speakable
 from tests.support.user import ScriptedUser
 
@@ -110,7 +113,8 @@ def test_the_user_is_told_what_a_line_drops(world, shells):
 
 
 def test_every_step_of_a_long_plan_is_spoken(world, shells):
-    message = "go through the whole backlog and " * 12
-    turn = Conversation(ScriptedUser()).take(f"tell uploads to {message}report back, and then kill billing")
-    said = speakable.whole(turn.aloud)
-    assert message in turn.question and "more that is on the screen" in said and said.endswith("kill billing?")
+    message = "go through the whole backlog and " * 12 + "report back"
+    steps = Step("tell", {"session": "uploads", "text": message}), Step("kill", {"session": "billing"})
+    plan = policy.decide(list(map(Draft, steps)), live_context(), "embedded")
+    said = speakable.whole(plan.aloud)
+    assert message in plan.question and "more that is on the screen" in said and said.endswith("kill billing?")
