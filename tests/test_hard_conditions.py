@@ -122,8 +122,8 @@ def escapes(world, monkeypatch):
 
 
 def test_every_reading_verb_prints_json_and_no_escapes(escapes, monkeypatch, capsys):
-    ways_in = {"repl", "cockpit", "mcp", "voice", "local", "parse", "attach", "completion offers", "answer"}
-    need_more = {"mic", "messages", "chat", "calls", "calendar", "doctor"}
+    ways_in = {"repl", "cockpit", "mcp", "voice", "local", "parse", "attach", "open", "completion offers", "answer"}
+    need_more = {"compare", "mic", "messages", "chat", "calls", "calendar", "doctor"}
     given = {"completion": ["bash"], "note": ["now"], "path": ["one"], "resume": ["--plain"]}
     table.load("tess.shell.verbs")
     for verb in table.verbs().values():
