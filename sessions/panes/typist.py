@@ -79,7 +79,7 @@ def _await_guards(agent: Agent, record: Record) -> str:
     if agent.hooks.needs_a_knock and not knocked.exists():
         if problem := type_raw(record, greeting.KNOCK):
             return problem
-        knocked.touch()
+        knocked.touch(0o600)
         observe.until(record, KNOCK_SECONDS, lambda now: not (greeting.is_awaited(agent, now.record) or now.busy))
         if not greeting.is_awaited(agent, records.fresh(record)):
             return ""

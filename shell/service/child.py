@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 
+from ...base import files
 from ...base.errors import TessError
 from ...base.program import module_command
 from ...sessions.store import records
@@ -52,7 +53,7 @@ def _run(job: str, function: str, key: str, limit: int, env: Mapping[str, str] |
         os.environ.update(own)
     else:
         os.environ["PATH"] = plain_path()
-    with service.file("runs").open("a") as runs:  # a killed service's child may still be at it
+    with files.appending(service.file("runs")) as runs:  # a killed service's child may still be at it
         fcntl.lockf(runs, fcntl.LOCK_EX, 1, zlib.crc32(json.dumps([job, key]).encode()))
         pkgutil.resolve_name(function)(key)
 

@@ -43,7 +43,7 @@ class Server:
     def serve(self, first: Message) -> list[Wake]:
         """Until there is nothing to do, or a later tess takes over. Returns what that one has to be given."""
         self._answer(first, first["env"])
-        service.file("wanted").touch()
+        service.file("wanted").touch(0o600)
         with socket.socket(socket.AF_UNIX) as listener:
             service.file("socket").unlink(missing_ok=True)
             with service.address() as path:
@@ -101,7 +101,7 @@ class Server:
         if lacking != self._marked:
             self._marked = lacking
             with suppress(OSError):
-                service.file("lacking").touch() if lacking else service.file("lacking").unlink()
+                service.file("lacking").touch(0o600) if lacking else service.file("lacking").unlink()
 
     def _listen(self, listener: socket.socket) -> None:
         while listener.fileno() >= 0:
