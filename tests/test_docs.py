@@ -34,7 +34,9 @@ def test_links_lead_somewhere_and_example_commands_parse(page):
 
 
 def test_every_setting_is_listed():
-    read = {key for file in SOURCE for key in re.findall(r'settings\.(?:get|path|number)\("([A-Z_]+)"', file.read_text())}
+    read = {
+        key for file in SOURCE for key in re.findall(r'settings\.(?:get|path|number)\("([A-Z_]+)"', file.read_text())
+    }
     assert read <= set(re.findall(r"`TESS_(\w+)`", (ROOT / "docs/configuration.md").read_text()))
 
 

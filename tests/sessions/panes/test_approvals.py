@@ -51,7 +51,7 @@ def test_a_no_takes_its_reason_along_and_always_is_only_taken_when_asked_for(wor
     last = json.dumps(requests(world)[-1])
     assert last.index("use pnpm") < last.index("an older message") and not (folder / "npm").exists()
 
-    world.tess("inject", "one", "ESCALATE: touch again ;; " * 2 + "SAY: asked once")
+    world.tess("inject", "one", "ESCALATE: git commit --allow-empty -m again ;; " * 2 + "SAY: asked once")
     world.await_state("one", "blocked")
     assert "one agent's dialog" in world.tess("approve", "all", "--always", "--yes", code=2).stderr
     assert "auto mode" not in world.json("approve", "one", "--always")[0]["chosen"]

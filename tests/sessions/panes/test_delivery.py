@@ -134,7 +134,8 @@ def test_what_was_queued_when_an_agent_died_arrives_when_it_is_reopened(world):
 
 @pytest.mark.parametrize("agent", BOTH)
 def test_an_agent_that_drops_input_gets_the_message_whole_or_it_is_refused(world, agent, monkeypatch):
-    pane = spawn(world, agent, "one")["pane"]
+    pane = spawn(world, agent, "one", "SAY: ready")["pane"]
+    await_reply(world, "one", "ready")
     drop, resume = (("select-pane", flag, "-t", pane) for flag in ("-d", "-e"))
     world.tmux(*drop)
     threading.Timer(3, world.tmux, resume).start()
