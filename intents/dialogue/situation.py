@@ -11,13 +11,13 @@ from ...sessions.state import State
 from ..language import choices, replies
 from ..language.replies import Kind
 from ..names import resolve
-from ..plan.clause import NONE, OTHER, SURE, TASK, Clause
+from ..plan.clause import NONE, SURE, TASK, Clause
 from ..plan.context import Context
 
 UNSURE = SURE / 2
 LONGEST_CHOICE = 8  # words
 MOST_OPTIONS = 20
-ANSWERS = (NONE, OTHER, TASK, "choose", "deny", "approve")  # how an answer sounds to a model that sees no question
+ANSWERS = (NONE, TASK, "choose", "deny", "approve")  # what an answer sounds like to a model that sees no question
 
 
 def applied(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
@@ -51,7 +51,7 @@ def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
         [(row, choice)] = fitting
         addressed = bool(just_asked) or clause.verb in ("tell", "choose")
         return Clause("choose", (row.name,), {"text": choice}, 1 if addressed else UNSURE, said=text)
-    free = clause.verb in (NONE, TASK) or (clause.verb == "deny" and bool(replies.after_no(text)))
+    free = clause.verb in (NONE, TASK) or (clause.verb == "deny" and "text" in clause.slots)
     if just_asked and free and not replies.is_question(text) and replies.read(text).rest:
         return Clause("choose", (just_asked[0].name,), {"text": text.strip()}, UNSURE, said=text)
     return None
@@ -72,11 +72,9 @@ def _option(words: str, row: Row) -> str:
 
 def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
     """ "No, use pnpm instead" refuses a request if that is what was just seen. Else it is meant for whoever spoke."""
-    row, reason = context.row(context.last), replies.after_no(text)
-    if not (row and reason) or (clause.verb not in (NONE, TASK) and "instead" not in words_of(reason)):
+    if clause.verb != "deny" or clause.mentions or "text" not in clause.slots or replies.read(text).kind is not Kind.NO:
         return None
-    if clause.verb not in (NONE, TASK, "deny") or replies.read(reason).kind in (Kind.NO, Kind.NEVER_MIND):
-        return None
-    if row.state is State.BLOCKED:
-        return Clause("deny", (row.name,), {"text": reason}, 1 if "instead" in words_of(reason) else UNSURE, said=text)
-    return Clause("tell", (row.name,), {"text": text.strip()}, UNSURE, said=text) if "instead" in reason else None
+    row = context.row(context.last)
+    if row and row.state is not State.BLOCKED:
+        return Clause("tell", (row.name,), {"text": text.strip()}, UNSURE, said=text)
+    return None if row else replace(clause, confidence=UNSURE)

@@ -17,3 +17,7 @@ def _file() -> ConfigParser:
 def meanings(section: str) -> Mapping[str, str]:
     """What each word or phrase of a section stands for."""
     return {phrase.strip(): meaning for meaning, phrases in _file()[section].items() for phrase in phrases.split(",")}
+
+
+def has(section: str) -> bool:
+    return _file().has_section(section)

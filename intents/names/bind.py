@@ -44,8 +44,6 @@ def _drafts(
     # With no session of that host in sight, the step fails there and says why.
     there = context.on(host) if context.on(host).rows or not host else context
     slots = {name: value for name, value in clause.slots.items() if name in verb.slots and value not in ("", None)}
-    if "repo" in slots and isinstance(slots["repo"], str):
-        slots["repo"] = verb.slots["repo"].value(slots["repo"])
     draft = _with_others(Draft(Step(verb.name, slots, host), clause.confidence >= SURE and not clause.unused), there)
     slot = verb.session_slot
     if verb.name == closed.VERB:

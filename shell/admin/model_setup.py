@@ -8,8 +8,6 @@ from typing import get_args
 from ...base.display import Span, done, failed
 from ...base.errors import TessError, UsageError
 from ...base.user import User
-from ...intents.parsers.examples import examples
-from ...intents.parsers.ollama import llm_examples
 from ...models.downloads import Progress
 from ...models.embedding import encoder
 from ...models.llm import install, ollama
@@ -24,7 +22,7 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
     """What is wrong with each part; nothing for one that is ready."""
     if whisper and no_voice:
         raise UsageError("--whisper names a speech model and --no-voice leaves it out; give one of them")
-    parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": _prepare_search}
+    parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": encoder.prepare}
     if not no_voice:
         parts["speech"] = partial(_prepare_speech, whisper)
     if llm:
@@ -34,8 +32,7 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
         for name in dict.fromkeys(map(ollama.model, get_args(ollama.Tier))):
             with suppress(TessError):  # the line below has the reason
                 ollama.require_consent(user, name)
-        if not (advice := ollama.problem()) and not any(problems.values()):
-            llm_examples.warm()
+        advice = ollama.problem()
         user.show(Span(f"· optional, for answers and summaries: {advice}", "dim") if advice else done(ollama.model()))
     return problems
 
@@ -51,11 +48,6 @@ def _attempt(user: User, part: str, prepare: Prepare) -> str:
     return ""
 
 
-def _prepare_search(progress: Progress) -> None:
-    encoder.prepare(progress)
-    examples.warm()
-
-
 def _prepare_speech(name: str, progress: Progress) -> None:
     checkpoints.prepare(progress, name or None)
     synthesis.prepare(progress)
@@ -67,4 +59,3 @@ def _prepare_llm(user: User, name: str, progress: Progress) -> None:
     progress(f"{name}: loading", 0, 0)
     ollama.check(name)
     install.use(name)
-    llm_examples.warm()

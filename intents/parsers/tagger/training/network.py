@@ -1,6 +1,5 @@
-"""The encoder and its tagging head in torch. `models.tagger_graph` is the same network for onnxruntime."""
+"""The encoder and its tagging head in torch. `models.tagger.graph` is the same network for onnxruntime."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,31 +14,32 @@ WORDS, PLACES = "embeddings.word_embeddings.weight", "embeddings.position_embedd
 
 
 class Network:
-    def __init__(self, base: Arrays, hints: int, outputs: int) -> None:
+    def __init__(self, base: Arrays, hints: int, outputs: int, device: str) -> None:
         self.base = base
-        width = base[WORDS].shape[1]
-        self.weights = {name: torch.tensor(array) for name, array in base.items()} | {
+        self.width = width = base[WORDS].shape[1]
+        weights = {name: torch.tensor(array) for name, array in base.items()} | {
             "hints.weight": torch.randn(hints, width) * 0.01,
             "head.weight": torch.randn(outputs, width) * 0.02,
             "head.bias": torch.zeros(outputs),
         }
+        self.weights = {name: weight.to(device) for name, weight in weights.items()}
         self.trained = {
             name: weight.requires_grad_() for name, weight in self.weights.items() if name not in (WORDS, PLACES)
         }
 
-    def __call__(self, ids: Any, hints: Any, places: Any, dropout: float = 0) -> Any:
+    def __call__(self, ids: Any, hints: Any, places: Any, shift: Any, dropout: float) -> Any:
         """Scores for each token. A row holds several sentences, each from place 0, that do not see each other."""
         weights = self.weights
         sentence = (places == 0).cumsum(-1)
         apart = (sentence[:, :, None] != sentence[:, None, :])[:, None]
         state = weights[WORDS][ids] + weights[PLACES][places] + weights["embeddings.token_type_embeddings.weight"][0]
-        state = self._norm(state + functional.embedding(hints, weights["hints.weight"]), "embeddings")
+        state = self._norm(state + shift + functional.embedding(hints, weights["hints.weight"]), "embeddings")
         state = functional.dropout(state, dropout)
         for layer in adapter.layers(self.base):
-            state = self._layer(state, apart, layer)
+            state = self._layer(state, apart, layer, dropout)
         return self._dense(functional.dropout(state, dropout), "head").float()
 
-    def _layer(self, state: Any, apart: Any, layer: str) -> Any:
+    def _layer(self, state: Any, apart: Any, layer: str, dropout: float) -> Any:
         query, key, value = (
             self._dense(state, f"{layer}.attention.self.{part}").unflatten(-1, (adapter.HEADS, -1)).transpose(1, 2)
             for part in ("query", "key", "value")
@@ -47,9 +47,11 @@ class Network:
         # Written out, because the backward pass of torch's fused attention is many times slower on a CPU.
         shares = (query * query.shape[-1] ** -0.5 @ key.mT).masked_fill(apart, -1e4).softmax(-1)
         seen = (shares @ value).transpose(1, 2).flatten(2)
-        state = self._norm(state + self._dense(seen, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+        seen = functional.dropout(self._dense(seen, f"{layer}.attention.output.dense"), dropout)
+        state = self._norm(state + seen, f"{layer}.attention.output")
         wide = functional.gelu(self._dense(state, f"{layer}.intermediate.dense"))
-        return self._norm(state + self._dense(wide, f"{layer}.output.dense"), f"{layer}.output")
+        change = functional.dropout(self._dense(wide, f"{layer}.output.dense"), dropout)
+        return self._norm(state + change, f"{layer}.output")
 
     def _dense(self, state: Any, name: str) -> Any:
         return functional.linear(state, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
@@ -59,8 +61,4 @@ class Network:
         return functional.layer_norm(state, scale.shape, scale, shift, adapter.EPSILON)
 
     def arrays(self) -> Arrays:
-        return {name: np.array(weight.detach().numpy()) for name, weight in self.trained.items()}
-
-    def load(self, arrays: Mapping[str, Any]) -> None:
-        for name, weight in self.trained.items():
-            weight.data.copy_(torch.tensor(arrays[name]))
+        return {name: np.array(weight.detach().cpu().numpy()) for name, weight in self.trained.items()}
