@@ -30,8 +30,9 @@ def _fields(block: str) -> dict[str, Any]:
 
     fields = {}
     for key, value in re.findall(r"(?mi)^(title|description|tags?)[ \t]*:(.*(?:\n(?:[ \t-].*)?$)*)", block):
+        bare_hash = "#" in value and not value.lstrip().startswith('"')  # a tag, which YAML takes for a comment
         try:
-            read = yaml.load(f"key: {value}".expandtabs(), yaml.CBaseLoader)["key"] if "#" not in value else value
+            read = value if bare_hash else yaml.load(f"key: {value}".expandtabs(), yaml.CBaseLoader)["key"]
         except (yaml.YAMLError, ValueError):
             read = value
         fields[key.lower()] = read

@@ -16,6 +16,7 @@ from ..base.errors import TessError, unknown
 from ..base.text import folded, nearest, printable, shorten
 from ..base.user import User
 from . import front_matter, vault
+from .reminder import Reminder
 from .vault import Note
 
 Kind = Literal["people", "companies"]
@@ -26,6 +27,9 @@ TAGS: dict[Kind, set[str]] = {
     "people": {"person", "profile", "contact"},
     "companies": {"company", "org", "startup", "vendor", "account"},
 }
+_NEW_TAG: dict[Kind, str] = {"people": "person", "companies": "company"}
+_CODE = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
+_OPEN_BOX = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])[ \t]*\[ \][ \t]+(\S.*)"
 
 
 @dataclass(frozen=True)
@@ -58,29 +62,93 @@ def brief() -> Note:
     return found[0]
 
 
+def log() -> Note:
+    found = _in_hub("log", vault.notes())
+    if not found:
+        raise TessError("the log is empty; start it with tess log TEXT")
+    return found[0]
+
+
+def hub_note() -> Note | None:
+    """The hub's `hub.md`, or else a note of that name elsewhere."""
+    everything = vault.notes()
+    return next(iter(_in_hub("hub", everything) or [note for note in everything if note.name.lower() == "hub"]), None)
+
+
+def of_hub() -> list[Note]:
+    return [note for note in vault.notes() if Path(note.path).is_relative_to(vault.hub())]
+
+
 def of_kind(kind: Kind) -> list[Page]:
-    """The notes in a folder of that name, or with one of its tags."""
-    mention = re.compile(rf"(?:\A\s*---.*?\btags?\s*:.*?|#)(?:{'|'.join(TAGS[kind])})\b", re.DOTALL | re.IGNORECASE)
-    pages = []
-    for note in vault.notes():
-        filed = kind in folded(note.key.rpartition("/")[0]).split()
-        if os.access(note.path, os.R_OK) and (filed or mention.search(note.read())):
-            pages += [found for found in [page(note)] if filed or found.tags & TAGS[kind]]
-    return sorted(pages, key=lambda found: folded(found.name))
+    return sorted(map(page, _filed(kind)), key=lambda found: folded(found.name))
+
+
+def one_of(user: User, kind: Kind, name: str) -> Note:
+    """A person or a company, by name. A note that is not filed as one counts only by its whole name."""
+    filed = _filed(kind)
+    found = _called(name, filed) or _called(name, vault.notes()) or vault.named(name, filed)
+    if not found:
+        step = f"tess {_NEW_TAG[kind]} NAME -- TEXT starts a note"
+        raise unknown(_NEW_TAG[kind], name, (note.name for note in filed), step)
+    return _one(user, name, found)
+
+
+def describe(user: User, kind: Kind, name: str, text: str) -> tuple[Note, bool]:
+    """Start the note of a person or a company, or add a line to the one of exactly that name. Says if it is new."""
+    name, lines = vault.checked(name), _dated(text)
+    found = _called(name, _filed(kind))
+    note = _one(user, name, found) if found else _create(f"{kind.title()}/{name}", _NEW_TAG[kind], shorten(text, 200))
+    _append(Path(note.path), lines)
+    return note, not found
+
+
+def reminders() -> list[Reminder]:
+    """Every checkbox that is not ticked, outside code blocks."""
+    texts = ((note, note.read()) for note in vault.notes() if os.access(note.path, os.R_OK))
+    return [
+        Reminder(item.strip(), note.name)
+        for note, text in texts
+        if "[ ]" in text
+        for item in re.findall(_OPEN_BOX, re.sub(_CODE, "", text))
+    ]
 
 
 def add(user: User, name: str, text: str) -> tuple[Note, bool]:
     """Append a dated line. Returns the note, and whether it is a new one."""
-    if len(text) > MAX_LINE_CHARACTERS:
-        raise TessError(f"the text is over {MAX_LINE_CHARACTERS:,} characters; put it in the note with an editor")
-    lines = printable(text).strip().split("\n")
-    if not lines[0]:
-        raise TessError("there is nothing to add; put the text after --")
-    name = vault.checked(name)
+    lines, name = _dated(text), vault.checked(name)
     existing = _to_extend(user, name)
     note = existing or _create(name)
-    _append(Path(note.path), [f"- {datetime.now():%Y-%m-%d %H:%M} — {lines[0]}", *(f"  {line}" for line in lines[1:])])
+    _append(Path(note.path), lines)
     return note, not existing
+
+
+def _dated(text: str) -> list[str]:
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise TessError(f"the text is over {MAX_LINE_CHARACTERS:,} characters; put it in the note with an editor")
+    first, *others = printable(text).strip().split("\n")
+    if not first:
+        raise TessError("there is nothing to add; put the text after --")
+    return [f"- {datetime.now():%Y-%m-%d %H:%M} — {first}", *(f"  {line}" for line in others)]
+
+
+def _filed(kind: Kind) -> list[Note]:
+    """The notes in a folder of that name, or with one of its tags."""
+    mention = re.compile(rf"(?:\A\s*---.*?\btags?\s*:.*?|#)(?:{'|'.join(TAGS[kind])})\b", re.DOTALL | re.IGNORECASE)
+    return [
+        note
+        for note in vault.notes()
+        if os.access(note.path, os.R_OK)
+        and (
+            kind in folded(note.key.rpartition("/")[0]).split()
+            or (mention.search(note.read()) and page(note).tags & TAGS[kind])
+        )
+    ]
+
+
+def _called(name: str, among: list[Note]) -> list[Note]:
+    """Those whose whole name it is."""
+    wanted = folded(vault.checked(name).rpartition("/")[2])
+    return [note for note in vault.named(name, among) if folded(note.name) == wanted]
 
 
 def _to_extend(user: User, name: str) -> Note | None:
@@ -112,15 +180,15 @@ def _one(user: User, name: str, found: list[Note]) -> Note:
     return found[chosen]
 
 
-def _create(name: str) -> Note:
+def _create(name: str, tag: str = "", description: str = "") -> Note:
     hub = vault.hub()
     inside = HUB_NOTES.get(name.lower()) or (name if "/" in name else f"Inbox/{name}")
     file = hub / f"{inside}.md"
     if not file.resolve().is_relative_to(hub):
         raise TessError(f"{file} leads out of the vault through a link; choose another name")
     file.parent.mkdir(parents=True, exist_ok=True)
-    title = json.dumps(file.stem, ensure_ascii=False)
-    header = f'---\ntitle: {title}\ntags: []\ncreated: {datetime.now():%Y-%m-%d}\ndescription: ""\n---\n\n'
+    title, about = (json.dumps(value, ensure_ascii=False) for value in (file.stem, description))
+    header = f"---\ntitle: {title}\ntags: [{tag}]\ncreated: {datetime.now():%Y-%m-%d}\ndescription: {about}\n---\n\n"
     with _extending(file) as out:
         if not out.tell():
             out.write(header.encode())

@@ -27,8 +27,17 @@ class Note(NamedTuple):
         return Path(self.path).read_text(encoding="utf-8-sig", errors="replace")
 
 
+def default() -> Path:
+    """It counts only if it is there. macOS asks before a program looks in Documents, so only notes verbs do."""
+    return Path.home() / "Documents/tess-vault"
+
+
+def is_on() -> bool:
+    return bool(settings.get("VAULT")) or os.path.isdir(default())
+
+
 def root() -> Path:
-    folder = settings.path("VAULT")
+    folder = settings.path("VAULT") or (default() if os.path.isdir(default()) else None)
     if folder is None:
         raise TessError("notes are off; set TESS_VAULT to a folder of markdown notes")
     if not folder.is_dir():

@@ -203,6 +203,8 @@ def _arguments(slots: list[Slot], words: list[str], dashed: list[str]) -> dict[s
         if slot is text:
             taken = len(words) if loose else 1
             filled[slot.name], words = " ".join(words[:taken]), words[taken:]
+        elif slot.arg.kind == "title" and text and (text.name in filled or text.arg.dashed):
+            filled[slot.name], words = " ".join(words), []
         elif slot.type is list:
             filled[slot.name], words = words, []
         elif slot.required or not text or _fits(slot, words[0]):

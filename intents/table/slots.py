@@ -37,6 +37,7 @@ class Arg(NamedTuple):
     rehearses: bool = False  # with it, the verb changes nothing
     user_only: bool = False  # no agent that tess started may give it
     waits: bool = False  # the seconds for which the verb waits, which a client gets fewer of
+    dashed: bool = False  # text that comes only after --, so that the title before it needs no quotes
     positive: bool = False  # its verb refuses 0, so no message may offer that
 
 

@@ -117,3 +117,49 @@ def test_notes_are_added_to_and_asked_about_in_words(world, vault):
     answer = world.tess("ask", "when is the Acme renewal?").stdout
     assert "in March" in answer
     assert world.json("resume") == []
+
+
+def test_the_log_takes_words_or_standard_input_and_is_shown_without(world, vault):
+    assert "tess log TEXT" in world.tess("log", code=1).stderr
+    world.tess("log", "--", "picked", "--force", "Postgres")
+    world.tess("log", "demo", "went", "well")
+    world.tess("log", stdin="piped\n")
+    lines = re.findall(STAMP + rb"(.*)", (vault / "hub/Log.md").read_bytes())
+    assert lines == [b"picked --force Postgres", b"demo went well", b"piped"]
+    assert "demo went well" in world.tess("log").stdout
+
+
+def test_a_person_is_started_added_to_and_looked_up(world, vault):
+    assert "tess person NAME -- TEXT" in world.tess("person", "Dentist", code=1).stderr
+    assert world.json("person", "Dentist", "Downtown", "--", 'Open: "Mondays" #1')["new"]
+    assert not world.json("person", "dentist downtown", "--", "moved")["new"]
+    assert world.json("person", "Dentist", "--", "another one")["path"] == str(vault / "hub/People/Dentist.md")
+    page = world.json("person", "Dentist", "Downtown")
+    assert (page["description"], page["tags"], page["text"][-7:]) == ('Open: "Mondays" #1', ["person"], "— moved")
+    assert notes.one_of(ScriptedUser(), "people", "downtown").name == "Dentist Downtown"
+    assert not world.json("company", "Acme", "Labs", "--", "hiring")["new"]
+    assert world.json("add", "Acme", "Labs", "--", "still hiring")["name"] == "Acme Labs"
+    with pytest.raises(TessError, match="cannot name a note"):
+        notes.describe(ScriptedUser(), "people", "../../outside", "x")
+
+
+def test_the_hub_is_its_own_note_or_else_a_listing(world, vault):
+    assert world.json("hub")["text"].split("\n") == ["Companies/Acme", "Companies/Acme Labs", "NOW"]
+    world.write(vault / "hub/Hub.md", "Start here.")
+    assert world.json("hub")["text"] == "Start here."
+
+
+def test_reminders_are_the_unticked_boxes_outside_code(world, vault):
+    boxes = "\ufeff- [ ] call back\n- [x] paid\n  * [ ] nested\n- [ ] \n```\n- [ ] sample\n```\n1. [ ] last"
+    world.write(vault / "Plan.md", boxes.replace("\n", "\r\n"))
+    world.write(vault / ".trash/Old.md", "- [ ] thrown away")
+    assert [(one["text"], one["where"]) for one in world.json("reminders")] == [
+        ("call back", "Plan"),
+        ("nested", "Plan"),
+        ("last", "Plan"),
+    ]
+
+
+def test_the_usual_vault_needs_no_setting(world):
+    world.write("Documents/tess-vault/hub/NOW.md", "Found.")
+    assert world.json("brief")["text"] == "Found."
