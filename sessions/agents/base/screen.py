@@ -58,7 +58,7 @@ class Match(NamedTuple):
 # Menus that no adapter knows. They count only where no message box shows, so a reply's wording cannot match.
 ANY_MENU = (
     Rule("menu", r"(?i)(?:\b(?:press )?enter (?:to )?(?:confirm|continue|select)|\besc to \w+|[(\[]y/n[)\]]).*\Z"),
-    Rule("menu", r"\Z", body=rf"^[\s│┃]*[{CURSORS}] *\d[.)] .+\n(?:.*\n?){{0,8}}\Z"),
+    Rule("menu", r"\Z", body=rf"^[\s│┃]*[{CURSORS}] *\d[.)] .+(?:\n.*){{1,8}}\Z"),
 )
 
 
