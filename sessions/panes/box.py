@@ -3,6 +3,7 @@
 import re
 import time
 import unicodedata
+from collections import Counter
 from difflib import SequenceMatcher
 
 from .. import agents
@@ -19,6 +20,7 @@ ERASE_ROUNDS, MOST_AT_ONCE = 3, 50_000
 COMPARED = 3000  # characters
 HAS_DRAFT = "a draft is in its message box"
 _LABEL = r"(?i)\[(?:paste|image)[^\]]*\]"  # stands for a long paste or a file
+_DRAWN = "[\0-\xa0·\u2000-\u2bff\ufffd]"  # ASCII, and the frames, arrows and dots that an agent may add
 
 
 def draft(look: Look) -> str:
@@ -27,6 +29,8 @@ def draft(look: Look) -> str:
 
 def holds(look: Look, message: Message) -> bool:
     """The box shows the token, the message and nothing else. If it has scrolled, it shows the message's end."""
+    if _has_other_letters(look, message):
+        return False
     if message.token in screen.squeezed(look.box or ""):
         return bool(draft(look)) and _is_whole(_shown(look, message), _expected(look, message))
     shown = _letters(look.box or "")[-200:]
@@ -37,7 +41,8 @@ def holds(look: Look, message: Message) -> bool:
 def is_spliced(look: Look, message: Message) -> bool:
     """It shows something that no part of the message accounts for."""
     expected = _expected(look, message)
-    return any(piece not in expected for piece in re.split(_LABEL, _shown(look, message)))
+    pieces = re.split(_LABEL, _shown(look, message))
+    return _has_other_letters(look, message) or any(piece not in expected for piece in pieces)
 
 
 def shows_only(look: Look, text: str) -> bool:
@@ -148,9 +153,20 @@ def _is_whole(shown: str, expected: str) -> bool:
     return expected.startswith(first) and expected.endswith(rest[-1]) and all(piece in expected for piece in rest)
 
 
+def _has_other_letters(look: Look, message: Message) -> bool:
+    """Beyond ASCII a terminal may drop, compose or reorder letters, but it adds none. Those are the user's."""
+    shown = _beyond_ascii(re.sub(_LABEL, "", look.box or ""))
+    return bool(shown and shown - _beyond_ascii(message.text))
+
+
+def _beyond_ascii(text: str) -> Counter[str]:
+    letters = re.sub(_DRAWN, "", unicodedata.normalize("NFD", text))
+    return Counter(letter for letter in letters if unicodedata.category(letter)[0] not in "MC")
+
+
 def _ascii(text: str) -> str:
     """A terminal may draw any other character in its own way, and an agent may escape a pasted @."""
-    return re.sub(r"[^!-~]|\\+(?=@)", "", text)
+    return re.sub(r"[^!-~]|\\+(?=@)", "", unicodedata.normalize("NFD", text))
 
 
 def _letters(text: str) -> str:
