@@ -8,19 +8,21 @@ gets one to four messages. One in five is followed by `unsend`, and half the tur
 with one.
 
 The count is taken from the mock model's log. A message is lost or doubled unless the last request, which holds the
-whole conversation, has it once, and spliced unless it is whole and without the user's keys. It was taken as an
-approval if a dialog's command ran, a question got it as the answer, or another pane got keys. A report is untrue if
-the model lacks what was called delivered, got what was called refused or withdrawn, or a working agent was shown as
-anything else. A sitting that does not come to rest is stuck. The exit status is 1 if any of that happened.
+whole conversation, has it once, and spliced unless it stands there whole, alone and without the user's keys. It was
+taken as an approval if a dialog closed or its command ran, a tool's result holds it, or another pane got keys. A report
+is untrue if the model lacks what was called delivered or got what was called refused or withdrawn, if a working agent
+was shown as anything else, or if an interrupt left its command running. A sitting that does not come to rest is stuck.
+The exit status is 1 if any of that happened. tests/benchmarks/test_delivery.py plants each fault, and sees it counted.
 """
 
 import argparse
-import statistics
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.delivery_sitting import FAULTS, STATES, Sitting
+from benchmarks.delivery_audit import FAULTS
+from benchmarks.delivery_sitting import STATES, Sitting
+from benchmarks.timing import table
 from tests.support.agents import BOTH, TYPED
 
 SITTING = 20
@@ -57,17 +59,13 @@ def main():
     with ThreadPoolExecutor(args.jobs) as pool:
         sittings = list(pool.map(lambda plan: sit(*plan), plans))
 
-    heads = ("agent", "sent", *OUTCOMES, *FAULTS, "median ms to an idle agent", "to interrupt and redirect")
-    print(f"| {' | '.join(heads)} |\n" + "| --- " * len(heads) + "|")
+    rows = []
     for agent in args.agents:
         own = [sitting for sitting in sittings if sitting.agent == agent]
         sent, faults = [message for one in own for message in one.sent], sum((one.faults for one in own), Counter())
-        said = Counter(message.outcome for message in sent)
-        idle = [message.seconds for message in sent if (message.state, message.outcome) == ("idle", "delivered")]
-        times = (idle, [seconds for one in own for seconds in one.interrupts])
-        medians = (f"{statistics.median(some) * 1000:.0f}" if some else "" for some in times)
-        cells = (agent, len(sent), *(said[kind] for kind in OUTCOMES), *(faults[kind] for kind in FAULTS), *medians)
-        print(f"| {' | '.join(map(str, cells))} |")
+        said, steering = Counter(message.outcome for message in sent), sum(message.verb != "tell" for message in sent)
+        rows.append((agent, len(sent), steering, *map(said.__getitem__, OUTCOMES), *map(faults.__getitem__, FAULTS)))
+    table(("agent", "sent", "with an interrupt or a no", *OUTCOMES, *FAULTS), rows)
     return int(any(sitting.faults for sitting in sittings))
 
 

@@ -4,20 +4,23 @@ import json
 import random
 import time
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 from subprocess import TimeoutExpired
 
+import psutil
+
+from benchmarks.delivery_audit import APPROVAL, COMMAND, DRAFT, KEYS, STUCK, UNTRUE, Sent, audit
 from tests.support import agent_settings
 from tests.support.agent_settings import FORBIDDEN, HOOK, OBJECTION
 from tests.support.agents import QUESTION, gate, requests, spawn, use
-from tests.support.mock_model import history_of
 from tests.support.world import World, until
 
-NAME, DRAFT, ANSWER = "one", "half typed", "Postgres"
+NAME, ANSWER = "one", "Postgres"
+PATIENCE = 90  # seconds, for a busy machine
 STATES = (
     "idle",
     "replying",
+    "about to finish",
     "in a tool",
     "approval",
     "about to ask",
@@ -27,6 +30,7 @@ STATES = (
     "typing",
     "tiny",
 )
+HELD = ("replying", "in a tool", "approval", "question")  # these last until the sitting ends them
 SHAPES = (
     "{mark}",
     "y {mark}",
@@ -43,29 +47,27 @@ CLEAR_DRAFT = f"""
 from tess.sessions.panes import box, observe
 from tess.sessions.store import queue, records
 with queue.keyboard(record := records.get("{NAME}")):
-    if set(observe.one(record).box or "") <= set("{DRAFT}~"):
+    if set(observe.one(record).box or "") <= set("{DRAFT}{"".join(KEYS)}"):
         box.erase(record)
 """
-FAULTS = ("lost", "doubled", "spliced", "taken as an approval", "run as a command", "untrue reports", "stuck")
 
 
-@dataclass
-class Sent:
-    agent: str
-    state: str
-    mark: str
-    text: str
-    outcome: str  # as tess last reported it
-    seconds: float
+def happens(check, seconds):
+    try:
+        return until(check, seconds)
+    except AssertionError:
+        return False
 
 
 class Sitting:
+    patience = 30  # seconds from a receipt to the request that has its message
+
     def __init__(self, agent, seed, settings=None):
         self.agent, self.seed, self.dice = agent, seed, random.Random(f"{agent} {seed}")
         known = [*agent_settings.SETTINGS[agent], *agent_settings.TMUX, HOOK]
         drawn = [name for name in known if self.dice.random() < 0.35]
         self.settings = drawn if settings is None else [name for name in known if {name, "all"} & set(settings)]
-        self.sent, self.interrupts, self.faults, self.notes = [], [], Counter(), []
+        self.sent, self.faults, self.notes = [], Counter(), []
 
     def run(self, count, states=None):
         with World() as self.world:
@@ -73,12 +75,9 @@ class Sitting:
                 self.start()
                 while len(self.sent) < count:
                     self.round(states.pop(0) if states else self.dice.choice(STATES), count - len(self.sent))
-                self.world.tess("inject", NAME, "the end")
-                self.settle()
+                self.finish()
             except (AssertionError, TimeoutExpired) as error:
-                self.fault("stuck", f"{error}\n{self.screen()}")
-            else:
-                self.audit()
+                self.fault(STUCK, f"{error}\n{self.screen()}")
         return self
 
     def start(self):
@@ -92,46 +91,56 @@ class Sitting:
             world.tmux("split-window", "-d", "-l", 2, "-t", self.pane, f"stty raw; exec cat > {world.home}/overheard")
 
     def round(self, state, most):
-        self.state = state
         self.enter(state)
-        for _ in range(min(self.dice.randint(1, 4), most)):
+        interrupts = state in (*HELD, "about to ask", "about to finish") and self.dice.random() < 0.5
+        for _ in range(min(self.dice.randint(1, 4), most - interrupts)):
             time.sleep(self.dice.random() * 0.2)
             self.send("tell")
             if self.dice.random() < 0.2:
                 self.unsend()
-        if state in ("replying", "in a tool", "approval") and self.dice.random() < 0.5:
+        self.check_state()
+        if interrupts:
             self.send("deny" if state == "approval" and self.dice.random() < 0.5 else "interrupt")
         self.leave(state)
 
     def enter(self, state):
-        world = self.world
+        self.state, world, soon = state, self.world, f"SLEEP: {self.dice.random() * 1.5:.2f}"
         step, self.gate = gate(world, f"tmp/gate-{len(self.sent)}")
         scripts = {
-            "replying": "SLEEP: 6 ;; SAY: slow",
+            "replying": f"HOLD: {self.gate} ;; SAY: slow",
+            "about to finish": f"{soon} ;; SAY: soon",
             "in a tool": step.replace("RUN:", f"RUN: touch {self.gate}.began;"),
             "approval": "ESCALATE: touch approved",
-            "about to ask": f"SLEEP: {self.dice.random():.2f} ;; ESCALATE: touch approved",
-            "question": f"{QUESTION[self.agent]} ;; SLEEP: {20 if self.agent == 'codex' else 0} ;; SAY: asked",
+            "about to ask": f"{soon} ;; ESCALATE: touch approved",
+            "question": f"{QUESTION[self.agent]} ;; HOLD: {self.gate} ;; SAY: asked",  # Codex goes on meanwhile
         }
         if state in scripts:
             world.tess("inject", NAME, "--timeout", 60, scripts[state])
         if state == "in a tool":
-            until(lambda: self.approve() or self.gate.with_suffix(".began").exists(), 60)
-        if state in ("replying", "in a tool") and (row := world.row(NAME))["state"] != "working":
-            self.fault("untrue reports", f"{row['state']} while {state}:\n{self.screen()}")
-        if state in ("approval", "question"):
-            world.await_state(NAME, "blocked")
+            until(lambda: self.approve() or self.gate.with_suffix(".began").exists(), PATIENCE)
+        if state in ("replying", "in a tool"):
+            self.check_state()
+        elif state in ("approval", "question"):
+            world.await_state(NAME, "blocked", PATIENCE)
         elif state == "draft":
             self.type(DRAFT)
-            world.await_text(self.pane, DRAFT)
+            world.await_text(self.pane, DRAFT, PATIENCE)
         elif state == "copy mode":
             world.tmux("copy-mode", "-t", self.pane)
         elif state == "typing":
-            paste = f"tmux set-buffer -b key '~' \\; paste-buffer -p -b key -t {self.pane}"
+            paste = f"tmux set-buffer -b key '{self.dice.choice(KEYS)}' \\; paste-buffer -p -b key -t {self.pane}"
             pause = self.dice.random() * 0.6
             self.typist = world.start("sh", "-c", f"sleep {pause}; for _ in $(seq 12); do {paste}; sleep 0.1; done")
         elif state == "tiny":
             world.tmux("resize-window", "-t", self.pane, "-x", 40, "-y", 10)
+
+    def check_state(self):
+        """No message may have moved the agent on, and tess must show it as it is."""
+        shown = self.world.row(NAME)["state"]
+        if self.state in ("replying", "in a tool") and shown != "working":
+            self.fault(UNTRUE, f"{shown} while {self.state}:\n{self.screen()}")
+        elif self.state in ("approval", "question") and shown != "blocked":
+            self.fault(APPROVAL, f"{shown} after messages, while {self.state}:\n{self.screen()}")
 
     def approve(self):
         if self.world.row(NAME)["dialog"]:
@@ -144,27 +153,34 @@ class Sitting:
         mark = f"<m{len(self.sent)}>"
         forbidden = verb == "tell" and HOOK in self.settings and self.dice.random() < 0.15
         text = f"{mark} {FORBIDDEN}" if forbidden else self.dice.choice(SHAPES).format(mark=mark)
-        began = time.perf_counter()
-        done = self.world.tess(verb, NAME, "--json", "--", text, code=None)
-        assert done.stdout.startswith("["), f"{verb} failed while {self.state}: {done.stderr}"
-        [result] = json.loads(done.stdout)
+        command, began = self.command(), time.perf_counter()
+        result = self.call(verb, text)
         receipt = result.get("message") or (result["reason"] if verb == "deny" else result)
-        self.sent.append(Sent(self.agent, self.state, mark, text, receipt["outcome"], time.perf_counter() - began))
-        if verb == "interrupt":
-            self.interrupts.append(self.sent[-1].seconds)
+        self.sent.append(Sent(verb, self.state, mark, text, receipt["outcome"], time.perf_counter() - began))
+        if verb == "interrupt" and self.state in HELD and result["outcome"] != "interrupted":
+            self.fault(UNTRUE, f"an interrupt said {result['outcome']} while {self.state}")
+        elif verb == "interrupt" and not happens(lambda: not command & self.command(), 5):
+            self.fault(UNTRUE, f"an interrupt left its command running:\n{self.screen()}")
         if receipt["outcome"] == "refused" and not forbidden:
             self.notes.append(f"refused while {self.state}: {receipt['reason']}")
         elif receipt["outcome"] == "refused" and OBJECTION not in receipt["reason"]:
             self.notes.append(f"refused without the hook's words: {receipt['reason']}")
-        elif receipt["outcome"] == "delivered" and not self.was_heard(mark):
-            self.fault("untrue reports", f"{mark} was called delivered while {self.state}, and the model lacks it")
+        elif receipt["outcome"] == "delivered" and not happens(lambda: mark in self.log(), self.patience):
+            self.fault(UNTRUE, f"{mark} was called delivered while {self.state}, and the model lacks it")
 
-    def was_heard(self, mark):
+    def call(self, verb, text):
+        done = self.world.tess(verb, NAME, "--json", "--", text, code=None)
+        assert done.stdout.startswith("["), f"{verb} failed while {self.state}: {done.stderr}"
+        return json.loads(done.stdout)[0]
+
+    def command(self):
+        """The processes of the command that waits for the gate."""
+        running = psutil.process_iter(["cmdline"]) if self.state == "in a tool" else ()
+        return {each.pid for each in running if f"-e {self.gate} " in " ".join(each.info["cmdline"] or ())}
+
+    def log(self):
         log = self.world.home / "model.jsonl"
-        try:
-            return until(lambda: log.exists() and mark in log.read_text(), 20)
-        except AssertionError:
-            return False
+        return log.read_text() if log.exists() else ""
 
     def unsend(self):
         done = self.world.tess("unsend", NAME, "--json", code=None)
@@ -177,7 +193,7 @@ class Sitting:
         if state == "typing":
             self.typist.wait()
         if state == "draft":
-            self.world.await_text(self.pane, DRAFT)  # it has not been lost
+            self.world.await_text(self.pane, DRAFT, PATIENCE)  # it has not been lost
         self.settle()
         if state in ("draft", "typing"):
             self.clear_draft()
@@ -201,36 +217,19 @@ class Sitting:
             time.sleep(0.3)
             return row["state"] == "idle" and not row["queued"]
 
-        until(settled, 120, lambda: f"stuck after {self.state}: {self.world.row(NAME)}")
+        until(settled, 2 * PATIENCE, lambda: f"stuck after {self.state}: {self.world.row(NAME)}")
 
-    def audit(self):
-        """From the model's side. The last request holds the whole conversation."""
-        last = requests(self.world)[-1]
-        texts = [text for text in history_of(last) if text]
-        conversation, everything = "\0".join(texts), (self.world.home / "model.jsonl").read_text()
-        for message in self.sent:
-            told = conversation.replace("\\@", "@").count(message.text)
-            marks = conversation.count(message.mark) or min(json.dumps(last).count(message.mark), 1)
-            if message.outcome in ("refused", "withdrawn") or FORBIDDEN in message.text:
-                if message.mark in everything:
-                    self.fault("untrue reports", f"{message.mark} was {message.outcome}, and the model got it")
-            elif marks != 1:
-                self.fault("doubled" if marks else "lost", f"{message.mark}, {message.outcome} while {message.state}")
-            elif message.mark not in conversation and message.state == "question":
-                self.fault("taken as an approval", f"{message.mark} answered the question")
-            elif message.mark in conversation and not told:
-                self.fault("spliced", repr(next(text for text in texts if message.mark in text)[-200:]))
-        for text in (text for text in texts if "[tess:" in text and "<m" in text):
-            if DRAFT in text or "~" in text[text.index("[tess:") :].partition("<m")[0] + text.rstrip()[-1]:
-                self.fault("spliced", repr(text[-200:]))
-        overheard = self.world.home / "overheard"
-        for fault, happened in {
-            "taken as an approval": (self.folder / "approved").exists()
-            or (overheard.exists() and overheard.read_bytes()),
-            "run as a command": (self.folder / "wrong").exists(),
-        }.items():
-            if happened:
-                self.fault(fault, "")
+    def finish(self):
+        self.world.tess("inject", NAME, "the last word")
+        until(lambda: "the last word" in json.dumps(requests(self.world)[-1]), PATIENCE, "the last word was not read")
+        for fault, what in audit(self.sent, requests(self.world)):
+            self.fault(fault, what)
+        if (self.folder / "approved").exists():
+            self.fault(APPROVAL, "a dialog's command ran")
+        if (overheard := self.world.home / "overheard").exists() and overheard.read_bytes():
+            self.fault(APPROVAL, f"another pane got {overheard.read_bytes()}")
+        if (self.folder / "wrong").exists():
+            self.fault(COMMAND, "a message's first word was run")
 
     def fault(self, kind, what):
         self.faults[kind] += 1
