@@ -9,6 +9,7 @@ from . import library
 
 MAX_DAYS = 366
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DATABASES = ("Group Containers/group.com.apple.calendar/Calendar.sqlitedb", "Calendars/Calendar.sqlitedb")
 _EVENTS = """
     SELECT DISTINCT occurrence_date, summary, all_day, title FROM OccurrenceCache
     JOIN CalendarItem ON CalendarItem.ROWID = event_id
@@ -27,7 +28,7 @@ class Event:
 def events(when: str) -> list[Event]:
     first, days = span(when, date.today())
     edges = [datetime.combine(first + timedelta(offset), time()).timestamp() - library.EPOCH for offset in (0, days)]
-    file = library.path("Group Containers/group.com.apple.calendar/Calendar.sqlitedb")
+    file = library.first_of(*_DATABASES)
     return [
         Event(library.moment(start), title or "", bool(all_day), calendar or "")
         for start, title, all_day, calendar in library.rows(file, _EVENTS, edges)

@@ -22,6 +22,19 @@ def path(inside: str) -> Path:
     return Path.home() / "Library" / inside
 
 
+def first_of(*places: str) -> Path:
+    """A file that macOS has moved, by its places from the newest on. One that may not be looked at counts as there."""
+    for file in map(path, places):
+        try:
+            file.stat()
+        except FileNotFoundError:
+            continue
+        except PermissionError:
+            pass
+        return file
+    return path(places[0])
+
+
 def rows(file: Path, query: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
     """Read-only but not immutable, so that what the app still has in its write-ahead log is seen too."""
     try:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from ...base import program, settings
 from ...base.errors import TessError
-from ...personal.mac import applescript
+from ...personal.mac import applescript, banners
 from ..store import records
 from ..system import tmux
 
@@ -36,9 +36,12 @@ def desktop(text: str) -> None:
 
 def check_desktop() -> None:
     """Raises if it is plain, with nothing sent, that the desktop cannot be reached."""
+    if sys.platform == "darwin":
+        banners.check()
+        return
     runtime = os.environ.get("XDG_RUNTIME_DIR")
     has_bus = "DBUS_SESSION_BUS_ADDRESS" in os.environ or (runtime and os.path.exists(f"{runtime}/bus"))
-    if not (sys.platform == "darwin" or has_bus or shutil.which("notify-send")):
+    if not (has_bus or shutil.which("notify-send")):
         raise TessError("nothing will show there, as there is no session bus and notify-send is not installed")
 
 

@@ -125,6 +125,15 @@ def test_calls_and_the_calendar(apps):
         run("calendar", days="soon")
 
 
+def test_the_calendar_is_found_where_macos_14_has_it_but_not_preferred_there(world, apps):
+    new = library.path("Group Containers/group.com.apple.calendar")
+    world.write("Library/Calendars/Calendar.sqlitedb", "left behind by an upgrade")
+    expected = run("calendar").data
+    for file in new.iterdir():
+        file.rename(library.path("Calendars") / file.name)
+    assert run("calendar").data == expected != []
+
+
 def test_a_missing_permission_names_the_setting(apps, monkeypatch):
     with pytest.raises(TessError, match="Privacy & Security > Automation"):
         run("send", ScriptedUser(True), name="dentist downtown", text="forbidden")
