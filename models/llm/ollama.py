@@ -36,6 +36,7 @@ CHECK_SECONDS = 3
 LOAD_SECONDS = 300
 POLL_SECONDS = 0.05
 MAX_BLANK_PIECES = 16
+_ANOTHER = "try another with tess setup --llm NAME"
 _LOOPBACK = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -164,12 +165,18 @@ def structured(
             return reply
     except ValueError:
         pass
-    raise Failed(f"{model(tier)} did not answer in the form asked for; try another with tess setup --llm NAME")
+    raise Failed(f"{model(tier)} did not answer in the form asked for; {_ANOTHER}")
 
 
 def check(name: str) -> None:
-    """Fail unless a model loads and chats."""
-    list(_pieces(_request([Message("user", "Hello")], name, 1), LOAD_SECONDS))
+    """Fail unless a model loads, answers without thinking first, and keeps to a schema."""
+    hello = [Message("user", "Hello")]
+    if "".join(_pieces(_request(hello, name, 8), LOAD_SECONDS, may_think=False)).lstrip().startswith("<think"):
+        raise _thinks(name)
+    schema = {"type": "object", "properties": {"fruit": {"enum": ["pear"]}}, "required": ["fruit"]}
+    reply = "".join(_pieces(_request(hello, name, 32, temperature=0) | {"format": schema}, LOAD_SECONDS))
+    if "".join(reply.split()) != '{"fruit":"pear"}':
+        raise Failed(f"{name} ignores the form that tess asks for, as MLX models do; {_ANOTHER}")
 
 
 @contextmanager
@@ -203,7 +210,7 @@ def _request(messages: Sequence[Message], name: str, max_tokens: int, **sampling
     }
 
 
-def _pieces(request: dict[str, Any], seconds: float, background: bool = False) -> Iterator[str]:
+def _pieces(request: dict[str, Any], seconds: float, background: bool = False, may_think: bool = True) -> Iterator[str]:
     """The call runs on an event loop of its own, because only there can it be cut off while the server is silent."""
     import asyncio
     from queue import Empty, SimpleQueue
@@ -211,7 +218,7 @@ def _pieces(request: dict[str, Any], seconds: float, background: bool = False) -
     pieces: SimpleQueue[str | None] = SimpleQueue()
     deadline, blanks = time.monotonic() + seconds, 0
     _make_way(background)
-    job = asyncio.run_coroutine_threadsafe(_relay(request, pieces.put), _loop())
+    job = asyncio.run_coroutine_threadsafe(_relay(request, pieces.put, may_think), _loop())
     job.add_done_callback(lambda _: pieces.put(None))
     try:
         while time.monotonic() < deadline:
@@ -224,18 +231,26 @@ def _pieces(request: dict[str, Any], seconds: float, background: bool = False) -
                 return job.result()
             blanks = blanks + 1 if piece.isspace() else 0
             if blanks > MAX_BLANK_PIECES:
-                raise Failed(f"{request['model']} wrote only white space; try another with tess setup --llm NAME")
+                raise Failed(f"{request['model']} wrote only white space; {_ANOTHER}")
             yield piece
     finally:
         job.cancel()
     raise Failed(f"{request['model']} took over {seconds:g} s; choose a smaller model with tess setup --llm NAME")
 
 
-async def _relay(request: dict[str, Any], put: Any) -> None:
+async def _relay(request: dict[str, Any], put: Any, may_think: bool) -> None:
+    answered = thought = False
     with _explained(request["model"]):
         async for part in await _async_client(address()).chat(**request, stream=True):
+            if (thought := thought or bool(part.message.thinking)) and not may_think:
+                break
             if part.message.content:
+                answered = answered or not part.message.content.isspace()
                 put(part.message.content)
+    if thought and not (answered and may_think):
+        raise _thinks(request["model"])
+    if not answered:
+        raise Failed(f"{request['model']} gave an empty answer; {_ANOTHER}")
 
 
 @cache
@@ -296,6 +311,10 @@ def _plain(name: str) -> str:
 
 def _down() -> Failed:
     return Failed(f"ollama does not answer at {address()}; install it if need be, and run ollama serve")
+
+
+def _thinks(name: str) -> Failed:
+    return Failed(f"{name} cannot stop thinking, which leaves no room for its answer; {_ANOTHER}")
 
 
 def _not_pulled(name: str) -> Failed:

@@ -112,7 +112,8 @@ def test_a_tier_without_a_model_takes_the_next_smaller(world):
     ("reply", "complaint"),
     [
         ([{"content": "Sure! Here is"}], "did not answer in the form"),
-        ([{"thinking": "hmm"}] * 50, "did not answer in the form"),
+        ([{"thinking": "hmm"}] * 50, "cannot stop thinking"),
+        ([{"content": "\n"}], "gave an empty answer"),
         (repeat({"content": " \n"}), "only white space"),
     ],
 )
@@ -121,6 +122,31 @@ def test_a_model_that_misbehaves_fails_the_call(faulty, reply, complaint):
     with pytest.raises(Failed, match=complaint):
         doorway.structured(HELLO, {"type": "object"}, max_tokens=50)
     assert (faulty.requests[0]["options"]["num_predict"], faulty.requests[0]["think"]) == (50, False)
+
+
+@pytest.mark.parametrize(
+    ("replies", "complaint"),
+    [
+        ([[{"thinking": "hm"}, {"content": "Hi"}]], "cannot stop thinking"),
+        ([[{"content": "<think>"}, {"content": "hm"}]], "cannot stop thinking"),
+        ([[{"content": "Hi"}], [{"content": "Hello! How can I help?"}]], "ignores the form"),
+    ],
+)
+def test_setup_finds_out_that_a_model_is_of_no_use_and_does_not_choose_it(world, faulty, replies, complaint):
+    faulty.models = [{"name": "odd"}]
+    for reply in replies:
+        faulty.replies.put(reply)
+    assert complaint in world.tess("setup", "--no-voice", "--llm", "odd", code=1).stdout
+    assert doorway.model() == doorway.DEFAULT_MODEL
+
+
+def test_a_model_chosen_by_hand_that_only_thinks_is_named_and_gives_no_empty_answer(world, faulty):
+    faulty.models = [{"name": "odd"}]
+    world.write(".config/tess/models", "small=odd\n")
+    for _ in range(2):
+        faulty.replies.put([{"thinking": "hm"}] * 9)
+    assert "odd cannot stop thinking" in world.tess("setup", "--no-voice").stdout
+    assert "odd cannot stop thinking" in world.tess("local", stdin="hello", code=1).stderr
 
 
 def test_a_silent_model_meets_the_deadline(faulty):
@@ -159,7 +185,7 @@ def test_background_work_makes_way_and_is_taken_up_again(faulty):
 
 
 def test_a_long_prompt_is_trimmed_before_it_is_sent(faulty):
-    faulty.replies.put([])
+    faulty.replies.put([{"content": "ok"}])
     turns = [Message("user", "old " * 2000), Message("assistant", "reply"), Message("user", f"A {'1 ' * 50_000}Z")]
     doorway.complete([Message("system", "rules"), *turns])
     rules, question = (message["content"] for message in faulty.requests[0]["messages"])
