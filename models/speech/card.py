@@ -9,6 +9,8 @@ import select
 import sys
 from typing import Any
 
+from . import packages
+
 BLOCK_SECONDS = 0.032
 MAX_CHANNELS = 2
 _PACKAGE = "brew install portaudio" if sys.platform == "darwin" else "apt install libportaudio2"
@@ -65,6 +67,9 @@ def main(task: str, argument: str = "") -> None:
         select.select([sys.stdin], [], [])  # it is started ahead of time, and the devices may change until then
     try:
         import sounddevice
+    except ImportError:
+        _header(problem=packages.problem())
+        return
     except OSError:
         _header(problem=f"the microphone needs PortAudio; install it with: {_PACKAGE}")
         return

@@ -35,6 +35,7 @@ class Decoder:
     def __init__(self, model: Path) -> None:
         self.model = model
         self._turn = threading.Lock()
+        self._device, self._closed = "gpu", False  # whisper.cpp takes the CPU where it was built for no GPU
         self._start()
 
     def ready(self) -> None:
@@ -51,14 +52,18 @@ class Decoder:
         raise TessError("the speech decoder crashed or hung; say that again")
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        self._closed = True
+        self._end()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _end(self) -> None:
+        self._process.kill()
+        self._process.wait()
 
     def _start(self) -> None:
         self._pipe, theirs = Pipe()
@@ -68,7 +73,7 @@ class Decoder:
         env.pop("OMP_THREAD_LIMIT", None)  # the voice detector sets it for a moment, as it loads on another thread
         with theirs:
             self._process = subprocess.Popen(
-                [*module_command(f"{__package__}.whisper"), self.model],
+                [*module_command(f"{__package__}.whisper"), self.model, self._device],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -79,10 +84,14 @@ class Decoder:
     def _await_model(self) -> None:
         if self._loaded and self._process.poll() is not None:
             self._start()
-        if not self._loaded:
+        while not self._loaded:
             self._loaded = True
-            if self._exchange(None, LOAD_SECONDS) is None:
+            if self._exchange(None, LOAD_SECONDS) is not None:
+                return
+            if self._device == "cpu" or self._closed:
                 raise TessError(f"{self.model} is not a whole Whisper model in ggml form; run tess setup")
+            self._device = "cpu"  # Metal crashes or hangs on some Macs, and in virtual machines
+            self._start()
 
     def _exchange(self, request: Request | None, seconds: float) -> object:
         """The process's next message. Without one it is ended, so that no late answer meets another request."""
@@ -99,5 +108,5 @@ class Decoder:
         finally:
             limit.cancel()
             if answer is None:
-                self.close()
+                self._end()
         return answer

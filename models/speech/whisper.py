@@ -1,4 +1,4 @@
-"""The decoder's process: loads the model named by its argument, then answers requests on standard input."""
+"""The decoder's process: takes a model and `gpu` or `cpu`, then answers requests on standard input."""
 
 import os
 import re
@@ -23,8 +23,10 @@ SPARE_TOKENS = 12
 
 
 class Whisper:
-    def __init__(self, model: str) -> None:
-        self._context = native.whisper_init_from_file_with_params(model, native.whisper_context_default_params())
+    def __init__(self, model: str, gpu: bool) -> None:
+        loading = native.whisper_context_default_params()
+        loading.use_gpu = gpu
+        self._context = native.whisper_init_from_file_with_params(model, loading)
         self._first_special = native.whisper_token_eot(self._context)
         self._pieces = [native.whisper_token_to_bytes(self._context, token) for token in range(self._first_special)]
         self._ranks = {piece: token for token, piece in enumerate(self._pieces)}
@@ -66,10 +68,10 @@ class Whisper:
         return [self._ranks[part] for part in parts]
 
 
-def serve(model: str) -> None:
+def serve(model: str, device: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would store audio
     pipe = Connection(sys.stdin.fileno())
-    whisper = Whisper(model)
+    whisper = Whisper(model, device == "gpu")
     pipe.send(whisper.decode(Request(bytes(4 * RATE), window=64)))  # some damage only shows in use
     with suppress(EOFError):
         while True:
@@ -77,4 +79,4 @@ def serve(model: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve(*sys.argv[1:])

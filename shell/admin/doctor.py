@@ -15,10 +15,11 @@ from ...base.user import User
 from ...intents.parsers.examples import phrasings
 from ...models.embedding import encoder
 from ...models.llm import ollama
-from ...models.speech import checkpoints, microphone, synthesis
+from ...models.speech import checkpoints, microphone, packages, synthesis
 from ...models.tagger import tagger
 from ...sessions import agents, recovery
 from ...sessions.agents import versions
+from ...sessions.fleet import notifications
 from ...sessions.guards.deploys import denied
 from ...sessions.guards.sandbox import setup as sandbox
 from ...sessions.store import journal, repair
@@ -143,6 +144,16 @@ def _service() -> str:
     return _unless(state * stuck, state)
 
 
+def _notifications() -> str:
+    notifications.check_desktop()
+    return "tess watch can use the desktop"
+
+
+def _whisper() -> str:
+    packages.require()
+    return str(checkpoints.usual())
+
+
 def _speech_output() -> str:
     return "on" if synthesis.pipeline() else "off"
 
@@ -162,8 +173,9 @@ CHECKS = (
     Check("service", _service, needed=False),
     Check("models", _models, mend=lambda user: model_setup.run(user, "", "", no_voice=True)),
     Check("ollama", lambda: _unless(ollama.problem(), ollama.model()), needed=False),
-    Check("whisper", lambda: str(checkpoints.usual()), False, lambda user: model_setup.run(user, "", "", False)),
+    Check("whisper", _whisper, False, lambda user: model_setup.run(user, "", "", False)),
     Check("microphone", lambda: _unless(microphone.problem(), "found; tess mic tries it"), needed=False),
     Check("spoken replies", _speech_output, needed=False),
+    Check("notifications", _notifications, needed=False),
     Check("tmux.conf", tmux_conf.check, needed=False, mend=lambda user: user.show(tmux_conf.write())),
 )

@@ -13,7 +13,7 @@ from ...intents.parsers.ollama import llm_examples
 from ...models.downloads import Progress
 from ...models.embedding import encoder
 from ...models.llm import install, ollama
-from ...models.speech import checkpoints, synthesis
+from ...models.speech import checkpoints, packages, synthesis
 from ...models.tagger import tagger
 from ..ui.progress import Bar
 
@@ -25,7 +25,9 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
     if whisper and no_voice:
         raise UsageError("--whisper names a speech model and --no-voice leaves it out; give one of them")
     parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": _prepare_search}
-    if not no_voice:
+    if not (no_voice or whisper) and (lacking := packages.problem()):
+        user.show(Span(f"· {lacking}", "dim"))
+    elif not no_voice:
         parts["speech"] = partial(_prepare_speech, whisper)
     if llm:
         parts[llm] = partial(_prepare_llm, user, llm)
@@ -34,10 +36,20 @@ def run(user: User, llm: str, whisper: str, no_voice: bool) -> dict[str, str]:
         for name in dict.fromkeys(map(ollama.model, get_args(ollama.Tier))):
             with suppress(TessError):  # the line below has the reason
                 ollama.require_consent(user, name)
-        if not (advice := ollama.problem()) and not any(problems.values()):
+        if not (advice := ollama.problem() or _unfit()) and not any(problems.values()):
             llm_examples.warm()
         user.show(Span(f"· optional, for answers and summaries: {advice}", "dim") if advice else done(ollama.model()))
     return problems
+
+
+def _unfit() -> str:
+    try:
+        with Bar() as bar:
+            bar(f"{ollama.model()}: loading", 0, 0)
+            ollama.check(ollama.model())
+    except TessError as error:
+        return str(error)
+    return ""
 
 
 def _attempt(user: User, part: str, prepare: Prepare) -> str:
@@ -57,6 +69,7 @@ def _prepare_search(progress: Progress) -> None:
 
 
 def _prepare_speech(name: str, progress: Progress) -> None:
+    packages.require()
     checkpoints.prepare(progress, name or None)
     synthesis.prepare(progress)
 

@@ -37,6 +37,9 @@ def serve(parser: Parser | None) -> None:
 
         @cache
         def transcriber() -> "Transcriber":
+            from ...models.speech import packages
+
+            packages.require()
             from ..voice.input.transcribe import Transcriber
 
             return stack.enter_context(closing(Transcriber()))

@@ -33,6 +33,7 @@ def listen(
     device: Microphone = "",
     quiet: Annotated[bool, Arg("show replies without speaking them")] = False,
 ) -> Result[Any]:
+    _require_packages()
     if toggle:
         from ..voice.input.toggle import press
 
@@ -84,6 +85,7 @@ def voice(user: User) -> Result[None]:
     reach=Reach.REPL,
 )
 def mic(user: User, *, device: Microphone = "") -> "Result[Check]":
+    _require_packages()
     from ..voice import mic_check
 
     found = mic_check.run(user, device)
@@ -100,3 +102,9 @@ def mic_list(user: User) -> "Result[list[Device]]":
         for one in found
     )
     return Result(found, columns(rows) or ["no microphone was found"], "")
+
+
+def _require_packages() -> None:
+    from ...models.speech import packages
+
+    packages.require()

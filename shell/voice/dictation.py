@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...base.display import Line
+from ...models.speech import packages
 from .input.toggle import Rank, Toggle
 from .input.utterance import Utterance
 
@@ -45,9 +46,12 @@ class Dictation:
     def open(self) -> None:
         """Have the microphone and the model ready from now on."""
         self._stays = True
-        self._started()
+        if self._can_listen():
+            self._started()
 
     def key(self, *, hands_off: bool = False) -> None:
+        if not self._can_listen():
+            return
         with self._lock:
             self._used = time.monotonic()
             self._started().segmenter.press(hands_off=hands_off)
@@ -60,6 +64,11 @@ class Dictation:
     def close(self) -> None:
         self._toggle.close()
         self._stop()
+
+    def _can_listen(self) -> bool:
+        if lacking := packages.problem():
+            self._complain(lacking)
+        return not lacking
 
     def _started(self) -> "Capture":
         from .input.capture import Capture

@@ -1,3 +1,5 @@
+import sys
+
 import psutil
 import pytest
 
@@ -29,6 +31,22 @@ def test_a_cut_model_file_is_never_trusted(world, monkeypatch, size):
         monkeypatch.setenv("TESS_WHISPER_MODEL", str(world.write("cut.bin", whole.read(size))))
     with pytest.raises(TessError, match=r"cut\.bin is not a whole Whisper model"):
         checkpoints.prepare()
+
+
+BROKEN_METAL = """
+import os, runpy, sys, _pywhispercpp as native
+load = native.whisper_init_from_file_with_params
+native.whisper_init_from_file_with_params = lambda file, how: os.abort() if how.use_gpu else load(file, how)
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+def test_the_cpu_is_used_when_the_gpu_does_not_load(world, monkeypatch):
+    command = [sys.executable, "-c", BROKEN_METAL]
+    monkeypatch.setattr("tess.models.speech.decoder.module_command", lambda module: [*command, module])
+    request = Request(audio.read(synthesize(world, "who is blocked")).tobytes(), window=512)
+    with Decoder(checkpoints.usual()) as decoder:
+        assert "blocked" in decoder.decode(request).text
 
 
 def test_a_stuck_decoder_is_replaced(monkeypatch):
