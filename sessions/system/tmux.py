@@ -156,13 +156,14 @@ def rename(socket: str, pane: str, name: str) -> None:
 
 def announce(sockets: Iterable[str], text: str) -> None:
     """Show text in the status line of every client of these servers, once each."""
-    listing = "list-clients -F '#{client_pid} #{client_control_mode} #{client_name}'\ndisplay -p end\n"
+    listing = "list-clients -F '#{client_pid} #{client_control_mode} #{version} #{client_name}'\ndisplay -p end\n"
     clients = {line: socket for socket in sockets for line in _run_script(socket, listing, "end\n").splitlines()[:-1]}
     literal = " ".join(text.splitlines()).replace("#", "##").replace("%", "%%")
     for line, socket in clients.items():
-        _, controlled, name = line.split(" ", 2)
+        _, controlled, version, name = line.split(" ", 3)
+        target = [] if version.startswith("3.2") else ["-c", name]  # 3.2 refuses it, and takes the client last used
         if controlled != "1":  # as a script, because other users can read a command line
-            words = ["display-message", "-c", name, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal]
+            words = ["display-message", *target, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal]
             _run_script(socket, " ".join("'" + word.replace("'", r"'\''") + "'" for word in words) + "\n", "")
 
 
