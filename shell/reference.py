@@ -26,7 +26,7 @@ NEEDS = {
 def reference() -> str:
     table.load("tess.shell.verbs")
     parts = [INTRODUCTION, _table("flag of every command", command_line.COMMON_FLAGS.items())]
-    for group, verbs in pages.grouped().items():
+    for group, verbs in pages.grouped(table.verbs().values()).items():
         parts += [f"## {group.capitalize()}\n", *(part for verb in verbs for part in _section(verb))]
     return "\n".join(parts)
 

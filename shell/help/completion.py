@@ -34,7 +34,7 @@ def offers(before: Sequence[str], begun: str, reach: Reach = Reach.COMMAND_LINE)
 
 def _command_words(before: Sequence[str], reach: Reach) -> Offers:
     if list(before) == ["help"]:
-        before = []
+        return {"all": "list every command"} | _command_words([], reach)
     lead = "".join(f"{word} " for word in before)
     spellings = {spelling: verb.help for spelling, verb in sorted(table.commands(reach).items(), reverse=True)}
     found = {words[len(lead) :].split()[0]: help for words, help in spellings.items() if words.startswith(lead)}

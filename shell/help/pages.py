@@ -1,5 +1,7 @@
 """Help, all of it drawn from the verb table."""
 
+import sys
+from collections.abc import Iterable
 from itertools import groupby
 
 from ...base.display import Line, Span, columns
@@ -21,6 +23,14 @@ MENU = (
     ("tear it down", "done login"),
     ("resume that thing about webhook retries", "resume webhook retries"),
 )
+EVERYDAY = {
+    "start work": "spawn team resume",
+    "see it": "status cockpit attach report watch",
+    "steer it": "tell approve deny interrupt undo",
+    "check it": "diff test preview pr",
+    "finish it": "ship merge done reopen",
+    "more": "listen doctor update",
+}
 
 
 def menu() -> list[Line]:
@@ -30,19 +40,48 @@ def menu() -> list[Line]:
         "",
         *columns([heading, *((words, Span(command, "accent")) for words, command in MENU)], "  "),
         "",
-        [*_hint("help", "every command"), *_hint("listen", "talk"), *_hint("doctor", "check the set-up")],
+        [*_hint("help", "the commands"), *_hint("listen", "talk"), *_hint("doctor", "check the set-up")],
     ]
 
 
-def grouped() -> dict[str, list[Verb]]:
-    verbs = sorted(table.verbs().values(), key=lambda verb: (HEADINGS.index(verb.heading), verb.name))
+def grouped(verbs: Iterable[Verb]) -> dict[str, list[Verb]]:
+    verbs = sorted(verbs, key=lambda verb: (HEADINGS.index(verb.heading), verb.name))
     return {group: list(members) for group, members in groupby(verbs, lambda verb: verb.heading)}
+
+
+def everyday() -> list[Line]:
+    """It fits a terminal of 80 by 24, with the line that was typed and the next prompt."""
+    here = available()
+    rows = [
+        (Span(purpose, "bold"), Span("  ".join(name for name in names.split() if name in here), "accent"))
+        for purpose, names in EVERYDAY.items()
+    ]
+    return [
+        [Span("tess", "bold"), f": {TAGLINE}"],
+        "",
+        "Run tess alone and type a sentence, or put one after it. Try:",
+        *(f"  {words}" for words, _ in (*MENU[:2], *MENU[-3:])),
+        "",
+        "Or give an exact command, such as tess diff login:",
+        *columns(rows, "  "),
+        "",
+        [*_hint("tess help COMMAND", "explains one"), *_hint("tess help all", "lists every command")],
+    ]
+
+
+def available() -> dict[str, Verb]:
+    """The verbs, less those that this machine cannot run."""
+    from ...models.speech import packages
+
+    lacking = {"mac"} if sys.platform != "darwin" else set()
+    lacking |= {"listen", "mic"} if packages.problem() else set()
+    return {name: verb for name, verb in table.verbs().items() if not lacking & {verb.heading, _family(verb)}}
 
 
 def overview() -> list[Line]:
     lines: list[Line] = [[Span("tess", "bold"), f": {TAGLINE}"], "", "  tess COMMAND ...    or    tess any sentence"]
     width = max(len(verb.command) for verb in table.verbs().values()) + 2
-    for group, verbs in grouped().items():
+    for group, verbs in grouped(available().values()).items():
         lines += ["", Span(group, "bold")]
         lines += [["  ", Span(verb.command.ljust(width), "accent"), verb.help] for verb in verbs]
     common = columns(((Span(flag, "accent"), meaning) for flag, meaning in command_line.COMMON_FLAGS.items()), "  ")

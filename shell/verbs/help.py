@@ -14,19 +14,20 @@ from ..help import pages
 
 @verb(
     "help",
-    "list the commands, or explain one",
+    "show the everyday commands, list them all, or explain one",
     Risk.READ,
     "upkeep",
     traits=Trait.OPEN,
     examples=("help", "what can you do", "what can I say", "list your commands", "how do I use you"),
 )
-def explain(user: User, command: Annotated[str, Arg("the command to explain", "text")] = "") -> Result[dict[str, str]]:
-    if not command:
+def explain(user: User, command: Annotated[str, Arg("a command, or all", "text")] = "") -> Result[dict[str, str]]:
+    if command.lower() in ("", "all"):
         everything = {entry.command: entry.help for entry in table.verbs().values()}
-        return Result(everything, pages.overview(), "Ask me to start, check, steer, ship or resume an agent.")
+        lines = pages.overview() if command else pages.everyday()
+        return Result(everything, lines, "Ask me to start, check, steer, ship or resume an agent.")
     found = command_line.find(command.split())
     if found is None:
-        raise unknown("command", command, [*table.commands(), *user_commands.names()], "see tess help")
+        raise unknown("command", command, [*table.commands(), *user_commands.names()], "see tess help all")
     if own := user_commands.find(found[1].get("script", "")):
         return custom_page(own)
     entry = found[0]
