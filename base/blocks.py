@@ -29,6 +29,26 @@ def put(file: Path, name: str, text: str, comment: str = MARKDOWN) -> bool:
     return new != old
 
 
+def cut(file: Path, pattern: str) -> Path | None:
+    """Take out text that is not a block of tess's own. If there was any, returns a copy of the file as it was."""
+    if (new := re.sub(pattern, "", old := _text(file))) == old:
+        return None
+    copy = back_up(file)
+    write_text(file, new)
+    return copy
+
+
+def back_up(file: Path) -> Path:
+    import shutil
+    import time
+
+    return Path(shutil.copy2(file, file.with_name(f"{file.name}.before-tess-{time.strftime('%Y%m%d%H%M%S')}")))
+
+
+def holds(file: Path, pattern: str) -> bool:
+    return bool(re.search(pattern, _text(file)))
+
+
 def remove(file: Path, name: str, comment: str = MARKDOWN) -> bool:
     """Whether the block was there."""
     old = _text(file)

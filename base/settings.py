@@ -12,6 +12,16 @@ from .files import read_text, write_text
 
 PREFIX = "TESS_"
 MAX_VALUE_CHARACTERS = 100_000
+DEFAULTED = "TESS_DEFAULTED"  # `NAME=value` lines: what a custom command was given though the user never set it
+DEFAULTS = {
+    "TESS_WORKTREE_ROOT": "$HOME/worktrees",
+    "TESS_CORE": "$TESS_WORKTREE_ROOT/repos",
+    "TESS_VAULT": "$HOME/Documents/tess-vault",
+    "TESS_HUB": "$TESS_VAULT/hub",
+    "TESS_REPOS_ALL": "$TESS_REPOS",
+    "TESS_MAIN_BRANCH": "main",
+}
+"""What these stand for, when they are not set, in another value and to a custom command."""
 _PIECE = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\{[^}]*\}|[^\s'"\\;]"""
 _ASSIGNMENT = rf"(?:export[ \t]+)?(\w+)[ \t]*=(?:[ \t]+(?=[^#\s]))?((?:{_PIECE})*+);?"
 _STATEMENT = rf"[ \t]*(?:{_ASSIGNMENT})?[ \t]*(?:#[^\n]*)?(?:\n|\Z)"
@@ -25,7 +35,10 @@ def config_dir() -> Path:
 def get(key: str, default: str = "") -> str:
     """The value of `TESS_<key>`."""
     name = PREFIX + key
-    return os.environ.get(name, assignments(config_dir() / "config").get(name)) or default
+    if (value := os.environ.get(name)) and f"{name}={value}" in os.environ.get(DEFAULTED, "").split("\n"):
+        value = None
+    stored = assignments(config_dir() / "config").get(name)
+    return (stored if value is None else value) or default
 
 
 def path(key: str) -> Path | None:
@@ -47,6 +60,14 @@ def everything() -> dict[str, str]:
     """The settings by their full names, as a custom command gets them."""
     sources = (assignments(config_dir() / "config"), os.environ)
     return {name: source[name] for source in sources for name in source if name.startswith(PREFIX)}
+
+
+def with_defaults(better: Mapping[str, str]) -> dict[str, str]:
+    """`everything`, filled up from `better` and then `DEFAULTS`. To a tess that gets them, those stay unset."""
+    given = {name: value for name, value in everything().items() if get(name.removeprefix(PREFIX)) or not value}
+    added = {name: better.get(name) or _value(raw, given) for name, raw in DEFAULTS.items() if not given.get(name)}
+    marks = "\n".join(f"{name}={value}" for name, value in added.items())
+    return {"TESS_REPOS": "", "TESS_NOTIFY_CONTACT": ""} | given | added | {DEFAULTED: marks}
 
 
 def save(key: str, value: str) -> None:
@@ -108,7 +129,8 @@ def _value(raw: str, earlier: Mapping[str, str]) -> str:
         if found[1]:
             return found[1].strip("\n")
         name = found[2] or found[3]
-        value = os.environ.get(name) or earlier.get(name) or re.sub(_EXPANSION, expand, found[4] or "")
+        otherwise = DEFAULTS.get(name, "") if found[4] is None else found[4]
+        value = os.environ.get(name) or earlier.get(name) or re.sub(_EXPANSION, expand, otherwise)
         if (room := room - len(value)) < 0:
             raise OverflowError
         return value

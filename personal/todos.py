@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, paths
+from ..base import files, paths, settings
 from ..base.errors import TessError
 from ..base.text import listed, printable, shorten
 from ..base.words import split_runs
@@ -33,7 +33,7 @@ class Todo(NamedTuple):
 
 
 def file() -> Path:
-    return paths.config_dir() / "state/todos.md"
+    return (settings.path("STATE") or paths.config_dir() / "state") / "todos.md"
 
 
 def everything() -> list[Todo]:

@@ -13,7 +13,7 @@ from ..base import privacy, settings
 from ..base.errors import TessError, UsageError, explain, unknown
 from ..base.text import folded, is_decoded, nearest
 from ..intents import dispatch, table
-from ..intents.table import command_line, user_commands
+from ..intents.table import command_line, spellings, user_commands
 from ..intents.table.command_line import CONSENT_FLAGS, Command
 from ..intents.table.step import Step
 from ..sessions.reserved import DOOR_VARIABLE
@@ -106,8 +106,10 @@ def _command(words: Sequence[str]) -> Command:
     said, flags = _without_flags(words)
     plain = said and not any(word.startswith("--") and word not in command_line.COMMON_FLAGS for word in said)
     sentence = _sentence(said)
-    if plain and settings.get("VAULT") and _means_a_note(sentence["text"]):
+    if plain and _has_notes(sentence["text"]) and _means_a_note(sentence["text"]):
         return Command(Step("note", {"name": sentence["text"]}), flags)
+    if instead := spellings.left_out(words):
+        raise UsageError(f"{words[0]} was a command of the shell-script tess, and is left out; {instead}")
     if plain and len(sentence["text"].split()) > 1:
         return Command(Step("ask", {**sentence, "unnamed": True}), flags)
     raise UsageError(str(unknown("command", words[0], [*table.commands(), *user_commands.names()], "see tess help")))
@@ -141,6 +143,13 @@ def _for_host(step: Step, host: str) -> Step:
     return Step("ask", slots | {"text": " ".join([slots["text"], *step.slots.get("trailing", ())])}, host)
 
 
+def _has_notes(words: str) -> bool:
+    """A sentence is no reason to look for the usual vault, which lies where macOS asks first."""
+    from ..personal import vault
+
+    return bool(settings.get("VAULT")) or (len(words.split()) == 1 and vault.is_on())
+
+
 def _means_a_note(words: str) -> bool:
     """Several words must be a note's whole name. One need only be in a name, or be no slip for a command."""
     from ..personal import vault
@@ -149,4 +158,6 @@ def _means_a_note(words: str) -> bool:
         with suppress(TessError):
             return folded(words) in {folded(note.name) for note in vault.notes()}
         return False
-    return not nearest(words, table.commands()) or bool(vault.named(words, vault.notes(), whole_words=True))
+    return not (nearest(words, table.commands()) or spellings.left_out([words])) or bool(
+        vault.named(words, vault.notes(), whole_words=True)
+    )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 from ...base.errors import UsageError
 from ...base.text import nearest, shorten
 from .. import table
-from . import Reach, Verb
+from . import Reach, Verb, spellings
 from .slots import Slot
 from .step import Step, placed
 
@@ -94,7 +94,7 @@ def find(words: Sequence[str], reach: Reach = Reach.COMMAND_LINE) -> tuple[Verb,
     """The verb that the first words name, the slots that its spelling implies, and the words left."""
     if words and (claimed := _claimed(words[0], reach)):
         return *claimed, list(words[1:])
-    commands, words = table.commands(reach), words[words[0] == OWN :] if words else words
+    commands, words = table.commands(reach), spellings.ours(words[words[0] == OWN :] if words else words)
     for length in (2, 1):
         if len(words) >= length and (verb := commands.get(" ".join(words[:length]).lower())):
             return verb, {}, list(words[length:])
@@ -173,7 +173,9 @@ def _flags(verb: Verb, words: list[str]) -> tuple[dict[str, Any], list[str]]:
     own = {slot.flag: slot for slot in verb.slots.values() if slot.flag}
     for flag, slot in own.items():
         action = "store_true" if slot.type is bool else "store"
-        parser.add_argument(flag, *filter(None, [slot.arg.short]), dest=slot.name, action=action)
+        parser.add_argument(
+            flag, *filter(None, [slot.arg.short, spellings.FLAGS.get(flag)]), dest=slot.name, action=action
+        )
     for flag in COMMON_FLAGS.keys() - own.keys():
         parser.add_argument(flag, *_SHORT.get(flag, []), dest=flag, action="store_true")
     if "--host" not in own:

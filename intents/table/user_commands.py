@@ -37,7 +37,7 @@ def folder() -> Path:
 
 def find(name: str) -> Custom | None:
     """Its header is only read. Running it for its help would be running it."""
-    if not re.fullmatch(NAME, name) or not (file := folder() / name).is_file():
+    if not re.fullmatch(NAME, name) or not _is_command(file := folder() / name):
         return None
     comments = list(_header(file))
     said = [re.match(r"(?i)(?:say|example)s?\s*:\s*(.*)", line) for line in comments]
@@ -51,7 +51,7 @@ def everything() -> list[Custom]:
 
 
 def names() -> list[str]:
-    return sorted(os.listdir(folder())) if folder().is_dir() else []
+    return sorted(file.name for file in folder().iterdir() if _is_command(file)) if folder().is_dir() else []
 
 
 class Examples(Sequence[str]):
@@ -69,6 +69,15 @@ class Examples(Sequence[str]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def _is_command(file: Path) -> bool:
+    """A script that only lacks the right to run counts, so that tess can say so. A README or a note does not."""
+    if not file.is_file() or not os.access(file, os.R_OK):
+        return file.is_file()
+    with file.open("rb") as source:
+        is_script = source.read(5).removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
+    return is_script or (os.access(file, os.X_OK) and file.stem.upper() != "README")
 
 
 def _header(file: Path) -> Iterator[str]:

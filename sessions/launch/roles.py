@@ -16,6 +16,11 @@ def templates() -> dict[str, Path]:
     return {file.stem.lower(): file for file in found}
 
 
+def named(word: str) -> str:
+    """`none` sets aside a team's default role, unless the user has a template of that name."""
+    return "" if (role := word.lower()) == "none" and role not in templates() else role
+
+
 def text(role: str) -> str:
     known = templates()
     if not (file := known.get(role.lower())):

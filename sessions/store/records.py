@@ -153,6 +153,14 @@ def answering_to(name: str) -> list[Record]:
     return _select("NOT closed AND name = ?", name) or (of_feature(name) if name else [])
 
 
+def meant_by(name: str) -> list[Record]:
+    """Like `answering_to`, but with `feature:X` and `tag:X` too. A session without a tag has its feature's name."""
+    kind, _, label = name.partition(":")
+    if not label or kind not in ("tag", "feature"):
+        return answering_to(name)
+    return [record for record in open_sessions() if label == ((kind == "tag" and record.tag) or record.feature)]
+
+
 def get(name: str) -> Record:
     first, *others = matching(name)
     if others:
@@ -163,8 +171,8 @@ def get(name: str) -> Record:
 
 
 def matching(name: str) -> list[Record]:
-    """Like `answering_to`, but none is an error."""
-    if found := answering_to(name):
+    """Like `meant_by`, but none is an error."""
+    if found := meant_by(name):
         return found
     raise unknown("session", name, [record.name for record in open_sessions()], "tess status lists them")
 

@@ -55,7 +55,7 @@ def _wanted(defaults: Entry, entry: Entry) -> tuple[Spec, int]:
         converses = agents.require(values.get("tool", "").lower() or agents.default()).converses
     if not converses:
         values = {key: value for key, value in values.items() if key in entry.values or key not in _NOT_FOR_A_TERMINAL}
-    role = values.get("role", "").lower()
+    role = roles.named(values.get("role", ""))
     with _at(lines.get("role", entry.line)):
         roles.prompt(role, "")
     if role in roles.READ_ONLY and entry.values.get("readonly") is False:
@@ -82,10 +82,11 @@ def _named(spec: Spec, taken: list[str]) -> Spec:
 
 
 def _copies(spec: Spec, count: int) -> list[Spec]:
-    """Copies that may write get a worktree each."""
+    """Copies that may write get a worktree each. A tag then keeps them together."""
     if count == 1:
         return [spec]
     shared = spec.readonly or spec.feature in ("", HERE)
+    spec = spec if shared else replace(spec, tag=spec.tag or spec.feature)
     return [
         replace(spec, name=f"{spec.name}-{number}", feature=spec.feature if shared else f"{spec.feature}-{number}")
         for number in range(1, count + 1)

@@ -1,6 +1,7 @@
 """The source repositories that tess knows by name."""
 
 import os
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from ...base.errors import TessError, unknown
 from ...base.text import listed
 from .. import store
 from ..system.git import layout
+from . import repo_folders
 
 
 class Source(NamedTuple):
@@ -35,7 +37,9 @@ def project_of(path: Path) -> Path | None:
 
 
 def names() -> list[str]:
-    return sorted({*_configured("REPOS"), *_configured("REPOS_ALL"), *_in_core(), *_remembered()})
+    """Every sentence asks for these, so TESS_REPO_DIRS is searched only near its top."""
+    nearby = map(name_of, repo_folders.search(depth=2))
+    return sorted({*_configured("REPOS"), *_configured("REPOS_ALL"), *_in_core(), *_remembered(), *nearby})
 
 
 def everything() -> list[str]:
@@ -71,6 +75,13 @@ def known() -> list[Path]:
     return list(dict.fromkeys([*_in_core().values(), *_remembered().values()]))
 
 
+def by_use() -> dict[Path, float]:
+    """Those too that lie in TESS_REPO_DIRS, and the one here, each with when git last changed it. The latest first."""
+    found = [*known(), *repo_folders.search(), *filter(None, [project_of(Path.cwd())])]
+    used = {path: _last_used(checkout.git_dir) for path in found if (checkout := layout.at(path))}
+    return dict(sorted(used.items(), key=lambda pair: -pair[1]))
+
+
 def clone(source: Source) -> None:
     """Clone beside the final place and then rename, so that half a clone is never taken for a repository."""
     import shutil
@@ -103,13 +114,25 @@ def _source(word: str, cwd: Path, here: Path | None) -> Source:
     name = word if word in spellings else next((name for name in spellings if name.lower() == word.lower()), "")
     if name in present:
         return Source(name, present[name])
+    elsewhere = repo_folders.search()
+    if found := [path for path in elsewhere if name_of(path).lower() == word.lower()]:
+        if found[1:]:
+            raise TessError(f"several repositories are called {word}; give the path {listed(map(str, found), 'or')}")
+        return Source(name_of(found[0]), found[0])
     if not name:
-        raise unknown("repo", word, spellings, "give its path, or list it in TESS_REPOS_ALL")
+        step = "give its path, or list it in TESS_REPOS_ALL or its folder in TESS_REPO_DIRS"
+        raise unknown("repo", word, [*spellings, *map(name_of, elsewhere)], step)
     if not (remote := settings.get("GIT_REMOTE")):
         raise TessError(f"{core() / name} is missing; clone it there, or set TESS_GIT_REMOTE")
+    if re.fullmatch(r"\w[\w-]*/?", remote) and not (core() / remote).is_dir():
+        remote = f"https://github.com/{remote}"
     prefix = os.path.expanduser(remote if remote.endswith(":") else remote.rstrip("/") + "/")
     suffix = "" if os.path.isdir(prefix + name) else ".git"
     return Source(name, core().resolve() / name, prefix + name + suffix)
+
+
+def _last_used(git_dir: Path) -> float:
+    return max(file.stat().st_mtime for name in ("HEAD", "index", "FETCH_HEAD") if (file := git_dir / name).exists())
 
 
 def _configured(key: str) -> list[str]:

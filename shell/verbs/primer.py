@@ -1,10 +1,9 @@
 """A guide to tess for agents."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
-from ...base.display import Line, done
+from ...base.display import Line, Span, done
 from ...base.user import User
 from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
@@ -39,7 +38,7 @@ def primer_install(user: User, files: Files = None) -> Result[list[Path]]:
     from ...base import blocks
 
     chosen = _chosen(files)
-    changed = [file for file in chosen if blocks.put(file, BLOCK, _text())]
+    changed = [file for file in chosen if blocks.put(file, BLOCK, _text()) | _cut_earlier(user, file)]
     return Result(changed, _lines("install", chosen, changed, "already has it"), "The primer is in place.")
 
 
@@ -48,7 +47,7 @@ def primer_remove(user: User, files: Files = None) -> Result[list[Path]]:
     from ...base import blocks
 
     chosen = _chosen(files)
-    changed = [file for file in chosen if blocks.remove(file, BLOCK)]
+    changed = [file for file in chosen if blocks.remove(file, BLOCK) | _cut_earlier(user, file)]
     return Result(changed, _lines("remove", chosen, changed, "does not have it"), "The primer is out.")
 
 
@@ -58,9 +57,18 @@ def _text() -> str:
 
 def _chosen(files: list[str] | None) -> list[Path]:
     from ...base.paths import expanded
+    from ..admin import primers
 
-    claude, codex = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", os.environ.get("CODEX_HOME") or "~/.codex"
-    return [expanded(file) for file in files or (f"{claude}/CLAUDE.md", f"{codex}/AGENTS.md")]
+    return [*map(expanded, files)] if files else primers.usual_files()
+
+
+def _cut_earlier(user: User, file: Path) -> bool:
+    from ...base import blocks
+    from ..admin import primers
+
+    if copy := blocks.cut(file, primers.EARLIER):
+        user.show(Span(f"took out the shell-script tess's primer; the file with it is {copy}", "dim"))
+    return bool(copy)
 
 
 def _lines(command: str, chosen: list[Path], changed: list[Path], otherwise: str) -> list[Line]:

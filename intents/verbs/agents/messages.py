@@ -46,12 +46,11 @@ def tell(user: User, session: SessionOrAll, text: Message = "") -> "Result[list[
     from ....sessions.panes import delivery
     from ....sessions.store import records
 
-    if session == ALL:
-        alive = (look.record for look in snapshot.looks(records.open_sessions()) if look.state != "died")
+    hearers = records.open_sessions() if session == ALL else records.matching(session)
+    if session == ALL or hearers[1:]:
+        alive = (look.record for look in snapshot.looks(hearers) if look.state != "died")
         if not (hearers := [record for record in alive if agents.get(record.agent).converses]):
-            raise TessError("no agent is running")
-    else:
-        hearers = [records.get(session)]
+            raise TessError("no agent is running" + f" in {session}" * (session != ALL))
     message = _message(user, text, f"tell {session}")
     if not hearers[1:]:
         return receipts.of("tell", message, [delivery.reported(hearers[0], delivery.tell(hearers[0], message))])

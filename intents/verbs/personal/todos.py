@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Span, columns, done
 from ....base.errors import TessError
 from ....base.text import count, listed, shorten
 from ....base.user import User
+from ....sessions.reserved import SESSION_VARIABLE
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg
@@ -58,7 +60,7 @@ def todo_all(user: User, *, project: Project = "") -> Items:
 
 @verb(
     "todo_add",
-    "add a todo, which each new agent then sees",
+    "add a todo, which each new agent then sees (also: tess todo TEXT)",
     Risk.CHANGE,
     "fleet",
     reach=Reach.ALL,
@@ -183,6 +185,31 @@ def todo_edit(user: User) -> Items:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     todos.edit(lambda copy: user.hand_over(["sh", "-c", f'{editor} "$1"', "sh", str(copy)]))
     return todo_list(user)
+
+
+@verb("todo_path", "print where the todo list is", Risk.READ, "fleet", reach=Reach.REPL, traits=Trait.FOR_AGENTS)
+def todo_path(user: User) -> Result[str]:
+    from ....personal import todos
+
+    return Result(str(todos.file()), [str(todos.file())], "The path is on the screen.")
+
+
+@verb(
+    "todo_hook",
+    "print the open todos for an agent's SessionStart hook (also: tess todo --hook)",
+    Risk.READ,
+    "fleet",
+    reach=Reach.COMMAND_LINE,
+    traits=Trait.OPEN,
+)
+def todo_hook(user: User) -> Result[str]:
+    """Silent in tess's own sessions, which are given the todos already."""
+    from ....personal import todos
+    from ....sessions.system.git import layout
+
+    here = layout.around(Path.cwd())
+    text = "" if SESSION_VARIABLE in os.environ else todos.briefing(here.project.name if here else "")
+    return Result(text, [text] if text else [], "")
 
 
 def _data(todo: "Todo") -> dict[str, Any]:

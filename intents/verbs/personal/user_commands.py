@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 from ....base import files, paths, settings
@@ -77,17 +79,13 @@ def commands_run(
     script: Annotated[str, Arg("its name", label="NAME")],
     arguments: Annotated[list[str] | None, Arg("passed on as they are", "rest", label="ARGUMENT...")] = None,
 ) -> Result[int]:
-    from ....sessions.worktrees import repos
-
     if not (command := user_commands.find(script)):
         raise unknown("command of yours", script, user_commands.names(), "see tess commands")
     if not os.access(command.file, os.X_OK):
         raise TessError(f"{script} is not executable; run chmod +x {command.file}", 126)
-    places = {"TESS_WORKTREE_ROOT": str(paths.worktree_root()), "TESS_CORE": str(repos.core())}
+    env = _environment()
     try:
-        code = user.hand_over(
-            [str(command.file), *(arguments or ())], {**os.environ, **settings.everything(), **places}
-        )
+        code = user.hand_over([str(command.file), *(arguments or ())], env)
     except OSError:
         step = "begin it with #! and a program that exists, and save it with Unix line ends and no byte-order mark"
         raise TessError(f"{command.file} cannot run; {step}", 126) from None
@@ -102,6 +100,20 @@ def page(command: user_commands.Custom) -> Result[dict[str, str]]:
     if command.sayings:
         lines += ["", Span("in words", "bold"), *(f"  {saying}" for saying in command.sayings)]
     return Result({command.name: summary, "usage": usage}, [*lines, "", Span(str(command.file), "dim")], summary)
+
+
+def _environment() -> dict[str, str]:
+    """With every setting, its folders as whole paths, and the main branch of the repository here."""
+    from ....sessions.system.git import refs
+    from ....sessions.worktrees import repos
+
+    better = {}
+    with suppress(TessError, OSError):
+        if not settings.get("MAIN_BRANCH") and (project := repos.project_of(Path.cwd())):
+            better["TESS_MAIN_BRANCH"] = refs.branches(project).base("").name
+    env = settings.with_defaults(better)
+    folders = (settings.PREFIX + key for key in ("WORKTREE_ROOT", "CORE", "VAULT", "HUB"))
+    return {**os.environ, **env, **{name: os.path.abspath(paths.expanded(env[name])) for name in folders}}
 
 
 def _is_built_in(name: str) -> bool:

@@ -11,7 +11,7 @@ from .reader import Reader, Reading, Record, Source, Turn
 
 class Notes(Reader):
     def sources(self) -> Iterator[Source]:
-        if not settings.get("VAULT"):
+        if not settings.get("VAULT"):  # not the usual vault, for which macOS would ask in the background
             return
         from ....personal import vault
 
