@@ -25,6 +25,7 @@ class Spec:
     auto: bool = False
     readonly: bool = False
     can_deploy: bool = False
+    browser: bool = False
     owner: str = ""
     """Whoever spawned it, when that was not the user."""
     parent: str = ""

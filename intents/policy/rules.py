@@ -20,7 +20,7 @@ def is_grave(step: Step) -> bool:
     if risk(step) is Risk.HIGH or target(step) == ALL:
         return True
     if asked := request_of(step):
-        return risk(asked[2]) is Risk.HIGH
+        return asked[2] is Risk.HIGH
     return bool((inner := later_step(step)) and needs_yes(inner))
 
 
@@ -29,7 +29,7 @@ def always_asks(step: Step) -> bool:
     if table.verbs()[step.verb].has(Trait.ALWAYS_ASKS) and risk(step) is Risk.HIGH:
         return True
     if asked := request_of(step):
-        return risk(asked[2]) is Risk.HIGH
+        return asked[2] is Risk.HIGH
     return bool(not only_reads(step) and (inner := later_step(step)) and always_asks(inner))
 
 
@@ -85,8 +85,8 @@ def later_step(step: Step) -> Step | None:
     return inner
 
 
-def request_of(step: Step) -> tuple[str, str, Step] | None:
-    """The client, the wording and the step of the waiting request that it would approve."""
+def request_of(step: Step) -> tuple[str, str, Risk] | None:
+    """The client, the wording and the risk of the waiting request that it would approve."""
     name = target(step) or ""
     if table.verbs()[step.verb].risk is not Risk.APPROVAL or step.host or not name.lower().startswith(f"{REQUEST}-"):
         return None
@@ -98,4 +98,5 @@ def request_of(step: Step) -> tuple[str, str, Step] | None:
     if receipt is None or receipt.state != "pending" or sessions_of(step):
         return None
     call = json.loads(receipt.call)
-    return receipt.identity, receipt.action, Step(call["verb"], call["slots"])
+    of_browser = "browser" in call  # no verb, and only ever asked for because it is risky
+    return receipt.identity, receipt.action, Risk.HIGH if of_browser else risk(Step(call["verb"], call["slots"]))

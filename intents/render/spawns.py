@@ -23,7 +23,7 @@ def planned(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
     lines: list[Line] = []
     for spec in specs:
         place = workplace.plan(spec.feature, spec.repos, spec.base, spec.cwd)
-        flags = ("role", "model", "effort", "tag", "budget", "auto", "readonly", "can_deploy")
+        flags = ("role", "model", "effort", "tag", "budget", "auto", "readonly", "can_deploy", "browser")
         plan = {"dir": str(place.dir), "branch": place.branch} | {key: getattr(spec, key) for key in (*flags, "task")}
         plans.append({"name": spec.name, "agent": spec.agent, **plan})
         facts = ((Span(key, "dim"), "yes" if v is True else shorten(str(v), 200)) for key, v in plan.items() if v)

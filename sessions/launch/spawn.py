@@ -29,7 +29,7 @@ from ..store.records import Guards, Launch, Options, Record, Reported
 from ..worktrees import project_hooks
 from ..worktrees.feature import Feature
 from ..worktrees.setup import installs
-from . import naming, roles, start, stop, workplace
+from . import naming, roles, start, stop, with_browser, workplace
 
 MAX_SIDE_BY_SIDE = 16
 _FLAGS: tuple[Ability, ...] = ("model", "effort", "auto", "readonly", "budget", "mcp")
@@ -42,6 +42,7 @@ def check(spec: Spec, also_taken: Sequence[str] = ()) -> Spec:
     spec = _in_role(agent, spec) if spec.role else spec
     if parent := (caller := callers.confined()) and caller.agent:
         spec = bounds.inherited(parent, spec)
+    spec = with_browser.checked(agent, spec) if spec.browser else spec
     _check_flags(agent, spec)
     if not agent.installed():
         raise TessError(f"{agent.program} is not installed, or not on the PATH; install it or name another agent")
@@ -117,7 +118,11 @@ def enrol(user: User, spec: Spec, feature: Feature, conversation: str = "") -> R
 
 def _preamble(user: User, spec: Spec, feature: Feature) -> str:
     reviews = spec.readonly and agents.get(spec.agent).confinement.way
-    parts = [spec.preamble, FOR_A_REVIEWER if reviews else installs.briefing(feature)]
+    parts = [
+        spec.preamble,
+        with_browser.BRIEF * spec.browser,
+        FOR_A_REVIEWER if reviews else installs.briefing(feature),
+    ]
     try:
         parts.append(todos.briefing(feature.project.name))
     except (TessError, OSError) as error:

@@ -28,7 +28,7 @@ from ..store.records import Record, Reported
 from ..system import tmux
 from ..system.git import layout
 from ..worktrees import feature, repos
-from . import first_turn, naming
+from . import first_turn, naming, with_browser
 
 LOOK_SECONDS = 0.25
 STEADY_SECONDS = 0.4  # a start-up screen can pass by itself
@@ -51,6 +51,7 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
         record = verify(record, bool(prompt))
     first_turn.check(record, prompt)
     record = records.update_launch(record, starting=0)
+    with_browser.verify(user, record)
     delivery.send_later(record)
     return record
 

@@ -11,6 +11,7 @@ from ...base.errors import TessError
 from .. import agents, store
 from ..panes import observe
 from ..reserved import LAUNCH_VARIABLE
+from ..rights import origins
 from ..store import records
 from ..store.records import Record
 from ..system import processes, tmux
@@ -32,6 +33,7 @@ def stop(fleet: Sequence[Record]) -> None:
     for socket in {record.launch.socket for record, _ in panes}:
         tmux.close(socket, [pane.id for record, pane in panes if record.launch.socket == socket])
     for record in fleet:
+        origins.end(record)
         conversation.keep(record)
     if left:
         raise TessError(f"process {left[0]} would not end; end it by hand and try again")

@@ -1,4 +1,4 @@
-"""What MCP clients, and the lead of `orchestrate`, may see and do."""
+"""What MCP clients, the lead of `orchestrate` and sessions' browsers may see and do."""
 
 from pathlib import Path
 
@@ -10,5 +10,9 @@ def token_folder() -> Path:
 
 
 def in_use() -> bool:
-    """Whether a token was ever made. Every command asks this, so it opens no store."""
+    """Whether a token or a request was ever made. Every command asks this, so it opens no store."""
     return token_folder().is_dir()
+
+
+def begin_use() -> None:
+    paths.private(token_folder())

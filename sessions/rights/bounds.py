@@ -12,7 +12,7 @@ from ..store import lineage, records
 from ..store.records import Record
 from ..system.git import refs
 from ..worktrees import create, feature, project_hooks, repos
-from . import identities
+from . import identities, origins
 
 MAX_DESCENDANTS = 20
 
@@ -28,6 +28,8 @@ def inherited(parent: Record, spec: Spec) -> Spec:
         raise TessError(f"{parent.name} does not have --auto, so it cannot give it to a session")
     if spec.can_deploy and guards.deploy_deny:
         raise TessError(f"{parent.name} does not have --can-deploy, so it cannot give it to a session")
+    if spec.browser and guards.readonly and not origins.has_browser(parent):
+        raise TessError(f"{parent.name} is read-only and has no --browser, so it cannot give it to a session")
     if _kept_from_deploying(parent) and "deploy" not in agent.abilities:
         raise TessError(f"tess cannot keep {agent.name} from deploying, which {parent.name} may not; name another")
     if _is_confined(parent) and not agent.confinement.way:
@@ -77,6 +79,8 @@ def advantage(other: Record, record: Record) -> str:
         return "is a terminal"
     if identities.is_lead(other):
         return "leads other sessions"
+    if origins.leased(other).keys() - origins.leased(record).keys():
+        return "holds a lease for its browser"
     if ours.readonly and not theirs.readonly:
         return "is not read-only"
     if theirs.auto and not ours.auto:

@@ -3,13 +3,9 @@
 import os
 import threading
 from collections.abc import Mapping
-from importlib.metadata import version
 
 import anyio
 from mcp import types
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 
 from ...base.errors import TessError, explain
 from ...base.paths import expanded
@@ -22,7 +18,7 @@ from ...sessions.rights.callers import Caller
 from ...sessions.store.records import Record
 from ...sessions.system import processes
 from ...sessions.teams import lead
-from . import tools
+from . import stdio, tools
 
 TOKEN_VARIABLE = "TESS_MCP_TOKEN"
 MAX_TOKEN_BYTES = 200
@@ -61,24 +57,12 @@ async def _serve(caller: Caller, listed: threading.Event) -> None:
         listing[0].input_schema["properties"] = {}
     reading = {verb.name for verb in offered if verb.risk is Risk.READ}
 
-    async def list_tools(_: ServerRequestContext[object], __: object) -> types.ListToolsResult:
-        listed.set()
-        return types.ListToolsResult(tools=listing)
-
-    async def call_tool(_: ServerRequestContext[object], asked: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(name: str, arguments: Mapping[str, object]) -> types.CallToolResult:
         """A change that has begun runs to its end and gets its receipt, even if the client has gone."""
-        given = (caller, asked.name, asked.arguments or {})
-        return await anyio.to_thread.run_sync(call, *given, abandon_on_cancel=asked.name in reading)
+        return await anyio.to_thread.run_sync(call, caller, name, arguments, abandon_on_cancel=name in reading)
 
-    server: Server[object] = Server(
-        identities.SERVER,
-        version=version("tess-shell"),
-        instructions=BOUND if caller.digest else AS_AGENT if caller.agent else UNBOUND,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    brief = BOUND if caller.digest else AS_AGENT if caller.agent else UNBOUND
+    await stdio.serve(identities.SERVER, brief, listing, listed.set, call_tool)
 
 
 def _is_offered(verb: Verb, caller: Caller) -> bool:

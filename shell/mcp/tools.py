@@ -1,6 +1,7 @@
 """A verb as an MCP tool, and its result as that tool's result."""
 
 import json
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from mcp import types
@@ -21,15 +22,18 @@ _ASKS = "This only asks the user: the outcome is pending, and tess does it when 
 
 
 def tool(verb: Verb) -> types.Tool:
-    slots = offer.slots(verb)
-    schema = {
+    hints = types.ToolAnnotations(read_only_hint=verb.risk is Risk.READ, destructive_hint=verb.risk is Risk.HIGH)
+    takes = schema(offer.slots(verb))
+    return types.Tool(name=verb.name, description=_description(verb), input_schema=takes, annotations=hints)
+
+
+def schema(slots: Mapping[str, Slot]) -> dict[str, Any]:
+    return {
         "type": "object",
         "properties": {name: _schema(slot) for name, slot in slots.items()},
         "required": [name for name, slot in slots.items() if slot.required],
         "additionalProperties": False,
     }
-    hints = types.ToolAnnotations(read_only_hint=verb.risk is Risk.READ, destructive_hint=verb.risk is Risk.HIGH)
-    return types.Tool(name=verb.name, description=_description(verb), input_schema=schema, annotations=hints)
 
 
 def result(given: Result[Any]) -> types.CallToolResult:
@@ -39,29 +43,29 @@ def result(given: Result[Any]) -> types.CallToolResult:
     content: dict[str, Any] = {"outcome": outcome, "summary": printable(given.spoken)}
     content |= ({"receipt": receipt.id} if receipt else {}) | ({"exit_status": given.code} if given.code else {})
     if len(data := given.json()) <= MAX_RESULT_CHARACTERS:
-        content["result"] = json.loads(data, object_hook=_without_escapes)
+        content["result"] = with_texts(json.loads(data), printable)  # the client shows them on a terminal of its own
     else:
         screen = "\n".join(map(unstyled, given.screen))
         content |= {"cut_short": True, "start": printable(screen[:MAX_RESULT_CHARACTERS])}
-    return _result(content)
+    return plain(content)
 
 
 def failure(message: str) -> types.CallToolResult:
-    return _result({"outcome": "refused", "summary": printable(message)})
+    return plain({"outcome": "refused", "summary": printable(message)})
 
 
-def _result(content: dict[str, Any]) -> types.CallToolResult:
+def plain(content: dict[str, Any]) -> types.CallToolResult:
     text = types.TextContent(type="text", text=json.dumps(content, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=content, is_error=content["outcome"] != "done")
 
 
-def _without_escapes(value: Any) -> Any:
-    """The client shows these on a terminal of its own."""
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """JSON data with each text in it changed."""
     if isinstance(value, dict):
-        return {key: item if isinstance(item, dict) else _without_escapes(item) for key, item in value.items()}
+        return {key: with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [item if isinstance(item, dict) else _without_escapes(item) for item in value]
-    return printable(value) if isinstance(value, str) else value
+        return [with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _description(verb: Verb) -> str:

@@ -28,7 +28,7 @@ REVIEWED = {
     "kill": "session dry_run",
     "ritual": "ritual text name repo dry_run",
     "spawn": "name text agent file model effort role tag budget auto readonly can_deploy repo base join issue pr owner "
-    "dry_run",
+    "browser dry_run",
     "team": "file dry_run parallel",
     "tell": "session text",
     "todo_add": "text project",

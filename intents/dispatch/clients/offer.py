@@ -29,16 +29,21 @@ def slots(verb: Verb) -> dict[str, Slot]:
 
 
 def read(name: str, arguments: Mapping[str, object]) -> Step:
-    """A tool call as a step. A null stands for an argument that was left out."""
+    """A tool call as a step."""
     if (verb := verbs().get(name)) is None:
         raise unknown("tool", name, verbs())
     offered = slots(verb)
-    if strange := arguments.keys() - offered.keys():
-        raise unknown(f"argument of {name} called", min(strange), offered, f"it takes {', '.join(offered) or 'none'}")
-    step = Step(name, {key: _value(offered[key], value) for key, value in arguments.items() if value is not None})
+    step = Step(name, values(name, offered, arguments))
     if lacking := [slot.name for slot in command_line.missing(step) if slot.name in offered]:
         raise UsageError(f"{name} needs {lacking[0]}")
     return step
+
+
+def values(name: str, offered: Mapping[str, Slot], arguments: Mapping[str, object]) -> dict[str, object]:
+    """A tool's arguments, each of its slot's type. A null stands for one that was left out."""
+    if strange := arguments.keys() - offered.keys():
+        raise unknown(f"argument of {name} called", min(strange), offered, f"it takes {', '.join(offered) or 'none'}")
+    return {key: _value(offered[key], value) for key, value in arguments.items() if value is not None}
 
 
 def _value(slot: Slot, value: Any) -> object:

@@ -10,7 +10,7 @@ from ....base.errors import TessError, explain
 from ....base.text import shorten
 from ....base.user import User
 from ....sessions.panes import observe
-from ....sessions.rights import callers, identities, leases, receipts
+from ....sessions.rights import callers, identities, leases, origins, receipts
 from ....sessions.rights.identities import Identity
 from ....sessions.rights.receipts import Receipt, Stage
 from ....sessions.state import NOT_BLOCKED
@@ -50,6 +50,8 @@ def approve(user: User, name: str) -> Result[Any]:
     """With the yes that the policy got for it. It runs here, so that its questions are the user's to answer."""
     callers.require_user("approve a request")
     receipt = _waiting(name)
+    if record := origins.asker(receipt):
+        return _approve_for_browser(record, receipt)
     call = json.loads(receipt.call)
     identity, step = identities.get(receipt.identity), Step(call["verb"], call["slots"])
     try:
@@ -64,9 +66,8 @@ def approve(user: User, name: str) -> Result[Any]:
 def deny(name: str, reason: str = "") -> Result[Any]:
     callers.require_user("deny a request")
     receipt = _waiting(name)
-    if not _settle(
-        identities.get(receipt.identity), receipt, "denied", "the user said no" + f": {reason}" * bool(reason)
-    ):
+    identity = None if origins.asker(receipt) else identities.get(receipt.identity)
+    if not _settle(identity, receipt, "denied", "the user said no" + f": {reason}" * bool(reason)):
         _answered_already(receipt)
     line = done(f"deny {receipt.name}", shorten(receipt.action, 100))
     return Result({"receipt": receipt.id, "state": "denied"}, [line], f"Refused {receipt.identity}'s request.")
@@ -93,11 +94,25 @@ def _run(user: User, identity: Identity, step: Step, receipt: Receipt) -> Result
     return result if result.code else result._replace(screen=[line, *result.screen])
 
 
-def _settle(identity: Identity, receipt: Receipt, state: Stage, outcome: str) -> bool:
+def _approve_for_browser(record: Record, asked: Receipt) -> Result[Any]:
+    from ....sessions.browser import requests
+
+    receipt = requests.approve(record, asked) or _answered_already(asked)
+    if receipt.state == "lapsed":
+        raise TessError(f"{receipt.outcome}, so {receipt.name} has lapsed and nothing was done")
+    if receipt.state != "done":
+        raise TessError(f"{receipt.name} was approved, but {receipt.outcome or 'its browser gave no answer'}")
+    line = done(f"approve {receipt.name}", shorten(receipt.action, 100))
+    return Result({"receipt": receipt.id, "state": "done"}, [line], f"Approved {record.name}'s request.")
+
+
+def _settle(identity: Identity | None, receipt: Receipt, state: Stage, outcome: str) -> bool:
     if not receipts.move(receipt, state, outcome):
         return False
+    news = {"request": receipt.id, "action": receipt.action, "state": state, "outcome": outcome}
     with suppress(TessError):  # the receipt has it too
-        lead.inform(identity, [{"request": receipt.id, "action": receipt.action, "state": state, "outcome": outcome}])
+        if identity:  # a browser watches its own requests
+            lead.inform(identity, [news])
     return True
 
 

@@ -54,6 +54,7 @@ def spawn(
     auto: Annotated[bool, Arg("let it act without asking")] = False,
     readonly: Annotated[bool, Arg("let it change nothing")] = False,
     can_deploy: Annotated[bool, Arg("let it run deploy commands")] = False,
+    browser: Annotated[bool, Arg("give it a browser, to look at and use the app on its port")] = False,
     repo: Annotated[list[str] | None, Arg("the repositories to work in, as a,b", "repo")] = None,
     base: Annotated[str, Arg("the branch to start from", label="BRANCH")] = "",
     join: Annotated[str, Arg("work in this session's worktree", "session", label="NAME")] = "",
@@ -84,6 +85,7 @@ def spawn(
         auto=auto,
         readonly=readonly,
         can_deploy=can_deploy,
+        browser=browser,
         owner=owner,
     )
     if issue is not None or pr is not None:

@@ -175,6 +175,7 @@ def rights(user: User, task: ClientName = "") -> Result[list[dict[str, Any]]]:
     from ....sessions.rights import identities
 
     found = list(map(_facts, [identities.get(task)] if task else identities.everything()))
+    found += [] if task else _of_browsers()
     lines: list[Line] = []
     for facts in found:
         rows = [("spawned", listed(facts["sessions"]))] if facts["sessions"] else []
@@ -268,12 +269,37 @@ def _facts(identity: "Identity") -> dict[str, Any]:
     }
 
 
+def _of_browsers() -> list[dict[str, Any]]:
+    """In the shape of a client's facts."""
+    from ....sessions.rights import origins
+    from ....sessions.store import records
+
+    return [
+        {
+            "task": origins.holder(record),
+            **dict.fromkeys(FLAGS, False),
+            "budget_left": None,
+            "sessions": [],
+            "own_origins": list(map(str, origins.own(record))),
+            "leases": [
+                {"session": record.name, "origin": str(origin), "rights": ("browse",), "expires": expires}
+                for origin, expires in origins.leased(record).items()
+            ],
+            "requests": [{"id": r.id, "name": r.name, "action": r.action} for r in origins.requests_of(record)],
+        }
+        for record in filter(origins.has_browser, records.open_sessions())
+    ]
+
+
 def _lease(lease: dict[str, Any]) -> str:
     import time
 
-    return f"{lease['session']}: {listed(lease['rights'])}, {age(lease['expires'] - time.time())} left"
+    held = lease.get("origin", lease["session"])
+    return f"{held}: {listed(lease['rights'])}, {age(lease['expires'] - time.time())} left"
 
 
 def _terms(facts: dict[str, Any]) -> str:
+    if "own_origins" in facts:
+        return f"reaches {listed(facts['own_origins']) or 'only what is leased to it'}"
     budget = "no budget" if facts["budget_left"] is None else f"${facts['budget_left']:.2f} left"
     return ", ".join([*(flag.replace("_", " ") for flag in FLAGS if facts[flag]), budget])

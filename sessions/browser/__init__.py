@@ -1,0 +1,1 @@
+"""A browser for a session's agent, which runs in its `tess mcp --browser`."""
