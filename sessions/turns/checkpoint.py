@@ -1,18 +1,25 @@
 """A checkout at one moment: its commit, its index, its files and any rebase or merge that is under way."""
 
 import os
+import re
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from threading import Thread
+from typing import NamedTuple, TypeVar
 
 from ..system.git.command import fields, joined
 from ..system.git.vault import Vault
 
+T = TypeVar("T")
 MAX_FILE_BYTES = 20_000_000
 MAX_BYTES = 100_000_000
 MAX_NEW_FILES = 2000
+_STATUS = (
+    *("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"),
+    *("--untracked-files=all", "--ignored=matching"),
+)
 _OPERATION = (
     "rebase-merge rebase-apply sequencer MERGE_HEAD MERGE_MSG MERGE_MODE MERGE_AUTOSTASH CHERRY_PICK_HEAD REVERT_HEAD "
     "REBASE_HEAD"
@@ -50,9 +57,12 @@ def take(vault: Vault) -> Checkpoint:
     top, facts = vault.checkout.top, {}
     changed, new, ignored, conflicted = (list[str]() for _ in range(4))
     vault.copy_index()
-    _unhide(vault)
-    flags = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
-    for entry in fields(vault.git("status", *flags, "--untracked-files=all", "--ignored=matching")):
+    # An agent waits for all this, so what does not depend on another call runs beside it.
+    with _beside(vault.git, "ls-files", "-v", "-z") as listing, _beside(vault.write_tree) as as_staged:
+        status = vault.git("status", *_STATUS)
+    if _unhide(vault, listing()):
+        status = vault.git("status", *_STATUS)
+    for entry in fields(status):
         kind, rest = entry[0], entry[2:]
         if kind == "#":
             facts[rest.partition(" ")[0]] = rest.partition(" ")[2]
@@ -64,21 +74,21 @@ def take(vault: Vault) -> Checkpoint:
     unmerged = fields(vault.git("ls-files", "--unmerged", "-z")) if conflicted else []
     if conflicted:
         vault.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(conflicted))
-    staged = vault.write_tree()
+    staged = vault.write_tree() if conflicted else as_staged()
     new, crowds = _without_crowds(new)
     found, too_big = _within_bounds(top, [*changed, *new])
     unseen = {*ignored, *too_big}
     paths = [path for path in dict.fromkeys([*changed, *new]) if path not in unseen]
     gone = [path for path in paths if path not in found]
-    if gone:
-        vault.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(gone))
-    if present := [path for path in paths if path in found]:
-        vault.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined(present))
-    exact = _exact(vault, {path: found[path] for path in present})
+    present = {path: found[path] for path in paths if path in found}
+    with _beside(_exact, vault, present) as exact:
+        if gone:
+            vault.git("update-index", "--force-remove", "-z", "--stdin", stdin=joined(gone))
+        if present:
+            vault.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined([*present]))
+        files = vault.write_tree() if paths else staged
     outside = {path: 0 if path.endswith("/") else _time(top / path) for path in (*unseen, *crowds)}
-    return Checkpoint(
-        _position(vault, facts, unmerged), staged, vault.write_tree() if paths else staged, exact, outside
-    )
+    return Checkpoint(_position(vault, facts, unmerged), staged, files, exact(), outside)
 
 
 def with_exact(vault: Vault, checkpoint: Checkpoint, paths: Iterable[str]) -> Checkpoint:
@@ -98,15 +108,40 @@ def operation_files(git_dir: Path) -> Iterator[Path]:
         yield from sorted(filter(Path.is_file, entry.rglob("*"))) if entry.is_dir() else filter(Path.is_file, [entry])
 
 
-def _unhide(vault: Vault) -> None:
+@contextmanager
+def _beside(work: Callable[..., T], *values: object) -> Iterator[Callable[[], T]]:
+    """After the block, this gives the work's result or raises its error. `concurrent.futures` is slow to import."""
+    results: list[T] = []
+    errors: list[Exception] = []
+
+    def run() -> None:
+        try:
+            results.append(work(*values))
+        except Exception as error:
+            errors.append(error)
+
+    def result() -> T:
+        if errors:
+            raise errors[0]
+        return results[0]
+
+    (thread := Thread(target=run)).start()
+    try:
+        yield result
+    finally:
+        thread.join()
+
+
+def _unhide(vault: Vault, listing: str) -> bool:
     """git overlooks edits to files that are marked in the index. A sparse checkout looks after its own marks."""
-    marked = [(entry[0], entry[2:]) for entry in fields(vault.git("ls-files", "-v", "-z")) if entry[0] in "hsS"]
+    marked = re.findall("\0([hsS]) ([^\0]*)", "\0" + listing)
     top, sparse = vault.checkout.top, (vault.checkout.git_dir / "info/sparse-checkout").exists()
     assumed = [path for tag, path in marked if tag != "S"]
     skipped = [path for tag, path in marked if tag != "h" and not sparse and os.path.lexists(f"{top}/{path}")]
     for flag, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
         if paths:
             vault.git("update-index", flag, "-z", "--stdin", stdin=joined(paths))
+    return bool(assumed or skipped)
 
 
 def _exact(vault: Vault, found: dict[str, os.stat_result]) -> dict[str, tuple[str, int]]:
