@@ -4,7 +4,7 @@
 
 The messages are shared among the agents, in sittings of 20. Each sitting has a new home, with each of the agent's and
 tmux's settings in tests/support/agent_settings.py drawn with a chance of 35%. The agent is put in a random state and
-gets one to four messages. One in five is followed by `unsend`, and half the turns end in an `interrupt` or a `deny`
+gets one to four messages. One in five is followed by `unsend`, and most turns end in an `interrupt` or a `deny`
 with one.
 
 The count is taken from the mock model's log. A message is lost or doubled unless the last request, which holds the
@@ -18,7 +18,7 @@ The exit status is 1 if any of that happened. tests/benchmarks/test_delivery.py 
 import argparse
 import sys
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.delivery_audit import FAULTS
 from benchmarks.delivery_sitting import STATES, Sitting
@@ -42,22 +42,22 @@ def main():
     parser.add_argument(
         "--states", type=words, default=[], help=f"begin each sitting with these of {', '.join(STATES)}"
     )
-    parser.add_argument("--jobs", type=int, default=2, help="sittings at once")
+    parser.add_argument("--jobs", type=int, default=1, help="sittings at once")
     args = parser.parse_args()
 
-    def sit(agent, first, share):
-        sitting = Sitting(agent, f"{args.seed} {first}", args.settings)
-        sitting.run(min(SITTING, share - first), list(args.states))
-        print(
-            f"{agent}, {len(sitting.sent)} messages, with: {', '.join(sitting.settings) or 'defaults'}", file=sys.stderr
-        )
-        print(*(f"  {note}\n" for note in sitting.notes), sep="", end="", file=sys.stderr)
-        return sitting
-
     shares = {agent: len(range(at, args.count, len(args.agents))) for at, agent in enumerate(args.agents)}
-    plans = [(agent, first, share) for agent, share in shares.items() for first in range(0, share, SITTING)]
-    with ThreadPoolExecutor(args.jobs) as pool:
-        sittings = list(pool.map(lambda plan: sit(*plan), plans))
+    plans = [
+        (Sitting(agent, f"{args.seed} {first}", args.settings), min(SITTING, share - first))
+        for agent, share in shares.items()
+        for first in range(0, share, SITTING)
+    ]
+    sittings = [sitting for sitting, _ in plans]
+    with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:
+        runs = [pool.submit(sitting.run, count, list(args.states)) for sitting, count in plans]
+        for one, run in zip(sittings, runs, strict=True):
+            one.sent, one.faults, one.notes = run.result()
+            heading = f"{one.agent}, {len(one.sent)} messages, with: {', '.join(one.settings) or 'defaults'}"
+            print(heading, *one.notes, sep="\n  ", file=sys.stderr)
 
     rows = []
     for agent in args.agents:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -10,6 +11,10 @@ from subprocess import TimeoutExpired
 import psutil
 
 from benchmarks.delivery_audit import APPROVAL, COMMAND, DRAFT, KEYS, STUCK, UNTRUE, Sent, audit
+from benchmarks.timing import move_into
+from tess.sessions.fleet import snapshot
+from tess.sessions.panes import box, observe
+from tess.sessions.store import queue, records
 from tests.support import agent_settings
 from tests.support.agent_settings import FORBIDDEN, HOOK, OBJECTION
 from tests.support.agents import QUESTION, gate, requests, spawn, use
@@ -43,13 +48,11 @@ SHAPES = (
     "{mark} 'é' \"$HOME\" 日本語;",
     "{mark} " + "long " * 300 + "end",
 )
-CLEAR_DRAFT = f"""
-from tess.sessions.panes import box, observe
-from tess.sessions.store import queue, records
-with queue.keyboard(record := records.get("{NAME}")):
-    if set(observe.one(record).box or "") <= set("{DRAFT}{"".join(KEYS)}"):
-        box.erase(record)
-"""
+
+
+def look():
+    time.sleep(0.15)
+    return observe.one(records.get(NAME))
 
 
 def happens(check, seconds):
@@ -70,7 +73,9 @@ class Sitting:
         self.sent, self.faults, self.notes = [], Counter(), []
 
     def run(self, count, states=None):
+        """In a process of its own, which then looks at the pane itself: a command for each look would cost too much."""
         with World() as self.world:
+            move_into(self.world)
             try:
                 self.start()
                 while len(self.sent) < count:
@@ -78,7 +83,7 @@ class Sitting:
                 self.finish()
             except (AssertionError, TimeoutExpired) as error:
                 self.fault(STUCK, f"{error}\n{self.screen()}")
-        return self
+        return self.sent, self.faults, self.notes
 
     def start(self):
         world, self.pane = self.world, None
@@ -92,7 +97,7 @@ class Sitting:
 
     def round(self, state, most):
         self.enter(state)
-        interrupts = state in (*HELD, "about to ask", "about to finish") and self.dice.random() < 0.5
+        interrupts = state in (*HELD, "about to ask", "about to finish") and self.dice.random() < 0.7
         for _ in range(min(self.dice.randint(1, 4), most - interrupts)):
             time.sleep(self.dice.random() * 0.2)
             self.send("tell")
@@ -105,7 +110,7 @@ class Sitting:
 
     def enter(self, state):
         self.state, world, soon = state, self.world, f"SLEEP: {self.dice.random() * 1.5:.2f}"
-        step, self.gate = gate(world, f"tmp/gate-{len(self.sent)}")
+        step, self.gate = gate(world, f"tmp/gate-{time.monotonic_ns()}")
         scripts = {
             "replying": f"HOLD: {self.gate} ;; SAY: slow",
             "about to finish": f"{soon} ;; SAY: soon",
@@ -121,7 +126,7 @@ class Sitting:
         if state in ("replying", "in a tool"):
             self.check_state()
         elif state in ("approval", "question"):
-            world.await_state(NAME, "blocked", PATIENCE)
+            until(lambda: look().dialog, PATIENCE, "no dialog opened")
         elif state == "draft":
             self.type(DRAFT)
             world.await_text(self.pane, DRAFT, PATIENCE)
@@ -143,7 +148,7 @@ class Sitting:
             self.fault(APPROVAL, f"{shown} after messages, while {self.state}:\n{self.screen()}")
 
     def approve(self):
-        if self.world.row(NAME)["dialog"]:
+        if look().dialog:
             self.world.tess("approve", NAME)
 
     def type(self, text):
@@ -162,9 +167,9 @@ class Sitting:
         elif verb == "interrupt" and not happens(lambda: not command & self.command(), 5):
             self.fault(UNTRUE, f"an interrupt left its command running:\n{self.screen()}")
         if receipt["outcome"] == "refused" and not forbidden:
-            self.notes.append(f"refused while {self.state}: {receipt['reason']}")
-        elif receipt["outcome"] == "refused" and OBJECTION not in receipt["reason"]:
-            self.notes.append(f"refused without the hook's words: {receipt['reason']}")
+            self.notes.append(f"refused while {self.state}: {receipt['reason']}\n{self.screen()}")
+        elif receipt["outcome"] == "refused" and not re.search(f"{OBJECTION}|a plugin", receipt["reason"]):
+            self.notes.append(f"refused without the hook's words while {self.state}: {receipt['reason']}")
         elif receipt["outcome"] == "delivered" and not happens(lambda: mark in self.log(), self.patience):
             self.fault(UNTRUE, f"{mark} was called delivered while {self.state}, and the model lacks it")
 
@@ -203,19 +208,21 @@ class Sitting:
 
     def clear_draft(self):
         """As the user would, at a moment when tess types nothing."""
-        self.world.run("python", "-c", CLEAR_DRAFT)
+        with queue.keyboard(record := records.get(NAME)):
+            if set(look().box or "") <= set("".join([DRAFT, *KEYS])):
+                box.erase(record)
 
     def settle(self):
         def settled():
-            row = self.world.row(NAME)
-            if row["dialog_kind"] == "question":
+            row = snapshot.row(NAME)
+            if row.dialog_kind == "question":
                 self.world.tess("choose", NAME, ANSWER, code=None)
-            elif row["dialog"]:
+            elif row.dialog:
                 self.world.tess("deny", NAME, code=None)
-            elif row["state"] == "idle" and row["queued"] and self.state in ("draft", "typing"):
+            elif row.state == "idle" and row.queued and self.state in ("draft", "typing"):
                 self.clear_draft()
             time.sleep(0.3)
-            return row["state"] == "idle" and not row["queued"]
+            return row.state == "idle" and not row.queued
 
         until(settled, 2 * PATIENCE, lambda: f"stuck after {self.state}: {self.world.row(NAME)}")
 
