@@ -56,12 +56,15 @@ def of_interruptions(
         if one.outcome == "interrupted":
             lines.append(done(step, "its turn is over"))
             said.append(f"Interrupted {name}.")
+        elif one.outcome == "recalled":
+            lines.append(done(step, "its turn is over, and its sub-agents are stopped"))
+            said.append(f"Interrupted {name} and its sub-agents.")
         elif one.outcome == "idle":
             lines.append(Span(f"{name} was not working, so there was no turn to end", "dim"))
             said.append(f"{name} was not working.")
         else:
             lines.append(
-                failed(f"{step}   its own turn is over, but its sub-agents work on; tess kill {name} ends them")
+                failed(f"{step}   its own turn is over, but its sub-agents did not stop; tess kill {name} ends them")
             )
             said.append(f"The sub-agents of {name} work on.")
         if one.queued:

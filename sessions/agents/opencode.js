@@ -2,17 +2,20 @@
 // It stays at this path: a running OpenCode has it in its settings, and loses its guards if a reload cannot find it.
 
 import { spawn } from "node:child_process"
-import { mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 
 const ASK_FIRST = ["bash", "edit", "webfetch"]
 
 const LONG_WAIT_MS = 60_000
+const WATCH_MS = 40
 
 const isUnpriced = (model) => !model?.cost?.input && !model?.cost?.output
 
 export const tess = async ({ client }, options) => {
   const busy = new Set()
+  const running = new Set() // those of them that have begun, and so can be aborted
+  const stop = `${options.status}.stop` // tess makes this file to interrupt
   const waiting = new Map() // request to session
   const calls = new Map() // unfinished tool call to session
   const totals = new Map() // conversation to dollars
@@ -20,6 +23,7 @@ export const tess = async ({ client }, options) => {
   let ending = { event: "stop" }
   let queue = Promise.resolve()
   let prompted = false
+  let watch = null
   let unread = "" // prompts that no request has carried yet
   let retry = null // why its last request failed, and when it tries again if that is far off
 
@@ -49,8 +53,22 @@ export const tess = async ({ client }, options) => {
   const publish = () => {
     const status = waiting.size ? "waiting" : busy.size ? "busy" : "idle"
     const [request = ""] = waiting.keys()
-    writeFileSync(`${options.status}.new`, JSON.stringify({ status, request, calls: calls.size, unread, retry }))
+    writeFileSync(`${options.status}.new`, JSON.stringify({ status, request, calls: calls.size, unread, retry, stop }))
     renameSync(`${options.status}.new`, options.status)
+  }
+
+  const obey = () => {
+    if (!existsSync(stop)) return
+    rmSync(stop, { force: true })
+    ending = { event: "interrupted" }
+    for (const id of new Set([conversation, ...running])) client.session.abort({ path: { id } }).catch(() => {})
+  }
+
+  const follow = ({ sessionID, status }) => {
+    if (status.type === "idle") running.delete(sessionID)
+    else running.add(sessionID)
+    clearInterval(watch)
+    if (running.size) watch = setInterval(obey, WATCH_MS)
   }
 
   // As `opencode export` has it, so that tess can import a conversation that was deleted.
@@ -113,6 +131,7 @@ export const tess = async ({ client }, options) => {
       config.permission = { ...Object.fromEntries(ours), ...theirs }
     },
     event: ({ event }) => {
+      if (event.type === "session.status") follow(event.properties)
       const handler = handlers[event.type]
       if (handler) inTurn(() => handler(event.properties)).finally(publish).catch(() => {})
     },
@@ -126,6 +145,7 @@ export const tess = async ({ client }, options) => {
       const effort = message.model.variant in (known?.variants ?? {}) ? message.model.variant : "default"
       const text = parts.map((part) => part.text ?? "").join("\n")
       await inTurn(async () => {
+        if (!busy.size) rmSync(stop, { force: true }) // from a tess that was killed
         conversation = sessionID
         unread += text.slice(0, 100)
         publish()

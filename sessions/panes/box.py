@@ -17,6 +17,7 @@ from .observe import Look
 KEY_SECONDS = 3  # before a key counts as lost
 TYPING_SECONDS = 0.5  # a box that changes within this time is being typed in
 ERASE_ROUNDS, MOST_AT_ONCE = 3, 50_000
+MOST_VIEWS = 100
 COMPARED = 3000  # characters
 HAS_DRAFT = "a draft is in its message box"
 _LABEL = r"(?i)\[(?:paste|image)[^\]]*\]"  # stands for a long paste or a file
@@ -51,6 +52,23 @@ def shows_only(look: Look, text: str) -> bool:
     return bool(look.box) and (
         shown.endswith(typed[-60:]) or bool(re.fullmatch(rf"{re.escape(typed)}[<\[].*[>\]]", shown))
     )
+
+
+def leave_view(look: Look) -> Look:
+    """Close what was opened over the box, or go round to the agent's own conversation."""
+    keyboard = agents.get(look.record.agent).keyboard
+
+    def step(seen: str) -> Look | None:
+        keys.press(look.record, *(keyboard.next_view if seen else ("Escape",)))
+        return observe.until(
+            look.record, KEY_SECONDS, lambda now: now.box is not None or keyboard.viewed(now.text) not in ("", seen)
+        )
+
+    for _ in range(MOST_VIEWS):
+        if not (look.in_view and (after := step(keyboard.viewed(look.text)))):
+            break
+        look = after
+    return look
 
 
 def is_being_typed_in(look: Look) -> bool:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from ...base.errors import TessError
@@ -13,13 +14,14 @@ from ..state import State
 from ..store import queue, records
 from ..store.records import Record
 from ..system import processes
-from . import activity, box, delivery, dialog_keys, keys, observe
+from . import activity, box, delivery, dialog_keys, keys, observe, sub_agents
 from .delivery import Receipt
 from .observe import Look
 
-Outcome = Literal["interrupted", "idle", "delegating"]
+Outcome = Literal["interrupted", "recalled", "idle", "delegating"]
 MOST_PRESSES = 6
 STOP_SECONDS = 2  # well over the time in which two presses count as one that opens the agent's history
+SETTLE_SECONDS = 0.5
 PLACEHOLDER = "[tess:000000]"
 FOOT_LINES = 8
 
@@ -28,7 +30,7 @@ FOOT_LINES = 8
 class Interruption:
     session: str
     outcome: Outcome
-    """`idle`: it had no turn to end. `delegating`: its own turn is over, and its sub-agents work on."""
+    """`recalled`: its sub-agents were stopped too. `delegating`: they could not be. `idle`: it had no turn to end."""
     message: Receipt | None = None
     queued: int = 0
     """Earlier messages, which it still gets."""
@@ -40,25 +42,41 @@ def interrupt(record: Record, text: str = "") -> Interruption:
     if text and (refusal := delivery.refusal(observe.one(record))):
         return Interruption(record.name, interrupt(record).outcome, Receipt(record.name, "refused", refusal))
     with queue.steering(record):
-        outcome, earlier = end_turn(record), len(queue.unread(record))
+        outcome, earlier = end_work(record), len(queue.unread(record))
         message = queue.add(record, text, urgent=True) if text else None
     delivery.send_later(record)
     return Interruption(record.name, outcome, delivery.follow(record, message) if message else None, earlier)
 
 
+def end_work(record: Record) -> Outcome:
+    """End its turn, and stop the sub-agents that outlast it."""
+    if (outcome := end_turn(record)) != "delegating":
+        return outcome
+    told = sub_agents.stop(records.fresh(record))
+    if not observe.until(record, 2 * STOP_SECONDS, lambda now: not now.delegating):
+        return outcome
+    if told and observe.until(record, SETTLE_SECONDS, lambda now: now.busy):  # the news of that starts a turn
+        end_turn(record)
+    return "delegating" if observe.one(record).delegating else "recalled" if told else "interrupted"
+
+
 def end_turn(record: Record) -> Outcome:
     """A dialog that is open gets a no. The caller holds `queue.steering`, so that no message starts another turn."""
     outcome: Outcome = "idle"
-    primed, command = False, set[int]()
+    primed, command, keyboard = False, set[int](), agents.get(record.agent).keyboard
     for _ in range(MOST_PRESSES):
         with queue.keyboard(record):
             look = _checked(observe.one(record))
-            if look.busy and not look.about_to_ask and not (look.delegating and outcome != "idle"):
-                command.update(_lasting_command(look.record))
+            runs = look.busy and not look.about_to_ask and not (look.delegating and outcome != "idle")
+            request = keyboard.stop_request(record)
+            if runs and not request:
+                command.update(_lasting_command(look))
                 primed = _press(look, primed)
-                outcome = "interrupted"
-                continue
-        if look.about_to_ask:
+        if runs:
+            outcome = "interrupted"
+            if request:
+                _ask_to_stop(record, request)
+        elif look.about_to_ask:
             observe.until(record, observe.DRAWING_SECONDS, lambda now: not now.about_to_ask)
         elif look.dialog and (look.dialog.kind != "menu" or look.record.reported.in_turn):
             with suppress(TessError):  # it may have gone by itself; the next look tells
@@ -72,15 +90,24 @@ def end_turn(record: Record) -> Outcome:
             raise TessError(
                 f"{record.name} was not seen to stop; tess attach {record.name} shows it, and tess kill ends it"
             )
-    if (outcome := _ended(look, outcome)) == "interrupted" and command:
+    if command:
         processes.end(command, ())
-    return outcome
+    return _ended(look, outcome)
 
 
-def _lasting_command(record: Record) -> list[int]:
+def _ask_to_stop(record: Record, request: Path) -> None:
+    request.touch(0o600)
+    try:
+        observe.until(record, STOP_SECONDS, lambda now: not now.busy or now.about_to_ask)
+    finally:
+        request.unlink(missing_ok=True)
+
+
+def _lasting_command(look: Look) -> list[int]:
     """The processes of the call that it is in, if the key would not end them."""
+    record = look.record
     call, began = activity.current(record)
-    lasts = agents.get(record.agent).keyboard.leaves_running(call)
+    lasts = not look.delegating and agents.get(record.agent).keyboard.leaves_running(call)
     return processes.commands_since(record.launch.pid, began) if lasts else []
 
 
@@ -88,7 +115,7 @@ def _ended(look: Look, outcome: Outcome) -> Outcome:
     """Not every agent has a hook for this, and the keys may have left something behind."""
     record = look.record
     if look.delegating:  # its own status can trail its screen
-        look = observe.until(record, STOP_SECONDS, lambda now: not now.busy) or look
+        look = observe.until(record, SETTLE_SECONDS, lambda now: not now.busy) or look
     if outcome == "interrupted" and agents.get(record.agent).hooks.hooked:
         records.update_reported(record, event="interrupted", in_turn=False)
     if PLACEHOLDER in (look.box or ""):
@@ -111,8 +138,7 @@ def _press(look: Look, primed: bool) -> bool:
     """Returns once the turn has ended or the key seems lost, or with True when it has only changed a mode."""
     record, keyboard = look.record, agents.get(look.record.agent).keyboard
     if look.in_view:
-        keys.press(record, "Escape")
-        observe.until(record, STOP_SECONDS, lambda now: not now.in_view)
+        box.leave_view(look)
         return False
     if keyboard.returns_prompt and look.box == "":
         keys.paste(record, PLACEHOLDER)

@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager, nullcontext
 from enum import Enum, auto
 
 from ...base.errors import TessError
+from ...base.files import locked
 from ...base.text import printable
 from .. import agents
 from ..agents.base import screen
@@ -77,9 +78,10 @@ def _await_guards(agent: Agent, record: Record) -> str:
         return ""
     knocked = record.folder / f"{record.launch.mark}.knocked"
     if agent.hooks.needs_a_knock and not knocked.exists():
-        if problem := type_raw(record, greeting.KNOCK):
-            return problem
-        knocked.touch(0o600)
+        with locked(record.folder / "knock.lock"):  # the service may come at the same moment
+            if not knocked.exists() and (problem := type_raw(record, greeting.KNOCK)):
+                return problem
+            knocked.touch(0o600)
         observe.until(record, KNOCK_SECONDS, lambda now: not (greeting.is_awaited(agent, now.record) or now.busy))
         if not greeting.is_awaited(agent, records.fresh(record)):
             return ""
@@ -93,7 +95,7 @@ def obstacle(look: Look, haste: Haste = Haste.NONE) -> str:
 
 def type_raw(record: Record, text: str) -> str:
     """One of the agent's own commands, which takes no token. Returns why it was not sent."""
-    with queue.keyboard(record), _room(look := observe.one(record)):
+    with queue.keyboard(record), room(look := observe.one(record)):
         if problem := _occupation(look, Haste.FORCED) or keys.unbound(record, "submit"):
             return problem
         if (look := _at_box(look)).box is None or (problem := box.clear(look)):
@@ -129,7 +131,7 @@ def _advance(agent: Agent, record: Record, message: Message, haste: Haste) -> st
         return problem
     if message.stage == "taken" or look.state is State.DIED:
         return _await_reading(look, message)
-    with _room(look):
+    with room(look):
         look = _at_box(look) if message.stage == "waiting" or look.is_cramped else look
         return _type(look, message) if message.stage == "waiting" else _finish(look, message)
 
@@ -139,17 +141,17 @@ def _is_read(agent: Agent, record: Record, message: Message) -> bool:
     return read and (queue.move(record, message, "delivered") or queue.move(record, queue.fresh(message), "delivered"))
 
 
-def _room(look: Look) -> AbstractContextManager[None]:
+def room(look: Look) -> AbstractContextManager[None]:
+    """A cramped pane is enlarged meanwhile."""
     launch = look.record.launch
     return tmux.enlarged(launch.socket, launch.pane, *observe.ROOMY) if look.is_cramped else nullcontext()
 
 
 def _at_box(look: Look) -> Look:
     """A look at the box, once a pane that was enlarged is drawn, or a view that covered the box is closed."""
-    if look.in_view:
-        keys.press(look.record, "Escape")
-    if look.in_view or look.is_cramped:
-        time.sleep(0.3 * look.is_cramped)
+    look = box.leave_view(look)
+    if look.is_cramped:
+        time.sleep(0.3)
         return observe.until(look.record, box.KEY_SECONDS, lambda now: now.box is not None) or look._replace(box=None)
     return look
 

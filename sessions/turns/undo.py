@@ -128,8 +128,8 @@ def _quiet(record: Record, dry_run: bool) -> Iterator[bool]:
         yield busy
         return
     with queue.steering(record):
-        if busy and interrupt.end_turn(record) == "delegating":
-            raise TessError(f"{record.name}'s sub-agents are still at work; wait for them, or run tess kill")
+        if busy and interrupt.end_work(record) == "delegating":
+            raise TessError(f"{record.name}'s sub-agents did not stop; wait for them, or run tess kill")
         if busy:
             recording.close(record)
         yield busy

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from ....base import files
@@ -14,8 +14,12 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...store.records import Record
+    from ...system.tmux import Pane
 
-Action = Literal["submit", "interrupt", "stash", "unstash", "accept", "cancel", "up", "down", "unfold"]
+    Press = Callable[[Sequence[str], Callable[[Pane], object]], Pane | None]
+    """Presses keys, unless a dialog is open. Gives the pane as it first passes the test, if it soon does."""
+
+Action = Literal["submit", "interrupt", "stash", "unstash", "accept", "cancel", "up", "down", "unfold", "recall"]
 Bindings = Mapping[Action, Sequence[str]]
 
 
@@ -33,6 +37,12 @@ class Keyboard:
     down: Sequence[str] = ("Down",)
     unfold: Sequence[str] = ()
     """Keys that bring up the options of a question that shows none."""
+    recall: Sequence[str] = ()
+    """Keys that stop its sub-agents."""
+    next_view: Sequence[str] = ()
+    """Keys that go round its sub-agents' conversations, and then back to its own."""
+    sub_agents_command = ""
+    """Its command that lists them, where they are stopped from that list."""
     unstashes_itself = False
     """The draft comes back when a message is sent."""
     open_field: Sequence[str] = ()
@@ -82,6 +92,22 @@ class Keyboard:
     def leaves_running(self, call: str) -> bool:
         """This tool call, worded as in a session's row, would run on after an interrupt."""
         return False
+
+    def stop_request(self, record: Record) -> Path | None:
+        """A file that it watches for, and that ends its turn without any key."""
+        return None
+
+    def stop_sub_agents(self, record: Record, press: Press) -> bool:
+        """For those that outlast its turn. Returns whether any was told to stop. A view may be left open."""
+        return False
+
+    def sub_agents_marks(self, record: Record) -> set[tuple[str, str]]:
+        """The variables of the commands that would outlast its working sub-agents."""
+        return set()
+
+    def viewed(self, screen: str) -> str:
+        """Names the sub-agent whose conversation shows in place of its own."""
+        return ""
 
     def can_stash(self, draft: str) -> bool:
         return bool(self.stash)

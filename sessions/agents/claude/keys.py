@@ -9,6 +9,7 @@ from ..base.keyboard import Action
 _ACTIONS: Mapping[Action, tuple[str, str, str]] = {  # its context, its name there, and its usual key
     "submit": ("Chat", "chat:submit", "enter"),
     "interrupt": ("Chat", "chat:cancel", "escape"),
+    "recall": ("Chat", "chat:killAgents", "ctrl+x ctrl+k"),
     "stash": ("Chat", "chat:stash", "ctrl+s"),
     "unstash": ("Chat", "chat:stash", "ctrl+s"),
     "accept": ("Select", "select:accept", "enter"),

@@ -16,6 +16,7 @@ from .disk import read_json, transcript_of
 if TYPE_CHECKING:
     from ...store.records import Record
     from ...system.tmux import Pane
+    from ..base.keyboard import Press
 
 _FOOT = (
     r"(?i:(?:esc|(?:ctrl|alt|meta|opt|shift)\+\S+) to (?:cancel|close|decline)).*\Z"
@@ -29,6 +30,7 @@ _INTERRUPTED = r"Interrupted · What should Claude do instead\?\n(?:  .*\n|✻.*
 _REFUSED = (
     r"blocked by hook:\n +(?:\[.*?\]: )?(.*(?:\n  .*)*?)\n(?:  Original prompt: .*\n(?:  .*\n)*|(?: {20}.*\n)*)─{20}"
 )
+_RECALLING = " again to stop background"
 RULES = (
     Rule("idle", r"^ +Showing detailed transcript.*\Z", means="view"),
     Rule("idle", r"^❯.*\n─+\n +enter to return · .*\Z", 3, means="view"),
@@ -108,6 +110,10 @@ class ClaudeKeyboard(Keyboard):
 
     def takes_input_while_busy(self, record: Record) -> bool:
         return True
+
+    def stop_sub_agents(self, record: Record, press: Press) -> bool:
+        keys = self.keys(record, "recall")
+        return bool(keys and press(keys, lambda pane: _RECALLING in pane.text) and press(keys, bool))
 
     def pastes(self, text: str) -> list[str]:
         pieces: list[str] = re.findall(_SMALL_PASTE, text + " ")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from ..base.screen import Dialog, Rule, Screen, Sign
 if TYPE_CHECKING:
     from ...store.records import Record
     from ...system.tmux import Pane
+    from ..base.keyboard import Press
 
 _CONFIRM = r"Press .+ to confirm\b.*\Z"
 _ASKS = r"^  (?:Would you like|Do you want) to "
@@ -26,7 +28,11 @@ _BOX = rf"{_PROMPT}(?=(?P<tall>.* [\0↑]$)?)(?P<typed>.*(?:\n(?:  .*)?)*?)(?(ta
 _ABOVE_BOX = r"\n(?:─+\n)?›.*(?:\n(?!›).*)*\Z"
 _LOADING = r"\n›.*\n─*\n  \? for shortcuts\s*\Z"
 _EVENT = '"type":"event_msg","payload":{"type":"t'
+_SUB_AGENT = r"^› Viewing sub-agent .*((?:\n.*){0,4})\Z"
+_SPINNER = "[⠀-⣿]"
+MOST_SUB_AGENTS = 100
 RULES = (
+    Rule("idle", _SUB_AGENT, 5, means="view"),
     Rule("idle", r"^ +\? help · esc back .*\Z", means="view"),
     Rule("menu", r"enter to continue\Z", 1, r"\1", "Welcome to Codex", r"\d\. (Sign in with ChatGPT)", means="sign-in"),
     Rule("approval", _CONFIRM, 1, r"wants to run \1", _ASKS, r"^  \$ ((?s:.*?))\n[› ] 1\. Yes", means="command"),
@@ -57,7 +63,7 @@ class CodexScreen(Screen):
             and re.search(_LOADING, pane.text)
         ):
             return Sign(State.WORKING, "its box has no status line yet", "starting", starting=True)
-        if re.match("[⠀-⣿]", pane.title):
+        if re.match(_SPINNER, pane.title) and not _viewed(pane.text):
             return Sign(State.WORKING, "its title has a spinner")
         seen = screen.match(RULES, pane.text)
         return _by_its_log(record) if record.reported.turns and seen and not seen.dialog else None
@@ -72,7 +78,7 @@ class CodexScreen(Screen):
 
 class CodexKeyboard(Keyboard):
     stash, unstash = ("C-e", "C-u"), ("C-y",)
-    unfold = ("S-Left",)
+    unfold, next_view = ("S-Left",), ("M-Right",)
     modes = r"(?m)\b(?:INSERT|NORMAL)$"
     dialog_pause = 1.2
 
@@ -98,9 +104,42 @@ class CodexKeyboard(Keyboard):
         """A shell command becomes a background terminal."""
         return call.startswith("Bash:")
 
+    def stop_sub_agents(self, record: Record, press: Press) -> bool:
+        """Each is interrupted in its own conversation."""
+        working, seen, told = set(_sub_agents_at_work(record).values()), "", False
+        for _ in range(MOST_SUB_AGENTS):
+            if not (pane := press(self.next_view, partial(_views_other_than, seen))):
+                break
+            if not (seen := _viewed(pane.text)):
+                break
+            if seen in working or _shows_work(pane):
+                told |= bool(press(self.keys(record, "interrupt"), lambda now: not _shows_work(now)))
+        return told
+
+    def sub_agents_marks(self, record: Record) -> set[tuple[str, str]]:
+        return {("CODEX_THREAD_ID", thread) for thread in _sub_agents_at_work(record)}
+
+    def viewed(self, screen: str) -> str:
+        return _viewed(screen)
+
     def can_stash(self, draft: str) -> bool:
         """Its keys take one line."""
         return "\n" not in draft
+
+
+def _viewed(text: str) -> str:
+    if not (shown := re.search(_SUB_AGENT, screen.bottom(text), re.MULTILINE)):
+        return ""
+    return next(iter(re.findall("`(/root/.*?)`", shown[1])), shown[0])
+
+
+def _views_other_than(seen: str, pane: Pane) -> bool:
+    """While it changes over, its screen is blank."""
+    return _viewed(pane.text) != seen and "\n›" in pane.text
+
+
+def _shows_work(pane: Pane) -> bool:
+    return bool(re.match(_SPINNER, pane.title)) or " to interrupt)" in screen.bottom(pane.text)
 
 
 def _by_its_log(record: Record) -> Sign | None:
@@ -108,7 +147,7 @@ def _by_its_log(record: Record) -> Sign | None:
     turn = _last_turn(record.reported.transcript)
     if turn.get("type") == "task_started" and record.reported.in_turn:
         return Sign(State.WORKING, "its transcript has a turn that has not ended")
-    if _has_sub_agent_at_work(record):
+    if _sub_agents_at_work(record):
         return Sign(State.WORKING, "a sub-agent's turn has not ended", "a sub-agent is working", delegating=True)
     if error := (turn.get("error") or {}).get("message"):
         return Sign(State.IDLE, "its transcript has a turn that failed", f"error: {error}", error=error)
@@ -120,12 +159,17 @@ def _last_turn(transcript: Path | str) -> dict[str, Any]:
     return next((event for event in events if event["type"] in ("task_started", "task_complete", "turn_aborted")), {})
 
 
-def _has_sub_agent_at_work(record: Record) -> bool:
-    latest: dict[str, str] = {}
+def _sub_agents_at_work(record: Record) -> dict[str, str]:
+    """Their threads, with their names."""
+    latest: dict[str, dict[str, str]] = {}
     for line in transcripts.records_with(record.reported.transcript, '"item":{"type":"SubAgentActivity"'):
-        latest.setdefault(line["payload"]["item"]["agent_thread_id"], line["payload"]["item"]["kind"])
-    threads = [thread for thread, kind in latest.items() if kind != "completed"]
+        latest.setdefault(line["payload"]["item"]["agent_thread_id"], line["payload"]["item"])
     days = Path(record.reported.transcript).parents
-    logs = (log for thread in threads for log in days[3].glob(f"*/*/*/rollout-*-{thread}.jsonl"))
-    alive = (log for log in logs if log.stat().st_mtime >= record.launch.launched)  # the others ended with a launch
-    return any(_last_turn(log).get("type") == "task_started" for log in alive)
+
+    def works(thread: str) -> bool:
+        logs = days[3].glob(f"*/*/*/rollout-*-{thread}.jsonl")
+        alive = (log for log in logs if log.stat().st_mtime >= record.launch.launched)  # others ended with a launch
+        return any(_last_turn(log).get("type") == "task_started" for log in alive)
+
+    unended = {thread: item for thread, item in latest.items() if item["kind"] != "completed"}
+    return {thread: item.get("agent_path", "") for thread, item in unended.items() if works(thread)}

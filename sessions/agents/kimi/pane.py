@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...state import State
-from ..base import screen
+from ..base import screen, transcripts
 from ..base.keyboard import Keyboard
 from ..base.screen import Rule, Screen, Sign
 from .disk import journals_of
@@ -16,6 +17,7 @@ from .disk import journals_of
 if TYPE_CHECKING:
     from ...store.records import Record
     from ...system.tmux import Pane
+    from ..base.keyboard import Press
 
 _CHOOSE = r"^   (?:↑/↓ select · .*↵ confirm|Type feedback · ↵ submit).*\n ─+\Z"
 _CANCEL = r"^   .*↵ .*esc cancel\n ─+\Z"
@@ -23,7 +25,9 @@ _TOP = r"^ ─{20}"
 _BOX = r"^ ╭─.*\n │ > ((?:.*│\n)+?) ╰─.*(?:\n(?! ╭─| ─).*){0,12}\Z"
 _ABOVE_BOX = r"\n ╭─.*\n │ [>!] .*\n(?: │.*\n)* ╰─.*(?:\n(?! ╭─| ─).*){0,12}\Z"
 _QUEUE = r"(?:\n ─+(?:\n  .*)*)*"
+_TASKS = r"^ (?:↑↓ select .* S stop .*|Stop \S+\? Y confirm .*)\Z"
 RULES = (
+    Rule("idle", _TASKS, means="view"),
     Rule("idle", r"^  Fullscreen mode is here\n(?:  .*\n)+ ─+\Z", 12, means="view"),
     Rule(
         "approval",
@@ -56,6 +60,7 @@ RULES = (
     Rule("idle", _ABOVE_BOX, 60),
 )
 HOOK_SECONDS = 5
+MOST_STEPS = 300  # through its list of tasks
 
 
 class KimiScreen(Screen):
@@ -73,6 +78,9 @@ class KimiScreen(Screen):
         recent = record.reported.event == "tool" and record.reported.age < HOOK_SECONDS
         if recent and screen.match([rule for rule in RULES if rule.shows == "approval"], pane.text):
             return Sign(State.WORKING, "its hook has yet to report the dialog")
+        seen = record.reported.turns and _has_sub_agent_at_work(record) and screen.match(RULES, pane.text)
+        if seen and seen.rule.state is State.IDLE:
+            return Sign(State.WORKING, "a sub-agent's task has not ended", "a sub-agent is working", delegating=True)
         return None
 
     def box(self, pane: Pane) -> str | None:
@@ -83,6 +91,7 @@ class KimiScreen(Screen):
 class KimiKeyboard(Keyboard):
     stash, unstash = ("C-e", "C-u"), ("C-y",)
     open_field = ("Enter",)
+    sub_agents_command = "/tasks"
     review = "Ready to submit your answers"
     explained_no = "Reject with feedback"
     expands_tabs = True
@@ -92,8 +101,43 @@ class KimiKeyboard(Keyboard):
         """Its keys take one line."""
         return "\n" not in draft
 
+    def stop_sub_agents(self, record: Record, press: Press) -> bool:
+        """Each is picked from its list of tasks, which holds its servers too."""
+        pane, told = press((), _tasks), False
+        for _ in range(MOST_STEPS):
+            tasks = _tasks(pane) if pane else []
+            cursor = next((at for at, (chosen, _, _) in enumerate(tasks) if chosen), len(tasks))
+            working = [at for at, (_, name, state) in enumerate(tasks) if name[:6] == "agent-" and state == "running"]
+            if not working:
+                break
+            changed = partial(_tasks_differ, tasks)
+            if cursor not in working:
+                pane = press(("Up" if working[0] < cursor else "Down",), changed)
+            elif pane := press(("s",), lambda now: "? Y confirm" in now.text):
+                told |= bool(pane := press(("y",), changed))
+        return told
+
     def logs(self, record: Record) -> Sequence[Path]:
         return journals_of(Path(record.launch.address), record.reported.conversation, "main")
 
     def is_prompt(self, line: bytes) -> bool:
         return line.startswith(b'{"type":"context.append_message"')
+
+
+def _tasks(pane: Pane) -> list[tuple[str, str, str]]:
+    """The rows of its list of tasks, if that is open: the cursor, the name and the state."""
+    is_open = re.search(_TASKS, screen.bottom(pane.text), re.MULTILINE)
+    return re.findall(r"(?m)^│(?:(❯)| ) (\w+-\w{8}) +(\w+)", pane.text) if is_open else []
+
+
+def _tasks_differ(before: list[tuple[str, str, str]], pane: Pane) -> bool:
+    return _tasks(pane) not in ([], before)
+
+
+def _has_sub_agent_at_work(record: Record) -> bool:
+    latest: dict[str, dict[str, Any]] = {}
+    for journal in journals_of(Path(record.launch.address), record.reported.conversation, "main"):
+        for line in transcripts.records_with(journal, '{"type":"task.'):
+            latest.setdefault(line.get("info", {}).get("taskId"), line.get("info", {}))
+    running = (task for task in latest.values() if (task.get("kind"), task.get("status")) == ("agent", "running"))
+    return any(task["startedAt"] / 1000 >= record.launch.launched for task in running)  # others ended with a launch

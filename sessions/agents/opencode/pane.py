@@ -94,6 +94,10 @@ class OpenCodeKeyboard(Keyboard):
         """Only a tool call opens a dialog, and one that starts now waits for the keyboard."""
         return _status(record).get("calls") == 0
 
+    def stop_request(self, record: Record) -> Path | None:
+        """Its key would land in the box if the turn had just ended. An older tess's plugin watches for no file."""
+        return Path(file) if (file := _status(record).get("stop")) else None
+
     def has_read(self, record: Record, token: str, taken: bool) -> bool:
         return taken and token not in _status(record).get("unread", "")
 

@@ -83,7 +83,6 @@ def test_codex_is_working_while_its_sub_agent_is_and_still_takes_a_message(world
     until(lambda: "sub-agent" in world.row("one")["detail"])
     world.tess("wait", "one", "--timeout", "1", code=3)
     assert world.json("tell", "one", "SAY: heard")[0]["outcome"] == "delivered"
-    assert world.json("interrupt", "one", code=1)[0]["outcome"] == "delegating"
     opened.touch()
     world.tess("wait", "one")
 

@@ -4,11 +4,27 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tess.sessions.guards import greeting
 from tess.sessions.store import records
 from tess.sessions.system import processes
-from tests.support.agents import BOTH, QUESTION, await_reply, gate, heard, requests, spawn, times_heard, use
+from tests.support.agents import BOTH, QUESTION, TYPED, await_reply, gate, heard, requests, spawn, times_heard, use
 from tests.support.mcp_client import connect
 from tests.support.world import until
+
+SERVER = {
+    "claude": 'TOOL: Bash {"command": "sleep 601", "run_in_background": true}',
+    "codex": 'TOOL: exec_command {"cmd": "sleep 601", "yield_time_ms": 2000}',
+    "kimi": 'TOOL: Bash {"command": "sleep 601", "description": "server", "run_in_background": true}',
+    "gemini": 'TOOL: run_shell_command {"command": "sleep 601", "is_background": true}',
+    "opencode": "RUN: setsid sleep 601 >/dev/null 2>&1 &",
+}
+SUB_AGENT = {
+    "claude": 'TOOL: Agent {"description": "NAME", "prompt": "STEP\\n"}',
+    "codex": 'TOOL: spawn_agent {"task_name": "NAME", "fork_turns": "none", "message": "STEP"}',
+    "kimi": 'TOOL: Agent {"subagent_type":"coder", "description":"NAME", "prompt": "STEP", "run_in_background": true}',
+    "gemini": 'TOOL: invoke_agent {"agent_name": "generalist", "prompt": "STEP\\n"}',
+    "opencode": 'TOOL: task {"subagent_type": "general", "description": "NAME", "prompt": "STEP", "background": true}',
+}
 
 
 def interrupt(world, *words, **options):
@@ -72,21 +88,44 @@ def test_a_message_can_be_taken_back_until_the_tool_that_it_waits_for_ends(world
     assert not heard(world, "scratch this")
 
 
-@pytest.mark.parametrize("agent", BOTH)
-def test_an_interrupt_ends_the_running_command_and_no_earlier_one(world, agent):
+@pytest.mark.parametrize("agent", [*BOTH, *TYPED])
+def test_an_interrupt_ends_the_running_command_and_sub_agents_but_no_server(world, agent):
     def runs(seconds):
-        found = (each.pid for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", seconds])
-        return any(records.get("one").launch.pid in processes.ancestry(pid) for pid in found)
+        found = (each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", seconds])
+        return any(processes.environment_of(each.pid).get("HOME") == str(world.home) for each in found)
 
-    server = {
-        "claude": 'Bash {"command": "sleep 601", "run_in_background": true}',
-        "codex": 'exec_command {"cmd": "sleep 601", "yield_time_ms": 2000}',
-    }
-    spawn(world, agent, "one", f"TOOL: {server[agent]} ;; RUN: sleep 602; touch late", "--auto")
-    until(lambda: runs("602"))
+    assert world.repo
+    world.env["OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS"] = "true"
+    row = spawn(world, agent, "one", f"{SERVER[agent]} ;; RUN: sleep 602; touch late", "--auto", "--trust")
+    until(lambda: runs("602"), 60, lambda: world.screen(row["pane"]))
     assert interrupt(world) == ("interrupted", None)
     until(lambda: not runs("602"))
-    assert runs("601") and not Path(records.get("one").dir, "late").exists()
+
+    errands = [SUB_AGENT[agent].replace("NAME", f"part{n}").replace("STEP", f"RUN: sleep {n}") for n in ("603", "604")]
+    world.tess("inject", "one", " ;; ".join([*errands, "SAY: delegated"]))
+    until(lambda: runs("603") and (agent == "gemini" or runs("604")), 90)
+    if agent != "gemini":  # whose sub-agents run within its turn
+        until(lambda: "delegated" in world.json("report", "one")["message"], 90)
+    assert world.row("one")["state"] == "working"
+    if agent in (*BOTH, "kimi"):
+        world.tmux("send-keys", "-t", row["pane"], "my draft")
+        world.await_text(row["pane"], "my draft")
+    outcome = "recalled" if agent in (*BOTH, "kimi") else "interrupted"
+    assert interrupt(world, "--", "SAY: turned") == (outcome, "delivered"), world.screen(row["pane"])
+    await_reply(world, "one", "turned")
+    until(lambda: not (runs("603") or runs("604")))
+    assert runs("601") and not Path(row["dir"], "late").exists()
+    assert ("my draft" in world.screen(row["pane"])) == (outcome == "recalled") and not heard(world, "my draft")
+
+
+def test_a_message_reaches_codex_while_its_pane_shows_a_sub_agent(world):
+    errand = SUB_AGENT["codex"].replace("STEP", "SLEEP: 600").replace("NAME", "part")
+    row = spawn(world, "codex", "one", f"{errand} ;; SAY: delegated")
+    until(lambda: "sub-agent" in world.row("one")["detail"])
+    world.tmux("send-keys", "-t", row["pane"], "M-Right")
+    world.await_text(row["pane"], "Viewing sub-agent")
+    assert world.json("tell", "one", "SAY: heard")[0]["outcome"] == "delivered"
+    assert world.screen(row["pane"]).count(greeting.ANSWER) == 1
 
 
 def test_a_terminal_gets_ctrl_c_and_the_dead_are_named(world):
