@@ -108,8 +108,8 @@ def _require_server_gone(record: Record) -> None:
     if record.launch.pid and record.launch.pane and not record.stopped:
         from ..system import processes
 
-        pid, mark = record.launch.pid, record.launch.mark
-        if all(processes.launch_of(pid) == mark and tmux.is_parent_of(pid) for _ in ticks(tmux.EXITING_SECONDS)):
+        pid, launch = record.launch.pid, (record.launch.mark, record.launch.launched)
+        if all(processes.is_launch(pid, *launch) and tmux.is_parent_of(pid) for _ in ticks(tmux.EXITING_SECONDS)):
             raise TessError(f"{record.name} is running, but tmux cannot reach its server; {tmux.UNREACHABLE}")
 
 

@@ -85,11 +85,12 @@ def _session_behind(pid: int, env: Mapping[str, str], thorough: bool = True) -> 
 
 def _above(process: int) -> list[str]:
     """The running sessions that a process descends from: by their panes first, and then by their strays."""
-    query = "SELECT launch, pid, id FROM sessions WHERE NOT closed AND NOT stopped AND launch != ''"
-    if not (running := {launch: (pid, session) for launch, pid, session in store.db().execute(query)}):
+    query = "SELECT launch, pid, id, launched FROM sessions WHERE NOT closed AND NOT stopped AND launch != ''"
+    if not (running := store.db().execute(query).fetchall()):
         return []
     from ..system import processes
 
-    marks = ((pid, processes.launch_of(pid)) for pid in processes.ancestry(process))
-    found = [(running[mark][0] != pid, running[mark][1]) for pid, mark in marks if mark in running]
-    return [session for _, session in sorted(found)]
+    above = processes.ancestry(process)
+    marks = set(map(processes.launch_of, above))
+    panes = [session for mark, pid, session, at in running if pid in above and processes.is_launch(pid, mark, at)]
+    return sorted(panes) + sorted(session for mark, _, session, _ in running if mark in marks)

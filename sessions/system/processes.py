@@ -2,24 +2,34 @@
 
 import os
 import signal
-from collections.abc import Collection, Iterator, Sequence
+import sys
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import psutil
 
 from ...base.polling import ticks
 from ..reserved import LAUNCH_VARIABLE
+from .process_details import arguments, environment
 
 GRACE_SECONDS = 3
 EARLY_SECONDS = 1  # Linux counts a process's start from a boot time in whole seconds
+START_SECONDS = 30  # from the note of a launch to its first process, at most
+HIDES_MARKS = sys.platform == "darwin"
 
 
-def end(roots: Collection[int], launches: Collection[str], daemons: Collection[Sequence[str]] = ()) -> list[int]:
+def end(
+    roots: Collection[int],
+    launches: Collection[str],
+    daemons: Collection[Sequence[str]] = (),
+    folders: Mapping[str, float] | None = None,
+) -> list[int]:
     """End these processes, their children, and strays that carry a launch's mark. Returns any that would not end.
 
     A process whose arguments begin like one of `daemons` serves others too, and stays with all that it started.
+    `folders` are those that only these sessions work in, each with the time since when. See `_left_in`.
     """
-    known: set[psutil.Process] = set()
+    known = set(_left_in(folders)) if folders and HIDES_MARKS else set()
     for pid in roots:
         with suppress(psutil.Error):
             known.add(psutil.Process(pid))
@@ -69,7 +79,7 @@ def ancestry(pid: int) -> list[int]:
 def environment_of(pid: int) -> dict[str, str]:
     """As it was started. Empty when it cannot be read."""
     with suppress(psutil.Error):
-        return psutil.Process(pid).environ() if pid else {}
+        return environment(psutil.Process(pid)) if pid else {}
     return {}
 
 
@@ -77,9 +87,15 @@ def launch_of(pid: int) -> str:
     return environment_of(pid).get(LAUNCH_VARIABLE, "")
 
 
+def is_launch(pid: int, mark: str, launched: float) -> bool:
+    """Whether this is still the first process of that launch. Where its mark is hidden, its age tells."""
+    found = launch_of(pid)
+    return found == mark if found else lived_at(pid, launched + START_SECONDS)
+
+
 def naming(program: str, argument: str) -> int | None:
     """A process of this program that was given this argument."""
-    return next((process.pid for process in _of(program) if argument in process.info["cmdline"]), None)
+    return next((process.pid for process in _of(program) if argument in arguments(process)), None)
 
 
 def holding(program: str, file_ending: str) -> int | None:
@@ -92,24 +108,28 @@ def holding(program: str, file_ending: str) -> int | None:
 
 
 def _of(program: str) -> Iterator[psutil.Process]:
-    for process in psutil.process_iter(["cmdline"]):
-        if any(os.path.basename(word).startswith(program) for word in (process.info["cmdline"] or [])[:2]):
+    for process in psutil.process_iter():
+        if any(os.path.basename(word).startswith(program) for word in arguments(process)[:2]):
             yield process
 
 
 def _members(
     known: set[psutil.Process], launches: Collection[str], daemons: Collection[Sequence[str]]
 ) -> set[psutil.Process]:
-    """Parenthood alone does not make a member of one that was started apart from the session, as the service is."""
+    """Parenthood alone does not make a member of one that was started apart from the session, as the service is.
+
+    One without a mark also belongs to the leader of its terminal session, though its parent may be gone.
+    """
     children: dict[int, list[psutil.Process]] = {}
     found = set(filter(_lives, known))
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            mark = process.environ().get(LAUNCH_VARIABLE)
+        with suppress(psutil.Error, OSError):
+            mark = environment(process).get(LAUNCH_VARIABLE)
             if mark in launches:
                 found.add(process)
-            elif mark is None:
-                children.setdefault(process.ppid(), []).append(process)
+            elif mark is None and process.uids().real == os.getuid():
+                for elder in {process.ppid(), os.getsid(process.pid)}:
+                    children.setdefault(elder, []).append(process)
     todo = list(found)
     while todo:
         theirs = children.pop(todo.pop().pid, [])
@@ -117,9 +137,20 @@ def _members(
         todo += theirs
     for process in list(found) if daemons else ():
         with suppress(psutil.Error):
-            if any(process.cmdline()[1 : len(words) + 1] == list(words) for words in daemons):
+            if any(arguments(process)[1 : len(words) + 1] == list(words) for words in daemons):
                 found -= {process, *process.children(recursive=True)}
     return {process for process in found if process.pid != os.getpid() and _lives(process)}
+
+
+def _left_in(folders: Mapping[str, float]) -> Iterator[psutil.Process]:
+    """Strays whose mark cannot be seen: they have lost their parent, have no terminal, and stand in such a folder."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.ppid() == 1 and not process.terminal():
+                place, began = f"{process.cwd()}/", process.create_time() + EARLY_SECONDS
+                inside = any(place.startswith(f"{folder}/") and began >= since for folder, since in folders.items())
+                if inside and not environment(process):
+                    yield process
 
 
 def _lives(process: psutil.Process) -> bool:

@@ -53,5 +53,6 @@ def run(user: Watcher, command: Sequence[str], folder: Path, env: Mapping[str, s
             return process.returncode
         finally:
             if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
+                with suppress(PermissionError):  # macOS's answer when it has just ended
+                    os.killpg(process.pid, signal.SIGKILL)
                 process.wait()

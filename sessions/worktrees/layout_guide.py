@@ -26,10 +26,10 @@ def write(feature: Feature) -> None:
 
 
 def is_untouched(path: Path) -> bool:
-    """Whether a file beside the worktrees holds only what tess put there."""
+    """Whether a file beside the worktrees holds only what tess put there, or the Finder."""
     if re.fullmatch(r"\.(AGENTS|CLAUDE|GEMINI)\.md\.[0-9a-f]{8}", path.name):
         return True  # the draft of a write that was cut short
-    if path.name.startswith(".") and path.name.endswith(".install.log"):
+    if path.name == ".DS_Store" or (path.name.startswith(".") and path.name.endswith(".install.log")):
         return True
     if path.name not in ("AGENTS.md", *_POINTERS) or not path.is_file():
         return False

@@ -7,7 +7,7 @@ import psutil
 
 from ...base import files
 from ...base.polling import ticks
-from ...sessions.system import brand, service
+from ...sessions.system import brand, process_details, service
 from ...sessions.system.service import Message
 from . import child, log
 from .jobs import JOBS
@@ -61,6 +61,6 @@ def _holder() -> psutil.Process | None:
     """The service that last took the lock, if it lives."""
     with suppress(OSError, ValueError, psutil.Error):
         process = psutil.Process(int(service.file("lock").read_bytes()))
-        if process.cmdline()[-1:] == [__package__]:
+        if process_details.arguments(process)[-1:] == [__package__]:
             return process
     return None
