@@ -1,4 +1,4 @@
-"""Opening a session's folder in the user's editor."""
+"""Opening a session's folder in the user's editor, and a page in their browser."""
 
 import os
 import shlex
@@ -29,6 +29,7 @@ _ALSO_WINDOWED = (
 )
 _IN_A_TERMINAL = ("vi", "vim", "nvim", "nano", "pico", "micro", "hx", "helix", "kak", "ed", "joe", "editor")
 _WAITING = ("-w", "--wait")  # as git needs in EDITOR
+_SCREENS = {"DISPLAY", "WAYLAND_DISPLAY"}
 FAILING_SECONDS = 2
 
 
@@ -53,6 +54,14 @@ def open_folder(user: User, folder: str) -> str:
     return name
 
 
+def open_page(url: str) -> bool:
+    """Whether a browser took it. Python's `webbrowser` would give the terminal to a text browser, and wait."""
+    usual = "open" if sys.platform == "darwin" else "xdg-open" if os.environ.keys() & _SCREENS else ""
+    programs = [*os.environ.get("BROWSER", "").split(os.pathsep), "wslview", usual]
+    program = next(filter(shutil.which, programs), "")
+    return bool(program) and not _apart([program, url])
+
+
 def _chosen() -> list[str]:
     if named := settings.get("EDITOR") or os.environ.get("VISUAL") or os.environ.get("EDITOR"):
         try:
@@ -60,7 +69,7 @@ def _chosen() -> list[str]:
         except ValueError:
             raise TessError(f"the editor {named!r} cannot be read as a command; mend TESS_EDITOR") from None
         return [os.path.expanduser(first), *rest]
-    has_screen = sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "VSCODE_IPC_HOOK_CLI"}
+    has_screen = sys.platform == "darwin" or os.environ.keys() & {*_SCREENS, "VSCODE_IPC_HOOK_CLI"}
     if found := next(filter(shutil.which, [*(WINDOWED if has_screen else ()), "nvim", "vim", "vi"]), None):
         return [found]
     raise TessError("tess found no editor; name one in TESS_EDITOR, such as code")

@@ -1,10 +1,8 @@
 """Putting a stored session's agent in a pane, and seeing that it really started."""
 
 import json
-import marshal
 import os
 import shlex
-import sys
 import time
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from ...base.user import User
 from .. import agents, store
 from ..agents import versions
 from ..agents.base import private_home, screen
-from ..agents.base.agent import Agent, Command, Start
+from ..agents.base.agent import Agent, Start
 from ..guards import greeting, stand_ins, tally
 from ..guards.sandbox import setup as sandbox
 from ..panes import approvals, delivery, environment, observe, typist
@@ -25,7 +23,7 @@ from ..panes.observe import Look
 from ..state import State
 from ..store import queue, records
 from ..store.records import Record, Reported
-from ..system import tmux
+from ..system import pane_program
 from ..system.git import layout
 from ..worktrees import feature, repos
 from . import first_turn, naming, with_browser
@@ -140,21 +138,16 @@ def _open_pane(user: User, record: Record, prompt: str) -> Record:
         queue.add(record, typist.as_text(prompt))
     record = records.update_launch(record, address=command.address, launched=time.time())
     agent.keyboard.note_bindings(record)
-    first = _first_program(record, command, env, sandbox.doorkeeper(plan) if plan else [])
-    try:
-        socket, pane, pid = tmux.open_pane(naming.in_tmux(record), record.dir, first)
-    except TessError:
-        _launch_file(record).unlink(missing_ok=True)  # it holds the environment
-        raise
+    socket, pane, pid = pane_program.start(
+        naming.in_tmux(record),
+        _launch_file(record),
+        command.argv,
+        private_home.replacing(env, command.env),
+        record.dir,
+        command.stdin,
+        sandbox.doorkeeper(plan) if plan else [],
+    )
     return records.update_launch(record, socket=socket, pane=pane, pid=pid)
-
-
-def _first_program(record: Record, command: Command, env: dict[str, str], beside: list[str]) -> list[str]:
-    file = _launch_file(record)
-    file.touch(0o600)
-    argv = [word.encode("utf-8", "surrogateescape") for word in command.argv]
-    file.write_bytes(marshal.dumps((argv, private_home.replacing(env, command.env), record.dir, command.stdin, beside)))
-    return [sys.executable, "-I", "-S", str(Path(__file__).parents[1] / "pane_main.py"), str(file)]
 
 
 def _launch_file(record: Record) -> Path:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from ...base.errors import TessError
 from .. import agents, store
 from ..panes import observe
+from ..previews import panes as previews
 from ..reserved import LAUNCH_VARIABLE
 from ..rights import origins
 from ..store import records
@@ -35,6 +36,7 @@ def stop(fleet: Sequence[Record]) -> None:
     for record in fleet:
         origins.end(record)
         conversation.keep(record)
+        previews.end(record)
     if left:
         raise TessError(f"process {left[0]} would not end; end it by hand and try again")
 

@@ -16,7 +16,7 @@ from .team_file import Entry, Fault
 Shape = Callable[[Spec, bool], Spec]
 """Changes an entry before it is checked. It is also told whether that is the only one."""
 _FIELDS = {"prompt": "task", "tool": "agent", "repo": "repos"}  # where a Spec has another word for a key
-_NOT_FOR_A_TERMINAL = ("role", "model", "effort", "budget", "auto", "can_deploy")
+_NOT_FOR_A_TERMINAL = ("role", "model", "effort", "budget", "auto", "can_deploy", "browser")
 
 
 def plan(text: str, source: str, check_name: Callable[[str], None], shape: Shape | None = None) -> list[Spec]:

@@ -3,7 +3,7 @@
 import os
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ...base import paths, settings
 from ...base.display import Span
@@ -23,12 +23,19 @@ Event = Literal[
     "after_worktree_remove",
     "before_merge",
     "after_merge",
+    "run_dev",
 ]
 PROJECT_HOOKS = ".tess/hooks"
 TIMEOUT_SECONDS = 600
 MAX_VALUE_BYTES = 100_000  # Linux refuses to start a program with a longer variable
 _VALUES = ("name", "task", "agent", "pane", "worktree", "branch", "target")
 _WHAT = f"its hooks in {PROJECT_HOOKS}"
+
+
+class Hook(NamedTuple):
+    file: Path
+    argv: list[str]
+    env: dict[str, str]
 
 
 def run(user: User, event: Event, project: Path, **values: object) -> None:
@@ -45,10 +52,21 @@ def run(user: User, event: Event, project: Path, **values: object) -> None:
     for hook in filter(Path.is_file, hooks):
         # A session that is closed from its own pane has no screen left to show an after-hook's output on.
         with nullcontext() if before else suppress(OSError):
-            if problem := _problem(user, hook, project, {"event": event, **dict.fromkeys(_VALUES, ""), **values}):
+            if problem := _problem(user, _hook(hook, event, project, values), project):
                 if before:
                     raise TessError(f"stopped, because the hook {hook} {problem}")
                 user.show(Span(f"the hook {hook} {problem}", "warn"))
+
+
+def chosen(user: User, event: Event, project: Path, **values: object) -> Hook | None:
+    """For an event that only one hook can serve: the project's, which must be trusted, or else the user's."""
+    if (file := project / PROJECT_HOOKS / event).is_file():
+        trust.require(user, project, _WHAT, _content(project))
+    elif not (file := paths.config_dir() / "hooks" / event).is_file():
+        return None
+    if flaw := _flaw(file):
+        raise TessError(f"the hook {file} {flaw}")
+    return _hook(file, event, project, values)
 
 
 def exists(event: Event, project: Path) -> bool:
@@ -72,17 +90,28 @@ def _content(project: Path) -> bytes:
     return repr([(str(file), file.read_bytes()) for file in files if "__pycache__" not in file.parts]).encode()
 
 
-def _problem(user: User, hook: Path, project: Path, values: dict[str, object]) -> str:
-    if not os.access(hook, os.X_OK):
+def _hook(file: Path, event: Event, project: Path, values: dict[str, object]) -> Hook:
+    """It runs through sh, which also takes a script that lacks a #! line."""
+    told = {"project": project, "event": event, **dict.fromkeys(_VALUES, ""), **values}
+    given = {f"TESS_{name.upper()}": _cut(value) for name, value in told.items()}
+    return Hook(file, ["sh", "-c", '"$0"', str(file)], settings.everything() | given)
+
+
+def _flaw(file: Path) -> str:
+    if not os.access(file, os.X_OK):
         return "is not executable; run chmod +x on it"
-    if hook.read_bytes().partition(b"\n")[0].endswith(b"\r"):
+    if file.read_bytes().partition(b"\n")[0].endswith(b"\r"):
         return "has Windows line ends; save it with plain ones"
-    given = {f"TESS_{name.upper()}": _cut(value) for name, value in {"project": project, **values}.items()}
-    worktree = given["TESS_WORKTREE"]
+    return ""
+
+
+def _problem(user: User, hook: Hook, project: Path) -> str:
+    if flaw := _flaw(hook.file):
+        return flaw
+    worktree = hook.env["TESS_WORKTREE"]
     folder = Path(worktree) if os.path.isdir(worktree) else project if project.is_dir() else Path.home()
     seconds = settings.number("HOOK_TIMEOUT", TIMEOUT_SECONDS)
-    # Through sh, which also runs a script that lacks a #! line.
-    code = scripts.run(user, ["sh", "-c", '"$0"', str(hook)], folder, settings.everything() | given, seconds)
+    code = scripts.run(user, hook.argv, folder, hook.env, seconds)
     return f"did not end in {seconds:g} s" if code is None else f"exited {code}" if code else ""
 
 
