@@ -12,6 +12,7 @@ from typing import Any
 from . import packages
 
 BLOCK_SECONDS = 0.032
+BUFFER_SECONDS = 0.15  # a gap in what is played changes its delay, which the echo canceller has to learn anew
 MAX_CHANNELS = 2
 _PACKAGE = "brew install portaudio" if sys.platform == "darwin" else "apt install libportaudio2"
 
@@ -57,7 +58,8 @@ def _record(sounddevice: Any, wanted: str) -> None:
 
 
 def _play(sounddevice: Any, rate: int) -> None:
-    with sounddevice.RawOutputStream(rate, channels=1, dtype="int16") as speaker:
+    with sounddevice.RawOutputStream(rate, channels=1, dtype="int16", latency=BUFFER_SECONDS) as speaker:
+        _header()
         while block := sys.stdin.buffer.read(4096):
             speaker.write(block)
 

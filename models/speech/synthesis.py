@@ -40,6 +40,14 @@ def pipeline() -> Pipeline:
     raise TessError(f"spoken replies need {chosen or 'espeak-ng'}; {step}, or set TESS_VOICE=off")
 
 
+def to_file(commands: Pipeline, file: Path) -> list[str]:
+    """The synthesizer of a pipeline, made to write a WAV file and not to speak."""
+    engine = commands[0]
+    if commands[1:]:
+        return [*engine[:-1], "--output_file", str(file)]
+    return [*engine, *(["--data-format=LEI16@22050", "-o"] if engine[0] == "say" else ["-w"]), str(file)]
+
+
 class Utterance:
     """Started ahead of its sentence, so that the voice has loaded by then."""
 
@@ -64,6 +72,10 @@ class Utterance:
     @property
     def over(self) -> bool:
         return self._processes[-1].poll() is not None
+
+    @property
+    def failed(self) -> bool:
+        return any(process.poll() for process in self._processes)
 
     def stop(self) -> None:
         for process in reversed(self._processes):

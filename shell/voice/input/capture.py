@@ -16,17 +16,28 @@ from .segmenter import Segmenter
 
 if TYPE_CHECKING:
     from ....models.speech.audio import Samples
+    from ....models.speech.echo import Echo
 
 BARS = "▁▂▃▄▅▆▇█"
 METER_WIDTH = 16
 FRAMES_PER_BAR = 3
+FRAMES_OVER_TESS = 4  # of voice in a row, while tess speaks. What is left of its echo is shorter
 
 
 class Capture:
-    """`changed` is called, from its thread, when `status` or `failure` may have changed."""
+    """`changed` is called, from its thread, when `status` or `failure` may have changed.
 
-    def __init__(self, segmenter: Segmenter, device: str = "", changed: Callable[[], None] = lambda: None) -> None:
-        self.segmenter = segmenter
+    Nothing is heard while a tess speaks, unless `echo` takes its voice out.
+    """
+
+    def __init__(
+        self,
+        segmenter: Segmenter,
+        device: str = "",
+        changed: Callable[[], None] = lambda: None,
+        echo: "Echo | None" = None,
+    ) -> None:
+        self.segmenter, self._echo = segmenter, echo
         self.device: Device | None = None
         self.failure: TessError | None = None
         self.peak = 0.0
@@ -78,12 +89,15 @@ class Capture:
         from ....models.speech import activity, audio
 
         detector, speaking = activity.Detector(), floor.Floor()
-        for count, frame in enumerate(_frames(self._microphone.blocks())):
-            if speaking.taken():
+        echo, blocks, in_a_row = self._echo, self._microphone.blocks(), 0
+        for count, frame in enumerate(_frames(map(echo.cleaned, blocks) if echo else blocks)):
+            if speaking.taken() and not (echo and echo.covers):
                 detector.reset()
                 self.segmenter.skip()
             else:
-                self.segmenter.feed(frame, detector.voiced(frame))
+                in_a_row = in_a_row + 1 if detector.voiced(frame) else 0
+                wary = echo and echo.ringing and echo.covers and not self.segmenter.busy
+                self.segmenter.feed(frame, in_a_row >= (FRAMES_OVER_TESS if wary else 1))
             if count % FRAMES_PER_BAR == 0:
                 self._levels.append(audio.level(frame))
                 self.peak = max(self.peak, self._levels[-1])
