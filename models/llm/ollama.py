@@ -65,9 +65,15 @@ def models_file() -> Path:
 
 
 def model(tier: Tier = "small") -> str:
-    """The user's model for a tier, or for the next smaller tier that has one."""
+    """The user's model for a tier or the next smaller one. If that was never pulled, another tier's that was."""
     chosen, tiers = settings.assignments(models_file()), get_args(Tier)
-    return next(filter(None, (chosen.get(name.upper()) for name in tiers[tiers.index(tier) :: -1])), DEFAULT_MODEL)
+    named, at = [chosen.get(name.upper(), "") for name in tiers], tiers.index(tier)
+    first, *others = dict.fromkeys([*([*filter(None, named[at::-1])] or [DEFAULT_MODEL]), *filter(None, named[at:])])
+    try:
+        listing = installed() if others else {}
+    except Failed:
+        return first
+    return next((name for name in (first, *others) if _plain(name) in listing), first)
 
 
 def installed() -> dict[str, dict[str, Any]]:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ...base.errors import TessError, unknown
 from ...base.text import folded
-from ...base.user import User
+from ...base.user import Nobody, User
 from . import library
 
 NATIONAL_DIGITS = 9  # the same in +44 7700 900123 and 07700 900123
+_HANDLE = r"\+?[\d\s().-]{3,}|\S+@\S+"
 _BOOK = "AddressBook-v22.abcddb"
 _HANDLES = """
     SELECT ZFIRSTNAME, ZLASTNAME, ZNICKNAME, ZORGANIZATION, handle FROM ZABCDRECORD JOIN (
@@ -48,7 +49,7 @@ class Contacts:
 
     def one(self, user: User, who: str, others: tuple[Contact, ...] = ()) -> Contact:
         """A number or an address stands for itself. A name that fits several is a question."""
-        if re.fullmatch(r"\+?[\d\s().-]{3,}|\S+@\S+", who.strip()):
+        if re.fullmatch(_HANDLE, who.strip()):
             return Contact(self.name_of(who.strip()), (who.strip(),))
         known, wanted = [*self.all, *others], folded(who)
         whole = [contact for contact in known if wanted == folded(contact.name) and " " in wanted]
@@ -58,6 +59,15 @@ class Contacts:
         if not fitting:
             raise unknown("contact", who, (contact.name for contact in known), "give a number or an address")
         return fitting[chosen(user, f'Whom do you mean by "{who}"?', [contact.name for contact in fitting])]
+
+
+def handle_of(who: str) -> str:
+    """Where to write, with nobody to ask: a contact's first number, or else address. Only a name opens the books."""
+    return who if re.fullmatch(_HANDLE, who) else dialled(Contacts().one(Nobody(), who).handles[0])
+
+
+def dialled(handle: str) -> str:
+    return handle if "@" in handle else re.sub(r"[^\d+]", "", handle)
 
 
 def chosen(user: User, question: str, options: list[str]) -> int:

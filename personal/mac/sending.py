@@ -1,6 +1,5 @@
 """Sending an iMessage."""
 
-import re
 import time
 from dataclasses import dataclass
 
@@ -37,8 +36,7 @@ def address(user: User, who: str, text: str) -> Addressed:
         raise TessError(f"a message takes 1 to {MAX_CHARACTERS:,} characters; put its text after --")
     contact = Contacts().one(user, who)
     handle = contact.handles[contacts.chosen(user, f"Where do you reach {contact.name}?", list(contact.handles))]
-    handle = handle if "@" in handle else re.sub(r"[^\d+]", "", handle)
-    return Addressed(contact.name, handle, text)
+    return Addressed(contact.name, contacts.dialled(handle), text)
 
 
 def send(message: Addressed) -> Receipt:

@@ -72,14 +72,17 @@ def phone() -> Channel:
     """The channel to TESS_NOTIFY_CONTACT. Nothing is sent yet, and no error repeats a URL, which holds a secret."""
     contact = settings.get("NOTIFY_CONTACT").strip()
     if contact and "://" not in contact and sys.platform == "darwin":
-        return lambda text: applescript.imessage(contact, text)
+        from ...personal.mac import contacts
+
+        handle = contacts.handle_of(contact)
+        return lambda text: applescript.imessage(handle, text)
     import apprise
 
     targets = apprise.Apprise()
     if "://" not in contact or not targets.add(contact):
         raise TessError(
             "--phone needs TESS_NOTIFY_CONTACT set to an apprise URL such as ntfy://TOPIC, "
-            "or on macOS to a number or address for iMessage"
+            "or on macOS to a contact, a number or an address for iMessage"
         )
 
     def send(text: str) -> None:

@@ -12,6 +12,7 @@ from ..pull_requests.standing import Standing, Standings
 from ..row import Row
 from ..state import Need, State
 from ..store import queue, records
+from ..system import tmux
 from ..worktrees import changes
 from ..worktrees.setup import install_state
 from . import progress
@@ -45,6 +46,14 @@ def looks(fleet: Sequence[records.Record]) -> list[Look]:
 
 def row(name: str) -> Row:
     return row_of(records.get(name))
+
+
+def in_pane(pane: str) -> Row:
+    """Of the tmux server that this runs in."""
+    for record in records.open_sessions():
+        if (record.launch.socket, record.launch.pane) == (tmux.own_socket(), pane) and (found := row_of(record)).pane:
+            return found
+    raise TessError(f"no session is in the pane {pane}; tess cockpit shows them all")
 
 
 def row_of(record: records.Record) -> Row:

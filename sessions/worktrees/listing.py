@@ -48,6 +48,10 @@ def listing() -> list[Listed]:
 
 
 def inspect(chosen: list[Feature]) -> list[Inspected]:
+    """A client sees only the features that its own sessions work in."""
+    if records.visible.get() is not None:
+        own = {record.feature for record in records.open_sessions()}
+        chosen = [feature for feature in chosen if feature.name in own]
     pairs = [(feature.name, tree) for feature in chosen for tree in feature.worktrees]
     branches = {source: _branches(source) for source in {tree.source for _, tree in pairs}}
     with ThreadPoolExecutor() as pool:

@@ -25,7 +25,7 @@ from ...sessions.guards.sandbox import setup as sandbox
 from ...sessions.store import journal, repair
 from ...sessions.system import service
 from ..service import log
-from . import model_setup, tmux_conf
+from . import model_setup, primers, tmux_conf
 
 OLDEST_GIT, OLDEST_TMUX = (2, 38), (3, 2)
 
@@ -177,5 +177,6 @@ CHECKS = (
     Check("microphone", lambda: _unless(microphone.problem(), "found; tess mic tries it"), needed=False),
     Check("spoken replies", _speech_output, needed=False),
     Check("notifications", _notifications, needed=False),
+    Check("primer", primers.check, needed=False),
     Check("tmux.conf", tmux_conf.check, needed=False, mend=lambda user: user.show(tmux_conf.write())),
 )

@@ -18,6 +18,7 @@ from ...base.errors import explain
 from ...base.offer import Offer
 from ...base.polling import ticks
 from ...base.text import shorten
+from ...sessions.fleet import snapshot
 from .. import news
 from ..conversation import Conversation
 from ..voice.dictation import TALK_KEY, Dictation
@@ -51,14 +52,32 @@ class Cockpit:
         )
         self._app.ttimeoutlen = 0.05
 
-    def run(self) -> None:
+    def run(self, pane: str = "") -> None:
+        """With a tmux pane, it shows the menu of the session there, and ends when that is over."""
+
         def start() -> None:
-            self._inbox.start(self._stale.set)
             threading.Thread(target=self._keep_fresh, daemon=True).start()
-            self._conversation.warm()
+            if pane:
+                self._desk.start(lambda: self._only_menu(pane))
+            else:
+                self._inbox.start(self._stale.set)
+                self._conversation.warm()
 
         with closing(self._inbox), closing(self._dictation):
             self._app.run(pre_run=start)
+
+    def _only_menu(self, pane: str) -> None:
+        try:
+            row = snapshot.in_pane(pane)
+            actions.menu(At(self._desk, self._board, row.project, row))
+        except (Left, KeyboardInterrupt):
+            pass
+        except Exception as error:
+            self._desk.show(failed(str(explain(error))))
+        if shown := self._desk.shown:
+            self._desk.read("tess", shown, end=True)
+        assert self._app.loop
+        self._app.loop.call_soon_threadsafe(self._app.exit)
 
     def _keep_fresh(self) -> None:
         while True:

@@ -1,9 +1,12 @@
 """The full-screen view."""
 
+from typing import Annotated
+
 from ...base.errors import TessError
 from ...base.user import User
 from ...intents.table import Reach, Risk, Trait, verb
 from ...intents.table.result import Result
+from ...intents.table.slots import Arg
 
 
 @verb(
@@ -14,10 +17,12 @@ from ...intents.table.result import Result
     traits=Trait.THIS_HOST,
     reach=Reach.COMMAND_LINE,
 )
-def cockpit(user: User) -> Result[None]:
+def cockpit(
+    user: User, *, pane: Annotated[str, Arg("only the menu of the session in this tmux pane", label="ID")] = ""
+) -> Result[None]:
     if not user.interactive:
         raise TessError("the cockpit needs a terminal; tess status lists the fleet without one")
     from ..cockpit.app import Cockpit
 
-    Cockpit().run()
+    Cockpit().run(pane)
     return Result(None, [], "")

@@ -14,6 +14,7 @@ from tess.base.errors import TessError
 from tess.intents import dispatch, table
 from tess.intents.table.step import Step
 from tess.personal.mac import library
+from tess.sessions.fleet import notifications
 from tests.support.user import ScriptedUser, text_of
 
 NOW = time.time() - library.EPOCH
@@ -167,3 +168,14 @@ def test_send_asks_whom_shows_all_and_passes_the_text_as_data(world, apps):
 def test_the_calendar_can_be_asked_for_in_words(world):
     line = json.dumps({"text": "what's on my calendar tomorrow?", "sessions": []})
     assert json.loads(world.tess("parse", stdin=line).stdout)["steps"] == [{"verb": "calendar", "days": "tomorrow"}]
+
+
+def test_notifications_go_to_a_contact_by_name(world, apps, monkeypatch):
+    monkeypatch.setattr(notifications, "sys", library.sys)
+    monkeypatch.setenv("TESS_NOTIFY_CONTACT", "cafe rouge")
+    notifications.phone()("fix is blocked")
+    assert json.loads((world.home / "osascript.json").read_text())[1:] == ["fix is blocked", "+12025550103"]
+    for unclear in ("Dentist", "Plumber"):
+        monkeypatch.setenv("TESS_NOTIFY_CONTACT", unclear)
+        with pytest.raises(TessError, match=unclear):
+            notifications.phone()

@@ -27,10 +27,10 @@ def sessions_of(identity: Identity, step: Step) -> list[Record]:
     verb, name = table.verbs()[step.verb], target(step)
     if not verb.session_slot or not (name or verb.slots[verb.session_slot].required):
         return []
-    if verb.has(Trait.LEASES):
+    if verb.has(Trait.LEASES) and risk(step) is Risk.HIGH:
         return _any_called(name or "")
     reach = callers.reach(identity)
-    right = _NEEDED[risk(step)]
+    right = leases.READ if verb.has(Trait.LEASES) else _NEEDED[risk(step)]
     if name == ALL and verb.slots[verb.session_slot].arg.kind == "sessions":
         if needs_yes(identity, step, []):
             raise TessError(f"the user approves {verb.command} for one session at a time; name one")

@@ -7,7 +7,7 @@ from ....base.display import Span, columns, done
 from ....base.errors import TessError
 from ....base.text import listed
 from ....base.user import User
-from ...table import Risk, Trait, verb
+from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import Arg, DryRun
 
@@ -63,6 +63,7 @@ def start(
     Risk.READ,
     "fleet",
     aliases=("rituals",),
+    reach=Reach.ALL,
     examples=("list the rituals", "which rituals are there", "show my rituals", "what rituals do I have"),
     traits=Trait.FOR_AGENTS,
 )

@@ -91,6 +91,7 @@ def ls(user: User) -> "Result[list[Listed]]":
     Risk.READ,
     "worktrees",
     traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST | Trait.TAKES_FEATURE,
+    reach=Reach.ALL,
     examples=(
         "list the worktrees",
         "which worktrees are dirty",

@@ -81,7 +81,8 @@ def test_the_tools_are_the_reviewed_ones():
     """A verb that gains Reach.MCP must show nothing of other sessions, and be added here."""
     reviewed = (
         "approve choose deny diff digest done grant kill merge pane path receipts report rights ship spawn status tell "
-        "todo_add todo_done todo_list wait redo undo when compare forward pr sync test interrupt queue unsend"
+        "todo_add todo_done todo_list wait redo undo when compare forward pr sync test interrupt queue unsend "
+        "ritual_list wt lease_end"
     )
     assert offer.verbs().keys() <= set(reviewed.split())
     assert not [verb.name for verb in offer.verbs().values() if verb.heading in ("notes", "mac", "history")]
@@ -110,6 +111,19 @@ def test_a_lease_gives_its_named_rights_until_it_ends(terminal, monkeypatch):
     for terms in ("--minutes 31", "--minutes 0", "--rights everything"):
         with pytest.raises(UsageError):
             as_user(f"grant ci logs {terms}")
+
+
+def test_a_client_lists_rituals_and_its_worktrees_and_gives_up_a_lease(terminal):
+    ci, other = client(), client("other")
+    terminal("mine", "ci"), terminal("logs"), terminal("users")
+    as_user("grant ci logs --rights read"), as_user("grant other logs")
+    assert "review-stack" in [ritual["name"] for ritual in ci("ritual_list")["result"]]
+    assert sorted(tree["branch"] for tree in ci("wt")["result"]) == ["logs", "mine"]
+    assert ci("lease_end", session="logs", task="other")["outcome"] == "refused"
+    assert ci("lease_end", session="mine")["outcome"] == "failed"
+    assert ci("lease_end", session="logs")["outcome"] == "done"
+    assert [tree["branch"] for tree in ci("wt")["result"]] == ["mine"]
+    assert (ci("pane", session="logs")["outcome"], other("pane", session="logs")["outcome"]) == ("refused", "done")
 
 
 def test_a_wait_tells_nothing_once_the_lease_has_ended(terminal, monkeypatch):

@@ -198,3 +198,12 @@ def test_any_prompt_is_made_to_fit(messages):
     kept = prompts.trimmed([Message("system", "rules"), *messages], 80)
     assert sum(prompts.tokens(content) + prompts.TEMPLATE_TOKENS for _, content in kept) <= 80
     assert (kept[0].content, kept[-1].role) == ("rules", messages[-1].role)
+
+
+def test_a_tier_that_was_never_pulled_takes_one_that_was(world, faulty):
+    world.write(".config/tess/models", "small=llama3.2:1b\nmed=llama3.2:3b\nbig=qwen2.5:7b\n")
+    assert "llama3.2:1b" in doorway.problem()
+    faulty.models = [{"name": "llama3.2:3b"}]
+    assert ({doorway.model(tier) for tier in ("small", "med", "big")}, doorway.problem()) == ({"llama3.2:3b"}, "")
+    faulty.models.append({"name": "llama3.2:1b"})
+    assert (doorway.model(), doorway.model("big")) == ("llama3.2:1b", "llama3.2:3b")
