@@ -1,4 +1,4 @@
-"""One conversation with tess, typed or spoken. The REPL, the voice loop, the cockpit and `ask` all go through it."""
+"""One conversation with tess, typed or spoken. The REPL, voice, the cockpit, the web page and `ask` use it."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ from ..intents.dialogue import pipeline
 from ..intents.dialogue.dialogue import Dialogue
 from ..intents.dialogue.pipeline import Parser
 from ..intents.plan.context import Context
-from ..intents.plan.plan import Draft, Plan
+from ..intents.plan.plan import Draft, Outcome, Plan
 from ..intents.plan.yes import Yes
 from ..intents.policy import policy, questions, rules, wording
 from ..intents.table import Trait
@@ -43,6 +43,8 @@ class Turn:
     results: tuple[Result[Any], ...] = ()
     aloud: str = ""
     """That question for speech, which has to say all of it."""
+    wants_yes: bool = False
+    """A yes or a no answers that question."""
 
     @property
     def spoken(self) -> str:
@@ -114,6 +116,11 @@ class Conversation:
         """News reached the user. `shown`: with the whole dialog. `asked`: so that a bare yes or no answers it."""
         self._dialogue.told(row, shown, asked)
 
+    def saw(self, dialogs: Sequence[tuple[str, str]], about: str | None = None) -> None:
+        """The user had these (session, dialog) pairs before them in full, and "it" is now `about`."""
+        self._dialogue.saw(dialogs)
+        self._dialogue.about(about)
+
     def warm(self) -> None:
         """Load the models behind the user's back."""
 
@@ -137,7 +144,7 @@ class Conversation:
             turn = self._put(plan) if plan.question else self.carry_out(plan, results)
             if results and (offer := results[-1].offer):
                 put = self.offer(offer)
-                turn = replace(turn, question=put.question, aloud=put.aloud)
+                turn = replace(turn, question=put.question, aloud=put.aloud, wants_yes=put.wants_yes)
             return replace(turn, said=" ".join(filter(None, (_preface(plan), turn.said))))
         except BrokenPipeError:
             raise
@@ -187,7 +194,9 @@ class Conversation:
 
     def _put(self, plan: Plan) -> Turn:
         self._user.show(*plan.screen, asked(plan.question))
-        return Turn(question=plan.question, aloud=plan.aloud or plan.question)
+        return Turn(
+            question=plan.question, aloud=plan.aloud or plan.question, wants_yes=plan.outcome is Outcome.CONFIRM
+        )
 
     def _run(self, step: Step, yes: Yes | None, plan: Plan, begun: int) -> Result[Any]:
         user = cast(User, Answering(self._user, plan.flags)) if plan.flags else self._user

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..sessions.fleet.events import Event
 
 POLL_SECONDS = 0.4
+_THREAD = "news"
 
 
 def line(event: "Event") -> Line:
@@ -31,6 +32,11 @@ def tally(rows: Sequence[Row]) -> list[Cell]:
     return cells[1:]
 
 
+def is_followed() -> bool:
+    """Whether this process has a screen that stays open."""
+    return any(thread.name == _THREAD for thread in threading.enumerate())
+
+
 class Inbox:
     """Follows the fleet from its own thread, and holds the news until the screen can take it."""
 
@@ -41,7 +47,7 @@ class Inbox:
         self._closed = threading.Event()
 
     def start(self, changed: Callable[[], None]) -> None:
-        threading.Thread(target=self._follow, args=(changed,), name="news", daemon=True).start()
+        threading.Thread(target=self._follow, args=(changed,), name=_THREAD, daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()

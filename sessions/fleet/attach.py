@@ -14,6 +14,9 @@ def attach(user: User, row: Row) -> None:
     """Inside the same tmux server this switches the client. Elsewhere it returns when the user detaches."""
     if not row.pane:
         raise TessError(f"{row.name} has no pane; run tess reopen {row.name}")
+    if go_to := getattr(user, "go_to", None):  # a way in that shows terminals itself
+        go_to(row)
+        return
     record = records.by_id(row.id)
     socket = record.launch.socket if record else tmux.own_socket()
     if not user.interactive:

@@ -20,7 +20,7 @@ from ...base.errors import TessError, explain
 from ...base.polling import ticks
 from ...base.text import listed, shorten
 from ..panes import delivery
-from ..system import service
+from ..system import service, web_page
 from . import inbox, notifications
 from .events import Event, Feed
 from .inbox import Notice
@@ -117,10 +117,11 @@ def _send(channel: str, notices: list[Notice]) -> None:
     failures = []
     for group in _groups(notices):
         text = group[0].sentence if len(group) == 1 else f"{group[0].kind}: {listed(n.name for n in group)}"
+        link = web_page.link_to("" if group[1:] else group[0].session) if channel == "phone" else ""
         # Only SIGKILL can come between sending and taking, and the notices are then still there.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM, signal.SIGHUP))
         try:
-            sender(shorten(text, MAX_CHARACTERS))
+            sender(f"{shorten(text, MAX_CHARACTERS)}\n{link}".strip())
         except TessError as error:
             failures.append(error)
         finally:

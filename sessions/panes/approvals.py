@@ -98,10 +98,25 @@ def is_trusted(record: Record) -> bool:
     return trust.is_trusted(Path(record.project or record.dir), _TRUSTED)
 
 
-def _yes(record: Record, dialog: Dialog, always: bool) -> int:
-    for at, label in enumerate(dialog.options if dialog.kind in ("approval", "trust") else ()):
+def yes_among(labels: Sequence[str], always: bool) -> int | None:
+    for at, label in enumerate(labels):
         if re.match(_YES, label) and bool(re.search(_LASTING, label)) == always and not re.search(_EVERYTHING, label):
             return at
+    return None
+
+
+def choices(labels: Sequence[str]) -> list[str]:
+    """The options of a question that `choose` can take."""
+    return [re.sub(f"^{dialog_keys.CHECKBOX}", "", label) for label in labels[: _field(labels)]]
+
+
+def takes_words(labels: Sequence[str]) -> bool:
+    return _field(labels) is not None and not re.match(dialog_keys.CHECKBOX, labels[0])
+
+
+def _yes(record: Record, dialog: Dialog, always: bool) -> int:
+    if dialog.kind in ("approval", "trust") and (at := yes_among(dialog.options, always)) is not None:
+        return at
     if not dialog.options:
         raise TessError(f"tess does not know how to answer what {record.name} shows; run tess attach {record.name}")
     choices = "; ".join(f"{number} {shorten(label, 60)}" for number, label in enumerate(dialog.options, 1))

@@ -115,9 +115,9 @@ def installed() -> int:
 
 
 @contextmanager
-def address() -> Iterator[str]:
-    """A path to the socket that is short enough. The socket itself stays in the folder that no sandbox can see."""
-    path = file("socket")
+def address(path: Path | None = None) -> Iterator[str]:
+    """A path to the socket, or another, that is short enough. It stays in the folder that no sandbox can see."""
+    path = path or file("socket")
     if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
         yield str(path)
     elif sys.platform == "linux":

@@ -1,5 +1,7 @@
 """What a worktree has changed against its base, committed or not."""
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -40,7 +42,7 @@ class Leftovers:
 
 
 def leftovers(status: Status) -> Leftovers:
-    withheld = {*filter(env_files.is_env_file, status.added), *filter(_never_committed, status.untracked)}
+    withheld = {*filter(env_files.is_env_file, status.added), *filter(never_committed, status.untracked)}
     changed, new = ([path for path in paths if path not in withheld] for paths in (status.changed, status.untracked))
     return Leftovers(changed, new, sorted(withheld))
 
@@ -68,6 +70,19 @@ def of(tree: Worktree, patch: bool = False, published: bool = False, since: str 
     return Diff(tree.repo, str(tree.path), branch, base.name, commits, behind, files, left.paths, text)
 
 
+def by_file(found: Diff) -> list[tuple[FileChange, str]]:
+    """Each file with its part of the patch."""
+
+    def unquoted(name: re.Match[str]) -> str:
+        return os.fsdecode(os.fsencode(name[1]).decode("unicode_escape").encode("latin-1"))
+
+    parts: dict[str, str] = {}
+    for part in f"\n{found.patch}".split("\ndiff --git ")[1:]:
+        header = re.sub(r'"((?:\\.|[^"\\])*)"', unquoted, part.partition("\n")[0])  # git quotes unusual names
+        parts[header] = f"{parts.get(header, '')}diff --git {part}\n"  # a file that became a link has two
+    return [(change, parts.get(f"a/{change.was or change.path} b/{change.path}", "")) for change in found.files]
+
+
 def fork_point(tree: Worktree, commit: str, base: str, *tips: str) -> str:
     """The last commit that it shares with any of the base's tips."""
     if fork := attempt(tree.path, "merge-base", commit, *tips).out:
@@ -75,6 +90,6 @@ def fork_point(tree: Worktree, commit: str, base: str, *tips: str) -> str:
     raise TessError(f"{tree.path} shares no commit with {base}")
 
 
-def _never_committed(path: str) -> bool:
+def never_committed(path: str) -> bool:
     in_dependencies = not set(PurePosixPath(path).parts).isdisjoint(DEPENDENCY_FOLDERS)
     return path.endswith("/") or in_dependencies or env_files.is_env_file(path)

@@ -1,7 +1,5 @@
 """A worktree's files: fuzzy search, highlighted code, and the diff of each changed one."""
 
-import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -45,29 +43,14 @@ def browse(desk: Desk, session: str) -> None:
     for tree in place.worktrees():
         lead = f"{tree.repo}/" if place.feature.worktrees[1:] else ""
         found = diff.of(tree, patch=True)
-        patches = _by_header(found.patch)
-        for change in found.files:
+        for change, patch in diff.by_file(found):
             counts = [Span(f"  +{change.added}", "good"), Span(f" −{change.removed}", "bad")]
-            patch = patches.get(f"a/{change.was or change.path} b/{change.path}", "")
             changed.append(Choice(f"{tree.path}/{change.path}", [lead + change.path, *counts], patch))
         paths = set(fields(git(tree.path, "ls-files", "-z"))) - {change.path for change in found.files}
         others += [Choice(f"{tree.path}/{path}", lead + path) for path in sorted(paths)]
     sheet = Sheet(f"files of {session}", among([*changed, *others]), _shown, hint=HINT)
     while chosen := desk.put_up(sheet)[1]:
         desk.read(chosen.key, _code(Path(chosen.key)))
-
-
-def _by_header(patch: str) -> dict[str, str]:
-    """Each file's part of a patch, by its `a/OLD b/NEW` without the quoting that git gives to unusual names."""
-
-    def unquoted(name: re.Match[str]) -> str:
-        return os.fsdecode(os.fsencode(name[1]).decode("unicode_escape").encode("latin-1"))
-
-    parts: dict[str, str] = {}
-    for part in f"\n{patch}".split("\ndiff --git ")[1:]:
-        header = re.sub(r'"((?:\\.|[^"\\])*)"', unquoted, part.partition("\n")[0])
-        parts[header] = f"{parts.get(header, '')}diff --git {part}\n"  # a file that became a link has two
-    return parts
 
 
 def _shown(choice: Choice | None) -> list[Line]:

@@ -1,0 +1,1 @@
+"""`tess serve`: the fleet as a web app. `static/` is the browser's part."""

@@ -1,0 +1,1 @@
+"""Who gets in: where the page listens, pairing, and the checks on each request."""

@@ -1,0 +1,179 @@
+// Running verbs: their forms, which come from the verb table, their questions, and what came of them.
+import { button, capital, fill, h, item, output, spans } from "./dom.js";
+import { call, on, order, state } from "./link.js";
+import { complain, menuItem, notes, passing, settle, sheet } from "./sheets.js";
+import { draft, recall } from "./store.js";
+
+const SHORT_LINES = 2;
+const running = new Map();
+const asking = new Map();
+let table;
+
+export async function verbs() {
+  table ??= await call("verbs");
+  return table;
+}
+
+// With `control` disabled meanwhile. Resolves with the job, or with nothing if it was not sent.
+export async function send(body, control, drafts) {
+  if (control?.ariaBusy === "true") return;
+  if (control) control.ariaBusy = "true";
+  const job = await order(body, drafts).catch(complain);
+  if (control) control.ariaBusy = null;
+  return job;
+}
+
+export const run = (verb, session, slots, control, drafts) =>
+  send({ kind: "verb", verb, session, slots }, control, drafts);
+export const verbButton = (style, label, verb, session, slots = {}, props = {}) =>
+  button(style, label, (event) => run(verb, session, slots, event.currentTarget), props);
+export const stop = (job) => button("quiet", "Stop", () => call(`jobs/${job.id}/cancel`, {}).catch(complain));
+
+export function field({ name, help, kind, choices, required }, key) {
+  const title = capital(name.replace(/_$/, "").replaceAll("_", " "));
+  if (kind === "switch")
+    return h(
+      "label.item",
+      null,
+      item(title, capital(help), h("input.switch", { type: "checkbox", role: "switch", name })),
+    );
+  const props = { name, required, placeholder: capital(help), "aria-label": undefined };
+  let control = h("input", {
+    ...props,
+    inputmode: kind === "number" && "decimal",
+    autocapitalize: "off",
+    autocomplete: "off",
+  });
+  if (kind === "text") control = draft("textarea", `${key}.${name}`, props);
+  if (choices.length)
+    control = h("select", { name, required }, [!required && h("option"), choices.map((one) => h("option", null, one))]);
+  return h("label.field", null, h("span", null, title), control);
+}
+
+export function filled(form) {
+  const named = [...form.elements].filter((one) => one.name && (one.type !== "radio" || one.checked));
+  const pairs = named.map((one) => [one.name, one.type === "checkbox" ? one.checked : one.value]);
+  return Object.fromEntries(pairs.filter(([, value]) => value));
+}
+
+// A sheet that closes once its order is under way. Its drafts stay until that has worked.
+export function formSheet(title, fields, label, submit) {
+  const go = h("button.primary", null, label);
+  const form = h("form", null, fields, h("footer", null, go));
+  const dialog = sheet(title, form);
+  const closed = new AbortController();
+  dialog.addEventListener("close", () => closed.abort());
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    on("job", () => dialog.close(), closed.signal);
+    submit(
+      filled(form),
+      go,
+      [...form.querySelectorAll("[data-draft]")].map((one) => one.dataset.draft),
+    );
+  };
+  return dialog;
+}
+
+export async function verbForm(verb, card, fixed = {}) {
+  const { label, help, fields } = (await verbs())[verb];
+  const open = fields.filter((one) => !(one.name in fixed));
+  if (!open.length) return run(verb, card?.id, fixed);
+  const body = [
+    h("p.hint", null, `${capital(help)}.`),
+    h(
+      ".group",
+      null,
+      open.map((one) => field(one, `${verb}.${card?.id}`)),
+    ),
+  ];
+  formSheet(`${capital(label)} ${card?.name ?? ""}`, body, capital(label), (slots, ...rest) =>
+    run(verb, card?.id, { ...slots, ...fixed }, ...rest),
+  );
+}
+
+export async function actions(card) {
+  const groups = new Map();
+  for (const [verb, { label, help, heading, menu }] of Object.entries(await verbs())) {
+    const choose = () => {
+      dialog.close();
+      verbForm(verb, card);
+    };
+    if (menu)
+      groups.set(heading, [...(groups.get(heading) ?? []), menuItem(item(capital(label), capital(help)), choose)]);
+  }
+  const parts = [...groups].sort(([, a], [, b]) => b.length - a.length);
+  const dialog = sheet(
+    card.name,
+    parts.map(([heading, items]) => [h("h3", null, capital(heading)), h(".group", null, items)]),
+  );
+}
+
+function ask(job) {
+  const { number, kind, text, choices } = job.question;
+  let sent = false;
+  const answer = async (value) => {
+    if (sent) return;
+    sent = true;
+    await call(`jobs/${job.id}/answer`, { number, answer: value }).catch((error) => {
+      sent = false;
+      if (!error.refused) complain(error);
+    });
+  };
+  const shown = job.lines.length > 0 && output(job.lines);
+  const list = choices?.map(([line, detail = []], at) => menuItem(item(spans(line), spans(detail)), () => answer(at)));
+  const buttons = h(
+    "footer",
+    null,
+    button("plain", kind === "confirm" ? "No" : "Cancel", () => answer(null)),
+  );
+  if (kind === "confirm") buttons.append(button("primary", "Yes", () => answer(true)));
+  let lead = h("p.question", null, text);
+  if (kind === "pick") {
+    const search = h("input", { type: "search", value: text, placeholder: "Search", "aria-label": "Search" });
+    lead = h("form.line", { onsubmit: (event) => event.preventDefault() ?? answer(search.value) }, search);
+  }
+  const options =
+    list && (list.length ? h(".group.choices", null, list) : h("p.hint", null, "Nothing fits those words."));
+  const dialog = sheet(capital(job.title), shown, lead, options, settle(buttons));
+  dialog.addEventListener("close", () => asking.get(job.id)?.dialog === dialog && answer(null));
+  return { number, dialog };
+}
+
+function conclude(job) {
+  if (!job.lines.length || job.session) return;
+  if (job.reads || job.lines.length > SHORT_LINES) sheet(capital(job.title), output(job.lines)).classList.add("roomy");
+  else
+    passing(
+      h(
+        `.note.${job.ok ? "worked" : "failed"}`,
+        null,
+        h(
+          ".words",
+          null,
+          job.lines.map((line) => h("div", null, spans(line))),
+        ),
+      ),
+      job.ok ? undefined : 12000,
+    );
+}
+
+on("job", (job) => {
+  const open = asking.get(job.id);
+  if (open && open.number !== job.question?.number) {
+    asking.delete(job.id);
+    open.dialog.close();
+  }
+  if (job.question && !asking.has(job.id)) asking.set(job.id, ask(job));
+  if (job.session && !job.running) location.hash = `/s/${job.session}`;
+  if (job.kind === "say") return;
+  if (job.running && job.kind !== "key") {
+    if (!running.has(job.id))
+      running.set(job.id, notes.appendChild(h(".note.busy", null, h(".spinner"), h(".words"), stop(job))));
+    fill(running.get(job.id).children[1], capital(job.title), h(".detail", null, spans(job.lines.at(-1) ?? [])));
+  } else if (!job.running) {
+    running.get(job.id)?.remove();
+    running.delete(job.id);
+    if (recall("token") && state.hello) conclude(job);
+  }
+});

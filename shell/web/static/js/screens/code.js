@@ -1,0 +1,140 @@
+// Lines of a diff or a file, and the comments on them. Only lines near the screen are made.
+import { button, count, fill, h, icon, iconButton, item, spans } from "../dom.js";
+import { formSheet, send } from "../jobs.js";
+import { emit, on } from "../link.js";
+import { draft, dropDrafts, keep, recall } from "../store.js";
+
+const CHUNK = 80;
+const LINE_PX = 20;
+const KINDS = { "+": "added", "-": "removed", " ": "same" };
+
+const key = (session) => `comments.${session}`;
+const commentsOf = (session) => recall(key(session), []);
+const placeOf = ({ path, line, removed }) => `${path}:${line}${removed ? " (removed)" : ""}`;
+
+function save(session, place, text) {
+  const others = commentsOf(session).filter((other) => placeOf(other) !== placeOf(place));
+  keep(key(session), text ? [...others, { ...place, text }] : others);
+  emit("comments", place);
+}
+
+function edit(session, place) {
+  const name = `comment.${session}.${placeOf(place)}`;
+  const field = draft(
+    "textarea",
+    name,
+    { name: "text", placeholder: "Your comment", required: true, autofocus: true },
+    true,
+  );
+  const known = commentsOf(session).find((other) => placeOf(other) === placeOf(place));
+  field.value ||= known?.text ?? "";
+  const close = (text) => {
+    save(session, place, text);
+    dropDrafts({ [name]: recall(name) });
+    dialog.close();
+  };
+  const body = [
+    place.code.trim() && h("pre.command", null, place.code.trim()),
+    h(".group", null, h(".field", null, field)),
+  ];
+  const dialog = formSheet(placeOf(place), body, known ? "Save" : "Add comment", ({ text }) => close(text.trim()));
+  if (known) dialog.querySelector("footer").prepend(button("plain", "Delete", () => close("")));
+}
+
+// Removed lines beside the added ones that follow them.
+function paired(rows) {
+  const pairs = [];
+  let open = 0;
+  for (const row of rows) {
+    if (row[0] === "+" && open < pairs.length) pairs[open++][1] = row;
+    else {
+      pairs.push({ "-": [row, null], "+": [null, row], " ": [row, row], "@": [row] }[row[0]]);
+      if (row[0] !== "-") open = pairs.length;
+    }
+  }
+  return pairs;
+}
+
+export function lines(signal, session, scroller, { path, rows }, split) {
+  const all = split ? paired(rows) : rows.map((row) => [row]);
+  const placeAt = ([kind, old, now, parts]) => ({
+    path,
+    line: now || old,
+    removed: kind === "-",
+    code: parts.map(([, text]) => text).join(""),
+  });
+  const cell = (row, left) => {
+    if (!row) return h(".cell.none");
+    const number = String(left ? row[1] : row[2] || row[1]);
+    const gutter = button("number", number, null, {
+      "aria-label": `Comment on ${row[0] === " " ? "" : `${KINDS[row[0]]} `}line ${number}`,
+    });
+    const onclick = () => getSelection().isCollapsed && edit(session, placeAt(row));
+    return h(`.cell.${KINDS[row[0]]}`, { onclick }, gutter, h("code", null, spans(row[3])));
+  };
+  const draw = (chunk) => {
+    const mine = commentsOf(session).filter((comment) => comment.path === path);
+    const made = all.slice(chunk.first, chunk.first + CHUNK).map((pair) => {
+      if (pair[0]?.[0] === "@") return h(".hunk", null, spans(pair[0][3]));
+      const here = mine.filter((comment) => pair.some((row) => row && placeOf(placeAt(row)) === placeOf(comment)));
+      const bubbles = here.map(({ text, ...place }) => button("comment", text, () => edit(session, place)));
+      return [split ? h(".halves", null, cell(pair[0], true), cell(pair[1])) : cell(pair[0]), bubbles];
+    });
+    fill(chunk, made).style.height = "";
+  };
+  const near = new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) if (isIntersecting && !target.firstChild) draw(target);
+    },
+    { root: scroller, rootMargin: "1200px" },
+  );
+  const chunks = Array.from({ length: Math.ceil(all.length / CHUNK) }, (_, at) => {
+    const chunk = Object.assign(h(".chunk"), { first: at * CHUNK });
+    chunk.style.height = `${Math.min(CHUNK, all.length - chunk.first) * LINE_PX}px`;
+    chunk.style.containIntrinsicHeight = `auto ${chunk.style.height}`;
+    near.observe(chunk);
+    return chunk;
+  });
+  const holds = (chunk, place) =>
+    !place ||
+    all
+      .slice(chunk.first, chunk.first + CHUNK)
+      .flat()
+      .some((row) => row && (row[2] || row[1]) === place.line);
+  on("comments", (place) => chunks.filter((chunk) => chunk.firstChild && holds(chunk, place)).map(draw), signal);
+  signal.addEventListener("abort", () => near.disconnect());
+  return h(".code", null, chunks);
+}
+
+// The bar that gathers the comments into one message.
+export function gathered(signal, card) {
+  const { id, name } = card();
+  const bar = h(".composer.gathered");
+  const review = () => {
+    const one = (comment) => {
+      const drop = iconButton("close", `Delete the comment on ${placeOf(comment)}`, () => {
+        save(id, comment, "");
+        dialog.close();
+        if (commentsOf(id).length) review();
+      });
+      return h(".item", null, item(h("span.place", null, placeOf(comment)), h("span.whole", null, comment.text), drop));
+    };
+    const general = draft("textarea", `review.${id}`, { name: "text", placeholder: "Anything else (optional)" });
+    const body = [h(".group", null, commentsOf(id).map(one)), h(".group", null, h(".field", null, general))];
+    const dialog = formSheet(`Review for ${name}`, body, "Send as one message", ({ text }, control, drafts) =>
+      send({ kind: "review", session: id, comments: commentsOf(id), text }, control, [...drafts, key(id)]),
+    );
+  };
+  const draw = () => {
+    const number = commentsOf(id).length;
+    const hint = `${matchMedia("(pointer: fine)").matches ? "Click" : "Tap"} a line to comment on it.`;
+    fill(
+      bar,
+      number ? button("primary", [icon("send"), `Send ${count(number, "comment")}`], review) : h("p.hint", null, hint),
+    );
+  };
+  on("comments", draw, signal);
+  on("job", (job) => job.kind === "review" && !job.running && emit("comments"), signal);
+  draw();
+  return bar;
+}

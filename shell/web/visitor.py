@@ -1,0 +1,136 @@
+"""One device's dealings with tess: its jobs, and its own conversation."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+from ...base.errors import TessError
+from ...base.text import shorten
+from ...base.user import User
+from ...intents import dispatch, table
+from ...intents.render.rows import whole_dialogs
+from ...intents.table.result import Result
+from ...intents.table.step import Step, only_reads
+from ..conversation import Conversation, live_rows
+from . import speech
+from .board import Board
+from .jobs import Job
+from .orders import Key, Order, Press, Review, Sentence
+from .views import actions, review, terminal
+
+MAX_RUNNING = 16
+JOBS_KEPT = 30
+
+
+class Visitor:
+    def __init__(self, board: Board, ears: speech.Ears) -> None:
+        self.jobs: dict[str, Job] = {}
+        self._board, self._ears = board, ears
+        self._taken: set[str] = set()
+        self._listener = _Listener()
+        self._conversation = Conversation(cast(User, self._listener))
+        self._talking = threading.Lock()
+        self._last = ""
+        self._screen: tuple[str, dict[str, str]] = ("", {})
+
+    def take(self, order: Order) -> Job:
+        """Start it, unless it has been started before."""
+        if job := self.jobs.get(order.id):
+            return job
+        if order.id in self._taken:
+            raise TessError("that was done earlier, and was not done again")
+        if sum(job.running for job in self.jobs.values()) >= MAX_RUNNING:
+            raise TessError(f"{MAX_RUNNING} things are running for this device; wait for one, or stop it")
+        title, work = self._work(order)
+        self._taken.add(order.id)
+        finished = [key for key, job in self.jobs.items() if not job.running]
+        job = Job(order.id, title, self._changed)
+        job.view["kind"] = order.kind
+        self.jobs = {key: kept for key, kept in self.jobs.items() if key not in finished[:-JOBS_KEPT]} | {order.id: job}
+        job.start(work)
+        return job
+
+    def warm(self) -> None:
+        self._conversation.warm()
+
+    def dismiss(self) -> None:
+        """Its questions get a no. What it has begun is not cut short."""
+        for job in self.jobs.values():
+            if job.view.get("question"):
+                job.cancel()
+
+    def _changed(self) -> None:
+        self._board.stir()
+        self._board.ring()
+
+    def _work(self, order: Order) -> tuple[str, Callable[[Job], int]]:
+        if isinstance(order, Sentence):
+            return shorten(order.text, 200), partial(self._say, order)
+        if isinstance(order, Key):
+            return order.key, partial(self._key, order)
+        return "review" if isinstance(order, Review) else order.verb.replace("_", " "), partial(self._press, order)
+
+    def _key(self, order: Key, job: Job) -> int:
+        terminal.press(order.session, order.key, order.dialog)
+        return 0
+
+    def _press(self, order: Press | Review, job: Job) -> int:
+        row = self._board.row(order.session) if order.session else None
+        if isinstance(order, Review):
+            step = actions.step("tell", {"text": review.message(order.comments, order.text)}, row)
+        else:
+            step = actions.step(order.verb, order.slots, row)
+        job.tell(title=_title(step, row.name if row else ""), reads=only_reads(step))
+        first = dispatch.picked(job, step, [row.id] if row and not row.host else None)
+        result: Result[Any] | None = first
+        while result:
+            job.show(*result.screen)
+            result = dispatch.offer(job, result.offer) if result.offer else None
+        return first.code
+
+    def _say(self, order: Sentence, job: Job) -> int:
+        if not self._talking.acquire(blocking=False):
+            raise TessError("tess is still at your last sentence; wait for it, or stop it")
+        try:
+            self._listener.job = job
+            talk = self._conversation
+            if talk.pending and order.after != self._last:
+                talk.cancel()
+            self._note_screen(order)
+            text, doubtful = order.text, False
+            if order.sound:
+                rows = live_rows()
+                heard = self._ears.hear(order.sound, rows, partial(talk.preview, spoken=True, rows=rows))
+                text, doubtful = heard.text, heard.doubtful
+                job.tell(title=shorten(text, 2000))
+            self._last = order.id
+            turn = talk.take(text, spoken=bool(order.sound), doubtful=doubtful)
+            job.tell(asks=bool(turn.question), yes_or_no=turn.wants_yes, spoken=speech.reply(turn) * bool(order.sound))
+            return turn.code
+        finally:
+            self._talking.release()
+
+    def _note_screen(self, order: Sentence) -> None:
+        """The dialogs that the page showed count as shown, and "it" is the session that was opened."""
+        if (screen := (order.session, order.shown)) == self._screen:
+            return
+        self._screen, rows = screen, self._board.rows
+        dialogs = whole_dialogs(
+            [rows[key] for key, shown in order.shown.items() if key in rows and rows[key].dialog == shown]
+        )
+        alone = dialogs[0][0] if len(dialogs) == len(order.shown) == 1 else None
+        self._conversation.saw(dialogs, rows[order.session].name if order.session in rows else alone)
+
+
+class _Listener:
+    """The User of a conversation, which outlasts its jobs: the job of the sentence that is being taken."""
+
+    job: Job
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self)["job"], name)
+
+
+def _title(step: Step, session: str) -> str:
+    return f"{table.verbs()[step.verb].command} {session}".strip()

@@ -1,0 +1,61 @@
+"""What a paired device's orders do, and do only once."""
+
+import pytest
+
+from tess.personal import todos
+from tests.support import agents
+from tests.support.web import Device, Server
+from tests.support.world import until
+
+
+@pytest.fixture
+def device(world):
+    world.cwd = world.repo
+    return Device(Server(world))
+
+
+def test_an_order_runs_once_and_a_risky_one_only_after_its_own_yes(world, device):
+    for _ in range(2):
+        assert device.do(id="the-same-one", verb="todo_add", slots={"text": "--yes $(touch x)"})["ok"]
+    assert [todo.text for todo in todos.everything()] == ["--yes $(touch x)"]
+    assert "restarted" in device.post(boot="earlier", verb="todo_add", slots={"text": "b"}).json()["error"]
+    assert "no command" in device.do(verb="relay")["text"]
+    assert "cannot take" in device.do(verb="spawn", slots={"owner": "someone"})["text"]
+    assert "a number" in device.do(verb="spawn", slots={"budget": "lots"})["text"]
+
+    [row] = world.json("terminal", "job")
+    asked = device.do(verb="kill", session=row["id"])
+    assert "job" in asked["question"]["text"]
+    assert device.http.post(f"/api/jobs/{asked['id']}/answer", json={"number": 2, "answer": True}).status_code == 409
+    device.http.post(f"/api/jobs/{asked['id']}/answer", json={"number": 1, "answer": "yes please"})
+    assert device.settled(asked["id"], 1)["text"] == "Nothing was done."
+
+    # A page that never showed the question cannot answer it.
+    assert device.do(kind="say", text="kill job")["yes_or_no"]
+    assert "dropped" in device.do(kind="say", text="yes")["text"]
+    assert device.do(kind="say", text="attach job")["session"] == row["id"]
+    assert world.row("job")["state"] != "died"
+    question = device.do(kind="say", text="kill job")
+    assert device.do(kind="say", text="yes", after=question["id"])["ok"]
+    assert world.row("job")["state"] == "died"
+
+
+def test_a_tap_a_key_or_a_sentence_answers_only_the_dialog_that_was_shown(world, device):
+    row = agents.spawn(world, "claude", "fix", "RUN: touch one ;; RUN: touch two ;; SAY: both")
+
+    def asks(command):
+        return until(lambda: (card := device.card("fix"))["need"] and card["need"].get("command") == command and card)
+
+    first = asks("touch one")["dialog"]
+    world.tess("approve", "fix")
+    second = asks("touch two")["dialog"]
+    assert "moved on" in device.do(verb="approve", session=row["id"], slots={"dialog": first})["text"]
+    assert "that it showed" in device.do(verb="approve", session=row["id"])["text"]
+    for shown in (first, ""):
+        assert "not pressed" in device.do(kind="key", key="Enter", session=row["id"], dialog=shown)["text"]
+    assert "no key" in device.do(kind="key", key="-X", session=row["id"], dialog=second)["text"]
+    assert "touch two" in device.do(kind="say", text="approve fix", shown={row["id"]: first})["text"]
+    assert world.row("fix")["dialog"] == second
+    device.do(kind="say", text="no")
+    assert not device.do(kind="say", text="approve fix", shown={row["id"]: second})["asks"]
+    agents.await_reply(world, "fix", "both")

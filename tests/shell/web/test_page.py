@@ -1,0 +1,256 @@
+"""The web page in Chromium, at both sizes, with real agents."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tess.personal import todos
+from tests.support import agents, web
+from tests.support.mcp_client import connect
+from tests.support.microphone import synthesize
+from tests.support.world import until
+
+MARKUP = "<img src=x onerror=alert(1)>"
+# Each size has its own agent, so that both are answered without starting each twice.
+ASKS = {"phone": ("claude", "RUN"), "desktop": ("codex", "ESCALATE")}
+TICKS = agents.QUESTION["claude"].replace('"multiSelect":false', '"multiSelect":true').replace("Which db?", "Test on?")
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def press(place, name):
+    """As a person does, who waits for a card to settle."""
+    button = place.get_by_role("button", name=name, exact=True).and_(place.locator(":not([inert] *)"))
+    button.click()
+
+
+def card(page, words):
+    return page.get_by_role("article").filter(has_text=words)
+
+
+def go(page, session, tab):
+    page.goto(f"{page.url.partition('#')[0]}#/s/{session['id']}")
+    page.get_by_role("link", name=tab, exact=True).click()
+
+
+def fits(page):
+    """Nothing is wider than the screen, and each control has a name for a screen reader."""
+    assert page.evaluate("[...document.querySelectorAll('body, .scroll')].every(e => e.scrollWidth <= e.clientWidth)")
+    nameless = ("button", "link", "textbox", "combobox", "checkbox", "switch", "searchbox")
+    lines = (line.strip("- :") for line in page.locator("body").aria_snapshot().splitlines())
+    assert not [line for line in lines if line in nameless]
+
+
+def start_and_answer(world, page, agent, asking):
+    page.get_by_role("link", name="New session").click()
+    script = f"{asking}: touch no ;; SAY: never"
+    page.get_by_label("Task").fill(script)
+    page.get_by_role("combobox", name="Agent").select_option(agent)
+    page.get_by_text("More options").click()
+    page.get_by_role("textbox", name="Name", exact=True).fill("fix")
+    fits(page)
+    press(page, "Start")
+    press(card(page, "touch no"), "Deny…")
+    page.get_by_role("dialog").get_by_role("textbox").fill(f"{asking}: touch yes ;; SAY: **made** {MARKUP}")
+    press(page.get_by_role("dialog"), "Deny")
+    expect(card(page, "touch yes")).to_be_visible()
+    fits(page)
+    press(card(page, "touch yes"), "Approve")
+    agents.await_reply(world, "fix", "made")
+    row = world.row("fix")
+    assert (Path(row["dir"]) / "yes").exists() and not (Path(row["dir"]) / "no").exists()
+    expect(page.get_by_text("Nothing needs you.")).to_be_visible()
+    page.get_by_role("main").get_by_role("link", name="fix").click()
+    expect(page.locator(".message strong")).to_have_text("made")
+    expect(page.locator(".message")).to_have_text(f"made {MARKUP}")
+    fits(page)
+    return row
+
+
+def answer_questions(world, page, agent):
+    def tell(words):
+        page.get_by_label("Message fix").fill(words)
+        press(page, "Send")
+        expect(page.get_by_label("Message fix")).to_be_empty()
+
+    tell(agents.QUESTION[agent])
+    press(card(page, "Which db?"), "Postgres")
+    until(lambda: not (row := world.row("fix"))["dialog"] and row["state"] == "idle")
+    assert [text for text in agents.heard(world, "Postgres") if "TOOL:" not in text and "SQLite" not in text]
+    if agent == "claude":
+        tell(TICKS)
+        for label in ("SQLite", "Postgres"):
+            card(page, "Test on?").locator("label:not([inert] *)", has_text=label).click()
+        press(page, "Send these")
+        until(lambda: agents.heard(world, "SQLite, Postgres"))
+    tell("SAY: Shall I go on?")
+    press(card(page, "Shall I go on?"), "Reply…")
+    page.get_by_label("Your answer").fill("SAY: going on")
+    press(page.get_by_role("dialog"), "Send")
+    expect(page.locator(".message")).to_have_text("going on")
+
+
+def review_and_ship(world, page, row, size):
+    world.write(Path(row["dir"]) / "README.md", f"# {MARKUP}\n")
+    world.write(Path(row["dir"]) / "src/cache.py", "".join(f"ttl_{number} = {number}\n" for number in range(1, 1001)))
+    go(page, row, "Review")
+    expect(page.locator(".removed")).to_contain_text("# app")
+    assert bool(page.locator(".halves").count()) == (size == "desktop")
+    assert page.locator(".cell").count() < 500
+    fits(page)
+    for line, words in ((".removed", "Keep the title"), (".added:has-text('ttl_3 =')", "Too short")):
+        page.locator(line).click()
+        page.get_by_label("Your comment").fill(words)
+        press(page, "Add comment")
+    page.reload()
+    press(page, "Send 2 comments")
+    press(page, "Send as one message")
+    [message] = until(lambda: agents.heard(world, "Too short"))
+    assert "README.md:1 (a line that you removed)\n> # app\nKeep the title" in message
+    assert "src/cache.py:3\n> ttl_3 = 3\nToo short" in message
+    expect(page.locator(".comment")).to_have_count(0)
+
+    go(page, row, "Files")
+    page.get_by_text("src", exact=True).click()
+    page.get_by_role("link", name="cache.py").click()
+    expect(page.locator(".cell .n").first).to_have_text("1")
+
+    world.await_state("fix", "idle")
+    go(page, row, "Overview")
+    for answer, pulls in (("No", 0), ("Yes", 1)):
+        press(page.get_by_role("main"), "Ship")
+        expect(page.get_by_role("dialog")).to_contain_text("src/cache.py")
+        press(page.get_by_role("dialog"), answer)
+        expect(page.locator(".note.busy")).to_have_count(0)
+        assert len(world.hub.pulls) == pulls
+        page.keyboard.press("Escape")
+    expect(page.get_by_role("link", name="#1")).to_be_visible()
+
+
+@pytest.mark.parametrize("size", web.SIZES)
+def test_a_session_from_its_start_to_its_pull_request(world, size):
+    agent, asking = ASKS[size]
+    agents.use(world, agent)
+    with web.chromium(world) as browser:
+        world.hub = world.use_github()
+        server = web.Server(world)
+        page = web.open_page(browser, server.link, size)
+        row = start_and_answer(world, page, agent, asking)
+        answer_questions(world, page, agent)
+        review_and_ship(world, page, row, size)
+        assert not page.faults
+    server.stop()
+
+
+def use_terminal(world, page):
+    [row] = world.json("terminal", "job")
+    expect(page.get_by_role("main").get_by_role("link", name="job")).to_be_visible()
+    go(page, row, "Terminal")
+    page.get_by_label("Type a command").fill(r"printf '\033[31m%s\033[0m\n' re''d; echo run >> ~/runs")
+    press(page, "Send")
+    expect(page.get_by_label("Terminal", exact=True).get_by_text("red", exact=True)).to_have_css(
+        "color", "rgb(242, 122, 122)"
+    )
+    press(page, "Up")
+    press(page, "Enter")
+    until(lambda: page.wait_for_timeout(20) or (world.home / "runs").read_text() == "run\nrun\n")
+    fits(page)
+
+
+def answer_a_client(world, page):
+    token = world.json("mcp", "token", "editor")["token_file"]
+    page.goto(f"{page.url.partition('#')[0]}#/clients")
+    press(page, "Grant a lease")
+    press(page, "Grant")
+    press(page, "Yes")
+    expect(page.get_by_text("Lease on job", exact=True)).to_be_visible()
+    with connect(world, "--token-file", token) as client:
+        client.call("todo_add", text="from the editor")
+    page.get_by_role("link", name="Waiting").click()
+    press(card(page, "from the editor"), "Approve")
+    page.get_by_role("link", name="Todos").click()
+    page.get_by_role("checkbox", name="from the editor").click()
+    expect(page.get_by_role("checkbox", name="from the editor")).to_be_checked()
+
+
+def speak(world, page):
+    talk = page.get_by_role("button", name="Hold to talk")
+    with page.expect_response("**/speech") as reply:
+        talk.hover()
+        page.mouse.down()
+        expect(talk).to_have_attribute("aria-pressed", "true")
+        page.wait_for_timeout(4000)  # for as long as the sentence takes
+        page.mouse.up()
+    assert reply.value.body().startswith(b"RIFF")
+    expect(page.get_by_label("tess's reply")).to_contain_text("job")
+    page.locator("#say").fill("kill job")
+    page.keyboard.press("Enter")
+    press(page.get_by_label("tess's reply"), "Yes")
+    world.await_state("job", "died")
+    page.keyboard.press("Escape")
+
+
+def lose_the_connection(world, page, server):
+    # The order arrives, and neither its answer nor any news gets back.
+    words = page.get_by_label("Add a todo")
+    page.route("**/api/do", lambda route: (page.evaluate("window.stop()"), route.fetch(), route.abort()))
+    page.route("**/api/events", lambda route: route.abort())
+    words.fill("only once")
+    press(page, "Add")
+    expect(page.get_by_role("status")).to_contain_text("Not connected. This is as it was at")
+    expect(words).to_have_value("only once")
+    page.unroute_all(behavior="wait")
+    expect(words).to_be_empty()
+    assert [todo.text for todo in todos.open_items()] == ["only once"]
+
+    words.fill("half writ")
+    server.stop()
+    expect(page.get_by_role("status")).to_be_visible()
+    press(page, "Add")
+    expect(page.get_by_role("alert").last).to_contain_text("nothing was sent")
+    server = web.Server(world, port=server.port)
+    expect(page.get_by_role("status")).to_be_hidden()
+    page.reload()
+    expect(words).to_have_value("half writ")
+    assert len(todos.open_items()) == 1
+    return server
+
+
+@pytest.mark.parametrize("size", web.SIZES)
+def test_a_device_pairs_talks_loses_its_connection_and_is_revoked(world, size):
+    world.cwd = world.repo
+    said = synthesize(world, "What is the status?")
+    microphone = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+    server = web.Server(world)
+    with web.chromium(world, *microphone, f"--use-file-for-fake-audio-capture={said}%noloop") as browser:
+        page = web.open_page(browser, server.url, size, service_workers="block")
+        for code in ("WRONG", server.link[-14:]):
+            page.get_by_label("Pairing code").fill(code)
+            press(page, "Pair")
+            expect(page.get_by_text("That code is wrong" if code == "WRONG" else "No sessions yet")).to_be_visible()
+        use_terminal(world, page)
+        answer_a_client(world, page)
+        speak(world, page)
+        server = lose_the_connection(world, page, server)
+        world.tess("serve", "revoke", "all")
+        expect(page.get_by_role("heading")).to_have_text("This device was unpaired")
+        assert not page.evaluate("localStorage.length") and not page.faults
+    server.stop()
+
+
+def test_it_can_be_installed_and_opens_while_tess_is_away(world):
+    server = web.Server(world)
+    with web.chromium(world) as browser:
+        page = web.open_page(browser, server.link, "desktop")
+        expect(page.get_by_text("No sessions yet")).to_be_visible()
+        assert "pair" not in page.url
+        faults = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")["installabilityErrors"]
+        assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
+        assert page.evaluate("performance.getEntries().reduce((sum, e) => sum + (e.transferSize ?? 0), 0)") < 150_000
+        page.keyboard.press("n")
+        expect(page.get_by_role("heading", name="New session")).to_be_visible()
+        until(lambda: page.evaluate("caches.match('/js/app.js').then(Boolean)"))
+        server.stop()
+        page.reload()
+        expect(page.get_by_role("status")).to_have_text("Not connected.")
