@@ -30,7 +30,8 @@ def stop(fleet: Sequence[Record]) -> None:
     for record in fleet:
         records.update_launch(records.update(record, stopped=True), starting=0)
     daemons = [words for record in fleet if (words := agents.get(record.agent).daemon)]
-    left = processes.end([pane.pid for _, pane in panes if not pane.dead], launches, daemons) if launches else []
+    roots = [pane.pid for _, pane in panes if not pane.dead]
+    left = processes.end(roots, launches, daemons, _own_folders(fleet)) if launches else []
     for socket in {record.launch.socket for record, _ in panes}:
         tmux.close(socket, [pane.id for record, pane in panes if record.launch.socket == socket])
     for record in fleet:
@@ -39,6 +40,13 @@ def stop(fleet: Sequence[Record]) -> None:
         previews.end(record)
     if left:
         raise TessError(f"process {left[0]} would not end; end it by hand and try again")
+
+
+def _own_folders(fleet: Sequence[Record]) -> dict[str, float]:
+    """Their worktrees, if no other session is still at work there."""
+    busy = {record.feature.lower() for record in records.open_sessions() if not record.stopped}
+    alone = (record for record in fleet if record.feature and record.feature.lower() not in busy)
+    return {os.path.realpath(record.dir): record.launch.launched for record in alone if record.launch.launched}
 
 
 def close(fleet: Sequence[Record]) -> None:
