@@ -30,9 +30,15 @@ def test_the_wheel_holds_every_source_file_under_one_import_name(world, clone):
 @pytest.mark.timeout(900)
 def test_the_installer_leaves_a_tess_that_works_without_the_clone(world, clone):
     earlier = world.write(".local/bin/tess", "the earlier tess")
+    project = (clone / "pyproject.toml").read_text()
+    (clone / "pyproject.toml").write_text(project.replace("pywhispercpp>=", "pywhispercpp>=99"))  # there is no wheel
     first = world.run(clone / "install.sh", "--yes", "--minimal", "--", "status", "--json", timeout=800)
     assert json.loads(first.stdout) == []
-    assert "say or type" in world.run(clone / "install.sh", "--minimal", timeout=300).stdout
+    assert "tess cannot listen without pywhispercpp; type instead" in first.stderr
+
+    (clone / "pyproject.toml").write_text(project)
+    again = world.run(clone / "install.sh", "--minimal", timeout=300)
+    assert "say or type" in again.stdout and "cannot listen" not in again.stderr
     assert [kept.read_text() for kept in earlier.parent.glob("tess.before-*")] == ["the earlier tess"]
     assert list((world.home / ".local/share/tess/venv").glob("lib/*/site-packages/tess/shell/__pycache__/cli.*.pyc"))
 
