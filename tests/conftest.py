@@ -4,6 +4,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import platforms
 from tests.support.world import World
 
 settings.register_profile(
@@ -11,6 +12,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 tempfile.gettempdir()  # remembered from here on, so that no later test inherits a world's TMPDIR
+
+
+def pytest_collection_modifyitems(items):
+    left_out = platforms.linux_only() if platforms.ON_MAC else ()
+    for item in items:
+        if item.nodeid.startswith(left_out):
+            item.add_marker(pytest.mark.skip(reason="it needs Linux"))
 
 
 @pytest.fixture(autouse=True)

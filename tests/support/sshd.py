@@ -1,6 +1,7 @@
 """A second machine: a real sshd on loopback, whose one account lives in a world of its own."""
 
-import getpass
+import os
+import pwd
 import shlex
 import shutil
 import socket
@@ -9,14 +10,17 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.platforms import TRUE_UID
 from tests.support.world import World, free_port, until
+
+ACCOUNT = pwd.getpwuid(TRUE_UID)
 
 
 def ssh_host(world, name, port, more=""):
     """Add a host to the ssh configuration that tess is given, so that ssh never reads the real user's."""
     config = world.home / "ssh_config"
     with config.open("a") as out:
-        out.write(f"Host {name}\nHostName 127.0.0.1\nPort {port}\nUser {getpass.getuser()}\nIdentitiesOnly yes\n")
+        out.write(f"Host {name}\nHostName 127.0.0.1\nPort {port}\nUser {ACCOUNT.pw_name}\nIdentitiesOnly yes\n")
         out.write(f"IdentityFile {world.home}/key\nUserKnownHostsFile {world.home}/known_hosts\n{more}\n")
     world.env |= {"TESS_SSH_CONFIG": str(config), "TESS_HOSTS": f"{world.env.get('TESS_HOSTS', '')} {name}"}
 
@@ -36,24 +40,18 @@ def serve(world, remote, name="build", shell="/bin/bash"):
         f"SetEnv {variables}\nForceCommand {remote.write('entry', entry, 0o755)}\n",
     )
     sign_in(remote)
-    # sshd wants a folder in /run and notes logins in /var/log, so it gets its own of both.
-    apart = 'mount -t tmpfs none /run && mount -t tmpfs none /var/log && mkdir /run/sshd && exec "$@"'
-    remote.start(
-        "unshare",
-        "-m",
-        "sh",
-        "-c",
-        apart,
-        "sh",
-        shutil.which("sshd", path=world.env["PATH"]),
-        "-D",
-        "-f",
-        config,
-        "-E",
-        remote.home / "sshd.log",
-    )
+    sshd = shutil.which("sshd", path=world.env["PATH"])
+    remote.start(*_as_the_true_user(), sshd, "-D", "-f", config, "-E", remote.home / "sshd.log")
     until(lambda: _listens(port), what=(remote.home / "sshd.log").read_text)
     ssh_host(world, name, port)
+
+
+def _as_the_true_user():
+    """As root, sshd wants a folder in /run and notes logins in /var/log. One that only seems to be root cannot work."""
+    if not TRUE_UID:
+        apart = 'mount -t tmpfs none /run && mount -t tmpfs none /var/log && mkdir /run/sshd && exec "$@"'
+        return ["unshare", "-m", "sh", "-c", apart, "sh"]
+    return [] if os.getuid() else ["unshare", f"--map-user={TRUE_UID}", f"--map-group={ACCOUNT.pw_gid}"]
 
 
 def sign_in(remote):

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.support import platforms
+
 SUPPORT = Path(__file__).parent
 TOOLS = Path(os.environ.get("TESS_TEST_TOOLS") or Path.home() / ".cache/tess-tests")
 API_KEY = "made-up-key-00000000000000000000"
@@ -42,7 +44,7 @@ class World:
         self.env = {
             "HOME": str(self.home),
             "PATH": os.pathsep.join(map(str, [*PATH, "/usr/bin", "/bin", "/usr/sbin"])),
-            "LANG": "C.UTF-8",
+            "LANG": "en_US.UTF-8" if platforms.ON_MAC else "C.UTF-8",
             "SHELL": "/bin/bash",
             "TERM": "xterm-256color",
             "TMPDIR": str(self.home / "tmp"),
@@ -66,6 +68,7 @@ class World:
 
     def run(self, *command, cwd=None, env=None, stdin="", code=0, timeout=120):
         """Run a program to its end. `code=None` accepts any exit status."""
+        platforms.require(command[0])
         done = subprocess.run(
             list(map(str, command)),
             cwd=cwd or self.cwd,
@@ -81,6 +84,7 @@ class World:
 
     def start(self, *command, cwd=None, env=None, **options):
         """Start a program, which ends with the world at the latest."""
+        platforms.require(command[0])
         options = {"stdin": subprocess.DEVNULL, "text": True} | options
         process = subprocess.Popen(list(map(str, command)), cwd=cwd or self.cwd, env=self.env | (env or {}), **options)
         self.started.append(process)
@@ -163,8 +167,7 @@ class World:
     @cached_property
     def model_url(self):
         """The mock model, which logs each request to `model.jsonl` in the home."""
-        routes = Path("/proc/net/route").read_text().splitlines()[1:]
-        assert not routes, "agents run with loopback only; start this through tests/sandbox"
+        assert platforms.has_only_loopback(), "agents run with loopback only; start this through tests/sandbox"
         return self._serve("mock_model.py", "--log", self.home / "model.jsonl")
 
     def use_claude(self):
@@ -231,7 +234,7 @@ class World:
     def _owns(self, process):
         try:
             return process.pid != os.getpid() and process.environ().get("HOME") == str(self.home)
-        except psutil.Error:
+        except (psutil.Error, SystemError):
             return False
 
     def __enter__(self):
