@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .pull import Pull
-from .reserved import REQUEST
+from .reserved import COVEN, REQUEST
 from .state import Need, State
 
 Ending = Literal["", "finished", "asked", "stopped", "interrupted"]  # stopped: by an error or a guard
@@ -73,3 +73,8 @@ class Row:
     def is_request(self) -> bool:
         """It is no session, but a call by an MCP client that waits for the user to approve or deny it."""
         return self.agent == REQUEST
+
+    @property
+    def in_coven(self) -> bool:
+        """The Coven daemon runs it, so tess has no record and no pane of it."""
+        return self.id.startswith(f"{COVEN}:")

@@ -3,12 +3,14 @@
 from typing import Any
 
 from ...base.user import User
+from ...sessions.reserved import COVEN
+from ...sessions.system import coven
 from .. import table
 from ..plan.yes import Yes
 from ..policy import rules
 from ..table import Trait
 from ..table.result import Result
-from ..table.step import Step
+from ..table.step import Step, target
 
 
 def run(user: User, step: Step, yes: Yes | None = None, *, recover: bool = True) -> Result[Any]:
@@ -16,6 +18,11 @@ def run(user: User, step: Step, yes: Yes | None = None, *, recover: bool = True)
     rules.require(step, yes)
     if recover:
         catch_up(user, step)
+    if step.slots.get(COVEN) or (target(step) and coven.is_there()):
+        from . import coven as in_coven
+
+        if result := in_coven.run(user, step, yes):
+            return result
     return table.verbs()[step.verb].handler(user, **step.slots)
 
 

@@ -74,7 +74,7 @@ def sessions_of(step: Step) -> frozenset[str]:
         return frozenset()
     from ...sessions.store import records
 
-    return frozenset(record.id for record in (records.open_sessions() if name == ALL else records.answering_to(name)))
+    return frozenset(record.id for record in (records.open_sessions() if name == ALL else records.meant_by(name)))
 
 
 def later_step(step: Step) -> Step | None:

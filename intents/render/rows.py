@@ -23,6 +23,9 @@ def asking(row: "Row", hints: bool = True) -> list[Line]:
         how = f"sign in with tess attach {row.name}, then" if row.needs is Need.SIGN_IN else "after that,"
         hint = [Span(f"    {how} tell it to carry on" if row.turns else f"    see tess attach {row.name}", "dim")]
         return [Span(f"    {shorten(row.detail, 300)}", "warn"), *hint * hints]
+    if row.in_coven and row.state is State.BLOCKED:
+        hint = [Span(f"    answer it with tess attach {row.name}", "dim")]
+        return [Span(f"    {shorten(row.detail, 300)}", "warn"), *hint * hints]
     if not row.dialog:
         return []
     asked = row.detail if len(row.detail) <= MAX_SHOWN else shorten(row.detail, MAX_SHOWN)

@@ -12,7 +12,7 @@ from ..pull_requests.standing import Standing, Standings
 from ..row import Row
 from ..state import Need, State
 from ..store import queue, records
-from ..system import tmux
+from ..system import coven, tmux
 from ..worktrees import changes
 from ..worktrees.setup import install_state
 from . import progress
@@ -22,8 +22,21 @@ _ORDER = {state: at for at, state in enumerate(State)}
 
 
 def take(seen: Sequence[Look] | None = None) -> list[Row]:
-    """Whatever may need the user: the requests that wait, and then the sessions."""
-    return [*requests(), *sorted(rows(observe.many(records.open_sessions()) if seen is None else seen), key=urgency)]
+    """Whatever may need the user: the requests that wait, and then the sessions. Without `seen`, Coven's too."""
+    found = rows(seen) if seen is not None else [*rows(observe.many(records.open_sessions())), *of_coven()[0]]
+    return [*requests(), *sorted(found, key=urgency)]
+
+
+def of_coven() -> tuple[list[Row], str]:
+    """The sessions of the Coven daemon, or else why one that runs could not be asked."""
+    if not coven.is_there():
+        return [], ""
+    from .coven import listing
+
+    try:
+        return listing.rows(), ""
+    except TessError as error:
+        return [], str(error)
 
 
 def urgency(row: Row) -> tuple[int, int]:

@@ -49,7 +49,8 @@ def dead() -> list[str]:
     """The sessions that ended without being asked to, as in a reboot."""
     from ..fleet import snapshot
 
-    return [row.name for row in snapshot.take() if row.state is State.DIED and not row.stopped]
+    rows = snapshot.take(snapshot.looks(records.open_sessions()))
+    return [row.name for row in rows if row.state is State.DIED and not row.stopped]
 
 
 def _wanted(name: str) -> tuple[list[Record], Kept | None]:

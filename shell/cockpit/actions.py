@@ -62,9 +62,15 @@ def menu(at: At) -> None:
         items["always approve this"] = lambda: at.run("approve", always=True, dialog=row.dialog)
     if row.options:
         items["answer"] = lambda: steering.answer(at)
-    if row.state is State.DIED:
+    if row.in_coven:
+        items |= {
+            "attach": lambda: at.run("attach"),
+            "tell": lambda: at.run("tell", text=at.desk.ask(f"tell {row.name}")),
+            "stop its agent": lambda: at.run("kill"),
+        }
+    elif row.state is State.DIED:
         items["reopen"] = lambda: at.desk.run("reopen", name=row.name)
-    if not row.is_request:
+    if not (row.is_request or row.in_coven):
         items |= {
             "diff": lambda: at.read("diff", full=True),
             "last turn": lambda: at.read("diff", full=True, turn=True),

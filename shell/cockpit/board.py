@@ -13,10 +13,11 @@ from ...base.user import Choice
 from ...intents.render import pulls
 from ...intents.render.rows import STYLES, lasted, style, work_facts
 from ...sessions.fleet import snapshot
+from ...sessions.fleet.coven import screens
 from ...sessions.row import Row
 from ...sessions.state import State
 from ...sessions.worktrees import changes, repos
-from ..news import Inbox
+from ..news import Inbox, tally
 from . import arrangement
 from .page import Page
 
@@ -26,6 +27,7 @@ NAME_WIDTH = 22
 HINT = "? help · n new · Enter jump · m menu · / say · Ctrl-T talk · q quit"
 ASKED_HINT = "? help · y yes · d deny · i interrupt · Enter jump · m menu · / say · q quit"
 SEEN_SECONDS = 0.3
+COVEN_SECONDS = 1
 EMPTY = ("n starts an agent in this project, t a terminal, u a ritual.", "p adds another project.")
 
 
@@ -40,6 +42,8 @@ class Board(Page):
         self.hidden: frozenset[str] = frozenset()
         self.only = ""
         self._previewed = ("", 0.0)
+        self._guests: tuple[list[Row], str] = ([], "")
+        self._guests_due = 0.0
 
     @property
     def row(self) -> Row | None:
@@ -62,6 +66,8 @@ class Board(Page):
     def refresh(self) -> None:
         rows, self.hidden = self._inbox.rows or (), arrangement.hidden()
         changes.refresh_later(row.dir for row in rows if row.dir)
+        guests, trouble = self._of_coven()
+        rows = sorted([*rows, *guests], key=snapshot.urgency) if guests else rows
         # A blocked session needs the user, so nothing hides it.
         shown = [row for row in rows if row.state is State.BLOCKED or self._admits(row)]
         self._rows = {_key(row): row for row in shown}
@@ -70,7 +76,9 @@ class Board(Page):
             self.choose(_key(shown[0]))
         notes = [f"{len(rows) - len(shown)} hidden"] if len(shown) < len(rows) else []
         notes += [f"only {Path(self.only).name}"] if self.only else []
-        self.title = [Span("tess  ", "bold"), *self._inbox.summary(), *(Span(f" · {note}", "dim") for note in notes)]
+        notes += [trouble] if trouble else []
+        summary = tally(rows) if guests and not self._inbox.trouble else self._inbox.summary()
+        self.title = [Span("tess  ", "bold"), *summary, *(Span(f" · {note}", "dim") for note in notes)]
         row = self.row
         if (dialog := row.dialog if row else "") != self._previewed[0]:
             self._previewed = (dialog, time.monotonic())
@@ -78,6 +86,13 @@ class Board(Page):
         self.heading, self.detail = (
             (_heading(row), _preview(row)) if row else ([], [Span(line, "dim") for line in EMPTY])
         )
+
+    def _of_coven(self) -> tuple[list[Row], str]:
+        """Seldom, and more seldom when the daemon is slow, since the whole page waits for it."""
+        if (began := time.monotonic()) >= self._guests_due:
+            self._guests = snapshot.of_coven()
+            self._guests_due = began + max(COVEN_SECONDS, 5 * (time.monotonic() - began))
+        return self._guests
 
     def _admits(self, row: Row) -> bool:
         return row.id not in self.hidden and self.only in ("", row.project)
@@ -123,6 +138,8 @@ def _heading(row: Row) -> list[Line]:
 
 def _preview(row: Row) -> list[Line]:
     try:
+        if row.in_coven:
+            return list(_squeezed(screens.cached(row.id.partition(":")[2]).text).split("\n"))
         return [] if row.is_request else list(_squeezed(snapshot.read_pane(row.name)).split("\n"))
     except TessError as error:
         return [Span(str(error), "dim")]

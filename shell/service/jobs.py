@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ...sessions.fleet import orders, watch
+from ...sessions.fleet.coven import messages as coven
 from ...sessions.guards import budgets
 from ...sessions.launch import overspending
 from ...sessions.panes import delivery
@@ -48,6 +49,7 @@ JOBS = (
         due=overspending.due,
         limit=overspending.STAY_SECONDS + 60,
     ),
+    Job(coven.JOB, "tess.sessions.fleet.coven.messages:send_queued", due=lambda rows: coven.counts(), rest=1),
     Job("changes", "tess.sessions.worktrees.changes:refresh_all"),
     Job(
         "install",

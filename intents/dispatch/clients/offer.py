@@ -5,6 +5,7 @@ from typing import Any
 
 from ....base.errors import UsageError, unknown
 from ....base.text import shorten
+from ....sessions.reserved import COVEN
 from ... import table
 from ...table import Reach, Verb, command_line
 from ...table.slots import Slot
@@ -24,7 +25,9 @@ def slots(verb: Verb) -> dict[str, Slot]:
     return {
         name: slot
         for name, slot in verb.slots.items()
-        if slot.arg.kind not in ("path", "rest") and name != CLIENT_SLOT and (not slot.arg.hidden or name == "dialog")
+        if slot.arg.kind not in ("path", "rest")
+        and name not in (CLIENT_SLOT, COVEN)
+        and (not slot.arg.hidden or name == "dialog")
     }
 
 

@@ -62,6 +62,7 @@ def spawn(
         int | None, Arg("work on this GitHub issue, which its pull request then closes", label="N")
     ] = None,
     pr: Annotated[int | None, Arg("work on this pull request", label="N")] = None,
+    coven: Annotated[bool, Arg("have the Coven daemon run it, with no guards", user_only=True)] = False,
     owner: Annotated[str, Arg("the client that asks for it", hidden=True)] = "",
     dry_run: DryRun = False,
 ) -> "Result[list[Row]] | Result[list[dict[str, object]]]":

@@ -43,10 +43,16 @@ def status(
 
     one = session not in (None, ALL)
     requests = [row for row in snapshot.requests() if not one or session in (row.name, row.owner)]
-    just_it = [row.name for row in requests] == [session]
+    guests, trouble = snapshot.of_coven()
+    guests = [row for row in guests if not one or row.name == session]
+    just_it = [row.name for row in (*requests, *guests)] == [session]
     looks = snapshot.looks([] if just_it else records.matching(session) if session and one else records.open_sessions())
     rows, evidence = sorted(snapshot.rows(looks), key=snapshot.urgency), {x.record.id: x.evidence for x in looks}
     changes.refresh_later(row.dir for row in rows)
+    rows = sorted([*rows, *guests], key=snapshot.urgency)
+    evidence |= {row.id: (("Coven", "its record there, and the output that it kept"),) for row in guests}
+    if trouble:
+        user.show(Span(trouble, "warn"))
     if not rows and not requests:
         return Result([], [NO_SESSIONS], "There are no sessions.")
     lines = request_lines(requests)

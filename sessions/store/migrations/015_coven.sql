@@ -1,0 +1,7 @@
+-- Messages that wait for a session of the Coven daemon, which has no row in `sessions`.
+CREATE TABLE coven_messages (
+    id INTEGER PRIMARY KEY,
+    socket TEXT NOT NULL,
+    session TEXT NOT NULL,
+    text TEXT NOT NULL
+);
