@@ -19,6 +19,7 @@ import argparse
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 
 from benchmarks.delivery_audit import FAULTS
 from benchmarks.delivery_sitting import STATES, Sitting
@@ -46,16 +47,12 @@ def main():
     args = parser.parse_args()
 
     shares = {agent: len(range(at, args.count, len(args.agents))) for at, agent in enumerate(args.agents)}
-    plans = [
-        (Sitting(agent, f"{args.seed} {first}", args.settings), min(SITTING, share - first))
-        for agent, share in shares.items()
-        for first in range(0, share, SITTING)
-    ]
-    sittings = [sitting for sitting, _ in plans]
+    plans = [(agent, first) for agent, share in shares.items() for first in range(0, share, SITTING)]
+    sittings = [Sitting(agent, f"{args.seed} {first}", args.settings) for agent, first in plans]
+    counts = [min(SITTING, shares[agent] - first) for agent, first in plans]
     with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:
-        runs = [pool.submit(sitting.run, count, list(args.states)) for sitting, count in plans]
-        for one, run in zip(sittings, runs, strict=True):
-            one.sent, one.faults, one.notes = run.result()
+        for one, found in zip(sittings, pool.map(Sitting.run, sittings, counts, repeat(args.states)), strict=True):
+            one.sent, one.faults, one.notes = found
             heading = f"{one.agent}, {len(one.sent)} messages, with: {', '.join(one.settings) or 'defaults'}"
             print(heading, *one.notes, sep="\n  ", file=sys.stderr)
 

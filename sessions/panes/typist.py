@@ -252,6 +252,13 @@ def _await_reading(look: Look, message: Message) -> str:
         return "it is being edited" if box.holds(look, message) else obstacle(look) if look.box is None else ""
     if waited < STEADY_SECONDS or _is_read(agents.get(record.agent), records.fresh(record), message):
         return _CHECKING if queue.fresh(message).is_unread else ""
+    with room(look):  # a hook's words do not fit a cramped pane
+        return _account_for(_at_box(look) if look.is_cramped else look, message, waited)
+
+
+def _account_for(look: Look, message: Message, waited: float) -> str:
+    """For a message that an idle agent has not read for that long."""
+    record = look.record
     if look.refusal:
         activity.disown(record, f"{message.token} {message.text}")
         _refuse(record, message, f"a hook refused it: {look.refusal}")

@@ -60,6 +60,12 @@ def test_a_spawn_fails_with_the_words_of_a_hook_that_refuses_its_task(world, age
     assert world.json("status") == []
 
 
+def test_a_hooks_words_are_read_in_a_small_pane(world):
+    with_settings(world, "codex", HOOK)
+    world.tmux("resize-window", "-t", spawn(world, "codex", "one")["pane"], "-x", 40, "-y", 10)
+    assert OBJECTION in told(world, FORBIDDEN, code=1)["reason"]
+
+
 def test_a_message_that_a_quick_hook_refuses_is_not_sent_again(world):
     log = world.home / "refusals"
     hook = {"type": "command", "command": f"if grep -q {FORBIDDEN}; then echo no | tee -a {log} >&2; exit 2; fi"}
