@@ -56,7 +56,7 @@ class Look(NamedTuple):
 
     @property
     def is_cramped(self) -> bool:
-        return bool(self.pane and (0 < self.pane.width < CRAMPED[0] or 0 < self.pane.height < CRAMPED[1]))
+        return bool(self.pane and _is_cramped(self.pane))
 
 
 def many(fleet: Sequence[Record]) -> list[Look]:
@@ -128,7 +128,7 @@ def judge(record: Record, pane: Pane | None) -> Look:
     seen = screen.match(rules, pane.text) or (None if own else _unknown_screen(agent, record, pane))
     if in_view := bool(seen and seen.rule.means == "view"):
         seen = seen if not own and not record.reported.in_turn else None
-    state = own.state if own else seen.rule.state if seen else _AFTER_HOOK.get(record.reported.event, State.WORKING)
+    state = own.state if own else seen.rule.state if seen else _by_its_hooks(agent, record, pane)
     look = Look(record, state, "", pane, evidence=_evidence(record, pane, own, seen), in_view=in_view)
     look = look._replace(starting=bool(own and own.starting), delegating=bool(own and own.delegating))
     undrawn = own and not own.detail and not seen and record.reported.age < DRAWING_SECONDS
@@ -149,6 +149,16 @@ def judge(record: Record, pane: Pane | None) -> Look:
     refusal = screen.gist(seen.detail) if seen and seen.rule.means == "refusal" else ""
     shown = f"a hook refused its prompt: {refusal}" if refusal else seen and seen.detail
     return look._replace(detail=trouble or shown or (own and own.detail) or "", refusal=refusal)
+
+
+def _is_cramped(pane: Pane) -> bool:
+    return 0 < pane.width < CRAMPED[0] or 0 < pane.height < CRAMPED[1]
+
+
+def _by_its_hooks(agent: Agent, record: Record, pane: Pane) -> State:
+    """Before its first prompt only its box shows that it is up, and a cramped pane may never show that."""
+    unprompted = agent.hooks.hooked and record.reported.event in ("", "start") and not record.reported.in_turn
+    return State.IDLE if unprompted and _is_cramped(pane) else _AFTER_HOOK.get(record.reported.event, State.WORKING)
 
 
 def _halt(look: Look, own: Sign | None, seen: Match | None) -> Halt | None:
@@ -187,6 +197,7 @@ def _unknown_screen(agent: Agent, record: Record, pane: Pane) -> Match | None:
         abs(time.time() - pane.activity) > agent.screen.quiet_seconds + 1
         and pane.text.strip()
         and not record.reported.event
+        and not (agent.hooks.hooked and _is_cramped(pane))
     )
     return screen.match([*screen.ANY_MENU, *([screen.Rule("menu", r"\Z")] if quiet else [])], pane.text)
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.sessions import agents
+from tess.sessions.panes import observe
 from tess.sessions.system.tmux import Pane
 from tests.sessions.agents.test_screens import SCREENS, look_at, text_of
 from tests.support.records import record_of
@@ -107,6 +108,13 @@ def test_opencode_s_chosen_button_is_known_by_its_colour():
     assert [cursor(232, 8, 8), cursor(8, 232, 8), cursor(8, 8, 8)] == [0, 1, None]
     assert opencode.keyboard.answer(record_of("id", "one", "opencode"), dialog._replace(selected=1), 0) == ["Left"]
     assert not opencode.keyboard.answer(record_of("id", "one", "opencode"), dialog, 0)
+
+
+@pytest.mark.parametrize(("agent", "event"), [("opencode", "start"), ("gemini", "start"), ("kimi", "")])
+def test_an_agent_without_a_task_is_idle_in_a_pane_too_small_for_its_box(agent, event):
+    pane = Pane("%1", text="  ┃\n  ~/app:oneis the 1.19.5\n", width=40, height=10)
+    assert observe.judge(record_of("id", "one", agent, event=event), pane).state == "idle"
+    assert observe.judge(record_of("id", "one", agent, event="start", in_turn=True), pane).state == "working"
 
 
 LINES = sorted({line for name in EXPECTED for line in (SCREENS / f"{name}.txt").read_text().splitlines()})
