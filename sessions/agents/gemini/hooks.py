@@ -56,7 +56,8 @@ class GeminiHooks(StandardHooks):
         if verdict.refusal:
             halt = {"continue": False, "stopReason": verdict.refusal} if verdict.halt else {}
             return {"decision": "deny", "reason": verdict.refusal, **halt}
-        return {"hookSpecificOutput": {"tool_input": {"command": verdict.command}}} if verdict.command else None
+        changed = {**hook.arguments, "command": verdict.command}  # it replaces the arguments, and merges nothing
+        return {"hookSpecificOutput": {"tool_input": changed}} if verdict.command else None
 
 
 class GeminiConfinement(Confinement):
