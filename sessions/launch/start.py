@@ -41,7 +41,8 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
     earlier = records.fresh(record).reported
     with store.transaction():
         records.update(record, stopped=False)
-        records.update_reported(record, **Reported(earlier.conversation, earlier.transcript)._asdict())
+        lasting = Reported(earlier.conversation, earlier.transcript, resets_at=earlier.resets_at)
+        records.update_reported(record, **lasting._asdict())
         record = records.update_launch(record, mark=os.urandom(8).hex(), starting=os.getpid(), socket="", pane="")
     tally.restart(record)
     record = verify(_open_pane(user, record, prompt), bool(prompt))

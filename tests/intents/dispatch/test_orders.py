@@ -112,6 +112,12 @@ def test_an_agent_carries_on_when_its_limit_resets(world):
     until(lambda: states(world) == {1: "done"}, 120, lambda: world.row("one"))
     await_reply(world, "one", "carried on")
 
+    world.tess("when", "limit-resets", "one", "--", "tell", "it", "SAY: after the reboot")
+    world.tess("kill", "one", "--yes")
+    records.update_reported(records.get("one"), resets_at=1)
+    world.tess("reopen", "one")
+    await_reply(world, "one", "after the reboot")
+
 
 def test_a_client_orders_and_undoes_only_with_the_users_yes_and_sees_only_its_own(world):
     use(world, "claude")
