@@ -51,6 +51,7 @@ class Trait(Flag):
     RECOVERS_FIRST = auto()  # what a killed tess left half done is dealt with before it runs
     ANSWERS = auto()  # it answers an agent's dialog, and its slot `dialog` ties it to the one that was shown
     STARTS = auto()  # it starts a session, which "it" then means
+    REVIVES = auto()  # it starts the agents of earlier sessions; the prompt waits for those no longer than for new ones
     LEASES = auto()  # it gives rights on a session, so a client may ask for it on one that is out of its reach
     LISTS_FLEET = auto()  # without a session, it lists those of every host
     TAKES_FEATURE = auto()  # in a session's place it also takes a feature that has none

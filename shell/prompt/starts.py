@@ -1,7 +1,7 @@
 """Starting agents without holding up the prompt.
 
-A step that starts a session has the terminal, for its questions and for Ctrl-C, until the agent has its pane. If the
-agent is slow after that, the prompt comes back, and the result is shown when it is there.
+A step that starts or reopens a session has the terminal, for its questions and for Ctrl-C, until the agent has
+its pane. If the agent is slow after that, the prompt comes back, and the result is shown when it is there.
 """
 
 import os
@@ -32,7 +32,7 @@ class Starts:
         self._running: list[_Start] = []
 
     def run(self, user: User, work: Work) -> Result[Any]:
-        known = {record.id for record in records.open_sessions()}
+        known = {record.launch.mark for record in records.open_sessions()}
         start, began = _Start(user, work, self._later), time.monotonic()
         try:
             return self._attend(start, known, began)
@@ -45,7 +45,8 @@ class Starts:
     def _attend(self, start: "_Start", known: set[str], began: float) -> Result[Any]:
         while not start.outcome.done():
             start.serve()
-            new = [r for r in records.open_sessions() if r.id not in known and r.launch.starting == os.getpid()]
+            ours = (record for record in records.open_sessions() if record.launch.starting == os.getpid())
+            new = [record for record in ours if not record.launch.mark or record.launch.mark not in known]
             if time.monotonic() - began > PATIENCE_SECONDS and new and all(record.launch.pane for record in new):
                 start.leave()
                 self._running.append(start)

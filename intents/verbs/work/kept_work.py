@@ -24,7 +24,7 @@ DAY_SECONDS = 86400
     "bring back a session that was torn down or has died, with its work and conversation",
     Risk.CHANGE,
     "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.FINDS_TARGETS,
+    traits=Trait.RECOVERS_FIRST | Trait.FINDS_TARGETS | Trait.REVIVES,
     risk_for=lambda slots: Risk.HIGH if slots.get("name", "") in ("", ALL) else None,
     examples=(
         "reopen {name}",
