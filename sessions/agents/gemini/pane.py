@@ -54,7 +54,7 @@ RULES = (
     Rule("menu", _FOOT, 1, r"\1", _TOP, r"(How would you like to authenticate|Enter Gemini API Key)", means="sign-in"),
     Rule("menu", _FOOT, 1, r"\1", _TOP, r"(Usage limit reached for .*)", means="limit"),
     Rule("menu", _FOOT, top=_TOP),
-    Rule("working", r"^ Gemini CLI is restarting.*\Z"),
+    Rule("working", r"^ Gemini CLI is restarting.*(?:\n(?! ?╭|[▄─]{20}).*)*\Z", 14),
     Rule("working", r"\(esc to cancel, \w.*" + _ABOVE_BOX, 60),
     Rule("idle", r"^✕ \[(API Error.*?)\]?(?:\n[ ℹ].*){0,6}" + _ABOVE_BOX, 24, r"\1", means="error"),
     Rule(

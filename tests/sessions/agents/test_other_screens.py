@@ -117,6 +117,11 @@ def test_an_agent_without_a_task_is_idle_in_a_pane_too_small_for_its_box(agent, 
     assert observe.judge(record_of("id", "one", agent, event="start", in_turn=True), pane).state == "working"
 
 
+def test_gemini_s_answered_trust_dialog_is_no_dialog_while_it_restarts():
+    logged = " Gemini CLI is restarting to apply the trust changes...\n[SessionSummary] No session files found\n"
+    assert look("gemini", f"{text_of('gemini-startup-trust')}\n{logged}").state == "working"
+
+
 LINES = sorted({line for name in EXPECTED for line in (SCREENS / f"{name}.txt").read_text().splitlines()})
 
 
