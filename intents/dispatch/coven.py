@@ -16,7 +16,7 @@ from ...sessions.system.coven import Session
 from .. import table
 from ..plan.yes import Yes
 from ..render import receipts, spawns
-from ..table import Trait, inputs
+from ..table import Risk, Trait, inputs
 from ..table.result import Result
 from ..table.step import Step, only_reads, target
 
@@ -45,7 +45,7 @@ def run(user: User, step: Step, yes: Yes | None) -> Result[Any] | None:
     if handler := _HANDLERS.get(step.verb):
         return handler(user, name, session, step)
     if verb.has(Trait.TAKES_FEATURE) and listing.row(name, session, screens.ENDED).feature == name:
-        if session.ended or only_reads(step):
+        if session.ended or verb.risk is Risk.READ:
             return None
         raise TessError(f"Coven's agent may still write there; run tess kill {name} before {verb.command}")
     raise TessError(f"{name} is a Coven session, on which only {listed(['status', *_HANDLERS])} work")
