@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -12,11 +11,10 @@ import rattler
 
 
 async def install(folder, packages):
-    specs = [re.sub(r"(=[^=]+)=", r"\1 ", package) for package in packages]  # name=version=build
     shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as cache:
         gateway, system = rattler.Gateway(Path(cache, "index")), rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], specs, gateway, virtual_packages=system)
+        records = await rattler.solve(["conda-forge"], packages, gateway, virtual_packages=system)
         await rattler.install(records, folder, Path(cache, "packages"), show_progress=False)
 
 
