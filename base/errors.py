@@ -2,6 +2,10 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .offer import Offer
 
 
 class TessError(Exception):
@@ -10,6 +14,14 @@ class TessError(Exception):
     def __init__(self, message: str, code: int = 1) -> None:
         super().__init__(message)
         self.code = code
+
+
+class SetbackError(TessError):
+    """A failure that a conversation takes further: it has a form for speech, and perhaps a next step to offer."""
+
+    def __init__(self, message: str, spoken: str, about: str, offer: "Offer | None") -> None:
+        super().__init__(message)
+        self.spoken, self.about, self.offer = spoken, about, offer
 
 
 class UsageError(TessError):

@@ -25,6 +25,14 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else line[: max(width - 1, 0)].rstrip() + "…"
 
 
+def sentence(text: str, width: int) -> str:
+    """For speech: it ends with a stop, and if it is too long, says so after a whole word."""
+    line = " ".join(printable(text).split())
+    if len(line) > width:
+        return f"{line[:width].rsplit(' ', 1)[0].rstrip('.,;:')}, and so on."
+    return line if line.endswith((".", "?", "!")) else f"{line}."
+
+
 def unaccented(text: str) -> str:
     """Without case or accents."""
     if not text.isascii():

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from ..base import settings
 from ..base.display import Line, Span, asked, failed
-from ..base.errors import explain
+from ..base.errors import SetbackError, TessError, explain
 from ..base.offer import Offer
 from ..base.text import count, shorten
 from ..base.user import Answering, User
@@ -21,6 +21,7 @@ from ..intents.plan.context import Context
 from ..intents.plan.plan import Draft, Outcome, Plan
 from ..intents.plan.yes import Yes
 from ..intents.policy import policy, questions, rules, wording
+from ..intents.render.warnings import Warned
 from ..intents.table import Trait
 from ..intents.table.result import Result
 from ..intents.table.step import Step, only_reads, target
@@ -75,16 +76,26 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 class Conversation:
     """It never waits on a question of its own: the question is shown, and the next utterance answers it."""
 
-    def __init__(self, user: User, *, parser: Parser | None = None, starter: Starter | None = None) -> None:
-        """`starter` runs a step that starts a session, where no later step needs it, and may return before it ends."""
-        self._user, self._parser, self._starter = user, parser, starter
-        self._dialogue = Dialogue(rehearse=lambda step: dispatch.run(user, step))
+    def __init__(
+        self, user: User, *, parser: Parser | None = None, starter: Starter | None = None, by_ear: bool = False
+    ) -> None:
+        """`starter` runs a step that starts a session, where no later step needs it, and may return before it ends.
+
+        `by_ear`: nobody need be looking at the screen, so a dialog counts as shown only when the caller says so.
+        """
+        self._user, self._parser, self._starter, self.by_ear = user, parser, starter, by_ear
+        self._dialogue = Dialogue(rehearse=lambda step: dispatch.run(user, step), by_ear=by_ear)
         self._notices: set[str] = set()
 
     @property
     def pending(self) -> str:
         """The question that is open, if any."""
         return self._dialogue.pending
+
+    @property
+    def asked(self) -> Plan | None:
+        """What that question is about."""
+        return self._dialogue.asked
 
     @property
     def last(self) -> str | None:
@@ -116,10 +127,14 @@ class Conversation:
         """News reached the user. `shown`: with the whole dialog. `asked`: so that a bare yes or no answers it."""
         self._dialogue.told(row, shown, asked)
 
-    def saw(self, dialogs: Sequence[tuple[str, str]], about: str | None = None) -> None:
-        """The user had these (session, dialog) pairs before them in full, and "it" is now `about`."""
-        self._dialogue.saw(dialogs)
+    def saw(self, dialogs: Sequence[tuple[str, str]], about: str | None = None, *, listed: bool = True) -> None:
+        """The user had these (session, dialog) pairs in full, `listed` with their options. "It" is now `about`."""
+        self._dialogue.saw(dialogs, listed=listed)
         self._dialogue.about(about)
+
+    def heard(self) -> None:
+        """The open question has been read out to its end."""
+        self._dialogue.heard()
 
     def warm(self) -> None:
         """Load the models behind the user's back."""
@@ -143,8 +158,7 @@ class Conversation:
             plan = self.understand(text, live_context(rows, spoken=spoken, doubtful=doubtful))
             turn = self._put(plan) if plan.question else self.carry_out(plan, results)
             if results and (offer := results[-1].offer):
-                put = self.offer(offer)
-                turn = replace(turn, question=put.question, aloud=put.aloud, wants_yes=put.wants_yes)
+                turn = self._offering(turn, offer)
             return replace(turn, said=" ".join(filter(None, (_preface(plan), turn.said))))
         except BrokenPipeError:
             raise
@@ -152,7 +166,12 @@ class Conversation:
             failure = explain(error)
             self._user.show(failed(str(failure)))
             self.cancel()
-            return Turn(" ".join([*(r.spoken for r in results), str(failure)]), failure.code, results=tuple(results))
+            setback = failure if isinstance(failure, SetbackError) else None
+            said = [*(result.spoken for result in results), setback.spoken if setback else str(failure)]
+            turn = Turn(" ".join(said), failure.code, results=tuple(results))
+            if setback:
+                self._dialogue.about(setback.about)
+            return self._offering(turn, setback.offer) if setback and setback.offer else turn
 
     def understand(self, text: str, context: Context) -> Plan:
         """The plan, once the user has been told what these words drop, and which of them go unused."""
@@ -190,7 +209,14 @@ class Conversation:
                 names = ", ".join(" ".join(filter(None, (step.verb, target(step)))) for step in left)
                 self._user.show(Span(f"{count(len(left), 'step')} not run: {names}", "warn"))
         spoken = " ".join(result.spoken for result in results if result.spoken)
+        spoken += f" I did not run the {count(len(left), 'step')} after that." if left else ""
         return Turn(spoken, results[-1].code if results else 0, results=tuple(results))
+
+    def _offering(self, turn: Turn, offer: Offer) -> Turn:
+        with suppress(TessError):  # what happened stands without it
+            put = self.offer(offer)
+            return replace(turn, question=put.question, aloud=put.aloud, wants_yes=put.wants_yes)
+        return turn
 
     def _put(self, plan: Plan) -> Turn:
         self._user.show(*plan.screen, asked(plan.question))
@@ -199,7 +225,9 @@ class Conversation:
         )
 
     def _run(self, step: Step, yes: Yes | None, plan: Plan, begun: int) -> Result[Any]:
-        user = cast(User, Answering(self._user, plan.flags)) if plan.flags else self._user
+        warned = Warned(self._user)
+        user = cast(User, warned) if self.by_ear else self._user
+        user = cast(User, Answering(user, plan.flags)) if plan.flags else user
         if yes is None and plan.agreed and rules.finds_targets(step):  # what it finds was not in the question
             result = dispatch.command(user, step) if step.host else dispatch.picked(user, step)
         elif self._starter and "--json" not in plan.flags and all(map(_starts, plan.due[begun - 1 :])):
@@ -208,8 +236,8 @@ class Conversation:
             result = dispatch.run(user, step, yes)
         self._user.show(*([result.json()] if "--json" in plan.flags else result.screen))
         self._dialogue.about(result.about)
-        self._dialogue.saw(result.dialogs)
-        return result
+        self._dialogue.saw(() if self.by_ear else result.dialogs)
+        return result._replace(spoken=warned.added_to(result.spoken)) if self.by_ear else result
 
 
 def _starts(step: Step) -> bool:

@@ -9,7 +9,7 @@ from ...base.offer import Offer
 from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
-from ...sessions.state import State
+from ...sessions.state import Need, State
 from ..language import replies
 from ..language.replies import Kind
 from ..plan.context import Context, Readings
@@ -28,13 +28,21 @@ TOPIC_SECONDS = 60  # for this long after the user spoke of a session, news make
 
 
 class Dialogue:
-    """`rehearse` runs a dry run, for a question that has to say what it found."""
+    """`rehearse` runs a dry run, for a question that has to say what it found.
+
+    `by_ear`: the dialogs in a question count as shown only once it is `heard`.
+    """
 
     # A monotonic clock stops while a laptop sleeps.
-    def __init__(self, clock: Callable[[], float] = time.time, rehearse: policy.Rehearse | None = None) -> None:
+    def __init__(
+        self, clock: Callable[[], float] = time.time, rehearse: policy.Rehearse | None = None, *, by_ear: bool = False
+    ) -> None:
         self.last: str | None = None
-        self._clock, self._rehearse = clock, rehearse
+        self._clock, self._rehearse, self._by_ear = clock, rehearse, by_ear
         self._shown: dict[str, str] = {}
+        self._unheard: dict[str, str] = {}
+        self._awaited: tuple[Row, float] | None = None
+        """The session whose turn ended with a question, and when that was put to the user."""
         self._listed: dict[str, str] = {}
         """The dialogs whose options were shown last."""
         self._topic: tuple[str | None, float] = (None, 0)
@@ -48,6 +56,11 @@ class Dialogue:
         return self._question.plan.question if self._question and self._fresh(self._question) else ""
 
     @property
+    def asked(self) -> Plan | None:
+        """What the open question is about."""
+        return self._question.plan if self._question and self.pending else None
+
+    @property
     def offered(self) -> Sequence[Line]:
         """The step behind the open question, where that is an offer and so says only "it"."""
         return self._question.plan.screen if self._question and self._question.offer else ()
@@ -57,6 +70,7 @@ class Dialogue:
         context, before = self._context(bare), self._question
         plan = self._understand(text, context, parser)
         self._readings.clear()
+        self._awaited = None
         if before and plan.drafts is before.plan.drafts and plan.question:
             self._question = replace(before, asked=self._clock()) if words_of(text) else before
             return plan
@@ -99,21 +113,28 @@ class Dialogue:
             self.last = None if session in (ALL, NEW) else session
             self._topic = (self.last, self._clock())
 
-    def saw(self, dialogs: Sequence[tuple[str, str]]) -> None:
-        """These dialogs were shown in full, with their options."""
+    def saw(self, dialogs: Sequence[tuple[str, str]], *, listed: bool = True) -> None:
+        """These dialogs were shown in full; if `listed`, with their options."""
         self._shown.update(dialogs)
-        self._listed = dict(dialogs) or self._listed
+        self._listed = (listed and dict(dialogs)) or self._listed
+
+    def heard(self) -> None:
+        """The open question has been read out to its end, so its time starts now."""
+        if self._question:
+            self._shown.update(self._unheard)
+            self._question = replace(self._question, asked=self._clock())
 
     def told(self, row: Row, shown: bool, asked: bool) -> None:
         """News of a session reached the user."""
         self.last = row.name
+        self._awaited = (row, self._clock()) if asked and row.ended == "asked" else None
         if row.state is not State.BLOCKED:
             return
         if shown:
             self._shown[row.name] = row.dialog
         if shown and row.dialog_kind == "question":
             self._listed[row.name] = row.dialog
-        if asked:
+        if asked and row.needs in (None, Need.APPROVAL):
             context, drafts = Context(lambda: [row]), (Draft(Step("approve", {"session": row.name}, row.host or None)),)
             plan = policy.decide(drafts, context, REPLY)
             self._question = Question(plan, self._clock(), standing(drafts, context), about_dialog=True)
@@ -123,6 +144,7 @@ class Dialogue:
         dropped = self._question.plan.question if self._question else ""
         self._interrupted = self._question is not None
         self._question = self._previous = None
+        self._unheard = {}
         return dropped
 
     def _context(self, bare: Context) -> Context:
@@ -138,16 +160,36 @@ class Dialogue:
         if question and kind and not rest and (plan := short_reply(question, text, context)):
             return plan
         if not question and kind is Kind.YES and not rest and (self._question or self._interrupted):
-            return remark("That question has lapsed; say the command again.")
+            return self._to_an_agent(text, context) or remark("That question has lapsed; say the command again.")
         if command := pipeline.as_command(text, context):
             return command
         if question:
             return long_reply(question, text, context, lambda words: self._sentence(words, context, parser))
         return (
-            self._taken_back(text, context)
+            self._to_an_agent(text, context)
+            or self._taken_back(text, context)
             or self._afterthought(text, context)
             or self._sentence(text, context, parser)
         )
+
+    def _to_an_agent(self, text: str, context: Context) -> Plan | None:
+        """ "Yes", "no, keep it at 1.4" or "the second one", to the question that ended a turn, as it was said."""
+        if not self._awaited or not 0 <= self._clock() - self._awaited[1] < QUESTION_SECONDS:
+            return None
+        row, now, (kind, rest) = self._awaited[0], context.row(self._awaited[0].name), replies.read(text)
+        if not (kind in (Kind.YES, Kind.NO) or options.is_choice(text)) or "?" in text:
+            return None
+        command = pipeline.as_sentence(rest, context, "embedded") if rest and not options.is_choice(text) else None
+        if (
+            command
+            and command.sure
+            and any(draft.session and not draft.verb.has(Trait.ANSWERS) for draft in command.drafts)
+        ):
+            return None  # "okay, ship it" is for tess
+        if not now or (now.id, now.state, now.turns) != (row.id, row.state, row.turns):
+            return replace(remark(f"{row.name} has moved on since it asked, so I did nothing."), sure=False)
+        step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
+        return policy.decide([Draft(step)], context, REPLY)
 
     def _sentence(self, text: str, context: Context, parser: Parser) -> Plan:
         kind, rest = replies.read(text)
@@ -180,10 +222,12 @@ class Dialogue:
         self._interrupted = self._question is not None and plan.by != REPLY
         self._question = Question(plan, self._clock(), standing(plan.drafts, context)) if asks else None
         self._previous = Question(plan, self._clock(), None) if plan.outcome is Outcome.RUN else None
+        self._unheard = {}
+        shown = self._unheard if self._by_ear else self._shown
         for draft in plan.drafts:
             self.about(draft.session)
             if plan.outcome is Outcome.CONFIRM and draft.verb.has(Trait.ANSWERS):
-                self._shown.update((row.name, row.dialog) for row in policy.concerned(draft, context))
+                shown.update((row.name, row.dialog) for row in policy.concerned(draft, context))
 
     def _fresh(self, question: Question) -> bool:
         return 0 <= self._clock() - question.asked < QUESTION_SECONDS

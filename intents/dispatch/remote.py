@@ -69,7 +69,7 @@ def result(message: list[Any], host: Host) -> Result[Any]:
     spoken = sent["spoken"] and f"On {host.name}: {sent['spoken']}"
     dialogs = [(name, dialog) for name, dialog in sent["dialogs"]]
     outcome = Result(sent["data"], _lines(sent["screen"]), spoken, sent["code"], sent["about"], dialogs)
-    return outcome._replace(offer=_offer(sent.get("offer"), host))
+    return outcome._replace(offer=_offer(sent.get("offer"), host), in_full=sent.get("in_full", ""))
 
 
 def _offer(sent: list[Any] | None, host: Host) -> Offer | None:

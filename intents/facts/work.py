@@ -47,6 +47,8 @@ class Answer:
     lines: list[str]
     more: Sequence[str] = ()
     """For the screen only."""
+    spoken: str = ""
+    """Where it is not the lines."""
 
 
 def of(rest: str, rows: Sequence[Row], named: Sequence[str]) -> Result[Any] | None:
@@ -71,7 +73,11 @@ def of(rest: str, rows: Sequence[Row], named: Sequence[str]) -> Result[Any] | No
         answer = _links(meant)
     elif asked and asked <= _ENDED | _SHIPPED and not named:
         answer = _ended(asked, period.since, period.until)
-    return Result(answer.lines, [*answer.lines, *answer.more], " ".join(answer.lines)) if answer else None
+    if not answer:
+        return None
+    spoken = answer.spoken or " ".join(answer.lines)
+    in_full = "\n".join([spoken, *answer.more]) if answer.more else ""
+    return Result(answer.lines, [*answer.lines, *answer.more], spoken, in_full=in_full)
 
 
 def _trees(row: Row) -> list[Worktree]:
@@ -107,13 +113,14 @@ def _touched(question: str, subject: set[str], rows: Sequence[Row]) -> Answer | 
 
 
 def _tests(rows: Sequence[Row], why: bool) -> Answer:
-    lines, logs = [], []
+    lines, logs, said = [], [], []
     for row in rows:
         runs = [run for tree in _trees(row) if (run := results.find(tree.path, outlook.state(tree)))]
         lines += [f"{row.name}'s tests: {outcome.summary}." for outcome, _ in runs]
         lines += [] if runs else [f"{row.name} is untested as it stands; tess test {row.name} runs its tests."]
+        said += [outcome.spoken(row.name, log) for outcome, log in runs] or [f"{row.name} is untested as it stands."]
         logs += [f"  {line}" for _, log in runs if why or len(rows) == 1 for line in log.splitlines()[-LOG_LINES:]]
-    return Answer(lines or ["There are no sessions."], logs)
+    return Answer(lines or ["There are no sessions."], logs, " ".join(said))
 
 
 def _conflicts(rows: Sequence[Row], fleet: Sequence[Row]) -> Answer:

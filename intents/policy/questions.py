@@ -27,7 +27,7 @@ def confirming(drafts: Sequence[Draft], context: Context, *, aloud: bool = False
         rows = context.on(draft.step.host).rows
         if draft.verb.has(Trait.ANSWERS):
             meant = (r for r in rows if r.state is State.BLOCKED and draft.session in (r.name, r.feature, ALL))
-            facts += [_asked_by(row, draft.step.slots.get("option"), aloud) for row in meant]
+            facts += [_asked_by(row, draft.step.slots.get("option")) for row in meant]
         elif draft.session == ALL:
             names = [row.name for row in rows if not row.is_request]
             who = f": {listed(names)}" if 0 < len(names) <= MOST_NAMED else ""
@@ -55,9 +55,8 @@ def offered(draft: Draft, context: Context) -> Sequence[str]:
     return sorted(names) if len(names) <= MOST_OFFERED else ()
 
 
-def _asked_by(row: Row, option: int | None, aloud: bool) -> str:
-    words = row.detail.split()
-    cut = aloud and len(words) > 2 * wording.SPOKEN_WORDS
-    asked = f"{' '.join(words[: 2 * wording.SPOKEN_WORDS])}, and more that is on the screen" if cut else row.detail
+def _asked_by(row: Row, option: int | None) -> str:
+    """All of it, also aloud: a yes covers only what was said."""
+    asked = row.detail if row.detail.endswith((" .", "..", "/.")) else row.detail.rstrip(".")
     label = f' Option {option} is "{row.options[option - 1]}".' if option and option <= len(row.options) else ""
-    return f"{row.name} {asked.rstrip('.') or 'is blocked'}.{label}"
+    return f"{row.name} {asked or 'is blocked'}{'.' * (not asked.endswith('.'))}{label}"

@@ -23,6 +23,12 @@ def heading(name: str, pull: "Pull") -> Line:
     return [Span(f"{name}  ", "bold"), Span(pull.words, style(pull)), f"  {pull.url}"]
 
 
+def spoken(name: str, pull: "Pull", note: str = "") -> str:
+    failing = f" Failing: {listed(pull.failed[:3])}." * bool(pull.is_open and pull.failed)
+    number, _, facts = pull.words.partition(" ")
+    return f"{name}, {number}: {facts.replace(' ·', ',')}.{failing}{f' Shipping: {note}.' * bool(note)}"
+
+
 def details(pull: "PullRequest", sent: "tuple[str, ...]", outsiders: bool) -> list[Line]:
     """Without `outsiders`, what people who cannot write to the repository have said is left out."""
     lines: list[Line] = [f"  {shorten(pull.title, 200)}" + f"  → {shorten(pull.base, 60)}"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from ...base.display import Line, Span, done, failed
-from ...base.text import count, shorten
+from ...base.text import count, sentence, shorten
 from ..table.result import Result
 
 if TYPE_CHECKING:
@@ -12,27 +12,29 @@ if TYPE_CHECKING:
     from ...sessions.panes.interrupt import Interruption
 
 T = TypeVar("T")
+ECHOED_CHARACTERS = 120  # a listener has no other way to know that the words were misheard
 
 
 def of(command: str, message: str, receipts: "Sequence[Receipt]") -> "Result[list[Receipt]]":
     lines: list[Line] = []
-    said = []
+    said, echo = [], sentence(message, ECHOED_CHARACTERS)
     for receipt in receipts:
         name, step = receipt.session, f"{command} {receipt.session}"
         if receipt.outcome == "delivered":
             lines.append(done(step, f"delivered: {shorten(message, 70)}"))
-            said.append(f"Told {name}.")
+            said.append(f"Told {name}: {echo}")
         elif receipt.outcome == "queued":
             lines.append(
                 [Span("… ", "warn"), step, Span(f"   queued, as {receipt.reason}: {shorten(message, 50)}", "dim")]
             )
-            said.append(f"Queued for {name}, as {receipt.reason}.")
+            said.append(f"Queued for {name}, as {receipt.reason}: {echo}")
         else:
             lines.append(failed(f"{step}   refused: {receipt.reason}"))
             said.append(f"{name} did not get it: {receipt.reason.partition(';')[0]}.")
     outcomes = [receipt.outcome for receipt in receipts]
     if len(receipts) > 2:
         said = [f"{count(outcomes.count(kind), 'message')} {kind}." for kind in dict.fromkeys(outcomes)]
+        said += [f"{receipt.session} did not get it." for receipt in receipts if receipt.outcome == "refused"]
     about = None if receipts[1:] else receipts[0].session
     return Result(list(receipts), lines, " ".join(said), int("refused" in outcomes), about)
 

@@ -34,10 +34,11 @@ def shipped(shipment: "Shipment") -> "Result[Shipment]":
         ]
         return Result(shipment, lines, f"{said}.{untested}", about=name)
     opened = all("/pull/" in parcel.url and parcel.url[-1].isdigit() for parcel in parcels if not parcel.merged)
+    numbers = listed("#" + parcel.url.rpartition("/")[2] for parcel in parcels if not parcel.merged)
     state = (
         "is merged"
         if all(parcel.merged for parcel in parcels)
-        else "has its pull request open"
+        else f"has its pull request open, {numbers}"
         if opened
         else "is pushed"
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...base.display import Line, Span, columns, done, failed
 from ...base.errors import TessError
-from ...base.text import listed, shorten
+from ...base.text import listed, sentence, shorten
 from ...sessions.state import Need
 from ..table.result import Result
 
@@ -34,7 +34,8 @@ def planned(specs: "Sequence[Spec]") -> Result[list[dict[str, object]]]:
 def spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "Result[list[Row]]":
     from ...sessions import agents
     from ...sessions.agents import versions
-    from .rows import asking, whole_dialogs
+    from .receipts import ECHOED_CHARACTERS
+    from .rows import MAX_SPOKEN, asking, whole_dialogs
 
     rows = [row for row in outcomes if not isinstance(row, TessError)]
     held = [row for row in rows if (row.dialog and not row.turns) or row.needs in (Need.SIGN_IN, Need.LIMIT)]
@@ -53,7 +54,13 @@ def spawned(specs: "Sequence[Spec]", outcomes: "Sequence[Row | TessError]") -> "
             )
     started = dict.fromkeys(row.agent for row in rows)
     lines += [Span(f"  {concern}", "warn") for name in started if (concern := versions.concern(agents.get(name)))]
-    said = [f"{row.name} is blocked before its task." if row in held else f"Started {row.name}." for row in rows]
+    running = [row.name for row in rows if row not in held]
+    said = [f"Started {listed(running)}."] * bool(running)
+    if running and len(specs) == 1 and rows[0].task:
+        said.append(f"Its task: {sentence(rows[0].task, ECHOED_CHARACTERS)}")
+    said += [f"{row.name} is blocked before its task: it {sentence(row.detail, MAX_SPOKEN)}" for row in held]
+    for spec, error in zip(specs, outcomes, strict=True):
+        said += [f"{spec.name} did not start: {sentence(str(error), MAX_SPOKEN)}"] * isinstance(error, TessError)
     code = 1 if len(rows) < len(specs) else BLOCKED if held else 0
     about = rows[0].name if len(rows) == 1 else None
     return Result(rows, lines, " ".join(said) or "Nothing started.", code, about, whole_dialogs(held))

@@ -24,7 +24,7 @@ class Stakes(NamedTuple):
 
 
 class Result(NamedTuple, Generic[T_co]):
-    """One outcome in its three forms: data for JSON, lines for a screen, and one short sentence to speak."""
+    """One outcome in its three forms: data for JSON, lines for a screen, and what a listener needs to know."""
 
     data: T_co
     screen: Sequence[Line]
@@ -39,6 +39,8 @@ class Result(NamedTuple, Generic[T_co]):
     offer: Offer | None = None
     """The open question in a conversation, and a hint on the command line."""
     stakes: Stakes | None = None
+    in_full: str = ""
+    """What `spoken` leaves out, and a listener is told of. Without it, "read all of it" reads the screen."""
 
     def json(self) -> str:
         import json

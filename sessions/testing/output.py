@@ -42,6 +42,14 @@ _SUMS = (
     (r"(?:Passed|Failed)! +- Failed: .*", r"Passed: +(\d+)", r"Failed: +(\d+)", ""),
 )
 _TROUBLE = re.compile(r"^E  |\b(?:FAIL(?:ED|URES?)?|not ok|panic(?:ked)?|Traceback|\w*Error|error(?:\[\w+\])?:)|[●✖]")
+# The line that says why, by how well it does.
+_REASONS = (
+    r"E {2,}(\S.*)",
+    r"(?:\[ERROR\] +)?((?:[\w.$]+\.)?\w*(?:Error|Exception|Failure)(?: ?\[\w+\])?: .+)",
+    r"((?:[Ee]xpected|assertion|Failed asserting)\b.+|expect\(.+)",
+    r"\S+_test\.go:\d+: (.+)",
+    r"(?:.*?: )?((?:error(?:\[\w+\]| TS\d+)?|panic|fatal): .+|\S+: (?:command )?not found)",
+)
 _STAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?")
 
 
@@ -83,6 +91,13 @@ def failing_part(lines: list[str]) -> str:
         if len(kept) + _BEFORE + _AFTER <= MAX_LINES and _TROUBLE.search(line):
             kept |= set(range(max(at - _BEFORE, 0), min(at + _AFTER, len(lines))))
     return "\n".join(("…\n" if at and at - 1 not in kept else "") + lines[at] for at in sorted(kept))
+
+
+def reason(log: str) -> str:
+    """Why the first test failed, in the runner's words; empty where no line plainly says."""
+    lines = [line.strip() for line in log.split("\n")[: 4 * MAX_LINES]]
+    found = (match for pattern in _REASONS for line in lines if (match := re.fullmatch(pattern, line)))
+    return shorten(match[1], 160).rstrip(".") if (match := next(found, None)) else ""
 
 
 def short_name(test: str) -> str:

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base.text import listed
+from ...base.text import count, listed
 from .. import store
 
 KEPT = 10  # for each worktree
@@ -30,6 +30,19 @@ class Outcome(NamedTuple):
             return f"{self.passed} passed" if self.passed else "passed"
         said = ", ".join(amounts) if self.failed else "failed"
         return f"{said}: {some(list(map(short_name, self.failing)))}" if self.failing else said
+
+    def spoken(self, whose: str, log: str) -> str:
+        """`2 tests of login failed, and 40 passed. The first is test_retry: assert 1 == 3.`"""
+        from .output import reason, short_name
+
+        if not self.problem:
+            return f"{whose} passed {count(self.passed, 'test') if self.passed else 'its tests'}."
+        number = self.failed or len(self.failing)
+        what = f"{count(number, 'test')} of {whose} failed" if number else f"The tests of {whose} failed"
+        what += "" if number or self.problem.startswith("exited") else f": they {self.problem}"
+        which = f"{'The first is' if number > 1 else 'It is'} {short_name(self.failing[0])}" if self.failing else ""
+        why = ": ".join(filter(None, (which, reason(log))))
+        return f"{what}{f', and {self.passed} passed' * bool(self.passed)}.{f' {why}.' * bool(why)}"
 
 
 def some(names: list[str]) -> str:

@@ -42,18 +42,21 @@ class Failed(TessError):
                 " run tess test first"
             )
         super().__init__(f"the tests of {suite.label} failed: {outcome.command} {outcome.problem}{which}")
-        self.tree, self.outcome, self.log = suite.tree, outcome, log
+        self.label, self.tree, self.outcome, self.log = suite.label, suite.tree, outcome, log
 
 
-def as_it_stands(user: User, suite: Suite) -> tuple[Outcome, bool]:
-    """Also whether the tracked files stayed as they were, without which nothing is remembered."""
+def as_it_stands(user: User, suite: Suite) -> tuple[Outcome, str, bool]:
+    """Also the failing part of the output, and whether the tracked files stayed as they were.
+
+    Unless they did, nothing is remembered.
+    """
     tree = suite.tree
     installs.wait(user, tree)
     before, tracked = outlook.state(tree), _tracked(tree.path)
     outcome, log = _run(user, suite, tree.path)
     if steady := _tracked(tree.path) == tracked:
         _remember(tree, before, outcome, log)
-    return outcome, steady
+    return outcome, log, steady
 
 
 def require(user: User, suite: Suite, commit: str) -> None:

@@ -21,15 +21,17 @@ from ...base.user import User
 from ...intents.table import Reach
 from ...sessions.row import Row
 from .. import news
-from ..conversation import Conversation, Turn
+from ..conversation import Conversation
 from ..help import completion
 from ..ui.styled import fragments
 from ..voice.dictation import TALK_KEY, Dictation
 from ..voice.input.utterance import Utterance
+from ..voice.output.narrator import Narrator
+from ..voice.output.script import Passage
 from .starts import Starts
 
 if TYPE_CHECKING:
-    from ..voice.output.speaker import Speaker
+    from ..voice.output.speaker import Reading, Speaker
 
 FAREWELLS = ("exit", "quit")
 TICK_SECONDS = 0.1
@@ -45,6 +47,8 @@ class Repl:
         self._notes: list[Line] = []
         self._starts = Starts(self._notes.append)
         self._conversation = Conversation(user, starter=self._starts.run)
+        self._narrator = Narrator(self._conversation)
+        self._saying: tuple[Passage, Reading] | None = None
         self._news = news.Inbox()
         self._too_late: list[Row] = []
         self._dictated: list[Utterance] = []
@@ -86,20 +90,25 @@ class Repl:
         return self._prompt.prompt(default=draft, pre_run=start)
 
     def _take(self, line: str | Utterance) -> None:
-        if isinstance(line, Utterance):
-            turn = self._conversation.take(line.text, spoken=True, doubtful=line.doubtful)
-        elif line.strip().lower() in FAREWELLS:
+        spoken = isinstance(line, Utterance)
+        heard = line if isinstance(line, Utterance) else Utterance(line)
+        if not spoken and heard.text.strip().lower() in FAREWELLS:
             raise EOFError
-        elif line.strip():
-            turn = self._conversation.take(line)
-        else:
+        if not heard.text.strip():
             return
-        self._say(turn)
-
-    def _say(self, turn: Turn) -> None:
+        if self._saying:
+            self._narrator.heard(self._saying[0], self._saying[1].heard)
+        if self._speaker and (wish := self._narrator.wish(heard.text)):
+            self._speaker.hush()
+            self._say(self._narrator.steer(wish))
+            return
+        turn = self._conversation.take(heard.text, spoken=spoken, doubtful=heard.doubtful)
         if self._speaker:
-            self._speaker.say(turn.said)
-            self._speaker.ask(turn.aloud)
+            self._say(self._narrator.reply(turn))
+
+    def _say(self, passage: Passage) -> None:
+        if self._speaker:
+            self._saying = passage, self._speaker.read(passage.pieces)
 
     async def _attend(self) -> None:
         """While the prompt is up, bring in what the other threads have for it. They never write over a step."""
@@ -125,17 +134,18 @@ class Repl:
         events = list(self._news.take())
         for event in events:
             self._user.show(news.line(event))
-            if self._speaker:
-                self._speaker.announce(event.row)
             # A line that was begun before the news cannot be about it.
             late = bool(self._prompt.default_buffer.text or self._dictation.active or self._conversation.pending)
             if late:
                 self._too_late.append(event.row)
             else:
                 self._conversation.told(event.row)
+            offered = None
             if event.offer:
                 with suppress(TessError):  # the news stands without it
-                    self._say(self._conversation.offer(event.offer, answerable=not late, rows=self._news.rows))
+                    offered = self._conversation.offer(event.offer, answerable=not late, rows=self._news.rows)
+            if self._speaker and not self._narrator.muted:
+                self._say(self._narrator.news(event, offered))
         if events and (earlier or events[1:]):  # a yes is for the open question, not for the news under it
             self._conversation.remind()
 

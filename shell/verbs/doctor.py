@@ -34,6 +34,9 @@ def doctor(
     rows = [(MARKS[f.state], f.name, Span(f.detail, "dim" if f.state == "ok" else "plain")) for f in findings]
     broken = [finding.name for finding in findings if finding.state == "error"]
     spoken = f"Something is wrong with {listed(broken)}." if broken else "All that tess needs is there."
+    spoken += "".join(f" {f.name}: {f.detail.rstrip('.')}." for f in findings if f.state == "error")
+    if lacking := [finding.name for finding in findings if finding.state == "warning"]:
+        spoken += f" There are warnings about {listed(lacking)}."
     return Result(findings, columns(rows), spoken, code=1 if broken else 0)
 
 

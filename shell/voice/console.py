@@ -2,30 +2,35 @@
 
 import math
 import queue
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ...base.display import Line, Span, asked, failed, spans, unstyled
-from ...base.text import listed
 from ...base.user import Choice
 from ...intents.language import replies
+from ...intents.language.aloud import playback
+from ...intents.language.aloud.playback import Wish
 from ..ui.terminal import Terminal
+from .addressee import is_short_reply
 from .input.capture import Capture
 from .input.confidence import Preview
 from .input.keys import END, ESCAPE, Keys
 from .input.segmenter import Segmenter
 from .input.toggle import Rank, Toggle
 from .input.utterance import Utterance
-from .output.speaker import Speaker
+from .output import announcements, speakable
+from .output.speaker import Reading, Speaker
 from .output.status_line import TICK_SECONDS, StatusLine
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
-REPLY_SECONDS = 10  # a reply needs no wake word for this long after the question
+REPLY_SECONDS = 10  # a reply needs no wake word for this long after tess has spoken
 ASK_SECONDS = 60
 REACTION_SECONDS = 0.5
+SLOW_SECONDS = 4
 MAX_OFFERED = 3
 
 
@@ -36,10 +41,13 @@ class Console(Terminal):
         super().__init__()
         self.speaker = speaker
         self.asked = math.inf
-        """When the open question was put."""
-        self.cut_off = False
-        """The talk key, pressed in another window, stopped tess before it had said the question."""
-        self._open_until = -math.inf
+        """When tess last began to say something that may be replied to."""
+        self.watched = False
+        """Since then a key was pressed in this window, so the user has its screen before them."""
+        self._spoke = -math.inf
+        self._patience = 0.0
+        self._considering = False
+        self._working: threading.Timer | None = None
         self._inbox: queue.SimpleQueue[Utterance | Span | None] = queue.SimpleQueue()
         self._keys = Keys(self._key)
         self._status = StatusLine()
@@ -52,10 +60,7 @@ class Console(Terminal):
     @property
     def quiet(self) -> bool:
         """Nobody is speaking, and no answer is awaited."""
-        return (
-            not (self._segmenter.busy or self.speaker.busy or time.monotonic() < self._open_until)
-            and self._inbox.empty()
-        )
+        return not (self.speaker.busy or time.monotonic() < self._spoke + self._patience) and self._is_idle()
 
     @contextmanager
     def listening(self, preview: Preview | None, device: str, *, hands_free: bool) -> Iterator[str]:
@@ -64,7 +69,10 @@ class Console(Terminal):
             self._heard, lambda why: self._inbox.put(Span(why)), preview, hands_free, self.expecting
         )
         with ExitStack() as stack:
-            self._capture = capture = stack.enter_context(closing(Capture(self._segmenter, device)))
+            self._capture = capture = stack.enter_context(
+                closing(Capture(self._segmenter, device, echo=self.speaker.echo))
+            )
+            self.speaker.may_resume = self._is_idle
             self._keys.start()
             stack.callback(self._keys.stop)
             stack.callback(self._status.close)
@@ -73,22 +81,35 @@ class Console(Terminal):
             yield self._device
 
     def expecting(self, began: float) -> bool:
-        return self.asked < began < self._open_until and not self._unheard
+        return self.asked < began < self._spoke + REPLY_SECONDS and not self._unheard
 
-    def put(self, sentence: str, *, unprompted: bool = False) -> None:
-        """Ask, and for a while take a reply without the wake word.
+    def put(self, pieces: Sequence[str], *, patience: float = REPLY_SECONDS, unprompted: bool = False) -> Reading:
+        """Speak, and for a while take a reply without the wake word. News waits for `patience` seconds afterwards.
 
-        The user does not expect an `unprompted` question, so needs a moment to take it in, and to have heard it.
+        The user does not expect what is `unprompted`, so needs a moment to take it in, and to have heard it.
         """
-        self.speaker.ask(sentence)
-        self.asked, self.cut_off = time.monotonic() + (REACTION_SECONDS if unprompted else 0), False
-        self._open_until, self._unheard = self.asked + REPLY_SECONDS, unprompted and self.speaker.silent
+        self._stop_working()
+        reading = self.speaker.read(pieces)
+        self.asked = self._spoke = time.monotonic() + (REACTION_SECONDS if unprompted else 0)
+        self._patience, self.watched = patience, False
+        self._unheard = self.speaker.silent and (unprompted or patience < REPLY_SECONDS)
+        return reading
 
     def stop_expecting(self) -> None:
-        self.asked, self._open_until = math.inf, -math.inf
+        self.asked, self._spoke = math.inf, -math.inf
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """A step that takes a while says that it has begun."""
+        self._start_working()
+        try:
+            yield
+        finally:
+            self._stop_working()
 
     def next(self) -> Utterance | None:
         """What was said or answered by a key within one tick. Raises EOFError when the user leaves."""
+        self._considering = False
         self._tick()
         try:
             item = self._inbox.get(timeout=TICK_SECONDS)
@@ -100,6 +121,7 @@ class Console(Terminal):
         if isinstance(item, Span):
             self.show(failed(item.text))
             return None
+        self._considering = True
         return item
 
     def show(self, *lines: Line) -> None:
@@ -110,37 +132,48 @@ class Console(Terminal):
         self._status.draw("")
         super().stream(text)
 
-    def ask(self, question: str, spoken: str = "") -> str:
+    def ask(self, question: str, options: str = "") -> str:
         self.show(asked(question))
-        self.put(spoken or question.removesuffix(" [y/N]"))
+        pieces = speakable.pieces(f"{options} {speakable.whole(question.removesuffix(' [y/N]'))}")
+        reading, puzzled = self.put(pieces), False
         try:
-            while time.monotonic() < self.asked + ASK_SECONDS:
-                heard = self.next()
-                if not heard or heard.began < self.asked or not (heard.woken or is_short_reply(heard.text)):
+            while time.monotonic() < self._spoke + ASK_SECONDS:
+                if not (heard := self.next()) or heard.began < self.asked:
                     continue
+                wish = playback.read(heard.text)
+                if not (heard.woken or wish or replies.read(heard.text).kind or is_short_reply(heard.text) or options):
+                    if not (puzzled or self.speaker.busy):
+                        self.speaker.say("Yes or no?")
+                    puzzled = True
+                    continue
+                self.speaker.hush()
                 self.show(echo(heard))
-                if self.cut_off:
-                    self.put(spoken or question.removesuffix(" [y/N]"))
-                elif heard.text and not heard.doubtful:
+                whole = reading.heard == len(reading.pieces) or self.watched or self.speaker.silent
+                if wish in (Wish.QUIET, Wish.MUTE):
+                    continue
+                wish = None if wish is Wish.GO_ON and whole else wish
+                if declines(heard.text) or (heard.text and whole and not (wish or heard.doubtful)):
+                    self._start_working()
                     return heard.text
-                else:
-                    self.put("Say that again?")
+                reading = self.put(["Once more."] * (not wish) + pieces)
         except EOFError:
             pass
         finally:
             self.stop_expecting()
         return ""
 
+    def choose(self, question: str, options: Sequence[str]) -> int | None:
+        self.show(*numbered(options))
+        return replies.chosen(self.ask(question, announcements.numbered(options)), options)
+
     def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
         offered = search(query)[:MAX_OFFERED]
         if not offered:
             return None
         names = [choice.spoken or unstyled(choice.line) for choice in offered]
-        for number, (choice, name) in enumerate(zip(offered, names, strict=True), 1):
-            self.show([Span(f"  {number}  ", "accent"), *spans(choice.line)])
-            self.speaker.say(f"{number}: {name}.")
-        numbers = listed(map(str, range(1, len(offered) + 1)), "or")
-        reply = self.ask(f"Which one: {numbers}?" if offered[1:] else "That one?")
+        self.show(*numbered([choice.line for choice in offered]))
+        listing = announcements.numbered([speakable.plain(name) for name in names])
+        reply = self.ask("Which one?" if offered[1:] else "That one?", listing)
         at = 0 if not offered[1:] and replies.is_yes(reply) else replies.chosen(reply, names)
         return None if at is None else offered[at]
 
@@ -150,6 +183,7 @@ class Console(Terminal):
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
         """What is said meanwhile is dropped; it would be acted on long afterwards."""
         self._status.draw("")
+        self._stop_working()
         self._keys.stop()
         self._away = True
         try:
@@ -158,16 +192,32 @@ class Console(Terminal):
             self._away = False
             self._keys.start()
 
+    def _is_idle(self) -> bool:
+        return not self._segmenter.busy and self._inbox.empty() and not self._considering
+
+    def _start_working(self) -> None:
+        self._stop_working()
+        self._working = threading.Timer(SLOW_SECONDS, self.speaker.say, ["Working on it."])
+        self._working.daemon = True
+        self._working.start()
+
+    def _stop_working(self) -> None:
+        if self._working:
+            self._working.cancel()
+
     def _heard(self, heard: Utterance) -> None:
-        if not self._away and (heard.woken or not self.speaker.echoed(heard.text, heard.began)):
-            self._inbox.put(heard)
+        """Words that had tess's voice in them may be partly its own, so they change nothing without a yes."""
+        if self._away or (not heard.keyed and self.speaker.echoed(heard.text, heard.began)):
+            return
+        overlapped = not heard.keyed and self.speaker.overlaps(heard.began)
+        self._inbox.put(heard._replace(doubtful=True) if overlapped else heard)
 
     def _toggled(self) -> None:
-        self.cut_off = self.cut_off or self.speaker.busy
         self.speaker.hush()
         self._segmenter.press()
 
     def _key(self, key: str) -> None:
+        self.watched = True
         self.speaker.hush()
         if key in TALK_KEYS:
             self._segmenter.press()
@@ -184,8 +234,8 @@ class Console(Terminal):
         if (device := self._capture.device) and device.name != self._device:
             self._device = device.name
             self.show(Span(f"now listening on {device.name}", "warn"))
-        if self.speaker.busy and self._open_until > -math.inf:
-            self._open_until = time.monotonic() + REPLY_SECONDS
+        if self.speaker.busy and self.asked < math.inf:
+            self._spoke = max(self._spoke, time.monotonic())
         idle: Line = [Span("○ ", "dim"), self._capture.meter] if self._segmenter.hands_free else Span("○", "dim")
         self._status.draw(self._capture.status or idle)
 
@@ -195,7 +245,11 @@ def echo(heard: Utterance) -> Line:
     return ["you ", Span("▸ ", "accent"), heard.text, doubt] if heard.text else Span("nothing was heard", "dim")
 
 
-def is_short_reply(text: str) -> bool:
-    """A yes, a no or a number, with nothing more."""
+def numbered(options: Sequence[Line]) -> list[Line]:
+    return [[Span(f"  {number}  ", "accent"), *spans(option)] for number, option in enumerate(options, 1)]
+
+
+def declines(text: str) -> bool:
+    """A plain no is safe to take, however little of the question was heard."""
     kind, rest = replies.read(text)
-    return (kind not in (None, replies.Kind.FILLER) and not rest) or replies.ordinal(text, 9) is not None
+    return kind in (replies.Kind.NO, replies.Kind.NEVER_MIND) and not rest

@@ -13,8 +13,8 @@ from ...base import settings
 from ...base.errors import TessError
 from ...intents.plan.plan import Plan
 from ...sessions.row import Row
-from ..conversation import Turn
-from ..voice.output import speakable
+from ..voice.output.narrator import Narrator
+from ..voice.output.script import Passage
 
 if TYPE_CHECKING:
     from ..voice.input.transcribe import Transcriber
@@ -57,11 +57,10 @@ class Ears:
             self._transcriber.close()
 
 
-def reply(turn: Turn) -> str:
-    """A question is never cut short: a yes covers only what was said."""
-    if settings.get("VOICE").lower() == "off":
-        return ""
-    return f"{speakable.speakable(turn.said)} {speakable.whole(turn.aloud)}".strip()
+def reply(narrator: Narrator, passage: Passage) -> str:
+    """The browser speaks it, so "go on" takes up after its end."""
+    narrator.heard(passage, len(passage.pieces))
+    return "" if settings.get("VOICE").lower() == "off" else passage.text
 
 
 def sound_of(sentence: str) -> bytes:

@@ -9,10 +9,12 @@ from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import User
 from ...intents import dispatch, table
+from ...intents.plan.plan import Outcome
 from ...intents.render.rows import whole_dialogs
 from ...intents.table.result import Result
 from ...intents.table.step import Step, only_reads
-from ..conversation import Conversation, live_rows
+from ..conversation import Conversation, Turn, live_rows
+from ..voice.output.narrator import Narrator
 from . import speech
 from .board import Board
 from .jobs import Job
@@ -30,6 +32,7 @@ class Visitor:
         self._taken: set[str] = set()
         self._listener = _Listener()
         self._conversation = Conversation(cast(User, self._listener))
+        self._narrator = Narrator(self._conversation)
         self._talking = threading.Lock()
         self._last = ""
         self._screen: tuple[str, dict[str, str]] = ("", {})
@@ -105,8 +108,15 @@ class Visitor:
                 text, doubtful = heard.text, heard.doubtful
                 job.tell(title=shorten(text, 2000))
             self._last = order.id
-            turn = talk.take(text, spoken=bool(order.sound), doubtful=doubtful)
-            job.tell(asks=bool(turn.question), yes_or_no=turn.wants_yes, spoken=speech.reply(turn) * bool(order.sound))
+            if order.sound and (wish := self._narrator.wish(text)):
+                passage, asked = self._narrator.steer(wish), talk.asked
+                job.show(passage.text)
+                turn = Turn(question=talk.pending, wants_yes=bool(asked and asked.outcome is Outcome.CONFIRM))
+            else:
+                turn = talk.take(text, spoken=bool(order.sound), doubtful=doubtful)
+                passage = self._narrator.reply(turn)
+            spoken = speech.reply(self._narrator, passage) if order.sound else ""
+            job.tell(asks=bool(turn.question), yes_or_no=turn.wants_yes, spoken=spoken)
             return turn.code
         finally:
             self._talking.release()

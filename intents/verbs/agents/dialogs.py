@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ....base.display import Line, done, failed
 from ....base.errors import TessError, UsageError
-from ....base.text import count, shorten
+from ....base.text import listed, shorten
 from ....base.user import User
 from ....sessions.reserved import ALL
 from ...render import receipts
@@ -159,16 +159,19 @@ def _answered(
 
     if session != ALL:
         answers = [answer(records.get(session), None)]
-        result = Result(answers, [line(answers[0])], f"{past} {answers[0].session}.", about=answers[0].session)
+        spoken = f"{past} {answers[0].session}{f', with: {shorten(answers[0].chosen, 100)}' * says_choice}."
+        result = Result(answers, [line(answers[0])], spoken, about=answers[0].session)
         return receipts.after(result, reason, [one.reason for one in answers])
     if not (blocked := [look for look in snapshot.looks(records.open_sessions()) if look.dialog and not look.halt]):
         raise TessError("no session is blocked", state.NOT_BLOCKED)
-    answers, lines = [], []
+    answers, lines, problems = [], [], []
     for look in blocked:
         try:
             answers.append(answer(look.record, look.dialog_id))
             lines.append(line(answers[-1]))
         except TessError as error:
             lines.append(failed(str(error)))
-    result = Result(answers, lines, f"{past} {count(len(answers), 'session')}.", int(len(answers) < len(blocked)))
+            problems.append(f"{str(error).partition(';')[0]}.")
+    spoken = " ".join([f"{past} {listed(one.session for one in answers) or 'nobody'}.", *problems])
+    result = Result(answers, lines, spoken, int(bool(problems)))
     return receipts.after(result, reason, [one.reason for one in answers])

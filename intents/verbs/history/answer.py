@@ -13,7 +13,6 @@ from ...table.slots import Arg
 if TYPE_CHECKING:
     from ....sessions.history.evidence import Evidence
 
-MAX_SPOKEN = 320
 NOTHING = "I found nothing about that in your sessions, todos or notes."
 
 
@@ -41,6 +40,7 @@ def answer(
     from ....sessions.history import evidence
     from ....sessions.history.index import backlog
     from ... import facts
+    from ...language.aloud import gist
 
     known = facts.of(user, text, last)
     found = [] if known.enough else evidence.live(known.sessions)
@@ -55,7 +55,9 @@ def answer(
     sources = [{"kind": each.kind, "id": each.id, "label": each.label, "passage": each.passage} for each in found]
     data = {"answer": said, "facts": exact.data, "sources": sources}
     about = known.sessions[0] if len(known.sessions) == 1 else exact.about
-    return Result(data, screen, shorten(said, MAX_SPOKEN), about=about, dialogs=exact.dialogs)
+    spoken = " ".join(filter(None, (exact.spoken if found else "", said if written or not found else gist.of(said))))
+    in_full = said if found and not written else exact.in_full
+    return Result(data, screen, spoken, about=about, dialogs=exact.dialogs, in_full=in_full)
 
 
 def _write(user: User, question: str, found: "Sequence[Evidence]") -> str:

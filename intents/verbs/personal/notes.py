@@ -225,14 +225,14 @@ def _profile(
 def _written(command: str, text: str, note: "Note", new: bool) -> Result[dict[str, object]]:
     line = done(f"{command} {note.key}{' (a new note)' if new else ''}", shorten(text, 80))
     data = {"name": note.name, "path": note.path, "new": new}
-    return Result(data, [line], f"{'Started the note' if new else 'Added to'} {note.name}.")
+    return Result(data, [line], f"{'Started the note' if new else 'Added to'} {note.name}: {shorten(text, 120)}")
 
 
 def _shown(page: "Page") -> "Result[Page]":
     body = [Span(line, "bold" if line.startswith("#") else "plain") for line in page.text.splitlines()]
     first = next((line.text for line in body if line.style == "plain" and line.text.strip()), "it is empty")
     screen: list[Line] = [Span(page.path, "dim"), *([page.description] if page.description else []), *body]
-    return Result(page, screen, f"{page.name}: {shorten(page.description or first, 160)}")
+    return Result(page, screen, f"{page.name}: {shorten(page.description or first, 160)}", in_full=page.text)
 
 
 def _listed(kind: "Kind") -> Result[list[dict[str, str]]]:
@@ -241,4 +241,5 @@ def _listed(kind: "Kind") -> Result[list[dict[str, str]]]:
     pages = notes.of_kind(kind)
     data = [{"name": page.name, "path": page.path, "description": page.description} for page in pages]
     rows = columns((shorten(page.name, 40), Span(shorten(page.description, 100), "dim")) for page in pages)
-    return Result(data, rows or [f"no notes on {kind}"], f"You have {count(len(pages), 'note')} on {kind}.")
+    spoken = f"You have {count(len(pages), 'note')} on {kind}{': ' * bool(pages)}{listed(page.name for page in pages)}."
+    return Result(data, rows or [f"no notes on {kind}"], spoken)

@@ -79,7 +79,12 @@ def todo_add(
     from ....personal import todos
 
     todo = todos.add(text, project)
-    return Result(_data(todo), [done(f"todo add {todo.id}", shorten(todo.text, 100))], "Added to your list.")
+    spoken = f"Added to your list: {_spoken([todo])}."
+    return Result(
+        _data(todo),
+        [done(f"todo add {todo.id}", shorten(todo.text, 100))],
+        spoken,
+    )
 
 
 @verb(

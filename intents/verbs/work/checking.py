@@ -42,11 +42,12 @@ def test(user: User, session: Session) -> Result[list[dict[str, Any]]]:
     what = target.named(session)
     if not (suites := [suite for suite in map(what.suite, what.worktrees()) if suite.command]):
         raise TessError(f"no test command was found for {session}; set TESS_TEST_CMD")
-    data, said, lines, to_send = [], [], list[Line](), False
+    data, said, logs, lines, to_send = [], [], [], list[Line](), False
     for suite in suites:
-        outcome, steady = run.as_it_stands(user, suite)
+        outcome, log, steady = run.as_it_stands(user, suite)
         data.append({"repo": suite.tree.repo, "ok": not outcome.problem, **outcome._asdict(), "remembered": steady})
-        said.append(f"The tests of {suite.label}: {outcome.summary}.")
+        said.append(outcome.spoken(suite.label, log) + " Its files changed while they ran." * (not steady))
+        logs.append(log)
         if outcome.problem:
             lines += [
                 failed(f"tests of {suite.label}: {outcome.summary}"),
@@ -58,7 +59,8 @@ def test(user: User, session: Session) -> Result[list[dict[str, Any]]]:
         to_send |= steady and bool(outcome.problem)
     offer = Offer("Send it the failures?", "forward", {"session": session, "what": "tests"})
     code = int(not all(each["ok"] for each in data))
-    return Result(data, lines, " ".join(said), code, session, offer=offer if to_send and worker.of(what) else None)
+    result = Result(data, lines, " ".join(said), code, session, offer=offer if to_send and worker.of(what) else None)
+    return result._replace(in_full="\n".join([*said, *logs]) if any(logs) else "")
 
 
 @verb(
@@ -80,18 +82,20 @@ def test(user: User, session: Session) -> Result[list[dict[str, Any]]]:
 def sync(user: User, session: Session) -> "Result[Sync]":
     from ....sessions.shipping import sync as syncing
     from ....sessions.shipping import target
+    from ....sessions.testing import results
 
     what = target.named(session)
     outcome = syncing.sync(user, what)
     bases = listed(dict.fromkeys(each.base for each in outcome.repos))
-    if files := sum(len(each.conflicts) for each in outcome.repos):
+    if files := [path for each in outcome.repos for path in each.conflicts]:
         step = (
             f"{outcome.handed_to} was asked to resolve that"
             if outcome.handed_to
             else f"resolve that in {what.feature.dir}"
         )
-        said = f"{session} has a conflict in {count(files, 'file')}; {step}"
-        return Result(outcome, [failed(said)], f"{said}.", code=1, about=session)
+        said = f"{session} has a conflict in {count(len(files), 'file')}; {step}"
+        spoken = f"{session} conflicts with {bases} in {results.some(files)}; {step}."
+        return Result(outcome, [failed(said)], spoken, code=1, about=session)
     moved = any(each.moved for each in outcome.repos)
     said = f"{session} {'is now' if moved else 'was already'} up to date with {bases}."
     return Result(outcome, [] if moved else [said], said, about=session)

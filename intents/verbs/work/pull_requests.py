@@ -60,11 +60,15 @@ def pr(user: User, session: AnySession = None) -> Result[list[dict[str, Any]]]:
     if stale := next((each.pull for each in found if each.pull.trouble), None):
         when = f"{age(time.time() - stale.checked)} ago" if stale.checked else "when it was opened"
         lines.append(Span(f"as it stood {when}: {stale.trouble}", "warn"))
-    spoken = " ".join(f"{each.label}: {each.pull.summary.words.replace(' ·', ',')}." for each in found[:5])
+    spoken = " ".join(pulls.spoken(each.label, each.pull.summary, each.note) for each in found)
+    spoken += f" That is as it stood {when}." if stale else ""
+    reviews = [c for each in found for c in each.pull.seen.comments if one and (c.trusted or for_the_user)]
+    in_full = "\n".join([spoken, *(f"{c.author} says: {c.body}" for c in reviews)]) if reviews else ""
     data = [{"name": each.label, **_data(each.pull, for_the_user), "shipping": each.note} for each in found]
     names = {each.name for each in found}
     offer = None if names - {found[0].name} or found[0].note else found[0].offer
-    return Result(data, lines, spoken, about=None if names - {found[0].name} else found[0].name, offer=offer)
+    about = None if names - {found[0].name} else found[0].name
+    return Result(data, lines, spoken, about=about, offer=offer, in_full=in_full)
 
 
 @verb(

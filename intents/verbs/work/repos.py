@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ....base.display import Span, columns
 from ....base.errors import unknown
-from ....base.text import age, count
+from ....base.text import age, count, listed
 from ....base.user import User
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
@@ -37,4 +37,7 @@ def repos(
         for path, when in found.items()
     )
     data = [{"name": repos.name_of(path), "dir": str(path)} for path in found]
-    return Result(data, rows or [f"no repositories; {HOW}"], f"{count(len(found), 'repo')}.")
+    spoken = (
+        f"{count(len(found), 'repo')}: {listed(each['name'] for each in data)}." if found else "There are no repos."
+    )
+    return Result(data, rows or [f"no repositories; {HOW}"], spoken)

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from ....base.display import Span, failed
+from ....base.display import Span, failed, unstyled
 from ....base.errors import TessError
 from ....base.text import count, listed
 from ....base.user import User
 from ....sessions.reserved import ALL
+from ...render import diffs as aloud
 from ...render import shipments
 from ...render.teardowns import torn_down
 from ...table import Reach, Risk, Trait, verb
@@ -67,13 +68,13 @@ def diff(
     ]
     for folder in {record.dir for what in targets for record in what.sessions}:
         changes.expire(folder)
-    files = sum(len(each.files) for _, each in found)
-    who = "The sessions have" if session == ALL else f"{session} has"
     screen = [line for label, each in found for line in diff_lines.diff(label, each, full)]
     notes = (catch_up.borrowed_note(what.label(tree), tree) for what in targets for tree in what.worktrees())
     screen += [Span(note, "warn") for note in notes if note]
-    spoken = f"{who} changed {count(files, 'file') if files else 'nothing'}."
-    return Result([each for _, each in found], screen, spoken, about=None if session == ALL else session)
+    data = [each for _, each in found]
+    said = [f"{label} has changed {aloud.spoken([each])}." for label, each in found if each.files]
+    spoken = " ".join(said) or f"{'The sessions have' if session == ALL else f'{session} has'} changed nothing."
+    return Result(data, screen, spoken, about=None if session == ALL else session, in_full=aloud.in_full(data))
 
 
 def _last_turn(session: str, full: bool, patch: bool) -> "Result[list[Diff]]":
@@ -84,12 +85,11 @@ def _last_turn(session: str, full: bool, patch: bool) -> "Result[list[Diff]]":
     if session == ALL:
         raise TessError("--turn is for one session; name it")
     name, found = (record := records.get(session)).name, history.diffs(record, patch)
-    files = sum(len(each.files) for each in found)
-    said = f"{name}'s last turn changed {count(files, 'file') if files else 'no file'}."
+    said = f"{name}'s last turn changed {aloud.spoken(found) if any(each.files for each in found) else 'no file'}."
     screen = [
         line for each in found for line in diff_lines.diff(f"{name}/{each.repo}" if found[1:] else name, each, full)
     ]
-    return Result(found, screen or [said], said, about=name)
+    return Result(found, screen or [said], said, about=name, in_full=aloud.in_full(found))
 
 
 @verb(
@@ -136,7 +136,8 @@ def ship(
     def one(what: "Target") -> "Result[Shipment | None]":
         if dry_run:
             plan = command.plan(user, what, wishes)
-            return Result(plan, shipments.planned(plan, wishes), "Nothing was shipped.", about=what.name)
+            would = shipments.planned(plan, wishes)
+            return Result(plan, would, f"Nothing was shipped. {'. '.join(map(unstyled, would))}.", about=what.name)
         return shipments.shipped(command.ship(user, what, wishes))
 
     left_out: list[str] = []
@@ -190,6 +191,7 @@ def merge(
 ) -> "Result[Merge]":
     from ....sessions.shipping import merge as merging
     from ....sessions.shipping import target
+    from ....sessions.testing import results
 
     what, wishes = target.named(session), merging.Wishes(into, message.strip(), resolve, done)
     outcome = (
@@ -204,7 +206,9 @@ def merge(
             f"{session} conflicts with {targets} in {listed(conflicts) if dry_run else count(len(conflicts), 'file')}"
         )
         lines, stakes = [failed(f"{said}, so nothing was merged; {step}")], Stakes(pins={"stuck": True}, moot=True)
-        return Result(outcome, lines, f"{said}.", code=1, about=session, stakes=stakes)
+        handed = f" {step}." * bool(outcome.handed_to)
+        spoken = f"{session} conflicts with {targets} in {results.some(conflicts)}, so nothing was merged.{handed}"
+        return Result(outcome, lines, spoken, code=1, about=session, stakes=stakes)
     if dry_run:
         said = f"The commits of {session} would merge into {targets} without a conflict."
         stakes = Stakes(f"merge {session} into {targets}{', then tear it down' * done}")
@@ -250,7 +254,9 @@ def tear_down(user: User, what: "Target", dry_run: bool) -> "Result[Teardown | N
         if planned.removed and any(rest.path.is_relative_to(planned.removed) for rest in active()):
             user.show(Span(f"{what.name} is still being shipped, and tess would not carry that on", "warn"))
         stakes = Stakes(f"tear down {what.name} ({steps})")
-        return Result(planned, [f"would {steps}"], "Nothing was torn down.", about=what.name, stakes=stakes)
+        return Result(
+            planned, [f"would {steps}"], f"Nothing was torn down. That would {steps}.", about=what.name, stakes=stakes
+        )
     with teardown.finishing(user, what) as entry:
         outcome = teardown.run(user, entry, what)
     spoken = f"{what.name} is torn down{', and its work is kept' if outcome.holds else ''}."

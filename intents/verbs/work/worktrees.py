@@ -81,7 +81,7 @@ def ls(user: User) -> "Result[list[Listed]]":
 
     found = listing.listing()
     rows = [(Span(each.name, "bold"), " ".join(each.repos), Span(listed(each.sessions), "accent")) for each in found]
-    spoken = f"{count(len(found), 'feature')}: {listed(each.name for each in found[:8])}." if found else NO_FEATURES
+    spoken = f"{count(len(found), 'feature')}: {listed(each.name for each in found)}." if found else NO_FEATURES
     return Result(found, columns(rows) or [NO_FEATURES], spoken)
 
 
@@ -118,10 +118,11 @@ def wt(
         )
         for each in found
     ]
-    dirty = sum(bool(each.uncommitted) for each in found)
-    return Result(
-        found, columns(rows) or [NO_FEATURES], f"{count(len(found), 'worktree')}, {dirty} with uncommitted work."
-    )
+    dirty = list(dict.fromkeys(each.feature for each in found if each.uncommitted))
+    said = [f"{count(len(found), 'worktree')}. Uncommitted work is in {listed(dirty) or 'none'}."]
+    said += [f"{each.feature} is on the branch {each.branch}, with port {each.port}." for each in found if session]
+    said += [f"{each.feature}: {each.trouble}." for each in found if each.trouble]
+    return Result(found, columns(rows) or [NO_FEATURES], " ".join(said))
 
 
 @verb(

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....base.display import Span
-from ....base.errors import TessError, UsageError
+from ....base.errors import SetbackError, TessError, UsageError
+from ....base.offer import Offer
 from ....base.polling import ticks
 from ....base.text import listed
 from ....base.user import User
@@ -117,7 +118,9 @@ def _stuck(user: User, what: Target, rest: Rest, trouble: Conflict | run.Failed)
         step = (
             f"tess forward {what.name} tests sends that to its agent" if worker.of(what) else "fix them, and ship again"
         )
-        raise TessError(f"{trouble}; {step}") from None
+        offer = Offer("Send it the failures?", "forward", {"session": what.name, "what": "tests"})
+        spoken = f"Nothing was shipped. {trouble.outcome.spoken(trouble.label, trouble.log)}"
+        raise SetbackError(f"{trouble}; {step}", spoken, what.name, offer if worker.of(what) else None) from None
     if not worker.of(what):
         raise TessError(f"{trouble}; run git merge {trouble.revision} in {trouble.tree.path}, then ship again")
     try:

@@ -3,59 +3,81 @@
 import re
 
 from ....base.text import printable
-from ....base.words import split_runs
-from ....sessions.row import Row
-from ....sessions.state import Need, State
 
-MAX_WORDS = 28
-MAX_DETAIL_WORDS = 14
-MAX_CHARACTERS = 2000
-ALLOW = "Allow it?"
-_REWRITES = (
-    (r"\[([^\]]*)\]\([^)]*\)|</?[a-zA-Z][^<>]*>", r"\1"),  # Markdown links and tags
-    (r"\b[a-z]+://\S*[^\s.,?!]", "a link"),
-    (r"\b(?=[a-f-]*\d)(?=[\d-]*[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*\b", ""),  # hashes and ids
-    (r"(?<!\S)[^\s/]*(?:/[^\s/]*)*/(?=[^\s/])", ""),  # of a path, the last part
+MAX_WORDS = 20  # of one piece, which is what is said again after an interruption
+MAX_CHARACTERS = 40_000
+_MARKS = (
     (r"\$(\d+(?:\.\d+)?)", r"\1 dollars"),
     (r"#(?=\d)", "number "),
     (r"&&?", " and "),
     (r"[^\w\s.,?!:;'’%]|_", " "),  # also `[[`, with which say, piper and espeak-ng take commands
     (r"\s+(?=[.,?!:;](?:\s|$))", ""),
+    (r"(?<=[.?!])[.,]+(?=\s|$)", ""),
+)
+_PROSE = (
+    (r"\[([^\[\]]*)\]\([^()]*\)|</?[a-zA-Z][^<>]*>", r"\1"),  # Markdown links and tags
+    (r"\b[a-z]{1,10}://\S*[^\s.,?!]", "a link"),
+    (r"\b(?=[a-f-]{0,40}\d)(?=[\d-]{0,40}[a-f])[\da-f]{7,}(?:-[\da-f]{4,})*\b", ""),  # hashes and ids
+    (r"(?<!\S)(\d+)/(\d+)(?![\w/])", r"\1 of \2"),
+    (r"(?<!\S)([A-Za-z]+)/([A-Za-z]+)(?![\w/-]|\.\w)", r"\1 \2"),  # "read/write"
+    (r"(?<!\S)\S*/(?=[^\s/])", ""),  # of a path, the last part
+    (r"\+(\d+) −(\d+)", r"with \1 added and \2 removed"),
+    (r" [·—–] |—", ", "),
+    (r"→|->|=>", " to "),
+    (r"…", "."),
+    (r"(?<=\w)\(\)", ""),
+)
+_SYMBOLS = {
+    "||": "or",
+    "|": "pipe",
+    ">>": "appended to",
+    ">": "into",
+    "<": "from",
+    "/": "slash",
+    "\\": "backslash",
+    "~": "home",
+    "*": "star",
+    "=": "equals",
+    "@": "at",
+    "+": "plus",
+}
+_EXACT = (
+    (r"\bhttps?://", ""),
+    (r"(?<![\w.\"'”)])\.\.(?!\.)", " dot dot "),
+    (r"(?<![^\s/*])\.", " dot "),
+    (r"(?<!\S)--(?=\w)", " dash dash "),
+    (r"(?<!\S)-(?=\w)", " dash "),
+    (r"\$(?=[A-Za-z_({])", " dollar "),
+    *((re.escape(symbol), f" {name} ") for symbol, name in _SYMBOLS.items()),
+    (r"(?<=[^\s.,?!:;])[ \t]*\n", ", "),
 )
 
 
-def speakable(text: str) -> str:
-    """One short line without paths, hashes or markup. A question at the end is never what gets cut."""
-    words = _plain(text if len(text) < MAX_CHARACTERS else f"{text[: MAX_CHARACTERS // 2]} {text[-200:]}").split()
-    if len(words) <= MAX_WORDS:
-        return " ".join(words)
-    last = re.split(r"(?<=[.?!]) ", " ".join(words))[-1].split()
-    ending = (last if len(last) < MAX_WORDS // 2 else ["Go", "ahead?"]) if words[-1].endswith("?") else []
-    start = " ".join(words[: MAX_WORDS - len(ending) - 6]).rstrip(".,?!:;")
-    return " ".join([f"{start}; the rest is on the screen.", *ending])
+def plain(text: str) -> str:
+    """Without paths, hashes or markup."""
+    return _rewritten(text[:MAX_CHARACTERS], _PROSE)
 
 
-def whole(question: str) -> str:
-    """A question, with nothing cut: a yes covers only what was said."""
-    return " ".join(_plain(question).split())
+def whole(text: str) -> str:
+    """A question or a request, with its paths, flags and symbols spelt out: a yes covers only what was said."""
+    return _rewritten(text, _EXACT)
 
 
-def news(row: Row) -> str:
-    """`auth audit wants to run npm audit fix.` It says so when part of a request is left out."""
-    if row.state is State.IDLE and row.detail and row.ended != "finished":
-        lead = {"asked": f"{row.name} ", "stopped": f"{row.name} stopped: "}.get(row.ended, "")
-        return lead + " ".join(_plain(row.detail[:MAX_CHARACTERS]).split()[: 2 * MAX_DETAIL_WORDS])
-    if row.state is not State.BLOCKED:
-        return f"{row.name} {'has died' if row.state is State.DIED else 'has finished'}."
-    request = row.detail[:MAX_CHARACTERS] if row.needs is Need.APPROVAL else "is waiting for you"
-    words = _plain(request).split()
-    start = " ".join(words[:MAX_DETAIL_WORDS]).rstrip(".,?!:;")
-    complete = split_runs(start) == split_runs(request)
-    return f"{row.name} {start}{'' if complete else '; the rest is on the screen'}."
+def pieces(spoken: str) -> list[str]:
+    """Its sentences. A long one is cut at its commas, or else between words."""
+    found: list[str] = []
+    for sentence in re.split(r"(?<=[.?!]) ", spoken):
+        words = sentence.split()
+        while words:
+            pauses = [at for at in range(MAX_WORDS // 3, MAX_WORDS) if words[at:] and words[at][-1] in ",;:"]
+            cut = pauses[-1] + 1 if pauses and words[MAX_WORDS:] else MAX_WORDS
+            found.append(" ".join(words[:cut]))
+            words = words[cut:]
+    return [piece for piece in found if re.search(r"\w", piece)]
 
 
-def _plain(text: str) -> str:
+def _rewritten(text: str, rewrites: tuple[tuple[str, str], ...]) -> str:
     text = printable(text)
-    for pattern, spoken in _REWRITES:
-        text = re.sub(pattern, spoken, text)
-    return text
+    for pattern, spoken in (*rewrites, *_MARKS):
+        text = re.sub(pattern, spoken, re.sub(r"[^\S\n]+", " ", text))
+    return " ".join(text.split())

@@ -4,67 +4,110 @@ import math
 import threading
 import time
 from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ....base.words import split_runs
 from ....models.speech import synthesis
-from ....sessions.row import Row
 from .. import floor
 from . import speakable
 
+if TYPE_CHECKING:
+    from ....models.speech.clip import Clip
+    from ....models.speech.echo import Echo
+
 POLL_SECONDS = 0.02
-LONGEST_SECONDS = 30
+LONGEST_SECONDS = 90
 MAX_WAITING = 5
 ECHO_SECONDS = 1.0  # a wireless speaker plays this much later
+ALIKE = 85  # rapidfuzz score out of 100
+MOST_PAUSES = 2  # in one reading, for sound that was not for tess. The rest is then said without listening
+MOST_ECHOES = 3  # that the canceller let through, before it is given up
+
+
+@dataclass(eq=False)
+class Reading:
+    pieces: Sequence[str]
+    heard: int = 0
+    """How many of them were said to their end."""
+    over: bool = False
+
+
+@dataclass
+class _Sound:
+    text: str
+    began: float
+    ended: float = math.inf
+    cut: bool = True
 
 
 class Speaker:
-    """Speaks one sentence after another, from its own thread."""
+    """Speaks one reading after another, from its own thread. The user's voice stops it.
 
-    def __init__(self, *, silent: bool = False) -> None:
+    With an `echo` it can be talked over, and it takes a reading up again when `may_resume` says so.
+    """
+
+    def __init__(self, *, silent: bool = False, echo: "Echo | None" = None) -> None:
         self._commands = [] if silent else synthesis.pipeline()
+        self.echo = echo if self._commands else None
+        self.may_resume: Callable[[], bool] | None = None
+        self.broken = False
+        """The last attempt made no sound."""
         self._floor = floor.Floor()
-        self._waiting: deque[str] = deque(maxlen=MAX_WAITING)
+        self._waiting: deque[Reading] = deque()
+        self._sounds: deque[_Sound] = deque(maxlen=8)
         self._changed = threading.Condition()
-        self._current = self._last = ""
+        self._ahead: synthesis.Utterance | Clip | None = None
+        self._echoes = 0
+        self._plays = self.echo is not None
         self._closed = False
-        self.ended = -math.inf
-        """When the last sentence ended, on the monotonic clock."""
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
     @property
     def silent(self) -> bool:
-        return not self._commands
+        return not self._commands or self.broken
 
     @property
     def busy(self) -> bool:
+        return bool(self._waiting)
+
+    def read(self, pieces: Sequence[str]) -> Reading:
+        reading = Reading(pieces, over=not (self._commands and pieces))
         with self._changed:
-            return bool(self._current or self._waiting)
-
-    def say(self, text: str) -> None:
-        self._add(speakable.speakable(text))
-
-    def ask(self, question: str) -> None:
-        self._add(speakable.whole(question))
-
-    def _add(self, sentence: str) -> None:
-        if self._commands and sentence:
-            with self._changed:
-                self._waiting.append(sentence)
+            if not reading.over:
+                self._waiting.append(reading)
                 self._changed.notify()
+            if len(self._waiting) > MAX_WAITING:
+                self._drop(self._waiting[1])
+        return reading
 
-    def announce(self, row: Row) -> None:
-        self.say(speakable.news(row))
+    def say(self, text: str) -> Reading:
+        return self.read(speakable.pieces(speakable.plain(text)))
 
     def hush(self) -> None:
         with self._changed:
-            self._waiting.clear()
-            self._current = ""
+            while self._waiting:
+                self._drop(self._waiting[0])
+
+    def overlaps(self, began: float) -> bool:
+        """Whether a phrase that began then had tess's voice in it."""
+        return any(sound.began < began < sound.ended for sound in self._sounds.copy())
 
     def echoed(self, text: str, began: float) -> bool:
-        """Whether a phrase that began then is the end of tess's own sentence, come back late."""
-        heard, said = (" ".join(["", *split_runs(line)]) for line in (text, self._last))
-        return began < self.ended + ECHO_SECONDS and said.endswith(heard)
+        """Whether a phrase that began then is tess's own words, come back."""
+        from rapidfuzz import fuzz
+
+        heard = " ".join(split_runs(text))
+        for sound in self._sounds.copy() if heard else ():
+            said = " ".join(split_runs(sound.text))
+            said = said if sound.cut else said[-len(heard) - 1 :]
+            late = sound.began < began < sound.ended + ECHO_SECONDS
+            if late and len(heard) < len(said) + 5 and fuzz.partial_ratio(f" {heard} ", f" {said} ") >= ALIKE:
+                self._echoes += sound.cut
+                return True
+        return False
 
     def close(self) -> None:
         with self._changed:
@@ -73,32 +116,95 @@ class Speaker:
             self._changed.notify()
         self._thread.join(1)
 
+    def _drop(self, reading: Reading) -> None:
+        with self._changed:
+            reading.over = True
+            if reading in self._waiting:
+                self._waiting.remove(reading)
+
     def _serve(self) -> None:
         if not self._commands:
             return
-        utterance = synthesis.Utterance(self._commands)
-        while sentence := self._next():
-            while self._current and floor.user_talking.is_set():
-                time.sleep(POLL_SECONDS)
-            if self._current:
-                utterance = self._speak(utterance, sentence)
-            self._current = ""
-        utterance.stop()
+        self._ahead = self._voice()
+        while reading := self._next():
+            try:
+                self._read(reading)
+            except OSError:
+                self.broken = True
+            self._drop(reading)
+        if self._ahead:
+            self._ahead.stop()
 
-    def _next(self) -> str:
+    def _next(self) -> Reading | None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed)
-            self._current = "" if self._closed else self._waiting.popleft()
-            return self._current
+            return None if self._closed else self._waiting[0]
 
-    def _speak(self, utterance: synthesis.Utterance, sentence: str) -> synthesis.Utterance:
-        """Returns the next utterance, which loads while this one is heard."""
-        with self._floor.held():
-            utterance.say(sentence)
-            following = synthesis.Utterance(self._commands)
-            deadline = time.monotonic() + max(LONGEST_SECONDS, len(sentence.split()))
-            while self._current and not (utterance.over or floor.user_talking.is_set() or time.monotonic() > deadline):
+    def _read(self, reading: Reading) -> None:
+        pauses = 0
+        while True:
+            while not reading.over and floor.user_talking.is_set():
                 time.sleep(POLL_SECONDS)
-            utterance.stop()
-            self._last, self.ended = sentence, time.monotonic()
-        return following
+            listens = self._plays and pauses < MOST_PAUSES and self._echoes < MOST_ECHOES
+            if reading.over or self._hold_forth(reading, listens) or not self.may_resume:
+                return
+            pauses += 1
+            while not (reading.over or self.may_resume()):
+                time.sleep(POLL_SECONDS)
+
+    def _hold_forth(self, reading: Reading, listens: bool) -> bool:
+        """False if the user's voice stopped it."""
+        if self.echo:
+            self.echo.covers = listens
+        try:
+            with self._floor.held():
+                while not reading.over and (pieces := _breath(reading.pieces[reading.heard :])):
+                    plays = self._plays
+                    if self._speak(" ".join(pieces), reading):
+                        reading.heard += len(pieces)
+                    elif self.broken and plays and self.echo:  # the synthesizer may still speak by itself
+                        self.echo.covers = self.broken = False
+                    else:
+                        return self.broken
+                self._drop(reading)
+            return True
+        finally:
+            if self.echo:
+                self.echo.covers = False
+
+    def _speak(self, text: str, reading: Reading) -> bool:
+        """Whether it was said to its end. The next voice loads while this one is heard."""
+        voice, self._ahead = self._ahead or self._voice(), None
+        self._sounds.append(sound := _Sound(text, time.monotonic()))
+        try:
+            voice.say(text)
+            self._ahead = self._voice()
+            while not (voice.over or reading.over or floor.user_talking.is_set()):
+                if time.monotonic() > sound.began + LONGEST_SECONDS:
+                    break
+                time.sleep(POLL_SECONDS)
+            over = voice.over
+            self.broken = voice.failed or time.monotonic() > sound.began + LONGEST_SECONDS
+        finally:
+            voice.stop()
+            sound.ended = time.monotonic()
+        if self.broken and self._plays:
+            self._ahead.stop()
+            self._plays, self._ahead = False, None
+        sound.cut = self.broken or not over
+        return not sound.cut
+
+    def _voice(self) -> "synthesis.Utterance | Clip":
+        if self._plays and self.echo:
+            from ....models.speech.clip import Clip
+
+            return Clip(self._commands, self.echo)
+        return synthesis.Utterance(self._commands)
+
+
+def _breath(pieces: Sequence[str]) -> Sequence[str]:
+    """The first, and those that fit in one sound with it."""
+    size = 1
+    while size < len(pieces) and len(" ".join(pieces[: size + 1]).split()) <= speakable.MAX_WORDS:
+        size += 1
+    return pieces[:size]

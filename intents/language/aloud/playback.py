@@ -1,0 +1,41 @@
+"""Replies that steer what tess reads out, and do nothing else. Their forms are in `playback.toml`."""
+
+import tomllib
+from enum import Enum
+from functools import cache
+from pathlib import Path
+
+from ....base.words import words_of
+from .. import replies
+
+LONGEST = 200  # characters
+
+
+class Wish(Enum):
+    MORE = "more"
+    GO_ON = "go_on"
+    EVERYTHING = "everything"
+    AGAIN = "again"
+    OPTIONS = "options"
+    QUIET = "quiet"
+    STOP = "stop"
+    MUTE = "mute"
+
+
+@cache
+def _forms() -> dict[replies.Words, Wish]:
+    lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return {words_of(form): wish for wish in Wish for form in lists[wish.value]}
+
+
+def read(text: str) -> Wish | None:
+    """None unless that is all that the words ask for: "okay, could you say that again please"."""
+    said = words_of(text) if len(text) <= LONGEST else ()
+    while said and said not in _forms():
+        if length := max(replies.leading(said, name) for name in ("openers", "filler", "around_playback")):
+            said = said[length:]
+        elif length := next((n for n in (2, 1) if said[-n:] in replies.forms("closers")), 0):
+            said = said[:-length]
+        else:
+            return None
+    return _forms().get(said)

@@ -1,0 +1,33 @@
+"""Whether words without the wake word, said soon after tess spoke, were meant for it."""
+
+from enum import Enum, auto
+
+from ...intents.dialogue.dialogue import REPLY
+from ...intents.language import replies
+from ...intents.plan.plan import Outcome, Plan
+from ...intents.table.step import only_reads
+
+
+class Meant(Enum):
+    REPLY = auto()
+    PERHAPS = auto()  # it is taken, but changes nothing without a yes
+    NOBODY = auto()
+
+
+def of(text: str, plan: Plan, last: str | None, *, invited: bool) -> Meant:
+    """`invited`: tess gave news or asked something, so anything that could be typed may follow."""
+    about_it = bool(last and plan.drafts) and all(draft.session == last for draft in plan.drafts)
+    understood = bool(plan.drafts) and all(draft.sure for draft in plan.drafts)
+    if not invited:
+        reads = all(only_reads(draft.step) for draft in plan.drafts)
+        return Meant.PERHAPS if understood and (about_it or reads) else Meant.NOBODY
+    if is_short_reply(text) or (plan.by == REPLY and bool(plan.drafts or plan.remark)) or (plan.sure and about_it):
+        return Meant.REPLY
+    asks = plan.outcome is Outcome.ANSWER and replies.is_question(text)
+    return Meant.PERHAPS if understood or about_it or asks else Meant.NOBODY
+
+
+def is_short_reply(text: str) -> bool:
+    """A yes, a no or a number, with nothing more."""
+    kind, rest = replies.read(text)
+    return (kind not in (None, replies.Kind.FILLER) and not rest) or replies.ordinal(text, 9) is not None
