@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...base.display import Line, Span, Style
-from ...base.text import age, count, listed, shorten
+from ...base.text import age, count, listed, sentence, shorten
 from ...sessions.state import Need, State
 from . import pulls
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_SHOWN = 4000  # characters of a dialog
 MAX_SPOKEN = 160
+MOST_NAMED = 6
 STYLES: dict[State, Style] = {State.BLOCKED: "warn", State.DIED: "bad", State.IDLE: "good", State.WORKING: "accent"}
 
 
@@ -95,16 +96,27 @@ def summary(rows: "Sequence[Row]") -> str:
     blocked, parts = [row for row in rows if row.state is State.BLOCKED], []
     for state in STYLES:
         names = [row.name for row in rows if row.state == state]
-        if state == "blocked" and len(blocked) == 1:
-            parts.append(f"{names[0]} is blocked: it {shorten(blocked[0].detail, MAX_SPOKEN)}.")
+        if state == "blocked":
+            parts += [f"{row.name} is blocked: it {sentence(row.detail, MAX_SPOKEN)}" for row in blocked]
         elif state == "working" and len(rows) == 1 and names and rows[0].doing:
             parts.append(f"{names[0]} is working: {shorten(rows[0].doing, 80)}.")
         elif names:
-            who = listed(names) if len(names) < 4 else count(len(names), "session")
+            who = listed(names) if len(names) <= MOST_NAMED else count(len(names), "session")
             parts.append(f"{who} died." if state == "died" else f"{who} {'are' if names[1:] else 'is'} {state}.")
     waiting = [row for row in rows if row.needs and row.state is not State.BLOCKED]
-    parts += [f"{row.name}: {shorten(_wanted(row), 80)}".rstrip(".") + "." for row in waiting[:3]]
-    return " ".join(parts).replace("?.", "?")
+    waiting += [row for row in rows if row not in waiting and row.detail and _ended_badly(row)]
+    parts += [f"{row.name}: {sentence(_wanted(row), MAX_SPOKEN)}" for row in waiting]
+    if len(rows) == 1:
+        parts += [f"It has changed {rows[0].changes.partition(' · ')[0]}."] * rows[0].changes[:1].isdigit()
+        facts = work_facts(rows[0])
+        facts.pop("pull request", None)
+        parts += [f"{heading.capitalize()}: {sentence(fact, MAX_SPOKEN)}" for heading, fact in facts.items()]
+        parts += [pulls.spoken("Its pull request", rows[0].pr)] if rows[0].pr else []
+    return " ".join(parts)
+
+
+def _ended_badly(row: "Row") -> bool:
+    return row.ended == "stopped" or (row.state is State.DIED and not row.stopped)
 
 
 def _wanted(row: "Row") -> str:

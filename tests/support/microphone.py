@@ -1,5 +1,7 @@
 """A sound card for a World: a private PulseAudio, with a microphone to speak into and a speaker to listen to."""
 
+import os
+import shutil
 import subprocess
 from itertools import count
 
@@ -91,6 +93,14 @@ class SoundCard:
             return raw.with_suffix(".wav")
 
         return so_far
+
+
+def transcribe_speech(world):
+    """Returns a function that gives each word that tess has had espeak-ng say since."""
+    log = world.write("speech.log", "")
+    world.write("speech/espeak-ng", f'#!/bin/sh\ntee -a {log} | {shutil.which("espeak-ng")} "$@"\n', 0o755)
+    world.env["PATH"] = f"{world.home}/speech{os.pathsep}{world.env['PATH']}"
+    return lambda: log.read_text().replace("\n", " ")
 
 
 @pytest.fixture

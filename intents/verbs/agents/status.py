@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Line, Span, columns, done
 from ....base.errors import UsageError
-from ....base.text import shorten
+from ....base.text import sentence, shorten
 from ....base.user import User
 from ....sessions.reserved import ALL
 from ...render.rows import MAX_SPOKEN, asking, cells, request_lines, summary, whole_dialogs, work_facts
@@ -15,6 +15,7 @@ from ...table.slots import AnySession, Arg, Session
 if TYPE_CHECKING:
     from ....sessions.row import Row
 
+SPOKEN_LINES = 4
 NO_SESSIONS = 'no sessions; start one with tess claude NAME "task"'
 
 
@@ -85,6 +86,7 @@ def report(
 ) -> Result[dict[str, Any]]:
     from ....sessions.history import reports
     from ....sessions.store import records
+    from ...language.aloud import gist
 
     if n < 1:
         raise UsageError("--n takes a whole number from 1 up")
@@ -96,7 +98,8 @@ def report(
             data, [f"{record.name} has said nothing yet"], f"{record.name} has said nothing yet.", 0, record.name
         )
     lines = [line for text in said for line in (Span("─" * 40, "dim"), text)][1:]
-    return Result(data, lines, f"{record.name} says: {shorten(said[-1], 2 * MAX_SPOKEN)}", about=record.name)
+    spoken, in_full = f"From {record.name}. {gist.of(said[-1])}", "\n".join([f"From {record.name}.", *said])
+    return Result(data, lines, spoken, about=record.name, in_full=in_full)
 
 
 @verb(
@@ -118,6 +121,7 @@ def digest(user: User) -> Result[list[dict[str, str]]]:
     from ....sessions.fleet import snapshot
     from ....sessions.history import reports
     from ....sessions.store import records
+    from ...language.aloud import gist
 
     looks = snapshot.looks(records.open_sessions())
     rows, said = snapshot.rows(looks), ["".join(texts) for texts in reports.of_each([look.record for look in looks])]
@@ -128,9 +132,9 @@ def digest(user: User) -> Result[list[dict[str, str]]]:
         data.append({"name": row.name, "agent": row.agent, "state": row.state, "detail": row.detail, "message": text})
         words = f"    {shorten(text, 600)}" if text else Span("    has said nothing yet", "dim")
         lines += [*columns([cells(row)[:3]]), words, *asking(row, hints=False)]
-        spoken.append(f"{row.name} says: {shorten(text, 80)}" if text else f"{row.name} has said nothing yet.")
-    more = f" And {len(rows) - 3} more." if rows[3:] else ""
-    return Result(data, lines, " ".join(spoken[:3]) + more, dialogs=whole_dialogs(rows))
+        state = summary([row]) if row.dialog else f"{row.name} {'has' if row.state == 'died' else 'is'} {row.state}."
+        spoken.append(f"{state} {f'It says: {gist.of(text)}' if text else 'It has said nothing yet.'}")
+    return Result(data, lines, " ".join(spoken), dialogs=whole_dialogs(rows))
 
 
 @verb(
@@ -213,4 +217,6 @@ def pane(user: User, session: Session, *, lines: Annotated[int, Arg("how many li
     from ....sessions.fleet import snapshot
 
     text = snapshot.read_pane(session, lines)
-    return Result(text, [text], f"Here is the terminal of {session}.", about=session)
+    last = [line for line in text.split("\n") if any(map(str.isalnum, line))][-SPOKEN_LINES:]
+    spoken = " ".join([f"The terminal of {session} ends with:", *(sentence(line, MAX_SPOKEN) for line in last)])
+    return Result(text, [text], spoken if last else f"The terminal of {session} is empty.", about=session)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from ....base.display import Line, Span, columns, done, failed
+from ....base.display import Line, Span, columns, done, failed, unstyled
 from ....base.errors import TessError, unknown
 from ....base.text import age, count, listed
 from ....base.user import User
@@ -61,6 +61,7 @@ def reopen(
             problems.append(failed(f"reopen {each}: {error}"))
     lines = [done(f"reopen {e.name}", f"{e.dir}, with {listed(e.restored)}" if e.restored else e.dir) for e in found]
     spoken = f"Reopened {listed(each.name for each in found) or 'nothing'}."
+    spoken += "".join(f" Could not {unstyled(problem).lstrip('✗ ')}." for problem in problems)
     about = found[0].name if len(found) == 1 else None
     return Result(found, [*lines, *problems] or [nothing], spoken, code=int(bool(problems)), about=about)
 
@@ -107,7 +108,9 @@ def clean(
         lines += [*_listing(left), hint] if left else ["Nothing is kept."]
     entries = [{"id": e.id, "name": e.feature, "closed": e.closed, "dir": e.attic, "holds": e.holds} for e in left]
     data = {"pruned": pruned, "dropped": [entry.id for entry in dropped], "kept": entries}
-    return Result(dict(data), lines, f"{count(len(left), 'closed feature')} can be reopened.", stakes=_stakes(doomed))
+    spoken = f"Dropped {listed(entry.feature for entry in dropped)}. " * bool(dropped)
+    spoken += f"{listed(dict.fromkeys(entry.feature for entry in left)) or 'Nothing'} can be reopened."
+    return Result(dict(data), lines, spoken, stakes=_stakes(doomed))
 
 
 @verb(
