@@ -177,7 +177,7 @@ class Dialogue:
         if not self._awaited or not 0 <= self._clock() - self._awaited[1] < QUESTION_SECONDS:
             return None
         row, now, (kind, rest) = self._awaited[0], context.row(self._awaited[0].name), replies.read(text)
-        if not (kind in (Kind.YES, Kind.NO) or options.is_choice(text)) or "?" in text:
+        if not (kind in (Kind.YES, Kind.NO) or replies.after_no(text) or options.is_choice(text)) or "?" in text:
             return None
         command = pipeline.as_sentence(rest, context, "embedded") if rest and not options.is_choice(text) else None
         if (

@@ -39,7 +39,8 @@ class Listener:
     def run(self, user, step, yes=None):
         if step.verb == "status":
             return Result(self.rows, [], summary(self.rows), dialogs=whole_dialogs(self.rows), about=self.rows[0].name)
-        self.ran.append((step.verb, *(value for name, value in step.slots.items() if name != "dialog")))
+        slots = {"session": None, **step.slots}
+        self.ran.append((step.verb, *(value for name, value in slots.items() if name != "dialog")))
         user.show(*[Span("leaving 2 files uncommitted; commit them", "warn")] * (step.verb == "sync"))
         return Result(None, [], "")
 

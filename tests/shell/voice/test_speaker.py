@@ -1,4 +1,5 @@
 import json
+import time
 from contextlib import closing
 
 import pytest
@@ -20,9 +21,10 @@ def test_it_waits_for_the_user_stops_when_hushed_and_knows_its_echo(microphone):
             floor.user_talking.clear()
         until(microphone.speaking)
         until(lambda: not speaker.busy)
-        assert speaker.echoed("Allow it.", speaker.ended + 0.5)
-        assert not speaker.echoed("Yes.", speaker.ended + 0.5)
-        assert not speaker.echoed("Allow it.", speaker.ended + 5)
+        ended = time.monotonic()
+        assert speaker.echoed("Allow it.", ended)
+        assert not speaker.echoed("Yes.", ended)
+        assert not speaker.echoed("Allow it.", ended + 5)
 
         played = microphone.record_speaker()
         speaker.say("seventy seven thousand " * 9)
