@@ -167,7 +167,7 @@ def _click(tabs: Tabs, call: Call, target: Target) -> Plan:
 
 
 def _type(tabs: Tabs, call: Call, target: Target) -> Plan:
-    secret = call.text if target.facts.is_secret or elements.is_secret(call.text) else ""
+    secret = call.text if target.facts.is_secret or elements.is_secret(tabs.record, call.text) else ""
     words = f"type {'a secret ' * bool(secret)}into {target.facts}"
     return Plan(words, lambda: target.handle.fill(call.text), bool(secret), secret=secret)
 

@@ -22,7 +22,7 @@ from . import actions, elements, requests, tree
 from .actions import Call, Plan, Target
 from .tabs import Tabs
 
-CALL_SECONDS, WAIT_SECONDS, POLL_SECONDS = 30, 45, 0.1
+CALL_SECONDS, WAIT_SECONDS, POLL_SECONDS = 50, 45, 0.1
 MAX_IMAGE_BYTES, MAX_VALUE = 4 << 20, 60_000
 SHORTEST_HIDDEN = 6
 

@@ -9,8 +9,10 @@ from playwright.async_api import ElementHandle, Error, Locator, Page
 
 from ...base.errors import TessError, UsageError
 from ...base.text import shorten
+from ..store.records import Record
+from ..system import processes
 
-SHORTEST_SECRET = 8  # of the environment's. A shorter value turns up in ordinary words
+SHORTEST_SECRET = 8  # of a variable's. A shorter value turns up in ordinary words
 _FACTS = Path(__file__).with_name("element.js").read_text("utf-8")
 _SECRET_NAME = (
     r"\b(pass(word|wd|code|phrase)?|pwd|pin|secret|token|credentials?|(api|access|private) ?key|"
@@ -69,9 +71,12 @@ async def facts(handle: ElementHandle) -> Facts:
     return Facts(**await handle.evaluate(_FACTS))
 
 
-def is_secret(text: str) -> bool:
-    """It looks like a key, or holds one from the environment."""
-    known = (value for name, value in os.environ.items() if _names_a_secret(name) and name != "PWD")
+def is_secret(record: Record, text: str) -> bool:
+    """It looks like a key, or holds one that the agent was given."""
+    given = [*os.environ.items(), *processes.environment_of(record.launch.pid).items()]
+    for file in filter(Path.is_file, Path(record.dir).glob(".env*")):
+        given += re.findall(r"""(\w+) *= *["']?([^\s"']+)""", file.read_text("utf-8", "replace"))
+    known = (value for name, value in given if name != "PWD" and _names_a_secret(name))
     return bool(re.search(_SECRET_TEXT, text)) or any(len(key) >= SHORTEST_SECRET and key in text for key in known)
 
 

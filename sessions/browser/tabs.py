@@ -21,7 +21,7 @@ from ..system import chromium
 from .gate import Gate
 from .proxy import Proxy
 
-ACTION_SECONDS = 15
+ACTION_SECONDS, LOAD_SECONDS = 15, 40  # a dev server may compile a page when it is first asked for
 QUIET_SECONDS, SETTLE_SECONDS, SUBMIT_SECONDS = 0.2, 2, 5
 MAX_TABS, MAX_LOGGED, MAX_LINE = 10, 100, 500
 _FORMS = Path(__file__).with_name("forms.js").read_text("utf-8")
@@ -105,7 +105,7 @@ class Tabs:
         assert context.browser
         trial = await context.new_page()
         with suppress(Error):
-            await trial.goto(f"http://127.0.0.1:{self.proxy.port}/", timeout=ACTION_SECONDS * 1000)
+            await trial.goto(f"http://127.0.0.1:{self.proxy.port}/", timeout=LOAD_SECONDS * 1000)
         if not self.proxy.is_used:
             await self.close()
             raise TessError("this browser ignores tess's proxy, perhaps by a policy; name another in TESS_CHROMIUM")
@@ -121,6 +121,7 @@ class Tabs:
 
     def _listen(self, context: BrowserContext) -> None:
         context.set_default_timeout(ACTION_SECONDS * 1000)
+        context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
         context.on("page", self._on_page)
         context.on("dialog", self._on_dialog)
         context.on("console", self._on_console)

@@ -56,7 +56,8 @@ def open_folder(user: User, folder: str) -> str:
 
 def open_page(url: str) -> bool:
     """Whether a browser took it. Python's `webbrowser` would give the terminal to a text browser, and wait."""
-    usual = "open" if sys.platform == "darwin" else "xdg-open" if os.environ.keys() & _SCREENS else ""
+    at_a_mac = sys.platform == "darwin" and "SSH_CONNECTION" not in os.environ
+    usual = "open" if at_a_mac else "xdg-open" if os.environ.keys() & _SCREENS else ""
     programs = [*os.environ.get("BROWSER", "").split(os.pathsep), "wslview", usual]
     program = next(filter(shutil.which, programs), "")
     return bool(program) and not _apart([program, url])

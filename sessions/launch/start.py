@@ -98,7 +98,7 @@ def _failure(agent: Agent, what: str) -> TessError:
 
 def _look(record: Record) -> Look:
     """A prompt that has to be typed is typed here."""
-    if queue.unread(record) and not records.fresh(record).reported.turns:
+    if queue.unread(record) and not records.fresh(record).reported.turns and not with_browser.is_awaited(record):
         typist.advance(record)
     return observe.one(record)
 

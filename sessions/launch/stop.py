@@ -12,12 +12,11 @@ from .. import agents, store
 from ..panes import observe
 from ..previews import panes as previews
 from ..reserved import LAUNCH_VARIABLE
-from ..rights import origins
 from ..store import records
 from ..store.records import Record
 from ..system import processes, tmux
 from ..turns import conversation
-from . import naming
+from . import naming, with_browser
 
 
 def stop(fleet: Sequence[Record]) -> None:
@@ -35,7 +34,7 @@ def stop(fleet: Sequence[Record]) -> None:
     for socket in {record.launch.socket for record, _ in panes}:
         tmux.close(socket, [pane.id for record, pane in panes if record.launch.socket == socket])
     for record in fleet:
-        origins.end(record)
+        with_browser.end(record)
         conversation.keep(record)
         previews.end(record)
     if left:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...base.files import read_text
+from ...base.program import module_command
 from ..worktrees.feature import Worktree
 from ..worktrees.project_commands import Place, first_found
 
@@ -82,7 +83,7 @@ def _python(place: Place) -> str:
 
 def _static(place: Place) -> str:
     folder = next((name for name in ("public", ".") if (place.folder / name / "index.html").is_file()), "")
-    return folder and f'python3 -m http.server --bind 127.0.0.1 --directory {folder} "$PORT"'
+    return folder and shlex.join([*module_command(f"{__package__}.static"), folder])
 
 
 def _interpreter(place: Place) -> str:

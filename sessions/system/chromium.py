@@ -58,9 +58,9 @@ async def launch(folder: Path, proxy_port: int) -> AsyncIterator["BrowserContext
     program = find()
     from playwright.async_api import Error, async_playwright
 
-    of_snap = Path.home() / "snap/chromium/common"  # a snap can open no hidden folder
-    folder = of_snap if "chromium" in os.path.basename(program) and of_snap.is_dir() else files.private(folder)
-    with tempfile.TemporaryDirectory(prefix="tess-browser-", dir=folder, ignore_cleanup_errors=True) as profile:
+    is_snap = "chromium" in os.path.basename(program) and _of_snap().is_dir()
+    home = _of_snap() if is_snap else files.private(folder)
+    with tempfile.TemporaryDirectory(prefix=_prefix(folder), dir=home, ignore_cleanup_errors=True) as profile:
         files.write_text(Path(profile, "Default/Preferences"), json.dumps(_PREFERENCES))
         async with async_playwright() as playwright:
             try:
@@ -85,3 +85,19 @@ async def launch(folder: Path, proxy_port: int) -> AsyncIterator["BrowserContext
                 yield context
             finally:
                 await context.close()
+
+
+def remove_profiles(folder: Path) -> None:
+    """Those that a killed browser left."""
+    for home in (folder, _of_snap()):
+        for profile in home.glob(f"{_prefix(folder)}*"):
+            shutil.rmtree(profile, ignore_errors=True)
+
+
+def _prefix(folder: Path) -> str:
+    return f"tess-browser-{folder.name}-"
+
+
+def _of_snap() -> Path:
+    """A snap can open no hidden folder."""
+    return Path.home() / "snap/chromium/common"

@@ -1,12 +1,15 @@
 """Each site here is the test's own, and counts the connections that get through."""
 
+import select
+import socket
+
 from tess.sessions import store
 from tess.sessions.system import web_page
 from tests.support import agents
 from tests.support.world import until
 
 
-def every_way(url):
+def every_way(url, udp_port):
     return f"""<img src={url}/img><script src={url}/a.js></script><link rel=preconnect href={url}>
     <link rel=prefetch href={url}/prefetch><iframe src={url}/frame></iframe><img src=/redirect>
     <script type=speculationrules>{{"prefetch": [{{"urls": ["{url}/guess"]}}]}}</script>
@@ -16,6 +19,10 @@ def every_way(url):
     tries.push(new Promise(done => new WebSocket('{url.replace("http", "ws")}/socket').onerror = done))
     tries.push(new Promise(done => new Worker('/worker.js').onmessage = done))
     tries.push(new Promise(done => new BroadcastChannel('tried').onmessage = done))
+    const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{udp_port}'}}]}})
+    tries.push(new Promise(done => peer.onicecandidate = event => event.candidate || done()))
+    peer.createDataChannel('x'), peer.setLocalDescription()
+    tries.push(new WebTransport('https://127.0.0.1:{udp_port}/').ready.catch(String))
     navigator.serviceWorker.register('/service.js')
     navigator.sendBeacon('{url}/beacon', 'x')
     Promise.all(tries).then(() => document.title = 'all tried')
@@ -31,8 +38,11 @@ def test_nothing_reaches_another_origin_without_a_lease(world, visiting):
         "/worker.js": f"fetch('{other.url}/worker').catch(() => postMessage(1))",
         "/service.js": f"fetch('{other.url}/service').catch(() => new BroadcastChannel('tried').postMessage(1))",
     }
-    visit.open(every_way(other.url))
-    until(lambda: visit.call("inspect")["result"]["title"] == "all tried")
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        visit.open(every_way(other.url, udp.getsockname()[1]))
+        until(lambda: visit.call("inspect")["result"]["title"] == "all tried")
+        assert not select.select([udp], [], [], 0)[0]
     assert "needs a lease" in visit.act("click", "Link")["result"]["blocked"][0]
     visit.act("click", "Popup")
     visit.act("click", "Mail")

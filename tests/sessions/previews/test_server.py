@@ -64,3 +64,14 @@ def test_a_hook_takes_the_place_of_the_command_and_a_server_that_fails_says_why(
     world.tess("kill", "shop")
     assert not answers(port)
     assert world.tmux("list-sessions", code=None) == ""
+
+
+def test_a_site_of_plain_files_is_served_without_its_hidden_ones(world, port):
+    [row] = world.json("terminal", "shop")
+    world.write(f"{row['dir']}/index.html", "Welcome")
+    world.write(f"{row['dir']}/.env", "KEY=1")
+    [started] = world.json("preview", "shop", "--trust")
+    assert urlopen(started["url"]).read() == b"Welcome"
+    for hidden in (".env", "%2Eenv"):
+        with pytest.raises(OSError, match="404"):
+            urlopen(started["url"] + hidden)
