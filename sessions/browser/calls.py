@@ -64,7 +64,7 @@ class Browser:
     def without_secrets(self, text: str) -> str:
         """A page may show what was typed into it."""
         for secret in self._secrets:
-            text = text.replace(secret, "(hidden)")
+            text = text.replace(secret, tree.HIDDEN)
         return text
 
     async def inspect(self, ref: str) -> Reply:

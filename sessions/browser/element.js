@@ -1,7 +1,8 @@
 // What tess needs to know of an element. A form's fields can shadow its properties, hence the prototypes.
+// This runs among the page's own globals, and a page may well have a `URL`, an `origin` or an `Element`.
 (given) => {
   const element = given.closest("button, input, select, textarea, a") ?? given.closest("label")?.control ?? given
-  const attribute = (of, name) => of && Element.prototype.getAttribute.call(of, name)
+  const attribute = (of, name) => of && document.documentElement.getAttribute.call(of, name)
   const submits = (each) => each.matches("button, input") && ["submit", "image"].includes(each.type)
   const form = element instanceof HTMLFormElement ? element : (element.form ?? element.closest("form"))
   const fields = form ? [...Reflect.get(HTMLFormElement.prototype, "elements", form)] : []
@@ -11,10 +12,11 @@
   const sends = form && method !== "DIALOG" && !/^\s*javascript:/i.test(action)
   const label = attribute(element, "aria-label") || element.labels?.[0]?.innerText || attribute(element, "placeholder")
   const shown = element.matches("textarea, select, form, html") || element.isContentEditable ? "" : element.innerText
+  const destination = Object.assign(document.createElement("a"), { href: action })
   return {
     attached: given.isConnected,
-    page: `${performance.timeOrigin} ${document.URL}`,
-    origin: origin,
+    page: `${window.performance.timeOrigin} ${document.URL}`,
+    origin: [location.origin, ...location.ancestorOrigins].find((each) => each !== "null") ?? "",
     label: (label || shown || (submits(element) && element.value) || attribute(element, "name") || "").slice(0, 200),
     hints: ["type", "autocomplete", "name", "id"].map((name) => attribute(element, name) ?? "").join(" "),
     masked: !["none", undefined].includes(getComputedStyle(element).webkitTextSecurity),
@@ -23,7 +25,7 @@
     submits: submits(element),
     link: element.matches("a") ? String(element.href) : "",
     method: method === "POST" ? method : "GET",
-    destination: sends ? new URL(action, document.baseURI).href : "",
+    destination: sends ? destination.href : "",
     values: JSON.stringify(fields.map((field) => [field.name, field.value, field.checked])),
   }
 }

@@ -76,7 +76,7 @@ def is_secret(record: Record, text: str) -> bool:
     given = [*os.environ.items(), *processes.environment_of(record.launch.pid).items()]
     for file in filter(Path.is_file, Path(record.dir).glob(".env*")):
         given += re.findall(r"""(\w+) *= *["']?([^\s"']+)""", file.read_text("utf-8", "replace"))
-    known = (value for name, value in given if name != "PWD" and _names_a_secret(name))
+    known = (value for name, value in given if name != "PWD" and (name.endswith("_KEY") or _names_a_secret(name)))
     return bool(re.search(_SECRET_TEXT, text)) or any(len(key) >= SHORTEST_SECRET and key in text for key in known)
 
 

@@ -1,5 +1,6 @@
 // Runs first in each frame. A form that is sent by GET looks like a link to the network, so it is held back here.
 (ownPorts) => {
+  const { URL, Element } = window // before the page takes these names for its own
   const isOwn = (url) => /^(127\.0\.0\.1|\[::1\]|(.+\.)?localhost)$/.test(url.hostname) && ownPorts.includes(+url.port)
   const attribute = (element, name) => element && Element.prototype.getAttribute.call(element, name)
   const isHeld = (form, button) => {

@@ -1,4 +1,5 @@
 import base64
+import re
 
 from tests.support.world import until
 
@@ -66,3 +67,31 @@ def test_an_agent_looks_at_its_app_and_uses_it(world, visiting):
     visit.open("<ul aria-label=Short><li>one</ul>" + "<p>line</p>" * 2500)
     assert "cut short" in visit.call("inspect")["summary"]
     assert visit.call("inspect", ref=visit.ref("Short"))["result"]["tree"].count("\n") == 1
+
+
+def test_a_secret_field_shows_its_value_nowhere_in_the_tree(visiting):
+    visit = visiting()
+    visit.open("""<table><tr><td>Key<td><input type=password value=first-one></table>
+        <label><input type=checkbox> Keep <input name=api_key value=second-one></label>
+        <input type=password placeholder=Word value=third-one>
+        <h2>Token <textarea name=token>fourth\n  one</textarea></h2>
+        <p id=pin><input name=pin value=fifth-one></p><button aria-labelledby=pin></button>
+        <input aria-label=Town value=Oslo>""")
+    tree = visit.tree()
+    assert tree.count("[secret]") == 5 and "Oslo" in tree
+    assert not re.findall("first|second|third|fourth|fifth", tree), tree
+    assert "fifth" not in visit.call("inspect", ref=re.findall(r"button.*\[ref=(\w+)", tree)[0])["result"]["tree"]
+
+
+def test_a_page_may_use_the_names_of_the_browser_for_things_of_its_own(visiting):
+    visit = visiting()
+    visit.grant()
+    visit.open(f"""<script>var origin = {{x: 0}}, URL = '/api'; class Element {{}}; const performance = 'good'</script>
+        <form id=away action={visit.other.url}/find><input aria-label=Town name=town><button>Find</button></form>
+        <button onclick="away.requestSubmit()">Scripted</button>""")
+    visit.act("type", "Town", text="Oslo")
+    assert "needs the user's yes" in str(visit.act("click", "Scripted")["result"])
+    asked = visit.act("click", "Find", "pending")
+    assert visit.other.requests == []
+    visit.approve(asked)
+    assert visit.other.got("GET")[0] == ("/find?town=Oslo", "")

@@ -18,8 +18,9 @@ def test_secrets_files_and_scripts_each_wait_for_a_yes_to_that_call(world, visit
 
     word = visit.act("type", "Password", "pending", text="correct horse")
     assert visit.act("type", "Password", "pending", text="correct horse")["receipt"] == word["receipt"]
-    (folder / ".env.local").write_text('export DB_PASSWORD="kept-in-a-file"\r\n')
-    visit.act("type", "Note", "pending", text="kept-in-a-file")
+    (folder / ".env.local").write_text('export DB_PASSWORD="kept-in-a-file"\r\nMAPS_KEY=kept-there-too')
+    for kept in ("kept-in-a-file", "kept-there-too"):
+        visit.act("type", "Note", "pending", text=kept)
     key = visit.act("type", "Note", "pending", text="key not-for-any-page")
     assert "(hidden)" not in visit.tree()
     assert "--yes" in world.tess("approve", f"request-{word['receipt']}", code=None).stderr
