@@ -24,8 +24,8 @@ _BY_FILE = {
     "bin/rails": 'bin/rails server -p "$PORT"',
     "artisan": f"php artisan serve {_PORT}",
     "config/dev.exs": "mix phx.server",
-    "hugo.*": f"hugo server {_PORT}",
-    "_config.yml": f"bundle exec jekyll serve {_PORT}",
+    "hugo.*ml": f"hugo server {_PORT}",
+    "_config.yml Gemfile": f"bundle exec jekyll serve {_PORT}",  # the first alone only styles a README on GitHub Pages
 }
 _PYTHON_APPS = {"FastAPI": "-m uvicorn {} --reload", "Flask": "-m flask --app {} run --reload"}
 _PYTHON_FILES = ("main.py", "app.py", "server.py", "app/main.py", "app/__init__.py", "src/main.py")
@@ -48,7 +48,10 @@ def _task_runner(place: Place) -> str:
 
 
 def _by_file(place: Place) -> str:
-    return next((command for pattern, command in _BY_FILE.items() if any(place.folder.glob(pattern))), "")
+    def has(patterns: str) -> bool:
+        return all(any(place.folder.glob(pattern)) for pattern in patterns.split())
+
+    return next((command for patterns, command in _BY_FILE.items() if has(patterns)), "")
 
 
 def _django(place: Place) -> str:

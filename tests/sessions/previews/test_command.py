@@ -29,6 +29,8 @@ def found(world, files, within=""):
         (package(dev="vite-node server.ts") | {"bun.lock": "", "Makefile": "dev:\n\tpip install"}, "bun run dev"),
         ({"package.json": '\ufeff{\r\n"scripts": {"start": "ng serve"}}\r\n'}, f"npm run start -- {PORT}"),
         (package(dev="vite") | {"artisan": ""}, f"php artisan serve {PORT}"),
+        (package(dev="node .") | {"_config.yml": "theme: minima", "hugo.png": ""}, "npm run dev"),
+        ({"_config.yml": "", "Gemfile": ""}, f"bundle exec jekyll serve {PORT}"),
         ({"manage.py": "", "uv.lock": ""}, 'uv run python manage.py runserver "$PORT"'),
         ({"app/main.py": "api = FastAPI()"}, f"python3 -m uvicorn app.main:api --reload {PORT}"),
         ({"Procfile": "worker: jobs\r\nweb: ./serve $PORT\r\n"}, "./serve $PORT"),
