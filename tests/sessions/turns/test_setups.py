@@ -50,8 +50,8 @@ def test_an_edit_that_a_filter_hides_is_set_aside(world, own):
 
 @pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
 def test_edits_to_files_that_git_overlooks_are_seen(own, mark):
-    own.turn("sed -i 's/line 1$/theirs/' poem; git commit -qam Theirs")
-    own.sh(f"git update-index {mark} poem README.md; sed -i 's/line 18/mine/' poem")
+    own.turn("perl -pi -e 's/line 1$/theirs/' poem; git commit -qam Theirs")
+    own.sh(f"git update-index {mark} poem README.md; perl -pi -e 's/line 18/mine/' poem")
     own.turn("echo theirs > README.md")
     own.undo(2)
     assert (own.dir / "poem").read_text() == POEM.replace("line 18", "mine")
@@ -77,7 +77,7 @@ def test_a_committed_file_keeps_its_line_ends_and_its_privacy(world, own):
     own.undo()
     assert (own.dir / "dos").read_bytes() == b"one\r\n" and not own.sh("git status --short")
     own.redo()
-    assert own.sh("stat -c %a key") == "600"
+    assert own.sh("find key -perm 600") == "key"
 
 
 def test_an_edit_between_two_turns_is_set_aside_although_the_second_replaced_it(own):

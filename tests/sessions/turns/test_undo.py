@@ -86,8 +86,8 @@ def test_checkpoints_reach_no_remote(world, own):
 
 
 def test_the_users_edits_since_stay_or_are_set_aside(world, own):
-    own.turn("sed -i 's/line 1$/theirs/' poem; echo theirs > new")
-    own.sh("sed -i 's/line 18/mine/' poem; echo mine > other")
+    own.turn("perl -pi -e 's/line 1$/theirs/' poem; echo theirs > new")
+    own.sh("perl -pi -e 's/line 18/mine/' poem; echo mine > other")
     own.turn("echo 2 > second")
     own.sh("echo mine >> new")
     outcome = own.undo(2)
@@ -95,7 +95,7 @@ def test_the_users_edits_since_stay_or_are_set_aside(world, own):
     assert own.sh("ls") == "README.md\nother\npoem"
     assert (outcome.checkouts[0].merged, outcome.checkouts[0].overwritten) == (["poem"], ["new"])
     assert own.sh(f"cat {outcome.copies}/new") == "theirs\nmine"
-    own.sh("sed -i 's/line 10/later/' poem")
+    own.sh("perl -pi -e 's/line 10/later/' poem")
     own.redo()
     assert own.sh("cat new second; grep -v line poem") == "theirs\nmine\n2\ntheirs\nlater\nmine"
 
@@ -123,7 +123,7 @@ def test_what_no_checkpoint_holds_is_left_alone(own, monkeypatch):
         "for n in $(seq 30); do echo $n > web/modules/$n; done; echo 1 > web/page"
     )
     assert own.undo().checkouts[0].left == [".env", "grows", "hidden"]
-    assert own.sh("cat .env hidden; ls web; stat -c %s grows") == "KEY=1\nnew\nmodules\n31457280"
+    assert own.sh("cat .env hidden; ls web; echo $(wc -c <grows)") == "KEY=1\nnew\nmodules\n31457280"
     assert not (own.dir / "a").exists()
     assert sum(file.stat().st_size for file in own.record.lasting.rglob("*.pack")) < 100_000
 

@@ -91,7 +91,7 @@ def test_a_message_that_a_hook_refuses_can_be_given_or_edited(world, hub, tree):
         def hand_over(self, command, env=None, cwd=None):
             return world.run(*command).returncode
 
-    world.env["GIT_EDITOR"] = "sed -i 1s/^/feat:/"
+    world.env["GIT_EDITOR"] = "perl -0pi -e s/^/feat:/"
     for name, answers in {"b": (True, True, True), "c": (True, False, True)}.items():
         world.write(tree / name, "x")
         run(world, "ship", "fix", user=Editor(*answers))
