@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tess.models.speech import FRAME, FRAME_SECONDS, RATE, activity, audio, echo
+from tess.shell.voice.input.capture import FRAMES_OVER_TESS
 from tests.support.microphone import synthesize
 
 
@@ -27,4 +28,5 @@ def test_tess_is_taken_out_of_the_microphone_and_the_user_is_left_in(world, monk
 
     sound = np.concatenate(cleaned)
     assert np.array_equal(sound[: RATE // 2], room[: RATE // 2])
-    assert 4 < activity.Detector().marks(sound).index(True) * FRAME_SECONDS < 4.8
+    voiced = bytes(activity.Detector().marks(sound))
+    assert 4 < voiced.index(bytes([True] * FRAMES_OVER_TESS)) * FRAME_SECONDS < 4.8
