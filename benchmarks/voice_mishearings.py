@@ -53,7 +53,7 @@ def listen(seed, options):
             samples = voice_clips.mix(file, random.choice(noises) if at % 2 else None, at, random.uniform(8, 20))
             heard = recognizer.listen(Speech(samples, detector.marks(samples), fleet.names, fleet.tasks))
             free = [word for word, role in zip(sample.words, sample.roles, strict=True) if role == tags.TEXT]
-            yield sample.text, [*free, *fleet.names], "" if heard.faulty else "tess " * heard.woken + heard.text
+            yield sample.text, [*free, *fleet.names], "" if heard.faulty else heard.text
 
 
 def slips(text, content, transcript):
@@ -76,7 +76,7 @@ def main():
     parser = voice_clips.arguments(__doc__)
     parser.add_argument("noise", type=Path, help="a folder of noise recordings")
     parser.add_argument("--batches", type=int, default=2)
-    options = parser.parse_args()
+    options = voice_clips.options(parser)
     found, everything = defaultdict(list), []
     for seed in range(1, options.batches + 1):
         kept = options.clips / f"mishearings-{seed}.json"

@@ -46,12 +46,27 @@ PINS = {
             "vocab.json": _WHISPER_WORDS,
         },
     ),
+    "openai/whisper-base.en": Pin(
+        "911407f4214e0e1d82085af863093ec0b66f9cd6",
+        {
+            "model.safetensors": "d4dd5542fd6a1d35639e21384238f3bfe6c557c849d392b5905d33ee29e71db5",
+            "config.json": "160c1df40a60d4ef5a6014d536fd845c33aabfd1f318458ac7f87cfe91ebbe76",
+            "vocab.json": "3ba3c3109ff33976c4bd966589c11ee14fcaa1f4c9e5e154c2ed7f99d80709e7",
+        },
+    ),
     "openai/whisper-small": Pin(
         "973afd24965f72e36ca33b3055d56a652f456b4d",
         {
             "model.safetensors": "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
             "config.json": "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4",
             "vocab.json": _WHISPER_WORDS,
+        },
+    ),
+    "nvidia/parakeet-tdt-0.6b-v3": Pin(
+        "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
+        {
+            "model.safetensors": "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
+            "tokenizer.json": "bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91",
         },
     ),
     "rhasspy/piper-voices": Pin(

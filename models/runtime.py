@@ -5,9 +5,10 @@ from pathlib import Path
 import onnxruntime
 
 
-def load(graph: Path, *, optimize: bool = True) -> onnxruntime.InferenceSession:
+def load(graph: Path, *, optimize: bool = True, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the other cores are the agents'
+    options.intra_op_num_threads = threads  # the other cores are the agents'
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 4  # a failure is raised as well
     if not optimize:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL

@@ -1,4 +1,4 @@
-"""Speech in and out: Whisper, voice activity, the sound card and speech synthesis."""
+"""Speech in and out: Whisper, Parakeet, voice activity, the sound card and speech synthesis."""
 
 RATE = 16_000
 """Samples a second. Every recording is brought to this rate, in one channel."""

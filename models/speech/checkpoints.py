@@ -12,27 +12,30 @@ from ...base.text import shorten
 from .. import downloads
 from ..downloads import Progress, unseen
 
-DEFAULT = "base"
+DEFAULTS = ("base.en", "base")  # the first hears English better, and the two make different mistakes
 CONVERTED = "ggml-q8_0.bin"
 WEIGHTS = "model.safetensors"
 _SIZE = r"(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?"
 
 
 def usual() -> Path:
-    """The model that hears everything first."""
+    """The Whisper model that is asked first."""
     if own := settings.path("WHISPER_MODEL"):
         if not own.is_file():
             raise TessError(f"TESS_WHISPER_MODEL names {own}, which is not a file; set it to a ggml file or unset it")
         return own
-    return downloads.require(_repo(_chosen()), CONVERTED)
+    names = _chosen()
+    name = next((name for name in names if downloads.location(_repo(name), CONVERTED).exists()), names[0])
+    return downloads.require(_repo(name), CONVERTED)
 
 
-def larger() -> Path | None:
-    """The next larger model that has been set up, for a second opinion."""
-    size = usual().stat().st_size
-    converted = downloads.location(_repo(DEFAULT)).parent.glob(f"*/{CONVERTED}")
-    bigger = (file for file in converted if file.stat().st_size > size * 1.5)
-    return min(bigger, key=lambda file: file.stat().st_size, default=None)
+def other() -> Path | None:
+    """For a second opinion: the next larger model that has been set up, or else another of the same size."""
+    first = usual()
+    converted = downloads.location(_repo(DEFAULTS[0])).parent.glob(f"*/{CONVERTED}")
+    ratios = {file: file.stat().st_size / first.stat().st_size for file in converted if not file.samefile(first)}
+    fitting = (file for file, ratio in ratios.items() if ratio > 0.9)
+    return min(fitting, key=lambda file: (ratios[file] < 1.5, ratios[file]), default=None)
 
 
 def prepare(progress: Progress = unseen, name: str | None = None) -> None:
@@ -42,7 +45,8 @@ def prepare(progress: Progress = unseen, name: str | None = None) -> None:
         return
     if name is not None and Path(name).expanduser().is_dir() and not re.fullmatch(_SIZE, name):
         name = str(Path(name).expanduser().resolve())
-    install(name or _chosen(), progress)
+    for each in [name] if name else reversed(_chosen()):
+        install(each, progress)
     if name:
         settings.save("WHISPER", name)
         if settings.get("WHISPER_MODEL"):
@@ -64,8 +68,8 @@ def install(name: str, progress: Progress = unseen) -> Path:
     return file
 
 
-def _chosen() -> str:
-    return settings.get("WHISPER", DEFAULT)
+def _chosen() -> tuple[str, ...]:
+    return (name,) if (name := settings.get("WHISPER")) else DEFAULTS
 
 
 def _repo(name: str) -> str:

@@ -59,13 +59,13 @@ def convert(config: Path, vocabulary: dict[str, int], weights: Sequence[Path], t
             _write_tensor(out, name, tensor)
 
 
-def mel_filters(count: int) -> NDArray[np.float32]:
+def mel_filters(count: int, fft_size: int = FFT_SIZE) -> NDArray[np.float32]:
     """Slaney's filter bank, which newer checkpoints no longer carry: linear up to 1 kHz (15 mel), then logarithmic."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, count + 2)
     edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * step))[:, None]
     low, peak, high = edges[:-2], edges[1:-1], edges[2:]
-    hertz = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
+    hertz = np.fft.rfftfreq(fft_size, 1 / RATE)
     triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clip(min=0)
     return np.asarray(triangles * 2 / (high - low), "<f4")
 

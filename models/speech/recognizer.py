@@ -1,15 +1,16 @@
-"""Speech to a transcript: once quickly, and again with more care."""
+"""Speech to a transcript: once quickly, and again by another model."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from . import FRAME_SECONDS, RATE, activity, checkpoints, prompts, transcript
 from .audio import Samples
 from .decoder import Decoder, Request
+from .parakeet import checkpoint as parakeet
 from .transcript import Transcript
 
 FULL_WINDOW = 1500
@@ -18,6 +19,7 @@ WINDOW_STEP = 256  # at other sizes flash attention reads what earlier clips lef
 SMALLEST_WINDOW = 512  # under this, short clips go in circles
 WINDOW_MARGIN = 128
 BEAMS = 4
+PIECES_KEPT = 64  # the longest recording, by both models
 
 
 @dataclass(frozen=True)
@@ -31,30 +33,58 @@ class Speech:
 
 
 class Recognizer:
+    """Parakeet and then Whisper, or else two listenings by Whisper."""
+
     def __init__(self) -> None:
-        self._usual = Decoder(checkpoints.usual())
+        self._first = Decoder(parakeet.wanted() or checkpoints.usual())
+        self._decode = lru_cache(PIECES_KEPT)(Decoder.decode)  # a long recording is heard many times as it grows
+
+    @property
+    def follows(self) -> bool:
+        """Whether listening to the start of a phrase saves time at its end."""
+        return self._first.is_parakeet
 
     def ready(self) -> None:
-        self._usual.ready()
+        self._first.ready()
+        self._second.ready()
 
-    def listen(self, speech: Speech) -> Transcript:
-        return _transcribe(self._usual, speech, prompts.conversational(speech.names, speech.texts))
+    def listen(self, speech: Speech, *, resume: bool = False) -> Transcript:
+        """`resume` builds on the last listening to the same phrase, which is quicker and a little less exact."""
+        if self._first.is_parakeet:
+            return self._transcribe(self._first, speech, Request(b"", _favoured(speech), resumes=resume))
+        return self._transcribe(self._first, speech, Request(b"", prompts.first(speech.names, speech.texts)))
 
     def listen_again(self, speech: Speech) -> Transcript:
-        """With another prompt, a wider window and a beam search, or with a larger model if there is one."""
-        prompt = prompts.plain(speech.names, speech.texts)
-        if self._larger:
-            return _transcribe(self._larger, speech, prompt)
-        return _transcribe(self._usual, speech, prompt, WINDOW_STEP, BEAMS)
+        """By the other model. Where there is only one, it gets a wider window and a beam search."""
+        prompt = (prompts.first if self._first.is_parakeet else prompts.second)(speech.names, speech.texts)
+        if self._second is self._first:
+            return self._transcribe(self._second, speech, Request(b"", prompt, beams=BEAMS), WINDOW_STEP)
+        return self._transcribe(self._second, speech, Request(b"", prompt))
+
+    def forget(self) -> None:
+        """Let go of the sound of the phrases so far."""
+        self._decode.cache_clear()
 
     def close(self) -> None:
-        for decoder in filter(None, (self._usual, vars(self).get("_larger"))):
+        for decoder in filter(None, (self._first, vars(self).get("_second"))):
             decoder.close()
 
     @cached_property
-    def _larger(self) -> Decoder | None:
-        model = checkpoints.larger()
-        return Decoder(model) if model else None
+    def _second(self) -> Decoder:
+        model = checkpoints.usual() if self._first.is_parakeet else checkpoints.other()
+        return Decoder(model) if model else self._first
+
+    def _transcribe(self, decoder: Decoder, speech: Speech, like: Request, wider: int = 0) -> Transcript:
+        voiced_seconds = sum(speech.marks) * FRAME_SECONDS
+        pieces, parts = list(activity.pieces(speech.samples, speech.marks)), []
+        for piece in pieces:
+            size = min(window(len(piece) / RATE) + wider, FULL_WINDOW)
+            samples = piece if decoder.is_parakeet else _conditioned(piece)  # a new peak would change all of it
+            last = piece is pieces[-1]
+            request = like._replace(samples=samples.tobytes(), window=size, resumes=like.resumes and last)
+            decoding = decoder.decode(request) if last else self._decode(decoder, request)
+            parts.append(transcript.read(decoding, "" if decoder.is_parakeet else like.prompt, voiced_seconds))
+        return transcript.joined(parts)
 
 
 def window(seconds: float) -> int:
@@ -63,14 +93,8 @@ def window(seconds: float) -> int:
     return min(max(steps * WINDOW_STEP, SMALLEST_WINDOW), FULL_WINDOW)
 
 
-def _transcribe(decoder: Decoder, speech: Speech, prompt: str, wider: int = 0, beams: int = 1) -> Transcript:
-    voiced_seconds = sum(speech.marks) * FRAME_SECONDS
-    parts = []
-    for piece in activity.pieces(speech.samples, speech.marks):
-        size = min(window(len(piece) / RATE) + wider, FULL_WINDOW)
-        decoding = decoder.decode(Request(_conditioned(piece).tobytes(), prompt, size, beams))
-        parts.append(transcript.read(decoding, prompt, voiced_seconds))
-    return transcript.joined(parts)
+def _favoured(speech: Speech) -> str:
+    return prompts.favoured(speech.names, speech.texts)
 
 
 def _conditioned(piece: Samples) -> Samples:

@@ -1,9 +1,9 @@
-"""Reads Whisper's output: what in it was said, and whether it can be believed."""
+"""Reads a recogniser's output: what in it was said, and whether it can be believed."""
 
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...base.text import printable
 from ...base.words import split_runs
@@ -12,11 +12,7 @@ from .decoder import Decoding
 MAX_LETTERS_PER_SECOND = 32  # quick speech has about 18
 ECHO_WORDS = 9
 ECHO_CONFIDENCE = 0.7
-WAKE_LIKELY, WAKE_CERTAIN = 0.4, 0.82  # the prompt makes Whisper write "Tess" for "Jess" too, with less confidence
 _TAGS = r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*|[♪♫]+|>>"
-_GREETING = r"\W*(?:(?:hey|hi|ok|okay|so|and|um|uh)\W+)?"
-_WAKE = rf"{_GREETING}(?:t[ea]ss?e?|tests?(?=,))\b(?!['’-])\W*"
-_NEARLY_WAKE = rf"{_GREETING}(?:tests?|tess\w+|text|[djpcb]h?ess|task)\b"
 # What Whisper learned to write under the silence at the end of a video.
 _PHANTOMS = {"you", "thank you", "thank you very much", "thanks for watching", "thank you for watching", "bye"}
 
@@ -24,38 +20,68 @@ _PHANTOMS = {"you", "thank you", "thank you very much", "thanks for watching", "
 @dataclass(frozen=True)
 class Transcript:
     text: str = ""
-    """Without sound tags, repeats or the wake word."""
-    woken: bool = False
-    nearly_woken: bool = False
-    """It starts with a word that "tess" is often taken for, or with a "tess" that Whisper was not certain of."""
-    confidence: float = 1
+    """Without sound tags or repeats."""
+    chances: tuple[float, ...] = ()
+    """Of each word, as spaces part them."""
     faulty: bool = False
     """Whisper went in circles, or copied its prompt."""
+    share: float = 1
+    """Its probability beside the others."""
+    others: tuple["Transcript", ...] = ()
+    resumed: bool = False
+
+    @property
+    def confidence(self) -> float:
+        return geometric_mean(self.chances)
+
+
+def geometric_mean(chances: Sequence[float]) -> float:
+    return math.exp(sum(math.log(max(chance, 1e-9)) for chance in chances) / max(len(chances), 1))
 
 
 def read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:
-    written = " ".join(re.sub(_TAGS, " ", printable(decoding.text)).split())
-    text = _once(written)
-    said, repeated = split_runs(text), text != written
-    if not said or " ".join(said) in _PHANTOMS:
-        return Transcript()
-    text = "No." if said == ["know"] else text
-    confidence = math.exp(sum(math.log(max(p, 1e-9)) for p in decoding.probabilities) / len(decoding.probabilities))
-    looped = decoding.cut_off or repeated or bool(re.search(r"( \w+(?: \w+){0,3})\1{2,} ", _spaced(said)))
-    too_much = len("".join(said)) > MAX_LETTERS_PER_SECOND * voiced_seconds
-    faulty = looped or too_much or _echoes(said, prompt, confidence)
-    if wake := re.match(_WAKE, text, re.IGNORECASE):
-        chance = min(decoding.probabilities[:2])
-        return Transcript(text[wake.end() :], chance >= WAKE_LIKELY, chance < WAKE_CERTAIN, confidence, faulty)
-    return Transcript(text.lstrip("- "), False, bool(re.match(_NEARLY_WAKE, text, re.IGNORECASE)), confidence, faulty)
+    every = [decoding, *decoding.others]
+    first, *others = (_read(one._replace(probabilities=_shared(one, every)), prompt, voiced_seconds) for one in every)
+    return replace(first, others=tuple(filter(_has_words, others)), resumed=decoding.resumed) if first.text else first
 
 
 def joined(parts: Sequence[Transcript]) -> Transcript:
     """The pieces of one long recording."""
-    first, *others = [part for part in parts if part != Transcript()] or [Transcript()]
-    text = " ".join([first.text, *(f"Tess, {part.text}" if part.woken else part.text for part in others)]).strip()
-    confidence = min(part.confidence for part in (first, *others))
-    return Transcript(text, first.woken, first.nearly_woken, confidence, any(part.faulty for part in parts))
+    parts = list(filter(_has_words, parts))
+    if len(parts) == 1:
+        return parts[0]
+    chances = tuple(chance for part in parts for chance in part.chances)
+    return Transcript(" ".join(part.text for part in parts), chances, any(part.faulty for part in parts))
+
+
+def _has_words(transcript: Transcript) -> bool:
+    return bool(transcript.text)
+
+
+def _shared(decoding: Decoding, every: Sequence[Decoding]) -> tuple[float, ...]:
+    """Once Parakeet has begun a word it is sure of the rest, so what counts most is how many of its texts have it."""
+    if len(every) == 1:
+        return decoding.probabilities
+    texts = [(set(split_runs(one.text)), one.share) for one in every]
+    return tuple(
+        sum(share for words, share in texts if words.issuperset(split_runs(word))) * (1 + chance) / 2
+        for word, chance in zip(decoding.text.split(), decoding.probabilities, strict=True)
+    )
+
+
+def _read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:
+    written = re.sub(r"^[-.,?! ]+|(?<=[?!])\.", "", " ".join(re.sub(_TAGS, " ", printable(decoding.text)).split()))
+    text = _once(written)
+    said, repeated = split_runs(text), text != written
+    if not said or " ".join(said) in _PHANTOMS:
+        return Transcript()
+    rest = zip(decoding.text.split(), decoding.probabilities, strict=True)
+    chances = tuple(next((chance for whole, chance in rest if word in whole), 0) for word in text.split())
+    looped = decoding.cut_off or repeated or bool(re.search(r"( \w+(?: \w+){0,3})\1{2,} ", _spaced(said)))
+    too_much = len("".join(said)) > MAX_LETTERS_PER_SECOND * voiced_seconds
+    return Transcript(
+        text, chances, looped or too_much or _echoes(said, prompt, geometric_mean(chances)), decoding.share
+    )
 
 
 def _once(text: str) -> str:

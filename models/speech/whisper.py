@@ -1,22 +1,17 @@
-"""The decoder's process: takes a model and `gpu` or `cpu`, then answers requests on standard input."""
+"""The decoder's process for Whisper: takes a model and `gpu` or `cpu`, then answers requests on standard input."""
 
-import os
+import codecs
 import re
-import resource
 import sys
-from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-from multiprocessing.connection import Connection
 
 import _pywhispercpp as native  # pywhispercpp's own wrapper imports an HTTP client, and hides failures
 import numpy as np
-import psutil
 
 from . import RATE
-from .decoder import Decoding, Request
+from .decoder import Decoding, Request, by_word, serve, threads
 
-MAX_THREADS = 4
 MAX_PROMPT_TOKENS = 220  # Whisper takes 224, and would drop the first ones
 TOKENS_PER_SECOND = 7
 SPARE_TOKENS = 12
@@ -31,8 +26,7 @@ class Whisper:
         self._pieces = [native.whisper_token_to_bytes(self._context, token) for token in range(self._first_special)]
         self._ranks = {piece: token for token, piece in enumerate(self._pieces)}
         self._word_tokens = lru_cache(maxsize=4096)(self._merge)
-        cores = psutil.cpu_count(logical=False) or 1
-        self._threads = min(MAX_THREADS, cores, os.cpu_count() or 1)
+        self._threads = threads()
 
     def decode(self, request: Request) -> Decoding:
         samples = np.frombuffer(request.samples, np.float32)
@@ -52,8 +46,9 @@ class Whisper:
             for at in range(native.whisper_full_n_tokens(self._context, segment))
         ]
         ordinary = [token for token in written if token.id < self._first_special]
-        text = b"".join(self._pieces[token.id] for token in ordinary).decode(errors="ignore")
-        return Decoding(text.strip(), tuple(token.p for token in ordinary), len(written) > limit)
+        text = codecs.getincrementaldecoder("utf-8")("ignore")  # a character may span two tokens
+        pieces = [text.decode(self._pieces[token.id]) for token in ordinary]
+        return by_word(pieces, [token.p for token in ordinary])._replace(cut_off=len(written) > limit)
 
     def encode(self, text: str) -> list[int]:
         """The tokens that the model itself would write. whisper.cpp's own splitting makes it misspell the prompt."""
@@ -68,15 +63,5 @@ class Whisper:
         return [self._ranks[part] for part in parts]
 
 
-def serve(model: str, device: str) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would store audio
-    pipe = Connection(sys.stdin.fileno())
-    whisper = Whisper(model, device == "gpu")
-    pipe.send(whisper.decode(Request(bytes(4 * RATE), window=64)))  # some damage only shows in use
-    with suppress(EOFError):
-        while True:
-            pipe.send(whisper.decode(pipe.recv()))
-
-
 if __name__ == "__main__":
-    serve(*sys.argv[1:])
+    serve(Whisper(sys.argv[1], sys.argv[2] == "gpu").decode)

@@ -9,6 +9,7 @@ from tess.base.errors import TessError
 from tess.models import downloads, pins
 from tess.models.embedding import encoder
 from tess.models.speech import checkpoints, synthesis
+from tess.models.speech.parakeet import checkpoint as parakeet
 from tess.models.tagger import tagger
 from tests.support.world import until
 
@@ -112,7 +113,11 @@ def test_every_file_that_setup_fetches_unasked_is_pinned():
     for repo, files in {
         tagger.REPO: (tagger.CHECKPOINT, tagger.VOCABULARY),
         encoder.REPO: encoder.FILES,
-        f"openai/whisper-{checkpoints.DEFAULT}": (checkpoints.WEIGHTS, "config.json", "vocab.json"),
+        **{
+            f"openai/whisper-{size}": (checkpoints.WEIGHTS, "config.json", "vocab.json")
+            for size in checkpoints.DEFAULTS
+        },
+        parakeet.REPO: (parakeet.WEIGHTS, parakeet.VOCABULARY),
         synthesis.VOICES: (synthesis.VOICE, f"{synthesis.VOICE}.json"),
     }.items():
         assert set(pins.PINS[repo].sha256) == set(files)

@@ -51,6 +51,7 @@ class World:
             "TMUX_TMPDIR": str(self.home),
             "OLLAMA_HOST": f"127.0.0.1:{free_port()}",
             "TESS_MODEL_DIR": str(TOOLS / "models"),
+            "TESS_PARAKEET": "off",  # as after a plain tess setup; its own tests turn it on
             "TESS_DEBUG": "1",
         }
         self.cwd = self.home

@@ -1,67 +1,77 @@
-"""Whether a transcript can be believed, and which of two is the better."""
+"""Which of the candidates was said, and whether it can be believed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from ....base.words import split_runs
-from ....intents.language import phonetics
-from ....intents.plan.plan import Outcome, Plan
-from ....intents.table import Risk
-from ....intents.table.step import target
+from ....base.words import words_of
+from ....intents.language import replies
 from ....models.speech.transcript import Transcript
-from .utterance import Utterance
+from . import candidates
+from .candidates import Stretch, Words
+from .reading import UNDERSTOOD, Preview, Reading
 
-# The confidence that is enough on its own, and when a second listening agrees.
-CONFIDENT, CONFIDENT_TWICE = 0.6, 0.35
-CONFIDENT_TO_ACT, CONFIDENT_TWICE_TO_ACT = 0.8, 0.55  # for a change that would run without a question
-SOUNDS_THE_SAME = 0.88
+__all__ = ["Preview", "Read", "chosen", "is_believed", "needs_no_second"]
 
-Preview = Callable[[str], Plan]
+CLEAR, CLEAR_SHARE = 0.6, 0.5  # enough from one listening, for what changes nothing unasked
+AGREED = 0.5  # for a word that both listenings have, from the surer one
+OUTWEIGHS, OUTWEIGHED = 0.8, 0.4  # for a word that only one has, and for what the other has in its place
 
-
-class Reading:
-    """A transcript, and what the parser makes of it."""
-
-    def __init__(self, transcript: Transcript, preview: Preview | None) -> None:
-        self.transcript, self.text = transcript, transcript.text
-        plan = preview(self.text) if preview and self.text else Plan(Outcome.ANSWER, "")
-        self.understood = plan.sure
-        self.commands = [(step.verb, target(step)) for step in plan.steps]
-        changes = any(draft.verb.risk is not Risk.READ for draft in plan.drafts)
-        self.acts = changes and plan.outcome is Outcome.RUN and not plan.agreed
-
-    @property
-    def clear(self) -> bool:
-        enough = CONFIDENT_TO_ACT if self.acts else CONFIDENT
-        return not self.transcript.faulty and self.transcript.confidence >= enough
-
-    @property
-    def settled(self) -> bool:
-        return self.clear and self.understood and not self.transcript.nearly_woken
-
-    @property
-    def merit(self) -> tuple[float, ...]:
-        command, sound_text = bool(self.commands), not self.transcript.faulty
-        return bool(self.text), command and self.understood, command, sound_text, self.transcript.confidence
-
-    def bears_out(self, other: "Reading") -> bool:
-        """It has the same words or the same command, or makes no sense but sounds the same."""
-        ours, theirs = "".join(split_runs(self.text)), "".join(split_runs(other.text))
-        garbled = not self.understood and phonetics.likeness(ours[:200], theirs[:200]) >= SOUNDS_THE_SAME
-        return ours == theirs or self.commands == other.commands != [] or garbled
+Read = Callable[[Words], Reading]
 
 
-def weighed(first: Reading, second: Reading) -> Utterance:
-    """The better of two listenings, which is doubtful unless the other bears it out."""
-    if second.transcript == Transcript() and not first.clear:
-        return Utterance()
-    best, other = sorted((first, second), key=lambda reading: reading.merit, reverse=True)
-    confident = best.transcript.confidence >= (CONFIDENT_TWICE_TO_ACT if best.acts else CONFIDENT_TWICE)
-    both_faulty = first.transcript.faulty and second.transcript.faulty
-    return Utterance(best.text, both_faulty or not (confident and other.bears_out(best)), _woken(first, second))
+def is_clear(heard: Transcript) -> bool:
+    return not heard.faulty and heard.confidence >= CLEAR and heard.share >= CLEAR_SHARE
 
 
-def _woken(first: Reading, second: Reading) -> bool:
-    one, two = first.transcript, second.transcript
-    if one.woken:
-        return two.woken or not (one.faulty or one.nearly_woken)
-    return one.nearly_woken and two.woken and bool(second.commands)
+def needs_no_second(heard: Transcript, reading: Reading) -> bool:
+    """A recogniser can be sure of a wrong word, so a yes, a change and a text always get a second opinion."""
+    if not is_clear(heard) or reading.refuses:
+        return is_clear(heard)
+    return reading.understood and not (reading.acts or any("text" in step.slots for step in reading.steps))
+
+
+def chosen(listenings: Sequence[Transcript], read: Read) -> Words:
+    """The candidate that fits best by its sound and its sense together."""
+    best: tuple[float, Words] = (-float("inf"), ())
+    for odds, words in candidates.candidates(listenings):
+        if odds + UNDERSTOOD > best[0] and (score := odds + read(words).merit) > best[0]:
+            best = score, words
+    if read(best[1]).approves:
+        return next((said for said in map(candidates.words, listenings) if read(said).refuses), best[1])
+    return best[1]
+
+
+def is_believed(best: Words, listenings: Sequence[Transcript], read: Read) -> bool:
+    reading, heard = read(best), [candidates.words(each) for each in listenings]
+    if all(each.faulty for each in listenings):
+        return False
+    if reading.refuses:
+        return not any(read(words).approves for words in heard)
+    if reading.approves and not all(read(words).approves and not read(words).sounds_like_no for words in heard):
+        return False
+    if not (reading.acts or reading.approves) and reading.commands:
+        return all(read(words).commands == reading.commands for words in heard) or _every_word(best, heard, read)
+    return _every_word(best, heard, read)
+
+
+def _every_word(best: Words, heard: Sequence[Words], read: Read) -> bool:
+    """Each word is borne out, or is far surer than its rival, or makes no difference to what would be done."""
+    chances = [word.chance for word in best]
+    for other in heard:
+        at = 0
+        for stretch in candidates.stretches(best, other):
+            end = at + len(stretch.ours)
+            if not stretch.disputed:
+                theirs = min((word.chance for word in stretch.theirs), default=0)
+                chances[at:end] = [max(chance, theirs) for chance in chances[at:end]]
+            elif not _outweighs(stretch):
+                if read((*best[:at], *stretch.theirs, *best[end:])).effect != read(best).effect:
+                    return False
+                chances[at:end] = [1] * (end - at)
+            at = end
+    return min(chances, default=1) >= AGREED
+
+
+def _outweighs(stretch: Stretch) -> bool:
+    negates = any((word,) in replies.forms("leaving_out") for word in words_of(candidates.text(stretch.theirs)))
+    weak = min((word.chance for word in stretch.theirs), default=1) < OUTWEIGHED
+    return weak and not negates and all(word.chance >= OUTWEIGHS for word in stretch.ours)

@@ -4,12 +4,14 @@ import re
 from typing import TYPE_CHECKING
 
 from ....intents.policy import rules
+from ....intents.table.step import only_reads
 from .utterance import Utterance
 
 if TYPE_CHECKING:
     from .confidence import Preview
 
 CLOSING = 0.4
+AFTER_A_LOOK = 0.25  # a whole command that only reads does no harm if more was to come
 AFTER_A_MESSAGE = 0.8  # nothing shows whether a task or a message is whole, and half of one does harm
 UNFINISHED = 1.6
 AFTER_A_YES, AFTER_A_GRAVE_YES = 0.8, 1.6  # "but don't merge it" may follow
@@ -32,4 +34,7 @@ def closing(heard: Utterance, preview: "Preview | None") -> float:
         return UNFINISHED
     if plan and plan.agreed:
         return AFTER_A_GRAVE_YES if any(map(rules.is_grave, plan.steps)) else AFTER_A_YES
-    return AFTER_A_MESSAGE if plan and any("text" in step.slots for step in plan.steps) else CLOSING
+    if plan and any("text" in step.slots for step in plan.steps):
+        return AFTER_A_MESSAGE
+    looks = plan and plan.sure and plan.steps and all(map(only_reads, plan.steps))
+    return AFTER_A_LOOK if looks and not heard.doubtful and heard.text.endswith((".", "?")) else CLOSING

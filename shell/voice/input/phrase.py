@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 LAST_WORD_SECONDS = 0.4  # after the key is let go, a word that is under way may end
 CHECK_SECONDS = 8  # speech without any pause is checked for the wake word then
+FAINT = 1e-4  # of the loudest frame's power. The detector is late to notice that speech has died away.
+FOLLOW_AFTER_FRAMES, FOLLOW_FRAMES = 36, 14
 
 
 class Guess(NamedTuple):
@@ -36,6 +38,11 @@ class Phrase:
     rows: Sequence[Row] = ()
     voiced: int = 0
     quiet: float = 0
+    loudest: float = 0
+    followed: int = 0
+    """How many of its frames were decoded while it went on."""
+    following: bool = True
+    """Nothing is being decoded for it, and it may be for tess."""
     guessed: int = 0
     """The voiced frames that the latest guess was asked for."""
     guess: Guess | None = None
@@ -57,16 +64,27 @@ class Phrase:
     @property
     def over(self) -> bool:
         if self.key:
-            return time.monotonic() >= self.key.released + (0 if self.quiet or not self.voiced else LAST_WORD_SECONDS)
+            in_a_word = self.voiced and self.marks[-1]
+            return time.monotonic() >= self.key.released + (LAST_WORD_SECONDS if in_a_word else 0)
         return bool(self.current and self.quiet >= self.current.closing)
 
     @property
     def worth_a_guess(self) -> bool:
         unchecked = not self.key and not self.guessed and self.seconds > CHECK_SECONDS
-        return self.guessed != self.voiced and (unchecked or self.quiet >= pauses.before_a_guess(self.seconds))
+        released = self.key and self.quiet and time.monotonic() >= self.key.released
+        paused = released or self.quiet >= pauses.before_a_guess(self.seconds)
+        return self.guessed != self.voiced and bool(unchecked or paused)
+
+    @property
+    def worth_following(self) -> bool:
+        due = len(self.frames) >= max(FOLLOW_AFTER_FRAMES, self.followed + FOLLOW_FRAMES)
+        return self.following and due and self.voiced > 0 and not self.quiet
 
     def add(self, frame: "Samples", voiced: bool) -> None:
-        self.voiced, self.quiet = (self.voiced + 1, 0) if voiced else (self.voiced, self.quiet + FRAME_SECONDS)
+        power = float(frame @ frame)
+        self.loudest = max(self.loudest, power if voiced else 0)
+        audible = voiced and power >= FAINT * self.loudest
+        self.voiced, self.quiet = (self.voiced + 1, 0) if audible else (self.voiced, self.quiet + FRAME_SECONDS)
         if not self.overheard:
             self.frames.append(frame)
             self.marks.append(voiced)

@@ -1,6 +1,7 @@
 """Cuts a stream of sound into phrases, by the talk key or by the pauses, and has each one heard.
 
-Decoding starts at every pause, on the guess that the phrase is over, so the words are ready when it is.
+Decoding starts at every pause, on the guess that the phrase is over, so the words are ready when it is. Parakeet also
+follows the phrase as it is spoken, which leaves only its last second to do.
 """
 
 import threading
@@ -15,14 +16,13 @@ from ....base.errors import TessError, explain
 from ....models.speech import FRAME_SECONDS, MAX_MINUTES
 from ....sessions.row import Row
 from .. import floor
-from . import pauses
+from . import pauses, wake
 from .phrase import Guess, Phrase
 from .talk_key import TalkKey
 from .utterance import Utterance
 
 if TYPE_CHECKING:
     from ....models.speech.audio import Samples
-    from ....models.speech.transcript import Transcript
     from .confidence import Preview
     from .transcribe import Transcriber
 
@@ -144,6 +144,9 @@ class Segmenter:
         elif phrase.worth_a_guess:
             phrase.guessed = phrase.voiced
             self._submit(phrase, self._guess)
+        elif phrase.worth_following:
+            phrase.following = False
+            self._submit(phrase, self._follow)
 
     def _close(self, phrase: Phrase) -> None:
         self._phrase = None
@@ -170,19 +173,36 @@ class Segmenter:
     def _prime(self, phrase: Phrase) -> None:
         phrase.rows = self.rows()
 
+    def _follow(self, phrase: Phrase) -> None:
+        transcriber = self._transcriber.result()
+        if not transcriber.follows:
+            return
+        with self._lock:
+            frames, marks = phrase.frames[:], phrase.marks[:]
+            if phrase is not self._phrase or phrase.quiet or phrase.overheard:  # a guess is waiting, or soon will be
+                phrase.following = True
+                return
+            phrase.followed = len(frames)
+        maybe_called = transcriber.follow(frames, marks, phrase.rows)
+        too_soon = sum(marks) * FRAME_SECONDS < OVERHEARD_SECONDS
+        phrase.following = maybe_called or too_soon or self._addressed(phrase)
+
+    def _addressed(self, phrase: Phrase) -> bool:
+        return bool(phrase.key) or self.expecting(phrase.began)
+
     def _guess(self, phrase: Phrase) -> None:
         with self._lock:
             frames, marks, voiced = phrase.frames[:], phrase.marks[:], phrase.voiced
             if phrase.current or phrase.overheard or (phrase is self._phrase and phrase.guess and not phrase.quiet):
                 phrase.guessed = phrase.guess.voiced if phrase.guess else 0
                 return
-        addressed = bool(phrase.key) or self.expecting(phrase.began)
+        addressed = self._addressed(phrase)
 
-        def wanted(first: "Transcript") -> bool:
-            return phrase.voiced == voiced and not phrase.cancelled and (addressed or first.woken or first.nearly_woken)
+        def wanted(maybe_called: bool) -> bool:
+            return phrase.voiced == voiced and not phrase.cancelled and (addressed or maybe_called)
 
-        heard = self._transcriber.result().phrase(frames, marks, phrase.rows, self.preview, wanted)
-        ours = addressed or heard.woken
+        heard = self._transcriber.result().phrase(frames, marks, phrase.rows, self.preview, wanted, phrase.followed > 0)
+        ours = bool(phrase.key) or heard.woken or (addressed and not wake.is_for_another(heard.text))
         closing = pauses.closing(heard, self.preview) if ours and not phrase.key else pauses.CLOSING
         with self._lock:
             phrase.guess = Guess(voiced, heard if ours else Utterance(), closing)
@@ -194,6 +214,7 @@ class Segmenter:
 
     def _finish(self, phrase: Phrase) -> None:
         self._guess(phrase)
+        self._transcriber.result().forget()
         heard = phrase.guess.heard if phrase.guess else Utterance()
         if (phrase.key or heard.text or heard.woken) and not phrase.cancelled:
             doubtful, keyed = heard.doubtful or phrase.broken, bool(phrase.key)

@@ -1,56 +1,117 @@
-"""Speech to the words that tess acts on. Where Whisper or the parser is unsure, it listens again."""
+"""Speech to the words that tess acts on. Unless the first listening settles it, a second is weighed against it."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
 from pathlib import Path, PurePath
 
 import numpy as np
 
+from ....intents.table.step import target
 from ....models.speech import activity, audio
 from ....models.speech.audio import Samples
 from ....models.speech.recognizer import Recognizer, Speech
 from ....models.speech.transcript import Transcript
 from ....sessions.row import Row
-from .confidence import Preview, Reading, weighed
+from . import candidates, confidence, wake
+from .confidence import Read
+from .reading import Preview, Reading
 from .utterance import Utterance
+from .wake import Call
+from .writing import spelling
+from .writing.repo_names import Repositories
 
-Wanted = Callable[[Transcript], bool]
+Frames = Sequence[Samples] | Samples
+Wanted = Callable[[bool], bool]
+"""Whether a second listening could still be of use, given whether the phrase may start with the wake word."""
 
 
 class Transcriber:
     """The model starts loading at once."""
 
     def __init__(self) -> None:
-        self._recognizer = Recognizer()
+        self._recognizer, self._repositories = Recognizer(), Repositories()
+        self.follows = self._recognizer.follows
 
     def ready(self) -> None:
         self._recognizer.ready()
 
     def recording(self, file: Path, rows: Sequence[Row], preview: Preview | None) -> Utterance:
         samples = audio.read(file)
-        return self.phrase(activity.frames(samples), self._detector.marks(samples), rows, preview)
+        try:
+            return self.phrase(activity.frames(samples), self._detector.marks(samples), rows, preview)
+        finally:
+            self.forget()
+
+    def follow(self, frames: Frames, marks: Sequence[bool], rows: Sequence[Row]) -> bool:
+        """Work on a phrase that is still going on. Returns whether it may start with the wake word."""
+        return wake.opening(self._recognizer.listen(speech_among(rows, frames, marks), resume=True)).near
 
     def phrase(
         self,
-        frames: Sequence[Samples] | Samples,
+        frames: Frames,
         marks: Sequence[bool],
         rows: Sequence[Row],
         preview: Preview | None,
-        wanted: Wanted = lambda first: True,
+        wanted: Wanted = lambda maybe_called: True,
+        followed: bool = False,
     ) -> Utterance:
-        """`wanted` says, from the first listening, whether a second could still be of use."""
-        texts = [f"{row.task} {PurePath(row.project).name} {row.agent}" for row in rows]
-        speech = Speech(np.ravel(frames), marks, [row.name for row in rows], texts)
-        first = Reading(self._recognizer.listen(speech), preview)
-        if first.transcript == Transcript() or first.settled:
-            return Utterance(first.text, woken=first.transcript.woken)
-        if not wanted(first.transcript):
-            return Utterance(first.text, doubtful=True, woken=first.transcript.woken)
-        return weighed(first, Reading(self._recognizer.listen_again(speech), preview))
+        speech, reading = speech_among(rows, frames, marks), cache(lambda said: Reading(said, preview))
+
+        def read(words: candidates.Words) -> Reading:
+            return reading(candidates.text(words))
+
+        first = self._recognizer.listen(speech, resume=followed)
+        if not (first.text or self.follows):  # Parakeet may miss a short word that Whisper hears
+            return Utterance()
+        opening = wake.opening(first)
+        called = wake.call([opening]) is Call.SURE
+        alone = wake.without(first, called=called)
+        if not wanted(opening.near):
+            return Utterance(alone.text, doubtful=True, woken=called)
+        if alone.text and (called or not opening.near):
+            best = read(candidates.words(alone))
+            if confidence.needs_no_second(alone, best):
+                return Utterance(best.text, woken=called)
+        return self._weighed(self._twice(speech, first), read, rows)
+
+    def forget(self) -> None:
+        self._recognizer.forget()
 
     def close(self) -> None:
         self._recognizer.close()
 
+    def _twice(self, speech: Speech, first: Transcript) -> list[Transcript]:
+        with ThreadPoolExecutor(1) as beside:
+            whole = beside.submit(self._recognizer.listen, speech) if first.resumed else None
+            second = self._recognizer.listen_again(speech)
+        return [whole.result() if whole else first, second]
+
+    def _weighed(self, heard: Sequence[Transcript], read: Read, rows: Sequence[Row]) -> Utterance:
+        if not all(each.text for each in heard) and not any(each.text and confidence.is_clear(each) for each in heard):
+            return Utterance()
+        call = wake.call([wake.opening(each) for each in heard])
+        listenings = [wake.without(each, called=call is not Call.NONE) for each in heard]
+        best = confidence.chosen(listenings, read)
+        mistakable = call is Call.UNSURE or (call is Call.NONE and any(wake.is_mistakable(each.text) for each in heard))
+        doubtful = mistakable or not confidence.is_believed(best, listenings, read)
+        return Utterance(self._respelt(read(best), read, rows), doubtful, call is not Call.NONE)
+
+    def _respelt(self, reading: Reading, read: Read, rows: Sequence[Row]) -> str:
+        """With its tasks and messages in their repositories' spelling, unless the parser then reads it otherwise."""
+        text = reading.text
+        for step in reading.steps:
+            row = next((row for row in rows if row.name == target(step)), None)
+            if isinstance(said := step.slots.get("text"), str) and not (step.host or (row and row.host)):
+                names = self._repositories.names(Path(row.dir if row else "").absolute())
+                text = text.replace(said, spelling.respelt(said, names), 1)
+        return text if read((candidates.Word(text, 1),)).commands == reading.commands else reading.text
+
     @cached_property
     def _detector(self) -> activity.Detector:
         return activity.Detector()
+
+
+def speech_among(rows: Sequence[Row], frames: Frames, marks: Sequence[bool]) -> Speech:
+    texts = [f"{row.task} {PurePath(row.project).name} {row.agent}" for row in rows]
+    return Speech(np.ravel(frames), marks, [row.name for row in rows], texts)

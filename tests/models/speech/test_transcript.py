@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.models.speech import prompts, transcript
-from tess.models.speech.decoder import Decoding
+from tess.models.speech.decoder import Decoding, by_word
 from tess.models.speech.transcript import Transcript
 
-PROMPT = prompts.conversational(["pdf-export", "kafka-lag"], ["export invoices with ghostscript"])
+PROMPT = prompts.first(["pdf-export", "kafka-lag"], ["export invoices with ghostscript"])
 
 
 def read(text, probability=0.9, seconds=3, cut_off=False):
-    return transcript.read(Decoding(text, (probability,), cut_off), PROMPT, seconds)
+    return transcript.read(Decoding(text, (probability,) * len(text.split()), cut_off), PROMPT, seconds)
 
 
 @pytest.mark.parametrize(
@@ -20,25 +20,17 @@ def test_what_whisper_writes_for_noise_is_nothing(text):
     assert read(text) == Transcript()
 
 
-@pytest.mark.parametrize("start", ["Tess,", "tess", "Hey Tess.", "OK, Tess:", "Test,", "Tes", "(coughs) Tess,"])
-def test_the_wake_word_is_taken_off_the_start(start):
-    heard = read(f"{start} ship pdf export.")
-    assert (heard.text, heard.woken) == ("ship pdf export.", True)
+def test_each_word_keeps_the_probability_of_its_least_likely_token():
+    pieces = [".", " (", "coughs", ")", " Ship", " th", "umb", "nails", ",", " now"]
+    decoding = by_word(pieces, [0.1, 0.2, 0.2, 0.2, 0.9, 0.8, 0.3, 0.7, 0.1, 0.6])
+    heard = transcript.read(decoding, PROMPT, 3)
+    assert (heard.text, heard.chances) == ("Ship thumbnails, now", (0.9, 0.3, 0.6))
 
 
-@pytest.mark.parametrize(
-    "text", ["Test the login page.", "Jess, can you look?", "Run the Tess again.", "Tessellate it.", "Tess's broken."]
-)
-def test_other_talk_does_not_wake(text):
-    assert (read(text).text, read(text).woken) == (text, False)
-
-
-def test_a_wake_word_that_whisper_guessed_needs_a_second_listening():
-    assert [(heard.woken, heard.nearly_woken) for heard in (read("Tess, go on.", p) for p in (0.2, 0.6, 0.9))] == [
-        (False, True),
-        (True, True),
-        (True, False),
-    ]
+def test_a_word_that_other_texts_lack_is_less_likely():
+    decoding = Decoding("Bump note.", (1, 1), share=0.6, others=(Decoding("Bump node.", (1, 1), share=0.4),))
+    heard = transcript.read(decoding, "", 3)
+    assert [one.chances for one in (heard, *heard.others)] == [(1, 0.6), (1, 0.4)]
 
 
 def test_a_loop_is_said_once_and_is_faulty():
@@ -60,7 +52,7 @@ def test_prompts_hold_names_and_the_words_of_tasks_and_stay_short():
     assert "pdf export" in PROMPT
     assert "ghostscript" in PROMPT
     names, tasks = [f"session-{n}" for n in range(300)], [f"task{n} " * 20_000 for n in range(300)]
-    assert max(len(prompt(names, tasks)) for prompt in (prompts.conversational, prompts.plain)) < 800
+    assert max(len(prompt(names, tasks)) for prompt in (prompts.first, prompts.second)) < 800
 
 
 @given(st.text(max_size=200))
