@@ -6,7 +6,7 @@ usage() {
   cat <<'END'
 usage: ./install.sh [--yes] [--minimal] [--primer] [-- TESS ARGS]
 
-  --yes       answer yes to every question but the primer's
+  --yes       answer yes to every question but the primer's and Parakeet's
   --minimal   only tmux and tess: no models, voice, gh or ollama (tess setup fetches the models later)
   --primer    put a short guide to tess in a marked block of your CLAUDE.md and AGENTS.md
   -- ARGS     run tess with these arguments at the end, instead of opening its prompt
@@ -161,6 +161,21 @@ install_optional() {
   have ollama || install_ollama || say "Going on without ollama."
   if agree "Fetch the small models that tess understands you with?"; then
     "$link" setup --yes >&2 || say "The models are not all there; tess setup tries again."
+    offer_parakeet
+  fi
+}
+
+# It is large, so --yes alone does not fetch it.
+offer_parakeet() {
+  size=$("$venv/bin/python" -c 'from tess.models.speech import packages
+from tess.models.speech.parakeet import checkpoint
+print(checkpoint.SIZE if checkpoint.worth_offering() and not packages.problem() else "")') || size=''
+  if [ -z "$size" ]; then
+    return
+  elif [ -n "$yes" ]; then
+    say "tess setup --parakeet makes tess hear better and sooner. It is $size."
+  elif agree "Fetch Parakeet, which hears better and sooner? It is $size." n; then
+    "$link" setup --yes --parakeet >&2 || say "Going on without Parakeet; tess setup --parakeet tries again."
   fi
 }
 

@@ -16,6 +16,7 @@ from ...intents.parsers.examples import phrasings
 from ...models.embedding import encoder
 from ...models.llm import ollama
 from ...models.speech import checkpoints, microphone, packages, synthesis
+from ...models.speech.parakeet import checkpoint as parakeet
 from ...models.tagger import tagger
 from ...sessions import agents, recovery
 from ...sessions.agents import versions
@@ -151,7 +152,7 @@ def _notifications() -> str:
 
 def _whisper() -> str:
     packages.require()
-    return str(checkpoints.usual())
+    return f"{checkpoints.usual()}{', after Parakeet' if parakeet.wanted() else ''}"
 
 
 def _speech_output() -> str:

@@ -47,8 +47,10 @@ def listen(
         heard, turn = recording.take(user, expanded(input_), needs_wake_word=wake)
         return Result({"heard": heard, "results": [result.data for result in turn.results]}, [], turn.spoken, turn.code)
     elif wake or user.interactive:
+        from ..admin import model_setup
         from ..voice import loop
 
+        model_setup.offer_parakeet(user, ask=not wake)
         loop.run(device, hands_free=wake, silent=quiet)
     else:
         raise TessError("the talk key needs a terminal; pass --wake, or --input FILE")
