@@ -7,6 +7,7 @@ twice. piper is GPL, so it runs as a program of its own. `--piper` names a folde
 
 import argparse
 import hashlib
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from benchmarks import voice_decodings
 from tess.models.speech import RATE, audio
 
 FIVE_VOICES = ("en_US-john-medium", "slt", "en_US-ljspeech-medium", "rms", "en_GB-cori-high")
@@ -26,7 +28,18 @@ def arguments(description):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--clips", type=Path, default=Path.home() / ".cache/tess-clips", help="where clips are kept")
     parser.add_argument("--piper", type=Path, help="piper's environment and voices")
+    parser.add_argument("--decodings", type=Path, help="keep what the recognisers hear there, and use it again")
+    parser.add_argument("--no-parakeet", action="store_true", help="hear with Whisper alone")
     return parser
+
+
+def options(parser):
+    given = parser.parse_args()
+    if given.no_parakeet:
+        os.environ["TESS_PARAKEET"] = "off"
+    if given.decodings:
+        voice_decodings.keep_in(given.decodings)
+    return given
 
 
 def speak(lines, clips, piper=None):

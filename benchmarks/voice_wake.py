@@ -102,7 +102,7 @@ def main():
     parser.add_argument("--sentences", type=Path, help='JSON lines with a "text"')
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--skip", type=float, default=0, help="minutes of talk to pass over, to run it in parts")
-    options = parser.parse_args()
+    options = voice_clips.options(parser)
     if options.part == "called":
         report("called by name", calls(options), unwanted=False)
     elif options.part == "talk":
