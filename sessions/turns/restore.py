@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ..system.git import lfs
 from ..system.git.command import attempt, git, joined
 from ..system.git.vault import Vault
 from .checkpoint import MAX_FILE_BYTES, Checkpoint, Position, operation_files
@@ -33,11 +34,21 @@ def apply(reversal: Reversal, reason: str) -> None:
     if (now.position, now.staged) != (target.position, target.staged):
         needed = target._replace(files=target.staged, exact={}).objects
         vault.give_back(needed, now.position.head)
+        _exchange_lfs(vault, now.position.head, target.position.head)
         _index(vault, now, target)
     if now.position != target.position:
         _move(vault, now.position, target.position, reason)
     _files(vault, now, target)
     attempt(vault.checkout.top, "update-index", "-q", "--unmerged", "--refresh")
+
+
+def _exchange_lfs(vault: Vault, leaving: str, reaching: str) -> None:
+    """Once no branch has a commit, `git lfs prune` deletes its files, which were perhaps never pushed."""
+    if leaving not in ("", reaching):
+        walk = f"{leaving}\n" + f"^{reaching}\n" * bool(reaching)
+        lfs.keep(vault.checkout.common, vault.lfs / leaving, walk)
+    if reaching:
+        lfs.give_back(vault.checkout.common, vault.lfs / reaching)
 
 
 def _index(vault: Vault, now: Checkpoint, target: Checkpoint) -> None:

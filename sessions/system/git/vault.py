@@ -28,6 +28,7 @@ class Vault:
 
     def __init__(self, folder: Path, checkout: Checkout) -> None:
         self.folder, self.checkout, self.scratch = folder, checkout, folder / "scratch"
+        self.lfs = folder / "lfs"  # a folder for each commit that an undo left, with its LFS files
         self.env = {"GIT_OBJECT_DIRECTORY": str(self.scratch), "GIT_INDEX_FILE": str(self.scratch / "index")}
         self._env = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
         self._env |= self.env | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
@@ -67,13 +68,16 @@ class Vault:
         self._write("floor", floor)
         self._write("sealed", wanted)
 
-    def keep_only(self, objects: Iterable[str]) -> None:
+    def keep_only(self, objects: Collection[str]) -> None:
         old = set(self.folder.glob("pack/*"))
         new = self._pack(self.folder, objects, self._read("floor"))
         self._write("sealed", [])
         for file in old:
             if file.stem.removeprefix("pack-") not in new:
                 file.unlink()
+        for held in self.lfs.glob("*"):
+            if held.name not in objects:
+                shutil.rmtree(held)
 
     def give_back(self, objects: Iterable[str], present: str) -> None:
         """Copy objects into the repository, which has the commit `present`."""

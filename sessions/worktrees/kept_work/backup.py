@@ -4,7 +4,6 @@ It has the worktree's own git data, a pack of what the remote's main branch lack
 """
 
 import json
-import os
 import re
 import shutil
 from dataclasses import asdict, dataclass
@@ -13,12 +12,10 @@ from pathlib import Path
 from ....base.errors import TessError
 from ....base.files import write_text
 from ...system import folders
-from ...system.git import config, layout, refs, storage
+from ...system.git import config, layout, lfs, refs, storage
 from ...system.git.command import attempt, git
 from ...system.git.layout import Checkout
 from ...system.git.shelf import Shelf
-
-_MAX_POINTER_BYTES = 1024
 
 
 @dataclass(frozen=True)
@@ -50,10 +47,7 @@ def make(shelf: Shelf, folder: Path, all_lfs_files: bool = False) -> None:
     git(shelf.common, "pack-objects", "--quiet", "--revs", "--window=0", draft / "pack", stdin=revisions)
     shutil.move(draft, folder / "pack")
     storage.copy(shelf.place, folder / "git")
-    if (lfs := _lfs_store(shelf.common, settings)).is_dir():
-        for oid in _lfs_files(shelf.common, revisions, *[f"{pin}^{{tree}}\n"] * all_lfs_files):
-            if (file := lfs / oid[:2] / oid[2:4] / oid).exists():
-                storage.share(file, folder / "lfs" / oid)
+    lfs.keep(shelf.common, folder / "lfs", revisions, *[f"{pin}^{{tree}}\n"] * all_lfs_files)
     write_text(folder / "facts.json", json.dumps(asdict(Facts(pin, needs, _url(settings, remote)))), 0o600)
 
 
@@ -77,10 +71,7 @@ def bring_back(shelf: Shelf, folder: Path) -> None:
             storage.share(file, shelf.common / "objects/pack" / file.name)
         git(shelf.common, "hash-object", "-w", "--stdin")  # the empty file, which `git add -N` stages and no tree has
         git(shelf.common, "update-ref", shelf.pin, known.pin)
-    if (folder / "lfs").is_dir():
-        lfs = _lfs_store(shelf.common, config.read(shelf.common))
-        for oid in os.listdir(folder / "lfs"):
-            storage.share(folder / "lfs" / oid, lfs / oid[:2] / oid[2:4] / oid)
+    lfs.give_back(shelf.common, folder / "lfs")
     if not shelf.place.exists():
         draft = shelf.place.with_name(f".{shelf.id}")
         folders.delete(draft)
@@ -125,17 +116,3 @@ def _fetch(repo: Path, commits: list[str]) -> None:
         attempt(repo, "fetch", "--quiet", "--no-tags", "--", refs.branches(repo).remote or "origin", *lacking)
         if lacking := _lacking(repo, lacking):
             raise TessError(f"{repo} lacks the commit {lacking[0][:12]} that this work builds on, and cannot fetch it")
-
-
-def _lfs_store(common: Path, settings: dict[str, str]) -> Path:
-    return common / settings.get("lfs.storage", "lfs") / "objects"
-
-
-def _lfs_files(repo: Path, *walks: str) -> set[str]:
-    small = ("--objects", "--no-object-names", f"--filter=blob:limit={_MAX_POINTER_BYTES}", "--missing=allow-any")
-    objects = "".join(git(repo, "rev-list", *small, "--stdin", stdin=walk) + "\n" for walk in walks)
-    kinds = git(repo, "cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=objects)
-    blobs = "".join(f"{line.removesuffix(' blob')}\n" for line in kinds.splitlines() if line.endswith(" blob"))
-    return set(
-        re.findall(r"^oid sha256:([0-9a-f]{64})\r?$", git(repo, "cat-file", "--batch", stdin=blobs), re.MULTILINE)
-    )

@@ -8,7 +8,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions.agents.base.hooks import Hook
-from tess.sessions.turns import history, recording, restore
+from tess.sessions.turns import checkpoint, history, recording, restore
 from tests.sessions.turns.test_undo import POEM, Session
 from tests.support import repositories
 
@@ -29,6 +29,17 @@ def test_lfs_files_return_after_their_objects_were_pruned(world, own):
     shutil.rmtree(own.dir / ".git/lfs/objects")
     own.redo()
     assert own.state() == end
+
+
+def test_redo_has_every_lfs_file_of_its_commits_however_big(world, own, monkeypatch):
+    monkeypatch.setattr(checkpoint, "MAX_FILE_BYTES", 10_000)
+    repositories.with_lfs(world)
+    own.turn("for size in 20000 30000; do yes | head -c $size > model.bin; git commit -qam Theirs; done")
+    own.undo()
+    shutil.rmtree(own.dir / ".git/lfs/objects")
+    own.redo()
+    assert (own.dir / "model.bin").read_text() == "y\n" * 15_000
+    assert world.git("cat-file", "--filters", "HEAD~:model.bin", cwd=own.dir).count("y") == 10_000
 
 
 def test_encrypted_files_go_back_in_the_clear(world, own):
