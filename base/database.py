@@ -28,6 +28,10 @@ def disconnect(file: Path) -> None:
     _per_file.pop(file, None)
 
 
+def disconnect_all() -> None:
+    _per_file.clear()
+
+
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     """Take the write lock at once, so that what is read inside stays true until the commit."""

@@ -11,6 +11,11 @@ def module_command(module: str = "tess.shell") -> list[str]:
     return [sys.executable, "-I", "-m", module]
 
 
+def hook_command() -> list[str]:
+    """`-m` would take half as long again to start."""
+    return [sys.executable, "-I", "-c", "from tess.sessions.hook import main; main()"]
+
+
 def call(*command: str, seconds: float = 20, stdin: str = "") -> str:
     """What a program printed. Raises TessError when it is missing, hangs or fails."""
     import subprocess

@@ -4,9 +4,9 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
+from . import per_command
 from .errors import TessError
 from .files import read_text, write_text
 
@@ -95,7 +95,7 @@ def assignments(file: Path) -> Mapping[str, str]:
     return _read(file, status.st_ino, status.st_mtime_ns, status.st_size)
 
 
-@lru_cache(maxsize=8)
+@per_command.cache
 def _read(file: Path, *_version: int) -> Mapping[str, str]:
     values: dict[str, str] = {}
     for found in _statements(read_text(file), file):

@@ -13,7 +13,7 @@ from collections import defaultdict
 
 from benchmarks.timing import move_into, once_ms, table
 from benchmarks.worktrees import fill
-from tess.base.program import module_command
+from tess.base.program import hook_command
 from tess.sessions.store import records
 from tess.sessions.store.records import Launch, Record
 from tess.sessions.turns import log
@@ -41,7 +41,7 @@ def measure(files, rounds):
                 file.write_text(f"turn = {turn}  # {file.name}\n" * 100)
             for moment, payload in HOOKS.items():
                 for name in ("with", "without"):
-                    command = [*module_command("tess.sessions.hook"), name, "mark"]
+                    command = [*hook_command(), name, "mark"]
                     times[moment, name].append(once_ms(world.run, *command, stdin=json.dumps(payload)))
                 for file in tracked[10:] if moment == "each later tool" else ():
                     file.write_text(f"edit = {turn}\n")

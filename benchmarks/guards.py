@@ -14,7 +14,7 @@ SCRIPTS = {"test": "npm run build && make check", "build": "tsc"}
 
 
 def main(runs):
-    from tess.base.program import module_command
+    from tess.base.program import hook_command
     from tess.sessions import agents
     from tess.sessions.guards.deploys import denied
     from tess.sessions.guards.sandbox import setup
@@ -39,7 +39,7 @@ def main(runs):
             report(f"--{flag}, a shell in the sandbox", plan.wrapper, "-c", "true")
             for tool, line in (("Read", ""), ("Bash", "git status"), ("Bash", "npm test")):
                 call = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": {"command": line}}
-                hook = (*module_command("tess.sessions.hook"), record.id, record.launch.mark)
+                hook = (*hook_command(), record.id, record.launch.mark)
                 report(f"--{flag}, the hook for {line or tool}", *hook, stdin=json.dumps(call))
 
 

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from benchmarks.timing import median_ms, move_into, once_ms, table
 from benchmarks.worktrees import fill
-from tess.base.program import module_command
+from tess.base.program import hook_command
 from tess.intents import table as verb_table
 from tess.intents.table import command_line
 from tess.sessions.fleet import snapshot
@@ -149,7 +149,7 @@ def first_prompt(world):
 def whole_processes(world):
     record = records.get("s1")  # the hook of s0, which has a budget, also waits for the last reply's cost
     call = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git status"}})
-    hook = [*module_command("tess.sessions.hook"), record.id, record.launch.mark]
+    hook = [*hook_command(), record.id, record.launch.mark]
     actions = {
         "python -c pass": lambda: world.run(sys.executable, "-c", "pass"),
         "tess --help": lambda: world.tess("--help"),

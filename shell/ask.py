@@ -8,12 +8,14 @@ from ..base.errors import TessError, UsageError
 from ..base.text import shorten
 from ..base.user import User
 from ..base.words import words_of
+from ..intents.dialogue import pipeline
 from ..intents.dialogue.pipeline import Parser
 from ..intents.language import replies
 from ..intents.plan.plan import Outcome, Plan
 from ..intents.table.command_line import CONSENT_FLAGS
-from ..sessions.system import pure_calls
+from ..sessions.system import pure_calls, warm
 from .conversation import Conversation, Turn, live_context
+from .ui import visit
 from .ui.terminal import Terminal
 
 NO_COMMAND = "is neither a command nor a question that tess knows, so nothing was done; see tess help"
@@ -37,6 +39,9 @@ def ask(
             user, text = _with_trailing(user, text, trailing, parser)
         conversation = Conversation(user, parser=parser)
         plan = conversation.understand(text, live_context(spoken=spoken, doubtful=doubtful))
+    if plan.question:
+        warm.need_own_process()
+    visit.admit(plan.due)
     lost = plan.outcome is Outcome.ANSWER and not plan.remark and not replies.is_question(text)
     if lost and (unnamed or _in_advance(user)):
         raise TessError(f'"{shorten(text, 60)}" {NO_COMMAND}')
@@ -52,6 +57,10 @@ def ask(
         user.show(failed(f'"{shorten(text, 60)}" {NO_COMMAND}'))
         return replace(turn, code=1)
     return replace(turn, code=1) if asked and not plan.due else turn
+
+
+def load_ahead() -> None:
+    pipeline.warm("embedded")
 
 
 def _with_trailing(user: User, text: str, trailing: Sequence[str], parser: Parser | None) -> tuple[User, str]:

@@ -65,6 +65,7 @@ class Trait(Flag):
     OPEN = auto()  # any agent may run it, whatever its rights
     ALWAYS_ASKS = auto()  # at high risk, typing its command is no yes: its dry run is shown, and a question follows
     FINDS_TARGETS = auto()  # its slots do not say all that it acts on, so a question holds the `Stakes` of its dry run
+    WARM = auto()  # the service may run it for the command line, as it does every reading verb that is a client's tool
     NEEDS_TERMINAL = auto()  # it can only fail without one, so no standing order takes it
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...base import paths, settings
 from ...base.errors import TessError
 from ...base.polling import ticks
-from ...base.program import module_command
+from ...base.program import hook_command
 from ...base.text import shorten
 from ...base.user import User
 from .. import agents, store
@@ -123,7 +123,7 @@ def _open_pane(user: User, record: Record, prompt: str) -> Record:
     home = feature.find(record.feature) if record.feature else None
     git_dirs = [folder for worktree in home.worktrees for folder in worktree.git_dirs()] if home else []
     own = (home.environment() if home else {}) | extras.get("env", {})
-    hook = shlex.join([*module_command("tess.sessions.hook"), record.id, record.launch.mark])
+    hook = shlex.join([*hook_command(), record.id, record.launch.mark])
     guard = shlex.join(["/bin/sh", "-c", '"$@" || { echo "tess could not check this call" >&2; exit 2; }', "sh"])
     env = environment.of(record) | own
     given = {name: env[name] for name in env if name in own or name.startswith(("TESS_", "TMUX_"))}

@@ -49,7 +49,7 @@ def confined(thorough: bool = True) -> Caller | None:
     `thorough` looks at the processes above it too.
     """
     try:
-        record = _session_behind(os.getpid(), os.environ, thorough)
+        record = session_behind(os.getpid(), os.environ, thorough)
     except TessError:  # doctor must run on a damaged store, where no guard can be lifted either
         return None
     return of_session(record) if record else None
@@ -63,7 +63,7 @@ def require_user(what: str) -> None:
 
 def agent_behind(pid: int, env: Mapping[str, str]) -> str:
     """Names the agent that a process with this environment runs inside. Empty when it is the user's own."""
-    if record := _session_behind(pid, env):
+    if record := session_behind(pid, env):
         return f"the session {record.name}"
     return f"an agent ({sign} is set)" if (sign := agents.sign_of_one(env)) else ""
 
@@ -74,7 +74,7 @@ def reach(identity: Identity) -> dict[str, tuple[str, ...]]:
     return leased | {record.id: leases.RIGHTS for record in identities.workers(identity)}
 
 
-def _session_behind(pid: int, env: Mapping[str, str], thorough: bool = True) -> Record | None:
+def session_behind(pid: int, env: Mapping[str, str], thorough: bool = True) -> Record | None:
     """Any one sign is enough. Where they differ, the one that is hardest to change counts."""
     if not store.file().exists():
         return None

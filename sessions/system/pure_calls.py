@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -12,7 +11,7 @@ from dataclasses import is_dataclass
 from enum import Enum
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from . import service
+from . import warm
 
 Arguments = TypeVarTuple("Arguments")
 Value = TypeVar("Value")
@@ -30,18 +29,12 @@ def one_shot() -> Iterator[None]:
 
 
 def call(function: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
-    """`function` must be listed in `PURE` in shell/service/jobs.py, and take and return only data."""
-    if not _one_shot.get():
-        return function(*arguments)
-    request = {"call": f"{function.__module__}:{function.__name__}", "data": packed(arguments), "env": dict(os.environ)}
-    answer = service.ask(request)
-    if answer and answer.get("data"):
+    """`function` must be listed in `PURE` in shell/service/warm.py, and take and return only data."""
+    name = f"{function.__module__}:{function.__name__}"
+    if _one_shot.get() and not warm.serving and (answer := warm.run(warm.COMMANDS, name, [packed(arguments)])):
         with suppress(pickle.UnpicklingError):
-            return cast(Value, unpacked(answer["data"]))
-    value = function(*arguments)
-    if answer is None:
-        service.start(request)  # for the next command
-    return value
+            return cast(Value, unpacked(answer))
+    return function(*arguments)
 
 
 def packed(data: object) -> str:

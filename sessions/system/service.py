@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...base import files, paths, privacy
 from ..reserved import LAUNCH_VARIABLE
+from .warm import LONGEST_ADDRESS
 
 if TYPE_CHECKING:
     from socket import socket
@@ -18,7 +19,6 @@ Message = dict[str, Any]
 ANSWER_SECONDS = 2
 MAX_BYTES = 8_000_000
 UMASK = "_TESS_UMASK"  # it travels with an environment
-_LONGEST_ADDRESS = 100
 _MARK = "service"  # in a launch's place, so that no session takes the service for one of its processes
 _OWN_PROGRAMS = ".local/bin", ".nix-profile/bin"
 _PROGRAMS = (
@@ -118,7 +118,7 @@ def installed() -> int:
 def address(path: Path | None = None) -> Iterator[str]:
     """A path to the socket, or another, that is short enough. It stays in the folder that no sandbox can see."""
     path = path or file("socket")
-    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+    if len(os.fsencode(path)) <= LONGEST_ADDRESS:
         yield str(path)
     elif sys.platform == "linux":
         folder = os.open(path.parent, os.O_RDONLY)

@@ -11,6 +11,7 @@ from ...sessions.panes import delivery
 from ...sessions.pull_requests import standing
 from ...sessions.row import Row
 from ...sessions.shipping.ship import shipments
+from ...sessions.system import warm
 from ...sessions.worktrees.kept_work import schedule
 from ...sessions.worktrees.setup import install_state
 
@@ -39,6 +40,8 @@ class Job:
     """The seconds after which a run is ended."""
     needs_user: bool = False
     """It runs only in an environment from the user, and so an agent cannot wake it."""
+    takes_callers: bool = False
+    """Each of its callers brings an environment, so it never lacks one."""
 
 
 JOBS = (
@@ -99,6 +102,7 @@ JOBS = (
         limit=12 * 3600,
         needs_user=True,
     ),
+    Job(warm.JOB, "tess.shell.service.warm:serve", takes_callers=True),
     Job("index", "tess.sessions.history.index.backlog:fill", limit=6 * 3600),
     Job(
         watch.JOB,
@@ -108,6 +112,3 @@ JOBS = (
         pace=lambda: (watch.standing() or watch.Orders()).interval,
     ),
 )
-
-PURE = ("tess.intents.dialogue.pipeline:embedded_reading",)
-"""What `pure_calls.call` may have the service run. They read only their arguments, settings, config and models."""

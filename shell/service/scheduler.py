@@ -93,7 +93,7 @@ class Scheduler:
             with self._guarded(f"starting {name}"):
                 if self._advance(job, name in staying):
                     busy = True
-                    lacking |= _lacks(self._slots[name])
+                    lacking |= not job.takes_callers and _lacks(self._slots[name])
         self.lacking = lacking
         return busy
 

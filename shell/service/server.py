@@ -1,4 +1,4 @@
-"""The socket and the main loop. A request wakes a job, makes a pure call or asks how things are; none runs a verb."""
+"""The socket and the main loop. A request wakes a job or asks how things are; none runs a verb."""
 
 import json
 import os
@@ -16,7 +16,6 @@ from ...sessions.system.service import Message
 from . import log
 from .jobs import JOBS
 from .scheduler import Environment, Scheduler, Wake
-from .warm import Warm
 
 LINGER_SECONDS = 15
 STUCK_SECONDS = 120  # with its loop held up for this long it stops answering, and so is replaced
@@ -34,7 +33,7 @@ def vetted(request: Message, pid: int) -> Environment | None:
 
 class Server:
     def __init__(self) -> None:
-        self._scheduler, self._warm, self._installed = Scheduler(JOBS), Warm(), service.installed()
+        self._scheduler, self._installed = Scheduler(JOBS), service.installed()
         self._wakes: queue.Queue[Wake] = queue.Queue()
         self._door, self._leaving = threading.Lock(), False
         self._marked: bool | None = None
@@ -65,7 +64,7 @@ class Server:
                 while True:
                     self._scheduler.wake(*self._wakes.get_nowait())
             self._follow_the_store()
-            if self._scheduler.tick() | self._warm.stays():
+            if self._scheduler.tick():
                 busy_at = time.monotonic()
             self._mark(self._scheduler.lacking)
             with self._door:
@@ -129,6 +128,4 @@ class Server:
                 return None
             if "job" in request:
                 self._wakes.put(Wake(str(request["job"]), str(request["key"]), env, bool(request.get("runs", True))))
-        if "call" in request and env and request["installed"] == self._installed:
-            return {"data": self._warm.call(str(request["call"]), str(request["data"]), env)}
         return {"pid": os.getpid(), "troubles": dict(self._scheduler.troubles)}

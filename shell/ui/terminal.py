@@ -11,6 +11,7 @@ from ...base.errors import TessError
 from ...base.text import is_decoded, listed, printable, shorten
 from ...base.user import Choice, answered
 from ...intents.table.result import Result
+from ...sessions.system import warm
 
 MAX_PIPED_CHARACTERS = 2_000_000
 # The terminal's own palette, which its theme keeps readable on light and dark backgrounds.
@@ -91,9 +92,12 @@ class Terminal:
         return replies.chosen(self.ask(question), options)
 
     def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
+        if not self.interactive:
+            return None
+        warm.need_own_process()
         from . import picker
 
-        return picker.pick(query, search) if self.interactive else None
+        return picker.pick(query, search)
 
     def piped(self) -> str:
         if sys.stdin.isatty():
@@ -108,4 +112,5 @@ class Terminal:
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
         import subprocess
 
+        warm.need_own_process()
         return subprocess.call(command, env=env, cwd=cwd)

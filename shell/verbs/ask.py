@@ -16,7 +16,7 @@ Parser = Annotated[Literal["auto", "embedded", "ollama"] | None, Arg("what reads
     Risk.CHANGE,
     "talking",
     reach=Reach.COMMAND_LINE,
-    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES | Trait.WARM,
 )
 def ask(
     user: User,

@@ -29,7 +29,7 @@ def script(user: User, shell: Annotated[Literal["bash", "zsh", "fish"], Arg("you
     "list what can come next, for those scripts",
     Risk.READ,
     "upkeep",
-    traits=Trait.FOR_AGENTS | Trait.THIS_HOST,
+    traits=Trait.FOR_AGENTS | Trait.THIS_HOST | Trait.WARM,
     reach=Reach.COMMAND_LINE,
 )
 def offers(

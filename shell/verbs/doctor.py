@@ -40,7 +40,14 @@ def doctor(
     return Result(findings, columns(rows), spoken, code=1 if broken else 0)
 
 
-@verb("tally", "the fleet in one line, for a status bar", Risk.READ, "fleet", reach=Reach.REPL, traits=Trait.FOR_AGENTS)
+@verb(
+    "tally",
+    "the fleet in one line, for a status bar",
+    Risk.READ,
+    "fleet",
+    reach=Reach.REPL,
+    traits=Trait.FOR_AGENTS | Trait.WARM,
+)
 def tally(user: User) -> Result[dict[str, int]]:
     from ...sessions.fleet import snapshot
     from ...sessions.state import State

@@ -11,7 +11,7 @@ from tess.base.errors import TessError
 from tess.intents import dispatch
 from tess.intents.table import command_line
 from tess.sessions.rights import callers
-from tess.shell import ask, cli, conversation, relay
+from tess.shell import ask, command, conversation, relay
 from tess.shell.cockpit.desk import Desk
 from tess.shell.conversation import Conversation
 from tess.shell.mcp import server
@@ -129,10 +129,10 @@ def test_with_ask(witness):
 
 
 def test_on_the_command_line(witness, monkeypatch):
-    monkeypatch.setattr(cli, "Terminal", lambda flags: Typist(witness, flags))
+    monkeypatch.setattr(command, "Terminal", lambda flags: Typist(witness, flags))
     for _ in range(ROUNDS):
         witness.granted = ""
-        cli.run(command_line.read(witness.command(("ship", "merge", "done"))))
+        command.run(command_line.read(witness.command(("ship", "merge", "done"))))
 
 
 def test_in_the_cockpit(witness):

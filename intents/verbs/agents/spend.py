@@ -21,7 +21,7 @@ SESSIONS_SHOWN = 30
     "cost by session and by day, with budgets",
     Risk.READ,
     "sessions",
-    traits=Trait.RECOVERS_FIRST | Trait.FOR_AGENTS,
+    traits=Trait.RECOVERS_FIRST | Trait.FOR_AGENTS | Trait.WARM,
     examples=(
         "how much have I spent",
         "what is this costing",

@@ -34,7 +34,7 @@ PROGRESS_SECONDS = 2
         "show my past sessions",
         "search my history for {text}",
     ),
-    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES | Trait.WARM,
 )
 def resume(
     user: User,

@@ -18,7 +18,7 @@ HOW = "list the folders that hold your repositories in TESS_REPO_DIRS"
     "list the repositories that --repo takes by name, the last used first",
     Risk.READ,
     "worktrees",
-    traits=Trait.FOR_AGENTS,
+    traits=Trait.FOR_AGENTS | Trait.WARM,
     reach=Reach.REPL,
 )
 def repos(

@@ -67,7 +67,7 @@ def new(
     "list the features",
     Risk.READ,
     "worktrees",
-    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST,
+    traits=Trait.FOR_AGENTS | Trait.RECOVERS_FIRST | Trait.WARM,
     examples=(
         "list my features",
         "which features do I have",

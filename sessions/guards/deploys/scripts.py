@@ -5,10 +5,9 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from pathlib import Path
 
-from ....base import paths
+from ....base import paths, per_command
 from ..shell_words import Simple
 from .denied import SYSTEM_FOLDERS
 from .source import Source, nearest, text_of, within
@@ -55,7 +54,7 @@ def _unwrapped(words: list[str]) -> list[str]:
     return next((words[at:] for at, word in enumerate(words) if not re.fullmatch(_WRAPPERS, word)), [])
 
 
-@lru_cache(maxsize=1024)
+@per_command.cache
 def _located(program: str, folder: Path) -> Path | None:
     """Also where an rc file or a package manager would find it. The system's own programs are not read."""
     if "/" in program:

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ....base import per_command
 from ....base.errors import TessError
 from . import checks
 from .answers import at, nodes
@@ -226,7 +226,7 @@ def _conversation(repository: Repository, node: Json) -> Iterator[Comment]:
             yield _comment(each, known or member)
 
 
-@cache
+@per_command.cache
 def _can_write(repository: Repository, login: str) -> bool:
     """A member of the organisation, and even a collaborator, may have no more than the right to read."""
     path = f"repos/{repository.slug}/collaborators/{login}/permission"

@@ -55,7 +55,7 @@ def test_it_leaves_when_it_has_nothing_to_do(world, monkeypatch):
     paths.private(service.file(""))
     server.Server().serve({"env": None})
     assert "nothing to do" in log.file().read_text()
-    world.tess("todo")
+    world.tess("todo", "add", "water the plants")
     assert not service.file("wanted").exists() and not service.file("socket").exists()
 
 
