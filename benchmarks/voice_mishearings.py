@@ -16,6 +16,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks import voice_clips
+from tess.intents import table
 from tess.intents.language import phonetics
 from tess.intents.parsers.tagger import tags
 from tess.intents.parsers.tagger.training import grammar
@@ -29,16 +30,17 @@ MAX_RUN = 3
 MIN_LIKENESS = 0.45
 VOICES = ("en_US-john-medium", "en_US-ljspeech-medium", "slt", "rms", "awb", "kal16")
 # A slip into or out of one of these changes what was meant, and the parser must not learn to overlook that.
-DECISIVE = {*tags.VERBS, "no", "not", "don't", "never", "yes", "stop", "merge", "all", "everyone", "everything"}
-OUT = grammar.PHRASES / "lists/misheard.whisper.txt"
+DECISIVE = {*tags.trained().verbs, "no", "not", "don't", "never", "yes", "stop", "all", "everyone", "everything"}
+OUT = grammar.PHRASES / "misheard/whisper.txt"
 
 
 def sentences(seed):
+    table.load("tess.shell.verbs")
     generator = Generator(seed)
     while True:
         sample = generator.sample(rough=False)
-        if len(sample.text.split()) <= MAX_WORDS and set(sample.verbs) & {*tags.VERBS} - {"none", "other", "task"}:
-            yield sample, generator.fleet
+        if len(sample.text.split()) <= MAX_WORDS and any(map(tags.is_command, sample.verbs)):
+            yield sample, generator.book.fleet
 
 
 def listen(seed, options):

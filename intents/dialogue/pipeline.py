@@ -1,4 +1,4 @@
-"""The path from words to a plan: exact command, embedded model, example phrasings, ollama."""
+"""The path from words to a plan: exact command, the user's own phrasings, embedded model, ollama."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,17 +10,20 @@ from ...base.text import listed
 from ...base.words import words_of
 from ...sessions.row import Row
 from ...sessions.system import pure_calls
+from .. import table
 from ..parsers import typed
 from ..plan.clause import Clause
 from ..plan.context import Context
 from ..plan.plan import Outcome, Plan
 from ..policy import policy
+from ..table import Trait
 
 Parser = Literal["auto", "embedded", "ollama"]
 
 MAX_CHARACTERS = 10_000
 MOST_READINGS = 16  # talk that is overheard is previewed, and never taken
 ASK_OLLAMA_BELOW = 0.5  # above this the embedded model is right more often than a small chat model
+LONGEST_FOR_OLLAMA = 40  # words; more are a message, which it would only copy out slowly
 
 
 def chosen_parser() -> Parser:
@@ -36,34 +39,33 @@ def as_command(text: str, context: Context) -> Plan | None:
 
 
 def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
-    from ..parsers.examples import examples
+    from ..parsers.own import fitting, phrasings
+    from . import planning
 
     check_length(text)
     if not words_of(text):
         return Plan(Outcome.ANSWER, "exact")
     context = with_nicknames(context)
-    if clause := examples.verbatim(text, context):
-        return _plan(text, [clause], context, "examples")
-    second, notice = _ask_ollama(text, context) if parser == "ollama" else ([], "")
-    if second:
-        return _plan(text, second, context, "ollama")
-    clauses, by = _read(text, context)
-    if parser == "auto" and min(clause.confidence for clause in clauses) < ASK_OLLAMA_BELOW:
-        second, notice = _ask_ollama(text, context)
-    if second and [clause.verb for clause in second] != [clause.verb for clause in clauses]:
-        return _plan(text, second, context, "ollama")
-    return replace(_plan(text, clauses, context, by), notice=notice)
+    if own := fitting.literal(text, phrasings.everything(), context):
+        return planning.plan(text, [own], context, "examples")
+    clauses = _read(text, context)
+    plan = planning.plan(text, _understood(text, clauses, context), context, "embedded")
+    if parser == "embedded" or (parser == "auto" and not _is_lost(text, clauses, plan)):
+        return plan
+    second, notice = _ask_ollama(text, context, clauses[0].rivals)
+    other = planning.plan(text, _understood(text, second, context), context, "ollama") if second else None
+    if other and (parser == "ollama" or _is_better(other, plan)):
+        return other
+    return replace(plan, notice=notice)
 
 
 def warm(parser: Parser) -> None:
     """Load what the first sentence would wait for."""
-    from ..parsers.examples import examples
     from ..parsers.ollama import llm
     from ..parsers.tagger import embedded
     from . import planning  # noqa: F401
 
     embedded.warm()
-    examples.warm()
     if parser != "embedded":
         llm.warm()
 
@@ -74,7 +76,7 @@ def check_length(text: str) -> None:
 
 
 def with_nicknames(context: Context) -> Context:
-    from ..parsers.examples import phrasings
+    from ..parsers.own import phrasings
 
     return replace(context, nicknames=phrasings.own().nicknames)
 
@@ -83,36 +85,55 @@ def embedded_reading(text: str, fleet: list[Row], nicknames: dict[str, str]) -> 
     """The service keeps this warm, so all that it takes and returns is data."""
     from ..parsers.tagger import embedded
 
-    return embedded.parse(text, fleet, nicknames)
+    return embedded.parse(text, fleet, list(nicknames))
 
 
-def _read(text: str, context: Context) -> tuple[list[Clause], str]:
-    from ..parsers import framing
-
-    parsers = []
-
-    def read(words: str) -> list[Clause]:
-        clauses, by = _reading(words, context)
-        parsers.append(by)
-        return clauses
-
-    return framing.clauses(text, read, context), "examples" if "examples" in parsers[-1:] else "embedded"
-
-
-def _reading(text: str, context: Context) -> tuple[list[Clause], str]:
-    from ..parsers.examples import examples
-
-    key = text, context.last, *((row.name, row.agent, row.state, row.task) for row in context.rows)
+def _read(text: str, context: Context) -> list[Clause]:
+    key = text, *((row.name, row.task) for row in context.rows)
     if not (found := context.readings.get(key)):
         if len(context.readings) > MOST_READINGS:
             context.readings.clear()
-        clauses = pure_calls.call(embedded_reading, text, list(context.rows), dict(context.nicknames))
-        read = examples.opinions(text, clauses, context)
-        found = context.readings[key] = read, "embedded" if read == clauses else "examples"
+        found = pure_calls.call(embedded_reading, text, list(context.rows), dict(context.nicknames))
+        context.readings[key] = found
     return found
 
 
-def _ask_ollama(text: str, context: Context) -> tuple[list[Clause], str]:
+def _understood(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
+    """With values in their slots, and as the situation has them."""
+    from ..parsers import slots
+    from . import situation
+
+    return [_with_topic(slots.filled(clause), context) for clause in situation.applied(text, clauses, context)]
+
+
+def _with_topic(clause: Clause, context: Context) -> Clause:
+    """ "How do I stop an agent?" asks for the help of the verb that "stop an agent" would run."""
+    if clause.verb != "help" or not (words := clause.slots.get("command")) or words.lower() in table.commands():
+        return clause
+    read, verbs = _read(words, context)[0], table.verbs()
+    likely = [verbs[name] for name in (read.verb, *read.rivals[:2]) if name in verbs and name != "answer"]
+    return replace(clause, slots={"command": likely[0].command} if likely else {})
+
+
+def _is_lost(text: str, clauses: Sequence[Clause], plan: Plan) -> bool:
+    """Whether ollama is worth the wait: words are left over, or the embedded model hardly knows what it read."""
+    if len(text.split()) > LONGEST_FOR_OLLAMA or any(
+        draft.verb.has(Trait.ANSWERS) and draft.sure for draft in plan.drafts
+    ):
+        return False
+    return bool(plan.unused) or min(clause.confidence for clause in clauses) < ASK_OLLAMA_BELOW
+
+
+def _is_better(other: Plan, plan: Plan) -> bool:
+    """It must find a place for what was left over. To drop those words in silence would be no better."""
+    if not other.steps or other.steps == plan.steps:
+        return False
+    if not plan.unused:
+        return [step.verb for step in other.steps] != [draft.step.verb for draft in plan.drafts]
+    return sum(1 + len(step.slots) for step in other.steps) > sum(1 + len(draft.step.slots) for draft in plan.drafts)
+
+
+def _ask_ollama(text: str, context: Context, likely: Sequence[str]) -> tuple[list[Clause], str]:
     """Its reading, or else why there is none."""
     from ...models.llm import ollama
 
@@ -121,12 +142,6 @@ def _ask_ollama(text: str, context: Context) -> tuple[list[Clause], str]:
     from ..parsers.ollama import llm
 
     try:
-        return llm.parse(text, context), ""
+        return llm.parse(text, context, likely), ""
     except ollama.Failed as error:
         return [], str(error)
-
-
-def _plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Plan:
-    from . import planning, situation
-
-    return planning.plan(text, situation.applied(text, clauses, context), context, by)

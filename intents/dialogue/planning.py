@@ -3,32 +3,42 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...base.text import shorten
 from ...base.words import words_of
-from .. import table
 from ..language import replies
 from ..names import bind, closed
-from ..plan.clause import NONE, OTHER, SURE, TASK, Clause
+from ..parsers.tagger import tags
+from ..plan.clause import CANNOT, NONE, SURE, TASK, Clause
 from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
-from ..table import Reach
 from . import conditions
 
 UNSURE = SURE / 2
+NOT_UNDERSTOOD = "is neither a command nor a question that tess knows, so nothing was done; see tess help"
+STOPS = ("interrupt", "kill")
+WAITS = (CANNOT + "later", CANNOT + "condition")
 
 
 def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Plan:
     offered = [replace(c, verb="spawn", confidence=UNSURE) if c.verb == TASK else c for c in clauses]
-    commands = [clause for clause in offered if clause.verb in table.verbs(Reach.WORDS)]
-    sure = all(clause.confidence >= SURE and clause.verb != OTHER for clause in clauses)
-    if lacking := next((clause.lacking for clause in clauses if clause.lacking), ""):
-        return _refusal(lacking, by, sure)
+    commands = [clause for clause in offered if tags.is_command(clause.verb) and not clause.lacking]
+    sure = all(clause.confidence >= SURE for clause in clauses)
+    lacking = [clause for clause in offered if clause.lacking]
+    # A command that was to wait, or that needs what tess lacks, may be what the others hang on.
+    if lacking and (not commands or any(c.verb in WAITS or tags.is_command(c.verb) for c in lacking)):
+        return _refusal(lacking[0].lacking, by, sure)
     if not commands:
-        return Plan(Outcome.ANSWER, by, sure=sure)
-    unused = [c.said for c in offered if c not in commands and (c.verb != NONE or c.confidence < SURE)]
+        asks = replies.is_question(text) or any(clause.verb != NONE for clause in clauses)
+        return (
+            Plan(Outcome.ANSWER, by, sure=sure)
+            if asks
+            else _refusal(f'"{shorten(text, 60)}" {NOT_UNDERSTOOD}', by, sure)
+        )
+    unused = [words for c in offered for words in (c.unused if c in commands else [c.said]) if words]
     bound = bind.bind(commands, context)
     try:
-        drafts = conditions.ordered(commands, bound)
+        drafts = _redirected(conditions.ordered(commands, bound))
     except conditions.Unclear as unclear:
         return _refusal(str(unclear), by, sure=False)
     if gone := next(filter(None, (closed.spelled(d.gap.said, context) for d in drafts if d.gap)), ""):
@@ -36,7 +46,28 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     if len(drafts) == 1 and _is_about_something_else(drafts[0]):
         return Plan(Outcome.ANSWER, by, sure=False)
     decided = policy.decide([replace(draft, sure=False) for draft in drafts] if unused else drafts, context, by)
-    return replace(decided, unused=" … ".join(filter(None, unused)))
+    screen = tuple(dict.fromkeys(clause.lacking for clause in lacking))
+    return replace(decided, unused=" … ".join(dict.fromkeys(unused)), screen=screen)
+
+
+def _redirected(drafts: Sequence[Draft]) -> list[Draft]:
+    """To stop an agent and then tell it something is to interrupt it: a killed one could not read the message."""
+    joined: list[Draft] = []
+    for draft in drafts:
+        stop = joined[-1] if joined else None
+        bare = stop and stop.step.verb in STOPS and not stop.gap and stop.step.slots.keys() == {"session"}
+        if stop and bare and draft.step.verb == "tell" and draft.session == stop.session and "text" in draft.step.slots:
+            sure = draft.sure and stop.sure and stop.step.verb == "interrupt"
+            joined[-1] = Draft(draft.step._replace(verb="interrupt"), sure)
+        elif not (stop and _is_part_of(draft, stop)):
+            joined.append(draft)
+    return joined
+
+
+def _is_part_of(draft: Draft, before: Draft) -> bool:
+    """ "Merge it and tear it down" may be heard both as `--done` and as `done`."""
+    bare = draft.step.slots.keys() == {"session"} and draft.session == before.session
+    return bare and before.step.slots.get(draft.step.verb) is True
 
 
 def _refusal(why: str, by: str, sure: bool) -> Plan:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from ...base.errors import TessError
 from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ...sessions.state import State
@@ -108,7 +109,7 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     if drafts is not None and not _answers_dialog(asked):
         return remark(DROPPED)
     if replies.has_proviso(qualified) and words_of(qualified)[:1] not in replies.forms("adding"):
-        return _with_proviso(question, qualified, read(text), context)
+        return _with_proviso(question, qualified, lambda: read(text), context)
     if (qualified or replies.corrects(text)) and (drafts := corrections.corrected(asked.drafts, text, context)):
         return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
     if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
@@ -126,8 +127,12 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     return _for_an_agent(question, plan, text, context)
 
 
-def _with_proviso(question: Question, words: str, plan: Plan, context: Context) -> Plan:
+def _with_proviso(question: Question, words: str, read: Callable[[], Plan], context: Context) -> Plan:
     """A condition is no command to run now. It counts only as a whole standing order for the very steps asked about."""
+    try:
+        plan = read()
+    except TessError:  # its "yes" was read as an approval, which cannot wait
+        return question.again(words)
     whole = bool(plan.drafts) and not plan.unused and all(draft.verb.defers and not draft.gap for draft in plan.drafts)
     if whole and [deferred(draft.step) for draft in plan.drafts] == list(question.plan.steps):
         return proposed(plan.drafts, context, plan.by)

@@ -8,21 +8,22 @@ from ...base.errors import TessError
 from ...base.words import split_runs, words_of
 from ...sessions.row import Row
 from ...sessions.state import State
-from ..language import choices, replies
+from ..language import carriers, choices, replies
 from ..language.replies import Kind
 from ..names import resolve
-from ..plan.clause import NONE, OTHER, SURE, TASK, Clause
+from ..plan.clause import NONE, SURE, TASK, Clause
 from ..plan.context import Context
 
 UNSURE = SURE / 2
-LONGEST_CHOICE = 8  # words
+LONGEST_CHOICE = 12  # words
 MOST_OPTIONS = 20
-ANSWERS = (NONE, OTHER, TASK, "choose", "deny", "approve")  # how an answer sounds to a model that sees no question
+ANSWERS = (NONE, TASK, "choose", "deny", "approve")  # what an answer sounds like to a model that sees no question
 
 
 def applied(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    if len(clauses) == 1 and (meant := _answer(text, clauses[0], context) or _objection(text, clauses[0], context)):
-        return [meant]
+    for reading in (_message, _answer, _objection) if len(clauses) == 1 else ():
+        if meant := reading(text, clauses[0], context):
+            return [meant]
     return [_by_number(clause) if clause.verb == "choose" else clause for clause in clauses]
 
 
@@ -51,7 +52,8 @@ def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
         [(row, choice)] = fitting
         addressed = bool(just_asked) or clause.verb in ("tell", "choose")
         return Clause("choose", (row.name,), {"text": choice}, 1 if addressed else UNSURE, said=text)
-    free = clause.verb in (NONE, TASK) or (clause.verb == "deny" and bool(replies.after_no(text)))
+    lost = clause.confidence <= UNSURE and not clause.mentions
+    free = lost or clause.verb in (NONE, TASK) or (clause.verb == "deny" and "text" in clause.slots)
     if just_asked and free and not replies.is_question(text) and replies.read(text).rest:
         return Clause("choose", (just_asked[0].name,), {"text": text.strip()}, UNSURE, said=text)
     return None
@@ -73,10 +75,27 @@ def _option(words: str, row: Row) -> str:
 def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
     """ "No, use pnpm instead" refuses a request if that is what was just seen. Else it is meant for whoever spoke."""
     row, reason = context.row(context.last), replies.after_no(text)
-    if not (row and reason) or (clause.verb not in (NONE, TASK) and "instead" not in words_of(reason)):
+    blocked = bool(row and row.state is State.BLOCKED)
+    if row and blocked and reason and clause.verb in (NONE, TASK) and "?" not in text:
+        return Clause("deny", (row.name,), {"text": reason}, UNSURE, said=text)
+    if clause.verb != "deny" or clause.mentions or "text" not in clause.slots or replies.read(text).kind is not Kind.NO:
         return None
-    if clause.verb not in (NONE, TASK, "deny") or replies.read(reason).kind in (Kind.NO, Kind.NEVER_MIND):
+    if row and not blocked:
+        return Clause("tell", (row.name,), {"text": text.strip()}, UNSURE, said=text)
+    skipped, found, _ = reason.partition(clause.slots["text"])
+    whole = replace(clause, slots={"text": reason}) if found and not carriers.opens(skipped) else clause
+    # To refuse what was just asked is the plainest meaning of a no, so the model need only lean that way.
+    plain = blocked and whole.slots["text"].rstrip(".!") == reason.rstrip(".!") and clause.confidence > UNSURE
+    return replace(whole, confidence=1 if plain else clause.confidence if row else UNSURE)
+
+
+def _message(text: str, clause: Clause, context: Context) -> Clause | None:
+    """ "Tell billing yes, do that" answers its dialog. When it has none, the words are a message."""
+    if clause.verb not in ("approve", "deny", "choose") or len(clause.mentions) != 1:
         return None
-    if row.state is State.BLOCKED:
-        return Clause("deny", (row.name,), {"text": reason}, 1 if "instead" in words_of(reason) else UNSURE, said=text)
-    return Clause("tell", (row.name,), {"text": text.strip()}, UNSURE, said=text) if "instead" in reason else None
+    before, _, words = text.partition(clause.mentions[0])
+    named = resolve.resolve(clause.mentions[0], context.rows, context.last, context.nicknames).names
+    row = context.row(named[0]) if len(named) == 1 else None
+    if not (row and row.state is not State.BLOCKED and carriers.addresses(before) and words_of(words)):
+        return None
+    return Clause("tell", clause.mentions, {"text": words.strip(" ,:")}, clause.confidence, clause.host, text)

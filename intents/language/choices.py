@@ -6,31 +6,10 @@ from itertools import dropwhile
 
 from ...base.errors import TessError
 from ...base.text import listed, shorten, unaccented
-from . import numbers, replies
+from . import numbers, replies, vocabulary
 
 ALIKE = 80  # rapidfuzz score out of 100
 MOST_PLACES = 20  # a larger number is an answer in itself, such as a port
-_PICKING = frozenset(
-    [
-        "pick",
-        "choose",
-        "select",
-        "take",
-        "go",
-        "with",
-        "use",
-        "answer",
-        "lets",
-        "ill",
-        "id",
-        "like",
-        "want",
-        "choice",
-        "it",
-        "is",
-        "its",
-    ]
-)
 _AROUND = frozenset(["the", "a", "one", "option", "number", "please"])
 _NEGATING = frozenset(["no", "not", "dont", "never", "without", "none", "neither", "non"])
 
@@ -47,7 +26,7 @@ def read(answer: str, labels: Sequence[str], several: bool = False) -> list[int]
 def _one(answer: str, labels: Sequence[str]) -> int | None:
     if (exact := _exactly(answer, labels)) is not None:
         return exact
-    said = list(dropwhile(_PICKING.__contains__, _words(answer))) or _words(answer)[-1:]
+    said = _without_carriers(_words(answer), labels)
     core = [word for word in said if word not in _AROUND]
     fitting = [at for at, label in enumerate(labels) if core and _is_part(core, _words(label))]
     whole = [at for at in fitting if len(core) == len(_words(_bare(labels[at])))]
@@ -63,6 +42,13 @@ def _one(answer: str, labels: Sequence[str]) -> int | None:
     if replies.ordinal(" ".join(said), MOST_PLACES) is not None or (counted and len(core) == 1):
         raise _doubt(answer, "is not one of the options", labels)
     return None
+
+
+def _without_carriers(said: list[str], labels: Sequence[str]) -> list[str]:
+    """ "Um, let's go with Postgres I think" as "postgres". A word of a label stays, but for a first "use"."""
+    carriers, own = vocabulary.meanings("choosing"), {word for label in labels for word in _words(label)}
+    said = list(dropwhile(lambda word: carriers.get(word) == "picking", said)) or said[-1:]
+    return [word for word in said if word in own or word not in carriers] or said
 
 
 def _exactly(answer: str, labels: Sequence[str]) -> int | None:

@@ -12,6 +12,7 @@ VALUES = {word: at for at, word in enumerate(SMALL)} | {word: 20 + 10 * at for a
 SCALES = {"hundred": 100, "thousand": 1000}
 HEARD_NUMBERS = {"won": "1", "to": "2", "too": "2", "tree": "3", "free": "3", "for": "4", "fore": "4", "ate": "8"}
 SLANG = {"couple": "2", "fiver": "5", "tenner": "10", "dozen": "12"}
+PLACES = {word: str(at) for at, word in enumerate(("first", "second", "third", "fourth", "fifth", "sixth"), 1)}
 
 
 def with_digits(words: Sequence[str]) -> list[str]:
@@ -56,3 +57,12 @@ def dollars(text: str) -> float | None:
     if len(amounts) == 1:
         return amounts[0] / 100 if {"cent", "cents"} & set(words) else amounts[0] + half
     return None if amounts else half or None
+
+
+def whole(text: str) -> int | None:
+    """`#42`, `forty two`, `three eighteen`, `a couple of`, `the 2nd`."""
+    if re.search(r"\d[.,]\d|\bhalf\b", text):
+        return None
+    said = [PLACES.get(word) or SLANG.get(word, word) for word in re.findall(r"\d+|[a-z]+", text.lower())]
+    digits = "".join(word for word in with_digits(said) if word.isdecimal())
+    return int(digits) if 0 < len(digits) < 10 else None

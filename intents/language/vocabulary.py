@@ -17,3 +17,12 @@ def _file() -> ConfigParser:
 def meanings(section: str) -> Mapping[str, str]:
     """What each word or phrase of a section stands for."""
     return {phrase.strip(): meaning for meaning, phrases in _file()[section].items() for phrase in phrases.split(",")}
+
+
+@cache
+def phrases(section: str, meaning: str) -> frozenset[str]:
+    return frozenset(" ".join(phrase.split()) for phrase in _file()[section][meaning].split(","))
+
+
+def has(section: str) -> bool:
+    return _file().has_section(section)

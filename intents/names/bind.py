@@ -20,6 +20,7 @@ from .resolve import Resolution
 
 OF_PULL_REQUESTS = ("forward", "pr")
 OF_THE_LAST = ("forward", "unsend", "undo", "redo", "test", "interrupt")  # said of what is on the screen
+BARE = 2  # words
 
 
 def bind(clauses: Sequence[Clause], context: Context) -> list[list[Draft]]:
@@ -44,8 +45,6 @@ def _drafts(
     # With no session of that host in sight, the step fails there and says why.
     there = context.on(host) if context.on(host).rows or not host else context
     slots = {name: value for name, value in clause.slots.items() if name in verb.slots and value not in ("", None)}
-    if "repo" in slots and isinstance(slots["repo"], str):
-        slots["repo"] = verb.slots["repo"].value(slots["repo"])
     draft = _with_others(Draft(Step(verb.name, slots, host), clause.confidence >= SURE and not clause.unused), there)
     slot = verb.session_slot
     if verb.name == closed.VERB:
@@ -56,8 +55,9 @@ def _drafts(
     if not needed or slot in slots:
         return [draft]
     drafts: list[Draft] = []
-    for mention in clause.mentions or ("",):
-        found = _named(mention, verb, there) if mention else _implied(verb, earlier, later, there)
+    first, *more = clause.mentions or ("",)
+    for mention in (first, *(each for each in more if words_of(each) not in replies.forms("echoes"))):
+        found = _named(mention, verb, there) if mention else _implied(clause, verb, earlier, later, there)
         aimed = aim(draft, sets.narrowed(found, clause.spared, verb, there), mention, context)
         drafts += [each for each in aimed if each not in drafts]
     return drafts
@@ -127,8 +127,10 @@ def _requests_of(meant: Sequence[str], context: Context) -> tuple[str, ...]:
     return tuple(row.name for row in context.rows if row.is_request and row.owner == lead.name)
 
 
-def _implied(verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], context: Context) -> Resolution:
-    """The target of a clause that names none. It is never all, and never a guess for a change."""
+def _implied(
+    clause: Clause, verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], context: Context
+) -> Resolution:
+    """The target of a clause that names none. It is never all, and for a change a guess waits for a yes."""
     neighbour = Resolution((), (), False)
     if earlier and earlier[-1].session:
         neighbour = Resolution((earlier[-1].session,), (), earlier[-1].sure)
@@ -151,6 +153,7 @@ def _implied(verb: Verb, earlier: Sequence[Draft], later: Sequence[Clause], cont
         row := context.row(context.last) or (context.rows[0] if len(context.rows) == 1 else None)
     ):
         return Resolution((row.name,), (), True)
-    if verb.name in OF_THE_LAST and (row := context.row(context.last)):
+    bare = len(clause.said.split()) <= BARE  # its name may be yet to come
+    if (verb.name in OF_THE_LAST or not bare) and (row := context.row(context.last)):
         return Resolution((row.name,), (), verb.name == "forward" and not context.last_contested)
     return Resolution((), (), False)

@@ -26,9 +26,7 @@ def spelled(mention: str, context: Context) -> str:
 def reopening(draft: Draft, clause: Clause, context: Context) -> list[Draft]:
     """A draft for each session that is to come back. One without a name stands for all that died."""
     drafts = []
-    said = str(draft.step.slots.get(SLOT, ""))
-    draft = replace(draft, step=draft.step._replace(slots={k: v for k, v in draft.step.slots.items() if k != SLOT}))
-    for mention in clause.mentions or filter(None, [said]):
+    for mention in clause.mentions:
         found = _meant(mention, context)
         if found.names == (ALL,) and not clause.spared:
             return [draft]

@@ -11,6 +11,7 @@ from ..language.numbers import HEARD_NUMBERS, with_digits
 LONGEST_PHRASE = 3
 MOST_WORDS = 24
 DETERMINERS = ("the", "that", "this", "my", "our")
+COUNTS = frozenset("23456789")
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Description:
 
 
 def describe(words: Sequence[str], fleet: Sequence[Row]) -> Description:
-    agents = {row.agent for row in fleet}
+    agents, words = {row.agent for row in fleet}, _uncounted(words[:MOST_WORDS])
     found: dict[str, set[str]] = {"mention": set(), "state": set(), "agent": set()}
     topic: list[str] = []
     content: list[str] = []
-    for phrase, section, meaning in _phrases(words[:MOST_WORDS]):
+    for phrase, section, meaning in _phrases(words):
         if section:
             found[section].add(meaning)
         elif phrase[0] in agents:
@@ -44,11 +45,18 @@ def describe(words: Sequence[str], fleet: Sequence[Row]) -> Description:
         if section != "mention":
             content += phrase
     return Description(
-        tuple(_spellings(words[:MOST_WORDS])),
+        tuple(_spellings(words)),
         tuple(with_digits(topic)),
         tuple(with_digits(content)),
         *map(frozenset, found.values()),
     )
+
+
+def _uncounted(words: Sequence[str]) -> Sequence[str]:
+    """In `the two claude ones` the number is no part of a name. The question that follows names each of them."""
+    plural = bool(words) and _fixed().get(words[-1], ("", ""))[1] == "several"
+    counts = len(words) > 2 and words[0] in (*DETERMINERS, "all", "those") and with_digits(words[1:2])[0] in COUNTS
+    return [words[0], *words[2:]] if plural and counts else words
 
 
 def split_exception(words: list[str]) -> tuple[list[str], list[str]]:

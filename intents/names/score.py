@@ -6,6 +6,7 @@ from typing import Any
 
 from ...models.embedding import encoder
 from ...sessions.row import Row
+from ...sessions.state import State
 from ..language import phonetics
 from .description import vague_stems
 
@@ -32,8 +33,9 @@ def as_name(said: Sequence[str], name: str) -> float:
 
 
 def by_words(topic: Sequence[str], row: Row) -> float:
-    """The share of the words that the session's name or task has too."""
+    """The share of the words that the session's name, task or open question has too."""
     name, task = phonetics.parts(row.name), phonetics.parts(row.task[:TASK_CHARACTERS])
+    task += phonetics.parts(row.detail[:TASK_CHARACTERS]) if row.state is State.BLOCKED else ()
     found = [max(PART * _among(word, name), IN_TASK * _among(word, task)) for word in topic]
     for at in range(len(topic) - 1):  # `web hooks`
         joined = topic[at] + topic[at + 1]

@@ -69,15 +69,6 @@ def read(line: str, context: Context) -> tuple[Draft, frozenset[str]] | None:
     return _unnamed(draft, context), command.flags
 
 
-def loosely(line: str) -> Command | None:
-    """The command that a line would be if its text were quoted, as in `note buy milk`."""
-    words = tokens(line.rstrip(".?! "))
-    if any(word.is_flag for word in words) or words_of(line)[1:2] in replies.forms("speaker"):
-        return None
-    command = _command(words)
-    return None if command is None or _is_prose(command, words) else command
-
-
 def _unquoted(found: re.Match[str]) -> str:
     return re.sub(r'\\(["\\])', r"\1", found["double"]) if found["double"] else found["single"] or found["curly"] or ""
 

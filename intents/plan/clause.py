@@ -6,9 +6,9 @@ from typing import Any
 
 NONE = "none"  # must do nothing
 TASK = "task"  # a bare coding imperative: tess may offer a session, never start one
-OTHER = "other"  # a verb that the embedded model does not know by name
+CANNOT = "cannot_"  # begins the name of each kind of request that tess knows it cannot meet
 
-SURE = 0.95  # the confidence from which a change runs without a yes
+SURE = 0.9  # the confidence from which a change runs without a yes
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Clause:
     mentions: tuple[str, ...] = ()
     """The user's words for each target."""
     slots: Mapping[str, Any] = field(default_factory=dict)
-    """Only what was said. `text` is a slice of the utterance."""
+    """Only what was said. A parser gives roles and flags with their words, which `parsers.slots` turns into values."""
     confidence: float = 1.0
     host: str | None = None
     said: str = ""
@@ -30,7 +30,5 @@ class Clause:
     """Why tess cannot do it."""
     trailing: bool = False
     """It is a condition on the clause before it."""
-
-
-def is_command(verb: str) -> bool:
-    return verb not in (NONE, OTHER, TASK, "answer")
+    rivals: tuple[str, ...] = ()
+    """The verbs that the parser thought likeliest, best first."""

@@ -7,7 +7,7 @@ from ...sessions.row import Row
 from ...sessions.system import hosts
 from .clause import Clause
 
-Readings = dict[Hashable, tuple[list[Clause], str]]
+Readings = dict[Hashable, list[Clause]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Context:
     spoken: bool = False
     doubtful: bool = False
     readings: Readings = field(default_factory=dict)
-    """What the models made of a sentence, which hands-free previews several times before it is taken."""
+    """What the embedded model made of a sentence, which hands-free previews several times before it is taken."""
 
     @property
     def rows(self) -> Sequence[Row]:

@@ -41,6 +41,8 @@ def clarifying(draft: Draft, context: Context) -> str:
     assert draft.gap
     gap, slot = draft.gap, draft.verb.slots[draft.gap.slot]
     if slot.name != draft.verb.session_slot:
+        if draft.verb.has(Trait.ANSWERS):
+            return f"What is your answer to {draft.session}?"
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
         return f"{wording.capital(describe(draft))}: what is {wanted}?"
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""

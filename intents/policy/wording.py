@@ -11,7 +11,7 @@ from ..table import command_line
 from ..table.result import Stakes
 from ..table.slots import Slot
 from ..table.step import Step, deferred, offered
-from . import rules
+from . import rules, sentences
 
 SPELT_OUT = {  # commands that make no sentence
     "done": "tear down",
@@ -20,7 +20,6 @@ SPELT_OUT = {  # commands that make no sentence
     "commands_run": "run your command",
 }
 FURTHER = {"merge": "and merge it", "done": "and tear it down"}  # flags that are a step of their own
-INSTEAD = {("when", "cancel"): "cancel order"}  # flags that make another step of their verb
 SPOKEN_WORDS = 25  # of one text
 HINTED_CHARACTERS = 300
 
@@ -30,17 +29,18 @@ def action(step: Step, *, aloud: bool = False) -> str:
     slots, inner = table.verbs()[step.verb].slots, deferred(step)
     given = [(slot, step.slots.get(name)) for name, slot in slots.items() if not slot.arg.hidden]
     given = [(slot, value) for slot, value in given if value is not False and value not in (None, "", [])]
-    host = f"on {step.host}" if step.host else ""
-    if len(given) == 1 and (phrase := INSTEAD.get((step.verb, given[0][0].name))):
-        return f"{phrase} {_value(given[0][1])} {host}".strip()
     if inner:  # it stands in for the words that it was read from
         given = [(slot, value) for slot, value in given if slot.flag or slot.arg.kind not in ("text", "rest")]
-    arguments = [_value(value) for slot, value in given if not slot.flag and slot.arg.kind != "text"]
+    words = {slot.name: quoted(str(value), aloud) if _is_text(slot) else _value(value) for slot, value in given}
+    opening, told = sentences.fitting(step.verb, words) or (command(step), set())
+    given = [(slot, value) for slot, value in given if slot.name not in told]
+    arguments = [words[slot.name] for slot, _ in given if not slot.flag and not _is_text(slot)]
     options = [_option(slot, value) for slot, value in given if slot.flag and slot.name not in FURTHER]
     further = [phrase for name, phrase in FURTHER.items() if any(slot.flag and slot.name == name for slot, _ in given)]
-    texts = [quoted(str(value), aloud) for slot, value in given if not slot.flag and slot.arg.kind == "text"]
-    pieces = [command(step), *arguments, f"({', '.join(options)})" if options else "", *texts, host, *further]
-    return " ".join(filter(None, pieces)) + (f": {action(inner, aloud=aloud)}" if inner else "")
+    texts = [words[slot.name] for slot, _ in given if _is_text(slot)]
+    host = f"on {step.host}" if step.host else ""
+    pieces = [opening, *arguments, f"({', '.join(options)})" if options else "", *texts, host, *further]
+    return " ".join(filter(None, pieces)) + (f", {action(inner, aloud=aloud)}" if inner else "")
 
 
 def found(stakes: Stakes | None) -> str:
@@ -83,6 +83,10 @@ def quoted(text: str, aloud: bool = False) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _is_text(slot: Slot) -> bool:
+    return not slot.flag and slot.arg.kind == "text"
 
 
 def _option(slot: Slot, value: object) -> str:

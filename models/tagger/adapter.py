@@ -11,7 +11,7 @@ Arrays = dict[str, NDArray[Any]]
 
 HEADS = 12
 EPSILON = 1e-12
-STEP = 1.0  # of a row's spread: about two bits a weight once compressed
+STEP = 0.5  # of a row's spread: about three bits a weight once compressed
 _STEPS = ".steps"
 
 

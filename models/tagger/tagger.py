@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 REPO = "sentence-transformers/all-MiniLM-L12-v2"
 CHECKPOINT, VOCABULARY = "model.safetensors", "tokenizer.json"
 ADAPTER = Path(__file__).with_name("tagger.npz")
+LABELS = ADAPTER.with_suffix(".json")  # what its outputs stand for
 FIRST, LAST, UNKNOWN = 101, 102, 100  # BERT's [CLS], [SEP] and [UNK]
 MAX_PIECES = 6  # of one word; the rest of a hash or a long identifier says nothing new
 _INDEX_BYTES = 1 << 16

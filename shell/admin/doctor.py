@@ -12,7 +12,7 @@ from ...base.errors import TessError, explain
 from ...base.polling import ticks
 from ...base.text import count, listed
 from ...base.user import User
-from ...intents.parsers.examples import phrasings
+from ...intents.parsers.own import phrasings
 from ...models.embedding import encoder
 from ...models.llm import ollama
 from ...models.speech import checkpoints, microphone, packages, synthesis

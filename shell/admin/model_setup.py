@@ -8,8 +8,6 @@ from typing import get_args
 from ...base.display import Span, done, failed
 from ...base.errors import TessError, UsageError
 from ...base.user import OFFER, User
-from ...intents.parsers.examples import examples
-from ...intents.parsers.ollama import llm_examples
 from ...models.downloads import Progress
 from ...models.embedding import encoder
 from ...models.llm import install, ollama
@@ -26,7 +24,7 @@ def run(user: User, llm: str, whisper: str, no_voice: bool, parakeet: bool = Fal
     if (whisper or parakeet) and no_voice:
         flag = "--whisper" if whisper else "--parakeet"
         raise UsageError(f"{flag} names a speech model and --no-voice leaves it out; give one of them")
-    parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": _prepare_search}
+    parts: dict[str, Prepare] = {"understanding": tagger.prepare, "search": encoder.prepare}
     if not (no_voice or whisper or parakeet) and (lacking := packages.problem()):
         user.show(Span(f"· {lacking}", "dim"))
     elif not no_voice:
@@ -40,8 +38,7 @@ def run(user: User, llm: str, whisper: str, no_voice: bool, parakeet: bool = Fal
         for name in dict.fromkeys(map(ollama.model, get_args(ollama.Tier))):
             with suppress(TessError):  # the line below has the reason
                 ollama.require_consent(user, name)
-        if not (advice := ollama.problem() or _unfit()) and not any(problems.values()):
-            llm_examples.warm()
+        advice = ollama.problem() or _unfit()
         user.show(Span(f"· optional, for answers and summaries: {advice}", "dim") if advice else done(ollama.model()))
     return problems
 
@@ -81,11 +78,6 @@ def _attempt(user: User, part: str, prepare: Prepare) -> str:
     return ""
 
 
-def _prepare_search(progress: Progress) -> None:
-    encoder.prepare(progress)
-    examples.warm()
-
-
 def _prepare_speech(name: str, progress: Progress) -> None:
     packages.require()
     checkpoints.prepare(progress, name or None)
@@ -103,4 +95,3 @@ def _prepare_llm(user: User, name: str, progress: Progress) -> None:
     progress(f"{name}: loading", 0, 0)
     ollama.check(name)
     install.use(name)
-    llm_examples.warm()

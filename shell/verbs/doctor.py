@@ -22,6 +22,7 @@ MARKS = {"ok": Span("✓", "good"), "fixed": Span("✓", "good"), "warning": Spa
     "upkeep",
     examples=("check the setup", "check my installation", "run the doctor", "is tess set up right", "run diagnostics"),
     traits=Trait.FOR_AGENTS,
+    risk_for=lambda slots: Risk.HIGH if slots.get("fix") else None,
 )
 def doctor(
     user: User,

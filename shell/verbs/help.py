@@ -34,7 +34,18 @@ def explain(user: User, command: Annotated[str, Arg("a command, or all", "text")
     return Result({entry.command: entry.help, "usage": pages.usage(entry)}, pages.page(entry), f"It will {entry.help}.")
 
 
-@verb("version", "print the version", Risk.READ, "upkeep", traits=Trait.OPEN, reach=Reach.REPL)
+@verb(
+    "version",
+    "print the version",
+    Risk.READ,
+    "upkeep",
+    traits=Trait.OPEN,
+    reach=Reach.USER,
+    examples=(
+        "what version are you",
+        "which version of tess is this",
+    ),
+)
 def version(user: User) -> Result[str]:
     from importlib import metadata
 

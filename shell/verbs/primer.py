@@ -32,7 +32,12 @@ def primer(user: User) -> Result[str]:
 
 
 @verb(
-    "primer_install", "put the primer in a marked block of CLAUDE.md and AGENTS.md", Risk.HIGH, "fleet", (), Reach.REPL
+    "primer_install",
+    "put the primer in a marked block of CLAUDE.md and AGENTS.md",
+    Risk.HIGH,
+    "fleet",
+    ("install the primer",),
+    Reach.USER,
 )
 def primer_install(user: User, files: Files = None) -> Result[list[Path]]:
     from ...base import blocks
@@ -42,7 +47,7 @@ def primer_install(user: User, files: Files = None) -> Result[list[Path]]:
     return Result(changed, _lines("install", chosen, changed, "already has it"), "The primer is in place.")
 
 
-@verb("primer_remove", "take the primer's block out again", Risk.HIGH, "fleet", (), Reach.REPL)
+@verb("primer_remove", "take the primer's block out again", Risk.HIGH, "fleet", ("remove the primer",), Reach.USER)
 def primer_remove(user: User, files: Files = None) -> Result[list[Path]]:
     from ...base import blocks
 

@@ -50,7 +50,8 @@ def serve(
     Risk.READ,
     "fleet",
     traits=_TRAITS,
-    reach=Reach.REPL,
+    reach=Reach.USER,
+    examples=("which devices are paired",),
 )
 def serve_devices(user: User) -> Result[list[dict[str, Any]]]:
     import time
@@ -72,7 +73,15 @@ def serve_devices(user: User) -> Result[list[dict[str, Any]]]:
     )
 
 
-@verb("serve_revoke", "unpair a device, at once", Risk.HIGH, "fleet", traits=_TRAITS, reach=Reach.REPL)
+@verb(
+    "serve_revoke",
+    "unpair a device, at once",
+    Risk.HIGH,
+    "fleet",
+    traits=_TRAITS,
+    reach=Reach.USER,
+    examples=("unpair {device}",),
+)
 def serve_revoke(
     user: User, device: Annotated[str, Arg("a name from serve devices, or all", label="DEVICE|all")]
 ) -> Result[list[str]]:

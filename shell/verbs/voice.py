@@ -84,7 +84,11 @@ def voice(user: User) -> Result[None]:
     Risk.READ,
     "talking",
     traits=Trait.THIS_HOST,
-    reach=Reach.REPL,
+    reach=Reach.USER,
+    examples=(
+        "test the microphone",
+        "is my mic working",
+    ),
 )
 def mic(user: User, *, device: Microphone = "") -> "Result[Check]":
     _require_packages()
@@ -94,7 +98,15 @@ def mic(user: User, *, device: Microphone = "") -> "Result[Check]":
     return Result(found, found.screen, f"I heard: {found.heard}" if found.heard else "", 0 if found.heard else 1)
 
 
-@verb("mic_list", "list the microphones", Risk.READ, "talking", traits=Trait.THIS_HOST, reach=Reach.REPL)
+@verb(
+    "mic_list",
+    "list the microphones",
+    Risk.READ,
+    "talking",
+    traits=Trait.THIS_HOST,
+    reach=Reach.USER,
+    examples=("list my microphones",),
+)
 def mic_list(user: User) -> "Result[list[Device]]":
     from ...models.speech import microphone
 

@@ -1,31 +1,31 @@
 """The ollama parser. The model only picks verbs and points at the user's words; tess checks and resolves them."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from rapidfuzz import fuzz
 
 from ....base import settings
-from ....base.errors import UsageError
+from ....base.text import shorten
 from ....base.words import Word, split_words, words_of
 from ....models.llm import ollama
 from ....models.llm.ollama import Message
 from ... import table
-from ...language import option_values
 from ...names import mentions
 from ...plan.clause import NONE, Clause
 from ...plan.context import Context
 from ...table import Reach, Verb
-from ..examples import fitting
-from ..tagger.tags import OPTIONS, VERBS
+from ..own import fitting
+from ..tagger import tags
+from ..tagger.tags import SESSION, SPARED, TEXT
 from . import llm_examples
 from .llm_examples import Example
 
-SHOWN = (3, 1, 1)  # examples of each of the likeliest verbs
-CANDIDATES = 5
+SHOWN = (2, 2, 1, 1)  # examples of each of the likeliest verbs
 MOST_STEPS = 3
+MOST_SESSIONS = 20
 REPLY_TOKENS = 96  # besides the words that it quotes
 DEADLINE_SECONDS = 30
 QUOTE_LIKENESS = 85
@@ -34,18 +34,18 @@ QUOTE_LIKENESS = 85
 def warm() -> None:
     """Load the model, and have it read the part of the prompt that never changes."""
     if not ollama.problem():
-        llm_examples.warm()
         with suppress(ollama.Failed):
             ollama.complete([_instructions(), Message("user", "hello")], max_tokens=1, background=True)
 
 
-def parse(text: str, context: Context) -> list[Clause]:
-    groups = llm_examples.nearest(text, context)[:CANDIDATES]
-    examples = [example for group, count in zip(groups, SHOWN, strict=False) for example in group[:count]]
+def parse(text: str, context: Context, likely: Sequence[str]) -> list[Clause]:
+    """It may pick any verb. The `likely` ones only choose the examples that it sees."""
+    known = [verb for verb in likely if verb in _verbs() or not tags.is_command(verb)]
+    examples = llm_examples.nearest(text, known, SHOWN)
     shown = [message for example in reversed(examples) for message in _exchange(example)]  # the last weighs most
     reply = ollama.structured(
-        [_instructions(), *shown, Message("user", text)],
-        schema(step["verb"] for group in groups for step in group[0].steps),
+        [_instructions(), *shown, Message("user", f"{situation(context)}Words: {text}")],
+        schema(),
         max_tokens=REPLY_TOKENS + len(text) // 3,
         seconds=settings.number("PARSER_SECS", DEADLINE_SECONDS),
     )
@@ -55,58 +55,77 @@ def parse(text: str, context: Context) -> list[Clause]:
     return [_clause(step, text, context) for step in steps[:MOST_STEPS]]
 
 
-def schema(names: Iterable[str]) -> dict[str, Any]:
-    """Steps of the named verbs. Every slot is a string, since it quotes the user."""
+def schema() -> dict[str, Any]:
+    """Steps of every verb that words reach. Every slot is a string, since it quotes the user."""
 
-    def step(name: str) -> dict[str, Any]:
-        slots = _sayable(table.verbs()[name]) if name != NONE else []
-        properties = {"verb": {"const": name}, **{slot: {"type": "string"} for slot in slots}}
+    def step(name: str, roles: Sequence[str], flags: Sequence[str]) -> dict[str, Any]:
+        properties: dict[str, Any] = {"verb": {"const": name}, **{role: {"type": "string"} for role in roles}}
+        if flags:
+            properties["flags"] = {"type": "array", "items": {"enum": flags}, "maxItems": 3}
         return {"type": "object", "properties": properties, "required": ["verb"], "additionalProperties": False}
 
-    choices = {"anyOf": [step(name) for name in dict.fromkeys(names)]}
-    steps = {"type": "array", "items": choices, "minItems": 1, "maxItems": MOST_STEPS}
+    choices = [*(step(name, *_sayable(verb)) for name, verb in _verbs().items()), step(NONE, [], [])]
+    steps = {"type": "array", "items": {"anyOf": choices}, "minItems": 1, "maxItems": MOST_STEPS}
     return {"type": "object", "properties": {"steps": steps}, "required": ["steps"]}
 
 
-def _sayable(verb: Verb) -> list[str]:
-    """The slots that words can fill, in the order in which a reply holds them."""
-    written = "".join(verb.examples)
-    slots = [s for s in verb.slots.values() if not s.arg.hidden and (s.name in OPTIONS or f"{{{s.name}}}" in written)]
-    others = sorted((s for s in slots if s.name != verb.session_slot), key=lambda slot: slot.arg.kind == "text")
-    return [*(["session"] if verb.session_slot else []), *(slot.name for slot in others)]
+def situation(context: Context) -> str:
+    """The fleet, its open questions and what was last shown. What it quotes can never become a slot's value."""
+    lines = []
+    for row in context.rows[:MOST_SESSIONS]:
+        asks = f"; {shorten(row.detail, 80)} {' / '.join(row.options)[:120]}".rstrip() if row.dialog else ""
+        shown = "; just shown" if row.name == context.last else ""
+        lines.append(f"{row.name} ({row.agent}, {row.state}{asks}{shown}): {shorten(row.task, 50)}\n")
+    return "Sessions:\n" + "".join(lines) if lines else ""
+
+
+def _verbs() -> dict[str, Verb]:
+    return {name: verb for name, verb in table.verbs(Reach.WORDS).items() if tags.is_command(name)}
+
+
+def _sayable(verb: Verb) -> tuple[list[str], list[str]]:
+    """Its roles, in the order in which a reply holds them, and its flags."""
+    labels = tags.needed(verb) | {f"+{flag}" for flag in tags.declared("values").get(verb.name, ())}
+    labels |= {SPARED} if any(slot.arg.kind == "sessions" for slot in verb.slots.values()) else set()
+    roles = sorted((label for label in labels if label[0] != "+"), key=lambda r: (r != SESSION, r == TEXT, r))
+    return roles, sorted(label[1:] for label in labels if label[0] == "+")
 
 
 def _instructions() -> Message:
     """The same for every utterance, so that ollama reads it once."""
-    verbs = "\n".join(f"{name}: {verb.help}" for name, verb in table.verbs().items() if name in VERBS)
+    verbs = "\n".join(
+        f"{name}: {verb.help.partition(';')[0].partition(' (also')[0]}" for name, verb in _verbs().items()
+    )
     return Message(
         "system",
         "A developer runs coding agents, each in a session. Turn their words into commands, as JSON. "
-        "Copy each value from their words exactly. Give a step only for what they ask to be done now.\n"
-        f"Verbs include:\n{verbs}\n{NONE}: not a command, or one that they take back or only wonder about",
+        "Copy each value from their words exactly. Give a step only for what they ask to be done. "
+        "A condition is a step `when` before the steps that wait for it.\n"
+        f"Verbs:\n{verbs}\n{NONE}: not a command, or one that they take back, quote or only wonder about",
     )
 
 
 def _exchange(example: Example) -> tuple[Message, Message]:
-    def ordered(step: Mapping[str, str]) -> dict[str, str]:
-        slots = _sayable(table.verbs()[step["verb"]]) if step["verb"] != NONE else []
-        return {name: step[name] for name in ("verb", *slots) if name in step}
-
-    reply = json.dumps({"steps": [ordered(step) for step in example.steps]}, separators=(",", ":"))
-    return Message("user", example.text), Message("assistant", reply)
+    verb = _verbs().get(example.step["verb"])
+    order = ("verb", *(_sayable(verb)[0] if verb else ()), "flags")
+    step = {name: example.step[name] for name in order if name in example.step}
+    reply = json.dumps({"steps": [step]}, separators=(",", ":"))
+    return Message("user", f"Words: {example.text}"), Message("assistant", reply)
 
 
 def _clause(step: Mapping[str, Any], text: str, context: Context) -> Clause:
-    verb = table.verbs(Reach.WORDS).get(str(step.get("verb")))
+    verb = _verbs().get(str(step.get("verb")))
     if verb is None:
         return Clause(NONE)
-    quotes = {name: quote for name in _sayable(verb) if (quote := _quote(step.get(name), text))}
-    mention = quotes.pop("session", "")
-    if verb.session_slot:
-        mention, message = _mended(mention, quotes.get("text", ""), text, context)
-        quotes |= {"text": message} if message else {}
-    slots = {name: value for name, words in quotes.items() if (value := _value(verb, name, words, context)) is not None}
-    return Clause(verb.name, (mention,) if mention else (), slots)
+    roles, flags = _sayable(verb)
+    quotes: dict[str, Any] = {role: quote for role in roles if (quote := _quote(step.get(role), text))}
+    mention, spared = quotes.pop(SESSION, ""), quotes.pop(SPARED, "")
+    if verb.session_slot and not spared:
+        mention, message = _mended(mention, quotes.get(TEXT, ""), text, context)
+        quotes |= {TEXT: message} if message else {}
+    raised = step["flags"] if isinstance(step.get("flags"), list) else []
+    quotes |= {f"+{flag}": True for flag in flags if flag in raised}
+    return Clause(verb.name, (mention,) if mention else (), quotes, spared=(spared,) if spared else ())
 
 
 def _mended(mention: str, message: str, text: str, context: Context) -> tuple[str, str]:
@@ -121,15 +140,6 @@ def _mended(mention: str, message: str, text: str, context: Context) -> tuple[st
     start, end = (touching or outside)[0]
     cut = text[end : begins + len(message)].lstrip(" ,:").removeprefix("to ") if start < begins < end else message
     return text[start:end], cut
-
-
-def _value(verb: Verb, slot: str, words: str, context: Context) -> Any:
-    if verb.name in VERBS and slot in OPTIONS:
-        return option_values.value(slot, words)
-    try:
-        return fitting.value(verb.slots[slot], words, context)
-    except UsageError:
-        return None
 
 
 def _quote(value: object, text: str) -> str:

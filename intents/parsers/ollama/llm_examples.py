@@ -1,106 +1,61 @@
-"""Worked examples for ollama's prompt, from the phrase files and the verbs' own examples."""
+"""Worked examples for ollama's prompt, from the phrase files."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from random import Random
+from typing import Any, NamedTuple
 
-import numpy as np
+from rapidfuzz import fuzz
 
-from ... import table
-from ...plan.clause import NONE, OTHER, TASK
-from ...plan.context import Context
-from ..examples import meaning, phrasings, vectors
-from ..examples.phrasings import HOLE, Phrasing
-from ..tagger.tags import CARRIER, SESSION, TEXT, VERBS
+from ...plan.clause import NONE
+from ..tagger import tags
 from ..tagger.training import grammar
-from ..tagger.training.generator import TEXT_LISTS, Generator, Piece
+from ..tagger.training.phrasebook import Phrasebook, Piece, words
 
-STORE = "prompt-examples"
-LONGEST = 14  # words; every token of a prompt costs time
-MOST_OF_A_VERB = 3
-CONSIDERED = 100
-WHOLE_WEIGHT = 0.5
-SOFTNESS = 0.05  # how much less alike an example may be and still speak for its verb
+DRAWN = 60  # of each verb
+LONGEST = 16  # words; every token of a prompt costs time
 # Short, so that the wording around them stands out.
 STAND_INS = {
-    "session": "{session=docs|the search one|mobile app|it|the idle one|uploader|the claude one}",
+    "session": "{session=docs|the search one|mobile app|it|uploader}",
     "one": "docs|the search one|mobile app|it|uploader",
     "task": "speed up the build|add a dark theme|remove the old flags",
-    "tasking": "the slow build|adding a dark theme",
     "message": "add an index|use the new logo|keep the old flags",
+    "prompt": "add an index|use the new logo",
     "statement": "the build is fixed|we use yarn",
-    "question": "why the build is slow|if it needs a key",
-    "todo": "renew the domain|write the release notes",
-    "query": "the slow build|dark themes",
+    "continuation": "",
 }
 
 
 class Example(NamedTuple):
     text: str
-    frame: str
-    steps: list[dict[str, str]]
-    """Each has its verb, and the words for each slot."""
+    step: dict[str, Any]
+    """Its verb, the words for each role, and its flags."""
 
 
-def warm() -> None:
-    vectors.of(STORE, [example.frame for example in _pool()])
-
-
-def nearest(text: str, context: Context) -> list[list[Example]]:
-    """The examples most like a sentence, in a group for each sequence of verbs. The likeliest come first."""
-    pool = _pool()
-    readings, scores = meaning.compare(text, STORE, [example.frame for example in pool], context, free=True)
-    # Hiding words flatters the verbs that take text, so the likeness with nothing hidden counts too.
-    likeness = scores.max(axis=0) + WHOLE_WEIGHT * scores[[not reading.free for reading in readings]].max(axis=0)
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for at in np.argsort(-likeness)[:CONSIDERED]:
-        groups.setdefault(tuple(step["verb"] for step in pool[at].steps), []).append(at)
-    best = [group[:MOST_OF_A_VERB] for group in groups.values()]
-    best.sort(key=lambda group: -np.logaddexp.reduce(likeness[group] / SOFTNESS))
-    return [[pool[at] for at in group] for group in best]
+def nearest(text: str, verbs: Sequence[str], counts: Sequence[int]) -> list[Example]:
+    """For each verb, that many of its examples, the ones worded most like the sentence."""
+    ranked = (sorted(_of(verb), key=lambda each: -fuzz.token_set_ratio(each.text, text)) for verb in verbs)
+    return [example for examples, count in zip(ranked, counts, strict=False) for example in examples[:count]]
 
 
 @cache
-def _pool() -> list[Example]:
-    table_rows = [row for row in phrasings.of_table() if row.verb not in VERBS and not row.command]
-    examples = [_example(pieces) for pieces in (*_from_phrase_files(), *map(_from_table, table_rows))]
-    return list({example.frame: example for example in examples if len(example.text.split()) <= LONGEST}.values())
+def _book() -> Phrasebook:
+    book = Phrasebook(Random(0), tags.of_table())
+    book.lists |= {name: [grammar.parse(row)] for name, row in STAND_INS.items()}
+    return book
 
 
-def _from_phrase_files() -> Iterator[list[Piece]]:
-    generator = Generator(seed=0)
-    generator.lists |= {name: [grammar.parse(STAND_INS[name])] for name in ("session", "one", *TEXT_LISTS)}
-    for verb, rows in generator.rows.items():
-        for row in rows if verb in (*VERBS, "compound") and verb not in (OTHER, TASK) else ():
-            generator.random.seed(repr(row))  # so that a new row leaves the others, and their stored vectors, alone
-            start = [] if verb == "compound" else [Piece("", starts=verb)]
-            yield [*start, *generator.expand(row, tagged=verb != NONE)]
+@cache
+def _of(verb: str) -> list[Example]:
+    _book().random.seed(verb)
+    examples = (_example(_book().clause(verb)) for _ in range(DRAWN))
+    return list({each.text: each for each in examples if len(each.text.split()) <= LONGEST}.values())
 
 
-def _from_table(phrasing: Phrasing) -> list[Piece]:
-    slots = table.verbs()[phrasing.verb].slots
-
-    def filler(hole: str) -> Piece:
-        slot = slots[hole]
-        if phrasing.takes_session(hole):
-            return Piece("docs", SESSION)
-        return Piece(slot.choices[0] if slot.choices else "3" if slot.type in (int, float) else "search", hole)
-
-    parts = re.split(HOLE, phrasing.text)
-    return [
-        Piece("", starts=phrasing.verb),
-        *(filler(part) if at % 2 else Piece(part) for at, part in enumerate(parts)),
-    ]
-
-
-def _example(pieces: Sequence[Piece]) -> Example:
-    steps: list[dict[str, str]] = []
-    for piece in pieces:
-        if piece.starts:
-            steps.append({"verb": piece.starts if piece.starts in table.verbs() and piece.starts != "answer" else NONE})
-        elif piece.role != CARRIER and steps[-1]["verb"] != NONE:
-            steps[-1][piece.role] = " ".join(piece.text.split())
-    neutral = {SESSION: meaning.SESSION, TEXT: meaning.FREE}
-    text, frame = "".join(p.text for p in pieces), "".join(neutral.get(p.role, p.text) for p in pieces)
-    return Example(" ".join(text.split()), " ".join(frame.split()).rstrip("?."), steps)
+def _example(pieces: list[Piece]) -> Example:
+    verb, text = pieces[0].starts, " ".join(words(pieces).split())
+    if not tags.is_command(verb):
+        return Example(text, {"verb": NONE})
+    roles = {piece.role: " ".join(piece.text.split()) for piece in pieces if piece.role != tags.CARRIER}
+    flags = [piece.flag[1:] for piece in pieces if piece.flag]
+    return Example(text, {"verb": verb, **roles, **({"flags": flags} if flags else {})})

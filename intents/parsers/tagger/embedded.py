@@ -1,40 +1,46 @@
-"""The embedded parser: one pass of a small encoder finds an utterance's clauses, verbs and spans."""
+"""The embedded parser: one pass of a small encoder finds an utterance's clauses, verbs, flags and spans."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
-from types import MappingProxyType
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ....base.words import Word, split_pieces
+from ....base.words import split_pieces
 from ....models.tagger import tagger
 from ....sessions.row import Row
 from ...language import vocabulary
 from ...plan.clause import NONE, Clause
-from . import decoding, hints
-
-HEAD, TAIL = 56, 22  # tokens read from the ends of a long utterance: training sees no longer sentence
-UNSURE = 0.5
+from . import decoding, edges, hints, tags, whole_text, window
+from .decoding import UNSURE, Reading
 
 
-def parse(text: str, fleet: Sequence[Row], nicknames: Mapping[str, str] = MappingProxyType({})) -> list[Clause]:
+def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> list[Clause]:
     """At least one clause. What is not a command is a single clause with the verb `none`."""
-    every = split_pieces(text)
-    if not any(word.text[0].isalnum() for word in every):
+    if not any(character.isalnum() for character in text):
         return [Clause(NONE, said=text)]
-    words = _ends(every)
-    said = [word.text for word in words]
     names = [*nicknames, *(name for row in fleet for name in (row.name, row.feature) if name)]
-    marks = hints.hints(said, names, (row.task for row in fleet))
-    said = [word if mark else _respelled(word) for word, mark in zip(said, marks, strict=True)]
-    found = decoding.clauses(text, words, tagger.scores(said, marks), marks)
+
+    def read(text: str) -> list[Reading]:
+        every = split_pieces(text)
+        words = [every[at] for at in window.read([word.text for word in every])]
+        said = [word.text for word in words]
+        marks = hints.hints(said, names, (row.task for row in fleet))
+        said = [word if mark else _respelled(word) for word, mark in zip(said, marks, strict=True)]
+        found = decoding.readings(text, words, tagger.scores(said, marks), marks, tags.trained())
+        return [edges.widened(text, reading) for reading in found]
+
+    def is_live(mention: str) -> bool:
+        return max(hints.hints(mention.split(), names, ()), default=0) >= hints.Hint.PART
+
+    first = whole_text.with_own_flags(text, read(text), read)
+    found = [replace(c, rivals=first[0].rivals) for c in whole_text.clauses(text, first, read, is_live)]
     commands = [clause for clause in found if clause.verb != NONE]
     if not commands:
         return [replace(found[0], said=text)]
-    if len(commands) < len(found) or len(words) < len(every):  # what was passed over may take the command back
-        return [replace(clause, confidence=min(clause.confidence, UNSURE)) for clause in commands]
+    if len(commands) < len(found):  # what was passed over may take the command back
+        passed = tuple(clause.said for clause in found if clause.verb == NONE)
+        return [replace(clause, confidence=UNSURE, unused=(*clause.unused, *passed)) for clause in commands]
     return commands
 
 
@@ -49,15 +55,3 @@ def _respelled(word: str) -> str:
     near = process.extract(word.lower(), list(vocabulary.meanings("spelling")), scorer=OSA.distance, score_cutoff=1)
     slips = [known for known, _, _ in near if len(known) > 4 or sorted(known) == sorted(word.lower())]
     return slips[0] if len(slips) == 1 and not word.lower().startswith(slips[0]) else word
-
-
-def _ends(words: list[Word]) -> list[Word]:
-    """The middle of a long utterance lies inside its task or message, so the ends tell what it is."""
-    if _fitting(words, HEAD + TAIL) == len(words):
-        return words
-    return words[: _fitting(words, HEAD)] + words[-_fitting(words[::-1], TAIL) :]
-
-
-def _fitting(words: Sequence[Word], room: int) -> int:
-    sizes = (len(tagger.pieces(word.text)) for word in words[:room])
-    return sum(total <= room for total in accumulate(sizes))

@@ -75,7 +75,7 @@ def _read(line: str) -> Step:
         "list my standing orders",
         "what orders are waiting",
         "show the standing orders",
-        "what have I got lined up for later",
+        "what is set to happen automatically",
         "cancel order {cancel}",
         "drop standing order {cancel}",
         "ship {session} when its checks pass = when checks-pass {session} -- ship",

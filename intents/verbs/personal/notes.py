@@ -59,8 +59,7 @@ def note(user: User, name: Annotated[str, Arg("its name, part of it, or words in
         "add {text} to the {name} note",
         "put in the {name} note that {text}",
         "write in the {name} note that {text}",
-        "make a note on {name} that {text}",
-        "note for {name} that {text}",
+        "jot in the {name} note that {text}",
     ),
 )
 def add(
@@ -111,7 +110,8 @@ def person(user: User, text: Name, about: About = "") -> "Result[dict[str, objec
     "show a company's note, or add to it",
     Risk.READ,
     "notes",
-    reach=Reach.REPL,
+    reach=Reach.USER,
+    examples=("show the company note for {text}",),
     traits=Trait.FOR_AGENTS,
     risk_for=_writes,
 )

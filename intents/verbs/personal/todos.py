@@ -192,7 +192,15 @@ def todo_edit(user: User) -> Items:
     return todo_list(user)
 
 
-@verb("todo_path", "print where the todo list is", Risk.READ, "fleet", reach=Reach.REPL, traits=Trait.FOR_AGENTS)
+@verb(
+    "todo_path",
+    "print where the todo list is",
+    Risk.READ,
+    "fleet",
+    reach=Reach.USER,
+    examples=("where is my todo list stored",),
+    traits=Trait.FOR_AGENTS,
+)
 def todo_path(user: User) -> Result[str]:
     from ....personal import todos
 

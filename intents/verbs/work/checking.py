@@ -32,7 +32,7 @@ MOST_FILES = 25
         "do {session}'s tests pass",
         "run the test suite in {session}",
         "check whether the tests pass on {session}",
-        "is {session} passing its tests",
+        "see if the tests pass in {session}",
     ),
 )
 def test(user: User, session: Session) -> Result[list[dict[str, Any]]]:

@@ -19,7 +19,8 @@ HOW = "list the folders that hold your repositories in TESS_REPO_DIRS"
     Risk.READ,
     "worktrees",
     traits=Trait.FOR_AGENTS | Trait.WARM,
-    reach=Reach.REPL,
+    reach=Reach.USER,
+    examples=("list my repositories",),
 )
 def repos(
     user: User, name: Annotated[str, Arg("only those with this in their name")] = ""

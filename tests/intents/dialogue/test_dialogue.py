@@ -181,7 +181,9 @@ def test_a_doubtful_transcript_changes_nothing_and_is_never_a_yes(talk):
 
 
 def test_a_bare_task_is_only_offered(talk):
-    assert talk.runs("refactor the payment module to use decimals") == []
+    task = "refactor the payment module to use decimals"
+    assert (talk.say(task).question, talk.ran) == (f'Spawn "{task}"?', [])
+    assert talk.runs("yes") == [("spawn", {"text": task})]
 
 
 def test_a_sentence_that_hands_free_previews_and_then_takes_is_parsed_once(talk, monkeypatch):

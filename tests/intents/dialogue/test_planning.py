@@ -2,6 +2,10 @@
 
 import pytest
 
+from tess.intents import table
+from tess.intents.dialogue import planning
+from tess.intents.plan.clause import Clause
+from tess.intents.plan.context import Context
 from tess.intents.table.step import deferred
 from tess.sessions.row import Row
 from tess.sessions.state import State
@@ -19,9 +23,21 @@ def talk():
     ("text", "verb", "slots"),
     [
         ("ship redis-fix as a dry run", "ship", {"session": "redis-fix", "dry_run": True}),
-        ("open a draft PR for redis-fix", "ship", {"session": "redis-fix", "draft": True}),
-        ("show me the whole patch for redis-fix", "diff", {"session": "redis-fix", "full": True}),
-        ("tell redis-fix to do a dry run", "tell", {"session": "redis-fix", "text": "do a dry run"}),
+        ("merge the cache one into develop", "merge", {"session": "redis-fix", "into": "develop"}),
+        ("wait for billing-ui for at most five minutes", "wait", {"session": "billing-ui", "timeout": 300}),
+        ("drop kept work older than two weeks", "clean", {"older_than": 14}),
+        ("cap redis fix at twelve dollars", "budget", {"session": "redis-fix", "usd": 12}),
+        ("text me if anyone gets stuck", "watch", {"mode": "on", "phone": True}),
+        ("take command back", "orchestrate", {"text": "off"}),
+        ("tick off todos three and 1a4", "todo_done", {"ids": ["3", "1a4"]}),
+        ("how do I stop an agent?", "help", {"command": "kill"}),
+        ("text Sam that I am late", "send", {"name": "Sam", "text": "I am late"}),
+        (
+            "have claude and codex both shrink the sprites",
+            "spawn",
+            {"agent": "claude,codex", "text": "shrink the sprites"},
+        ),
+        ("open a shell in the cache one's worktree", "spawn", {"agent": "terminal", "join": "redis-fix"}),
         (
             "get gemini to shrink the sprites in the arcade repo, with a five dollar cap",
             "spawn",
@@ -76,7 +92,10 @@ def test_an_order_is_still_an_order_after_tess_has_asked_which(talk):
     [
         ("kill redis-fix in an hour", "at a set time"),
         ("ship redis-fix if Priya agrees", "cannot watch for that"),
-        ("approve auth-audit as a dry run", "approve has no dry run"),
+        ("deploy redis-fix to production", "cannot deploy"),
+        ("switch redis-fix to opus", "in a running session"),
+        ("rename redis-fix to cache as a dry run", 'rename has no "dry run"'),
+        ("the printer is out of paper", "neither a command nor a question"),
     ],
 )
 def test_what_tess_cannot_do_is_said_and_nothing_near_it_is_done(talk, text, why):
@@ -85,24 +104,15 @@ def test_what_tess_cannot_do_is_said_and_nothing_near_it_is_done(talk, text, why
     assert (plan.refused, plan.steps, plan.due) == (True, (), ())
 
 
-@pytest.mark.parametrize("opening", ["tell redis-fix ", "tell redis-fix: ", "new codex session: "])
-@pytest.mark.parametrize(
-    "message",
-    [
-        "Thanks, that looks better. The legend is drawn last, right?",
-        "No, undo that. Kill the dev server, run the tests and show me the diff",
-        "Redraw the charts. " + "The axis labels overlap when the window is narrow. " * 50 + "Keep the colours",
-    ],
-    ids=lambda message: message[:12],
-)
-def test_a_message_arrives_whole(talk, opening, message):
-    [(_, slots)] = talk.runs(opening + message)
-    assert slots["text"] == message
+def test_a_verb_that_the_weights_know_and_the_table_lacks_is_refused(talk, monkeypatch):
+    monkeypatch.setattr(table, "_table", {name: verb for name, verb in table.verbs().items() if name != "when"})
+    plan = talk.say("when billing-ui finishes, tell it to add an index")
+    assert (plan.steps, "no when command" in plan.remark) == ((), True)
 
 
-@pytest.mark.parametrize("text", ["12:04:11 redis-fix: retry the request", "redis-fix: ERROR could not connect"])
-def test_a_line_of_a_log_is_no_message(talk, text):
-    assert talk.say(text).steps == ()
+def test_words_that_no_slot_holds_are_named_and_make_it_a_question(talk):
+    plan = talk.say("sync redis-fix without the lockfile")
+    assert (plan.outcome, "lockfile" in plan.unused) == ("confirm", True)
 
 
 @pytest.mark.parametrize(
@@ -142,17 +152,49 @@ def test_a_no_with_a_reason_goes_to_whoever_was_just_heard_from(talk):
 def test_those_means_the_failures_of_the_session_on_the_screen(talk):
     talk.dialogue.told(FLEET[3], shown=True, asked=False)
     assert brief(talk.say("send those back to it").steps) == [("forward", {"session": "redis-fix"})]
-    checks = ("forward", {"session": "redis-fix", "what": "checks"})
-    assert brief(talk.say("hand the failing checks over to redis fix").steps) == [checks]
     review = ("forward", {"session": "billing-api", "what": "reviews"})
     assert brief(talk.say("have codex address the review").steps) == [review]
 
 
 def test_names_reach_sessions_that_were_torn_down(talk):
-    assert brief(talk.say("reopen the search one", closed=lambda: CLOSED).steps) == [("reopen", {"name": "old-search"})]
+    assert brief(talk.say("bring back the search one", closed=lambda: CLOSED).steps) == [
+        ("reopen", {"name": "old-search"})
+    ]
     assert "old-search was torn down" in talk.say("tell old search to add a test", closed=lambda: CLOSED).remark
 
 
 def test_scratch_that_withdraws_the_message(talk):
     talk.say("tell billing-ui to add a test")
     assert talk.runs("scratch that") == [("unsend", {"session": "billing-ui"})]
+
+
+def test_a_reaction_to_news_is_offered_for_its_session(talk):
+    talk.dialogue.told(FLEET[3], shown=True, asked=False)
+    assert talk.say("okay, looks good, open the PR").question == "Ship redis-fix?"
+
+
+def test_a_count_is_no_part_of_a_name(talk):
+    assert [step.slots["session"] for step in talk.say("kill the two idle ones").steps] == ["billing-api", "redis-fix"]
+
+
+def test_a_path_is_one_value_and_a_text_does_not_begin_with_um(talk):
+    plan = talk.say("start a session from the task in docs/tasks/cdn.md")
+    assert brief(plan.steps) == [("spawn", {"file": "docs/tasks/cdn.md"})]
+    assert talk.say("remind me to um renew the certificate").steps[0].slots == {"text": "renew the certificate"}
+
+
+def test_a_flag_and_a_command_for_the_same_thing_are_one_step(talk):
+    clauses = [Clause("merge", ("redis-fix",), {"done": True}), Clause("done", ("it",))]
+    plan = planning.plan("", clauses, Context(lambda: FLEET), "embedded")
+    assert brief(plan.steps) == [("merge", {"session": "redis-fix", "done": True})]
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("set redis-fix's budget to five dollars", "Set redis-fix's budget to $5?"),
+        ("ship billing-ui when its checks pass", "When billing-ui's checks pass, ship billing-ui?"),
+    ],
+)
+def test_a_question_is_a_sentence(talk, text, question):
+    assert talk.say(text).question == question

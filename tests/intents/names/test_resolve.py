@@ -129,3 +129,23 @@ def test_a_spoken_number_reads_back(number):
 )
 def test_an_option_takes_its_value_from_words(option, words, value):
     assert option_values.value(option, words) == value
+
+
+@pytest.mark.parametrize(
+    ("words", "unit", "amount"),
+    [
+        ("#42", "", 42),
+        ("three eighteen", "", 318),
+        ("couple of", "", 2),
+        ("second", "", 2),
+        ("two fifty", "usd", 2.5),
+        ("90", "seconds", 90),
+        ("10m", "seconds", 600),
+        ("half an hour", "minutes", 30),
+        ("a quarter of an hour", "seconds", 900),
+        ("a fortnight", "days", 14),
+        ("a while", "seconds", None),
+    ],
+)
+def test_an_amount_is_given_in_its_slots_unit(words, unit, amount):
+    assert option_values.quantity(words, unit) == amount

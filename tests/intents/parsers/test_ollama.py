@@ -1,9 +1,13 @@
 import pytest
 
+from tess.intents import table
 from tess.intents.dialogue import pipeline
 from tess.intents.parsers.ollama import llm
+from tess.intents.plan.clause import Clause
+from tess.intents.plan.context import Context
+from tess.intents.table import Reach
 from tess.models.llm import ollama
-from tests.support.paper_fleet import Talk, brief
+from tests.support.paper_fleet import FLEET, Talk, brief
 
 
 @pytest.fixture
@@ -56,8 +60,25 @@ def test_auto_asks_ollama_only_when_the_embedded_model_is_lost(replying, monkeyp
     assert Talk("auto").say("who is blocked?").by == "ollama"
 
 
-def test_the_schema_comes_from_the_table_without_hidden_slots():
-    approve, ship, none = llm.schema(["approve", "ship", "none"])["properties"]["steps"]["items"]["anyOf"]
-    assert "dialog" not in approve["properties"]
-    assert list(ship["properties"])[:3] == ["verb", "session", "merge"]
-    assert list(none["properties"]) == ["verb"]
+def test_auto_asks_when_words_are_left_over_and_takes_only_a_reading_that_uses_them(replying, monkeypatch):
+    text = "ship redis-fix with a rebase merge"
+    read = Clause("ship", ("redis-fix",), said=text, unused=("with a rebase merge",), rivals=("ship",))
+    monkeypatch.setattr(pipeline, "_read", lambda *_: [read])
+    assert replying({"verb": "ship", "session": "redis-fix"}) and Talk("auto").say(text).unused
+    replying({"verb": "ship", "session": "redis-fix", "flags": ["merge"]})
+    plan = Talk("auto").say(text)
+    assert (plan.by, plan.question) == ("ollama", "Ship redis-fix and merge it?")
+
+
+def test_it_sees_the_fleet_the_open_question_and_what_was_last_shown():
+    situation = llm.situation(Context(lambda: FLEET, last="redis-fix"))
+    assert "auth-audit (claude, blocked; wants to run npm audit fix)" in situation
+    assert "redis-fix (claude, idle; just shown): cut p99" in situation
+
+
+def test_the_schema_has_every_verb_and_flag_of_the_table_and_no_hidden_slot():
+    choices = llm.schema()["properties"]["steps"]["items"]["anyOf"]
+    steps = {choice["properties"]["verb"]["const"]: choice["properties"] for choice in choices}
+    assert steps.keys() == table.verbs(Reach.WORDS).keys() - {"answer"} | {"none"}
+    assert "dialog" not in steps["approve"]
+    assert {"merge", "dry_run"} <= {*steps["ship"]["flags"]["items"]["enum"]}

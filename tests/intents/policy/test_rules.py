@@ -118,7 +118,7 @@ def test_a_yes_for_later_spells_out_its_step_and_covers_only_that(start, ran, or
     order = step("afterwards fix -- ship fix --merge")
     assert dispatch.command(ScriptedUser(False), order).code == 1
     dispatch.command(user := ScriptedUser(True), order)
-    assert (user.asked, len(orders), ran) == (["Afterwards fix: ship fix and merge it?"], 1, [])
+    assert (user.asked, len(orders), ran) == (["Afterwards fix, ship fix and merge it?"], 1, [])
 
     dispatch.command(user, step("rename fix mended"))
     start("fix")

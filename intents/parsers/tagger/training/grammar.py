@@ -10,6 +10,7 @@ from .....base.errors import TessError
 from .....base.files import read_text
 
 PHRASES = Path(__file__).parents[3] / "language/phrases"
+LOOSE = " loose"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Start:
 
 
 Row = tuple[str | Choice | Hole | Start, ...]
-_TOKEN = r"\\.|\{~?@?[\w-]+[=}]|<[a-z_]+>|[^\\()\[\]{}|<]+|."
+_TOKEN = r"\\.|\{~?[@&+]?[\w-]+[=}]|<[a-z_*]+>|[^\\()\[\]{}|<]+|."
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -68,23 +69,17 @@ def _node(token: str, rest: Iterator[str]) -> str | Choice | Hole | Start:
     return token.removeprefix("\\")
 
 
-def read(folder: Path) -> dict[str, list[Row]]:
-    """The rows of each file in a folder, by the file's name without `.txt`."""
-    return {file.stem: list(_rows(file)) for file in sorted(folder.glob("*.txt"))}
-
-
-def merged(files: dict[str, list[Row]]) -> dict[str, list[Row]]:
-    """`tell` and `tell.loose` as one."""
-    rows: dict[str, list[Row]] = defaultdict(list)
-    for name, some in files.items():
-        rows[name.split(".")[0]] += some
-    return dict(rows)
-
-
-def _rows(file: Path) -> Iterator[Row]:
-    for number, line in enumerate(map(str.strip, read_text(file).splitlines()), 1):
-        if line and not line.startswith("#"):
-            try:
-                yield parse(line)
-            except ValueError as error:
-                raise TessError(f"{file} line {number}: {error}") from None
+def read(*folders: str) -> dict[str, list[Row]]:
+    """The rows under each `== heading` in these folders' files."""
+    sections: dict[str, list[Row]] = defaultdict(list)
+    for file in (file for folder in folders for file in sorted((PHRASES / folder).glob("*.txt"))):
+        heading = ""
+        for number, line in enumerate(map(str.strip, read_text(file).splitlines()), 1):
+            if line.startswith("== "):
+                heading = line[3:]
+            elif line and not line.startswith("#"):
+                try:
+                    sections[heading].append(parse(line))
+                except ValueError as error:
+                    raise TessError(f"{file} line {number}: {error}") from None
+    return dict(sections)

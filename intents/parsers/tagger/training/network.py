@@ -1,6 +1,6 @@
-"""The encoder and its tagging head in torch. `models.tagger_graph` is the same network for onnxruntime."""
+"""The encoder and its tagging head in torch. `models.tagger.graph` is the same network for onnxruntime."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,35 +9,46 @@ from torch.nn import functional
 
 from .....models.tagger import adapter
 from .....models.tagger.adapter import Arrays
+from ..hints import Hint
 
 # These two stay as they are, so that words and lengths that training never saw keep their meaning.
 WORDS, PLACES = "embeddings.word_embeddings.weight", "embeddings.position_embeddings.weight"
+ADDED = ("hints.", "head.")
+SETTLED = 3  # lowest layers, which further training leaves alone since that makes it a fifth quicker
+UNLIKELY = -2.0
 
 
 class Network:
-    def __init__(self, base: Arrays, hints: int, outputs: int) -> None:
-        self.base = base
-        width = base[WORDS].shape[1]
-        self.weights = {name: torch.tensor(array) for name, array in base.items()} | {
-            "hints.weight": torch.randn(hints, width) * 0.01,
-            "head.weight": torch.randn(outputs, width) * 0.02,
-            "head.bias": torch.zeros(outputs),
+    def __init__(self, start: Arrays, had: Sequence[str], outputs: Sequence[str], device: str) -> None:
+        """`start` is the hub's encoder, or a trained network whose outputs were `had`. Others start from nothing."""
+        self.layers = adapter.layers(start)
+        width = start[WORDS].shape[1]
+        given = {name: torch.tensor(array) for name, array in start.items()}
+        head = {
+            "head.weight": torch.randn(len(outputs), width) * 0.02,
+            "head.bias": torch.full([len(outputs)], UNLIKELY),
         }
+        for name, rows in head.items():
+            for output in {*had} & {*outputs}:
+                rows[outputs.index(output)] = given[name][had.index(output)]
+        weights = {"hints.weight": torch.randn(len(Hint), width) * 0.01} | given | head
+        self.weights = {name: weight.to(device) for name, weight in weights.items()}
+        kept = (WORDS, PLACES)
+        settled = ("embeddings.", "hints.", *(f"{layer}." for layer in self.layers[:SETTLED])) if had else kept
         self.trained = {
-            name: weight.requires_grad_() for name, weight in self.weights.items() if name not in (WORDS, PLACES)
+            name: weight.requires_grad_() for name, weight in self.weights.items() if not name.startswith(settled)
         }
 
-    def __call__(self, ids: Any, hints: Any, places: Any, dropout: float = 0) -> Any:
+    def __call__(self, ids: Any, hints: Any, places: Any) -> Any:
         """Scores for each token. A row holds several sentences, each from place 0, that do not see each other."""
         weights = self.weights
         sentence = (places == 0).cumsum(-1)
         apart = (sentence[:, :, None] != sentence[:, None, :])[:, None]
         state = weights[WORDS][ids] + weights[PLACES][places] + weights["embeddings.token_type_embeddings.weight"][0]
         state = self._norm(state + functional.embedding(hints, weights["hints.weight"]), "embeddings")
-        state = functional.dropout(state, dropout)
-        for layer in adapter.layers(self.base):
+        for layer in self.layers:
             state = self._layer(state, apart, layer)
-        return self._dense(functional.dropout(state, dropout), "head").float()
+        return self._dense(state, "head").float()
 
     def _layer(self, state: Any, apart: Any, layer: str) -> Any:
         query, key, value = (
@@ -47,9 +58,11 @@ class Network:
         # Written out, because the backward pass of torch's fused attention is many times slower on a CPU.
         shares = (query * query.shape[-1] ** -0.5 @ key.mT).masked_fill(apart, -1e4).softmax(-1)
         seen = (shares @ value).transpose(1, 2).flatten(2)
-        state = self._norm(state + self._dense(seen, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+        seen = self._dense(seen, f"{layer}.attention.output.dense")
+        state = self._norm(state + seen, f"{layer}.attention.output")
         wide = functional.gelu(self._dense(state, f"{layer}.intermediate.dense"))
-        return self._norm(state + self._dense(wide, f"{layer}.output.dense"), f"{layer}.output")
+        change = self._dense(wide, f"{layer}.output.dense")
+        return self._norm(state + change, f"{layer}.output")
 
     def _dense(self, state: Any, name: str) -> Any:
         return functional.linear(state, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
@@ -59,8 +72,5 @@ class Network:
         return functional.layer_norm(state, scale.shape, scale, shift, adapter.EPSILON)
 
     def arrays(self) -> Arrays:
-        return {name: np.array(weight.detach().numpy()) for name, weight in self.trained.items()}
-
-    def load(self, arrays: Mapping[str, Any]) -> None:
-        for name, weight in self.trained.items():
-            weight.data.copy_(torch.tensor(arrays[name]))
+        tuned = {name: weight for name, weight in self.weights.items() if name not in (WORDS, PLACES)}
+        return {name: np.array(weight.detach().cpu().numpy()) for name, weight in tuned.items()}

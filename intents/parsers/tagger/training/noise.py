@@ -22,7 +22,7 @@ class Noise:
         for word in self.common:
             self.by_sound[phonetics.key(word)].append(word)
         self.heard: dict[str, list[str]] = defaultdict(list)
-        for file in sorted(folder.glob("misheard*.txt")):
+        for file in sorted(folder.glob("*.txt")):
             for said, written in re.findall(r"(?m)^([^#:\n]+):(.+)$", read_text(file).lower()):
                 self.heard[said.strip()] += [form.strip() for form in written.split(",") if form.strip()]
         self._known = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(self.heard, key=len, reverse=True)))})\b")

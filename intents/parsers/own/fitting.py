@@ -5,24 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....base.errors import UsageError
-from ....base.words import Word, split_words, words_of
+from ....base.words import Word, split_words
 from ... import table
 from ...language import replies
-from ...language.numbers import dollars
 from ...names import mentions
 from ...plan.clause import Clause
 from ...plan.context import Context
 from ...table import Reach, command_line
 from ...table.slots import Slot
 from ...table.step import Step
+from .. import slots
 from .phrasings import HOLE, Phrasing
 
 MAX_TRIES = 50
-LONGEST_VALUE = 4  # words, for a slot that is not free text
 MAX_COURTESIES = 4
 
 
-def literal(text: str, phrasings: Sequence[Phrasing], context: Context) -> tuple[Clause, Phrasing] | None:
+def literal(text: str, phrasings: Sequence[Phrasing], context: Context) -> Clause | None:
     """The reading by the phrasing that accounts for the most words."""
     found = split_words(text)
     said = {word.text for word in found}
@@ -32,7 +31,7 @@ def literal(text: str, phrasings: Sequence[Phrasing], context: Context) -> tuple
             for places, _ in zip(_alignments(phrasing, words), range(MAX_TRIES), strict=False):
                 spans = {hole: span(text, words[start:end]) for hole, (start, end) in places.items()}
                 if clause := filled(phrasing, spans, context):
-                    return clause, phrasing
+                    return clause
     return None
 
 
@@ -42,9 +41,7 @@ def filled(phrasing: Phrasing, spans: Mapping[str, str], context: Context) -> Cl
     if not all(mentions.is_mention(words, context) for hole, words in spans.items() if phrasing.takes_session(hole)):
         return None
     try:
-        values = {hole: value(verb.slots.get(hole), words, context) for hole, words in spans.items()}
-        if not phrasing.command:
-            return clause_of(Step(verb.name, values))
+        values = {hole: _value(verb.slots.get(hole), words) for hole, words in spans.items()}
         command = command_line.read([word for part in phrasing.command for word in _spelt(part, values)], Reach.WORDS)
     except UsageError:
         return None
@@ -53,9 +50,9 @@ def filled(phrasing: Phrasing, spans: Mapping[str, str], context: Context) -> Cl
 
 def clause_of(step: Step) -> Clause:
     """A step whose session is still the user's words for it."""
-    slots = dict(step.slots)
-    mention = slots.pop(table.verbs()[step.verb].session_slot, None)
-    return Clause(step.verb, (mention,) if mention else (), slots, host=step.host)
+    given = dict(step.slots)
+    mention = given.pop(table.verbs()[step.verb].session_slot, None)
+    return Clause(step.verb, (mention,) if mention else (), given, host=step.host)
 
 
 def span(text: str, words: Sequence[Word]) -> str:
@@ -64,11 +61,6 @@ def span(text: str, words: Sequence[Word]) -> str:
     before, after = re.search(r"[\"'“‘(\[<`#@$~/.]*\Z", text[max(start - 4, 0) : start]), re.match(r"\W*", text[end:])
     assert before and after
     return before[0] + text[start:end] + "".join(after[0].split(" ")[:1]).rstrip(".,;:!?\n")
-
-
-def bare(words: Sequence[Word]) -> Sequence[Word]:
-    """The words without "could you" and "please"."""
-    return _without_courtesies(words)[0]
 
 
 def _without_courtesies(words: Sequence[Word]) -> list[Sequence[Word]]:
@@ -100,27 +92,8 @@ def _alignments(
                 yield {hole: (at, end), **places}
 
 
-def value(slot: Slot | None, words: str, context: Context) -> Any:
-    """Some words as a slot's value. Raises UsageError when they cannot be one."""
-    if slot is None or slot.arg.kind in ("text", "session", "sessions"):
-        return words
-    if slot.type is bool:
-        return True
-    said = words_of(words)
-    if slot.type is list:
-        return [word for word in words.replace(",", " ").split() if word != "and"]
-    if slot.type in (int, float):
-        number = dollars(words) if len(said) <= LONGEST_VALUE else None  # any number, with or without a unit
-        return slot.value("" if number is None else f"{number:.15g}")
-    naming = slot.arg.kind != "title"
-    if naming and slot.name == "name" and not slot.required and said in replies.forms("pronouns") and context.last:
-        return context.last  # a session that may be closed by now, as in "reopen it"
-    if naming and said[:1] == ("the",):
-        said = tuple(word for word in said if (word,) not in replies.forms("around_a_name"))
-        words = " ".join(said)
-    if not 0 < len(said) <= LONGEST_VALUE or said[:1] in replies.forms("prose"):
-        raise UsageError(f"{slot.name} takes a name")
-    return slot.value("-".join(said) if naming and len(said) > 1 else words)
+def _value(slot: Slot | None, words: str) -> Any:
+    return words if slot is None or slot.type is bool else slots.of_words(slot, words)
 
 
 def _spelt(part: str, values: Mapping[str, Any]) -> list[str]:

@@ -1,17 +1,17 @@
-"""Ways to say a verb: the table's examples, and the user's own phrasings and nicknames."""
+"""The user's phrases file, and the ways to say their custom commands."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ....base import paths
 from ....base.errors import TessError, unknown
 from ....base.files import read_text
-from ....base.words import words_of
+from ....base.words import split_runs, words_of
 from ... import table
-from ...table import Reach, command_line
+from ...table import Reach, command_line, user_commands
 from .. import typed
 
 MAX_FILE_BYTES = 200_000
@@ -27,17 +27,12 @@ class Phrasing:
     words: tuple[str, ...]
     """Plain words and holes."""
     verb: str
-    command: tuple[str, ...] = ()
-    """The exact command that it stands for. Without one, each hole is the verb's slot of that name."""
+    command: tuple[str, ...]
+    """The exact command that it stands for."""
 
     @property
     def holes(self) -> list[str]:
         return [word[1:-1] for word in self.words if word[0] == "{"]
-
-    @cached_property
-    def is_fixed(self) -> bool:
-        """It has no hole but for a session."""
-        return all(map(self.takes_session, self.holes))
 
     def takes_session(self, hole: str) -> bool:
         slot = table.verbs()[self.verb].slots.get(hole)
@@ -54,8 +49,11 @@ def file() -> Path:
     return paths.config_dir() / "phrases"
 
 
-def of_table() -> list[Phrasing]:
-    return [_example(row, verb.name) for verb in table.verbs(Reach.WORDS).values() for row in verb.examples]
+def everything() -> list[Phrasing]:
+    """Those of the phrases file, then the sayings of the custom commands, then those commands' names."""
+    names = [(" ".join(split_runs(name)), name) for name in user_commands.names()]
+    plain = [f"{lead}{said} = commands run {name}" for said, name in names for lead in ("", "run ") if said]
+    return [*own().phrasings, *(_example(row, "commands_run") for row in (*user_commands.Examples(), *plain))]
 
 
 def own() -> Own:

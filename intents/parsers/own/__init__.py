@@ -1,0 +1,1 @@
+"""The user's own phrasings, nicknames and commands, which need no training."""
