@@ -41,13 +41,13 @@ def clauses(text: str, found: Sequence[Reading], read: Read, is_live: Callable[[
     if any(_is_for_tess(each.clause, is_live) for each in found[at + 1 :]):
         whole = replace(whole, confidence=UNSURE)
     elif whole.confidence < SURE:  # what the message says casts no doubt on the words that open it
-        opened = read(text[: said[0].start] + STAND_IN)[-1].clause
-        alike = (opened.verb, opened.mentions, opened.slots) == (
+        alone = read(text[: said[0].start] + STAND_IN)[-1].clause
+        alike = (alone.verb, alone.mentions, alone.slots) == (
             whole.verb,
             whole.mentions,
             _with_text(whole, STAND_IN).slots,
         )
-        whole = replace(whole, confidence=opened.confidence if alike else whole.confidence)
+        whole = replace(whole, confidence=alone.confidence if alike else whole.confidence)
     return [*(each.clause for each in found[:at]), whole]
 
 
