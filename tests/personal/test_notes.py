@@ -34,7 +34,7 @@ def test_a_note_is_found_by_name_then_part_of_it_then_content(world, vault):
     assert "Lunch place" in world.tess("cafe").stdout
     assert world.json("rockets")["description"] == "Sells anvils"
     assert "billing move" in world.tess("brief").stdout
-    assert 'no note "secret"' in world.tess("secret", code=1).stderr
+    assert 'no note "secret"' in world.tess("note", "secret", code=1).stderr
 
 
 def test_a_mistyped_command_gets_the_nearest_command_though_a_note_holds_the_slip(world, vault):
