@@ -16,6 +16,10 @@ class Down(TessError):
     """No daemon listens."""
 
 
+class Unknown(TessError):
+    """The daemon has no such thing, such as a session that was deleted."""
+
+
 class Session(NamedTuple):
     socket: str
     id: str
@@ -131,5 +135,6 @@ def _call(file: str, path: str, body: Mapping[str, str] | None = None) -> Any:
         except (OSError, HTTPException, ValueError):
             raise TessError(f"the Coven daemon gave no answer within {seconds} s; see coven daemon status") from None
     if reply.status >= 400:
-        raise TessError(f"Coven refused: {shorten(answer['error']['message'], 200)}")
+        refusal = Unknown if reply.status == 404 else TessError
+        raise refusal(f"Coven refused: {shorten(answer['error']['message'], 200)}")
     return answer

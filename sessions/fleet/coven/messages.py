@@ -70,7 +70,7 @@ def send_queued(key: str) -> None:
                 return
             try:
                 session = coven.fresh(Session(waiting[0].socket, key))
-            except coven.Down:
+            except (coven.Down, coven.Unknown):
                 session = Session("", key, status="orphaned")
             if session.status != "running":
                 _drop(waiting[0].id)

@@ -12,7 +12,9 @@ from tess.base.errors import TessError, UsageError
 from tess.intents import dispatch
 from tess.intents.table import command_line
 from tess.intents.table.step import Step
+from tess.sessions import store
 from tess.sessions.fleet import snapshot
+from tess.sessions.fleet.coven import messages
 from tess.sessions.system import coven, replay
 from tests.support import agents
 from tests.support.user import ScriptedUser
@@ -104,6 +106,12 @@ def test_guards_are_refused_and_a_launch_that_fails_leaves_nothing(world, daemon
     with pytest.raises(TessError, match="unsupported harness"):
         run("gemini fix task --coven")
     assert (coven.sessions(), run("ls").data) == ([], [])
+
+
+def test_a_message_for_a_session_that_coven_has_forgotten_stops_waiting(world, daemon):
+    store.db().execute("INSERT INTO coven_messages VALUES (NULL, ?, 'forgotten', 'hello')", (coven.socket_file(),))
+    messages.send_queued("forgotten")
+    assert messages.counts() == {}
 
 
 def test_without_a_daemon_nothing_more_is_loaded_and_a_silent_one_hides_nothing(world):
