@@ -75,8 +75,8 @@ def holder(record: Record) -> str:
 
 
 def own(record: Record) -> list[Origin]:
-    """One for each of its worktrees."""
-    home = feature.find(record.feature) if record.feature else None
+    """One for each of its worktrees. Every request of a page asks, so only the store is read."""
+    home = feature.stored(record.feature) if record.feature else None
     return [Origin(LOCAL, tree.port) for tree in home.worktrees] if home else []
 
 
