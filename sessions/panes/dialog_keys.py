@@ -45,17 +45,18 @@ def answer(shown: Look, choices: Sequence[int], words: str = "") -> None:
     """Take these options, of which only checkboxes allow several. None is a no. The caller holds `queue.steering`."""
     record, agent = shown.record, agents.get(shown.record.agent)
     look = shown_by(record, shown.dialog_id)  # another tess may have answered while this one waited
-    age = look.record.reported.age if look.record.reported.event == "asking" else 0
-    time.sleep(max(agent.keyboard.dialog_pause - age, 0))
+    time.sleep(max(agent.keyboard.dialog_pause - look.dialog_age, 0))
     stashed = bool(look.box) and agent.keyboard.can_stash(look.box or "")  # a draft would take the keys
     if stashed:
         box.stash(look)
         observe.until(record, KEY_SECONDS, lambda now: not now.box)
     try:
-        if choices and look.dialog and look.dialog.kind == "question":
+        if not choices:
+            _refuse(look)
+        elif look.dialog and look.dialog.kind == "question":
             _answer_question(look, choices, words)
         else:
-            _confirm(_press(look, choices[0] if choices else None, words), bool(choices))
+            _confirm(_press(look, choices[0], words))
     finally:
         if stashed and observe.until(record, 1, lambda now: now.box == ""):
             keys.act(record, "unstash")
@@ -63,9 +64,16 @@ def answer(shown: Look, choices: Sequence[int], words: str = "") -> None:
         records.update_reported(record, dialogs=look.record.reported.dialogs + 1)
 
 
-def _confirm(look: Look, chosen: bool) -> None:
+def _refuse(look: Look) -> None:
+    """The key may only fold a question that was unfolded."""
+    after = _press(look, None)
+    if look.dialog and look.dialog.kind == "question" and after.dialog and after.dialog.folded:
+        _press(after, None)
+
+
+def _confirm(look: Look) -> None:
     words = agents.get(look.record.agent).keyboard.confirmation
-    if chosen and words and look.dialog and look.dialog.kind == "menu" and words in look.dialog.text:
+    if words and look.dialog and look.dialog.kind == "menu" and words in look.dialog.text:
         keys.act(look.record, "accept")
         if not _await_change(look):
             raise _not_taken(look.record)
@@ -128,7 +136,7 @@ def _await_change(was: Look) -> Look | None:
     def place(look: Look) -> tuple[str, int | None]:
         return look.dialog_id, look.dialog.selected if look.dialog else None
 
-    return observe.until(was.record, KEY_SECONDS, lambda now: place(now) != place(was))
+    return observe.until(was.record, KEY_SECONDS, lambda now: place(now) != place(was), longest=0.015)
 
 
 def _is_whole(look: Look) -> bool:

@@ -1,7 +1,6 @@
 """Ending an agent's turn, and keeping the agent."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -79,8 +78,7 @@ def end_turn(record: Record) -> Outcome:
         elif look.about_to_ask:
             observe.until(record, observe.DRAWING_SECONDS, lambda now: not now.about_to_ask)
         elif look.dialog and (look.dialog.kind != "menu" or look.record.reported.in_turn):
-            with suppress(TessError):  # it may have gone by itself; the next look tells
-                dialog_keys.answer(look, [])
+            _refuse(look)
             outcome = "interrupted"
             observe.until(record, 0.3, lambda now: not now.busy)
         else:
@@ -93,6 +91,14 @@ def end_turn(record: Record) -> Outcome:
     if command:
         processes.end(command, ())
     return _ended(look, outcome)
+
+
+def _refuse(look: Look) -> None:
+    try:
+        dialog_keys.answer(look, [])
+    except TessError:
+        if observe.one(look.record).dialog_id == look.dialog_id:  # or else it went by itself
+            raise
 
 
 def _ask_to_stop(record: Record, request: Path) -> None:

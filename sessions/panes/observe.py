@@ -55,6 +55,13 @@ class Look(NamedTuple):
         return self.pane.text if self.pane else ""
 
     @property
+    def dialog_age(self) -> float:
+        """For at least how long its dialog has been open: since the hook that announced it, or its last output."""
+        announced = self.record.reported.age if self.record.reported.event == "asking" else 0
+        still = time.time() - self.pane.activity - 1 if self.pane and self.pane.activity else 0  # tmux rounds down
+        return max(announced, still)
+
+    @property
     def is_cramped(self) -> bool:
         return bool(self.pane and _is_cramped(self.pane))
 
@@ -77,9 +84,9 @@ def one(record: Record) -> Look:
     return look._replace(box=None if pane.dead or look.in_view else agent.screen.box(pane))
 
 
-def until(record: Record, seconds: float, test: Callable[[Look], bool]) -> Look | None:
-    """The first look that passes, if one does in time."""
-    return next((look for _ in ticks(seconds) if test(look := one(record))), None)
+def until(record: Record, seconds: float, test: Callable[[Look], bool], longest: float = 0.1) -> Look | None:
+    """The first look that passes, if one does in time. `longest` is the longest pause between two."""
+    return next((look for _ in ticks(seconds, longest) if test(look := one(record))), None)
 
 
 def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) -> list[Pane | None]:

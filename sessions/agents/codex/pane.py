@@ -126,6 +126,12 @@ class CodexKeyboard(Keyboard):
         """Its keys take one line."""
         return "\n" not in draft
 
+    def answer(self, record: Record, dialog: Dialog, choice: int | None) -> Sequence[str]:
+        """A folded question takes no keys. It goes when its turn ends."""
+        if choice is None and dialog.folded:
+            return self.keys(record, "interrupt")
+        return super().answer(record, dialog, choice)
+
 
 def _viewed(text: str) -> str:
     if not (shown := re.search(_SUB_AGENT, screen.bottom(text), re.MULTILINE)):

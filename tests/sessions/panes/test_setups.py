@@ -14,7 +14,7 @@ from tess.sessions.panes import box, delivery, keys
 from tess.sessions.store import queue, records
 from tests.support import agent_settings
 from tests.support.agent_settings import FORBIDDEN, HOOK, OBJECTION, SETTINGS, TMUX
-from tests.support.agents import BOTH, await_reply, heard, requests, spawn, stand_in, times_heard, use
+from tests.support.agents import BOTH, QUESTION, await_reply, heard, requests, spawn, stand_in, times_heard, use
 from tests.support.world import until
 
 
@@ -51,6 +51,20 @@ def test_no_key_or_display_setting_changes_a_result(world, agent):
     assert {file.name for file in Path(row["dir"]).glob("[yn]*")} == {"yes"}
     assert overheard.read_text() == ""
     assert world.tmux("show-options", "-p", "-t", row["pane"]) == "remain-on-exit on"
+
+
+@pytest.mark.parametrize("setting", ["other keys", "vim"])
+def test_a_no_ends_a_question_of_codex_whether_or_not_the_user_has_unfolded_it(world, setting):
+    with_settings(world, "codex", setting)
+    pane = spawn(world, "codex", "one")["pane"]
+    for verb, unfolded in (("interrupt", False), ("deny", True)):
+        world.tess("inject", "one", f"{QUESTION['codex']} ;; SLEEP: 600")
+        world.await_state("one", "blocked")
+        if unfolded:
+            world.tmux("send-keys", "-t", pane, "S-Left")
+            world.await_text(pane, "1. SQLite")
+        world.tess(verb, "one")
+        world.await_state("one", "idle")
 
 
 @pytest.mark.parametrize("agent", BOTH)

@@ -1,0 +1,18 @@
+import time
+
+import pytest
+
+from tess.sessions.panes.observe import Look
+from tess.sessions.state import State
+from tess.sessions.system.tmux import Pane
+from tests.support.records import record_of
+
+
+@pytest.mark.parametrize(
+    ("event", "since_hook", "since_output", "age"),
+    [("asking", 30, 0, 30), ("asking", 0, 0, 0), ("tool", 30, 0, 0), ("tool", 30, 1, 0), ("", 0, 31, 30)],
+)
+def test_a_dialog_is_as_old_as_its_hook_or_a_still_pane_proves(event, since_hook, since_output, age, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1000.0)
+    record = record_of("id", "one", "claude", event=event, event_at=1000 - since_hook)
+    assert Look(record, State.BLOCKED, "", Pane("%1", activity=1000 - since_output)).dialog_age == age
