@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -23,6 +23,7 @@ from .typist import Haste
 Outcome = Literal["delivered", "queued", "refused"]
 STAY_SECONDS = 60
 PAUSE_SECONDS = 0.5
+LOOK_SECONDS = 0.1
 _MISHAPS = (TessError, OSError, sqlite3.Error)  # a stuck tmux or a full disk, say
 
 
@@ -143,7 +144,7 @@ def refusal(look: observe.Look, raw: bool = False) -> str:
 def _await_receipt(record: Record, message: Message) -> str:
     """An agent that was free owes a receipt, however slow its hooks are. A busy one may keep the message for long."""
     idle_at, was_free = time.monotonic(), False
-    for looks, _ in enumerate(ticks(typist.RECEIPT_SECONDS + 5)):
+    for looks, _ in enumerate(_moments_to_look(record, message, typist.RECEIPT_SECONDS + 5)):
         obstacle, now = typist.advance(record), queue.fresh(message)
         if not now.is_unread or (now.stage == "waiting" and obstacle not in ("", *typist.PASSING)):
             return obstacle
@@ -156,10 +157,20 @@ def _await_receipt(record: Record, message: Message) -> str:
     return obstacle or "it is working"
 
 
+def _moments_to_look(record: Record, message: Message, seconds: float) -> Iterator[None]:
+    """Now and then, and as soon as the agent has read the message. Its log is far cheaper to ask than its pane."""
+    has_read, began, due = agents.get(record.agent).keyboard.has_read, time.monotonic(), 0.0
+    for spent in ticks(seconds, 0.01):
+        now = queue.fresh(message)
+        if spent >= min(due, seconds) or has_read(records.fresh(record), now.token, now.stage == "taken"):
+            yield
+            due = time.monotonic() - began + LOOK_SECONDS
+
+
 def _insist(record: Record, message: Message, seconds: float, force: bool) -> Receipt:
     obstacle = ""
     try:
-        for _ in ticks(max(seconds, box.KEY_SECONDS)):
+        for _ in _moments_to_look(record, message, max(seconds, box.KEY_SECONDS)):
             obstacle, now = typist.advance(record, Haste.FORCED if force else Haste.NONE), queue.fresh(message)
             if not now.is_unread or (force and now.stage == "taken"):
                 break
