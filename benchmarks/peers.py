@@ -1,18 +1,24 @@
 """tess beside hcom and imbue-mngr, each running real Claude Code against the mock model in a home of its own.
 
-    tests/sandbox python -m benchmarks.peers FOLDER_WITH_HCOM_AND_MNGR [SESSIONS]
+    tests/sandbox python -m benchmarks.peers FOLDER_WITH_HCOM_AND_MNGR [SESSIONS] [TOOL...]
 
-Spawning and messaging are timed from the command's start until it has ended and the model has had the text. Listing is
-the whole process. Each figure is a median in milliseconds. hcom makes no worktree; the others do.
+Spawning and messaging are timed from the command's start until it has ended and the model has had the text. "Read" is
+the part of a message's time until the model had it, by the mock's log. Listing is the whole process. "prompt" is tess
+with the same commands as lines at its prompt. Each figure is a median in milliseconds. hcom makes no worktree; the
+others do.
 """
 
 import json
+import shlex
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
-from benchmarks.timing import median_ms, once_ms, table
+from benchmarks import at_the_prompt
+from benchmarks.timing import median_ms, move_into, once_ms, table
 from tests.support.world import World, until
 
 NOTICES_THAT_STOP_MNGR = ("effortCalloutDismissed", "hasAcknowledgedCostThreshold")
@@ -40,39 +46,43 @@ def commands(folder):
 
 
 def measure(folder, tool, sessions):
-    spawn, message, listing = commands(folder)[tool]
+    spawn, message, listing = commands(folder)["tess" if tool == "prompt" else tool]
     with World() as world:
         world.use_claude()
         world.env["PATH"] += f":{folder}"
         answers = json.loads((world.home / ".claude.json").read_text())
         world.write(".claude.json", json.dumps(answers | dict.fromkeys(NOTICES_THAT_STOP_MNGR, True)))
         log = world.write("model.jsonl", "")
+        move_into(world)
+
+        def run(words):
+            return at_the_prompt.take(shlex.join(words[1:])) if tool == "prompt" else world.run(*words)
 
         def delivered(command, name, text):
             start = log.stat().st_size
 
-            def arrived():
+            def read_at():
                 with log.open("rb") as requests:
                     requests.seek(start)
-                    return text.encode() in requests.read()
+                    whole = (line for line in requests if text.encode() in line and line.endswith(b"\n"))
+                    return next((json.loads(line)["time"] for line in whole), None)
 
-            def action():
-                world.run(*command(name, text))
-                until(arrived, 60, f"{command(name, text)} never reached the model")
-
-            took = once_ms(action)
+            began = time.time()
+            took = once_ms(run, command(name, text))
+            read = (until(read_at, 60, f"{command(name, text)} never reached the model") - began) * 1000
             time.sleep(3)  # until that turn is over
-            return took
+            return max(took, read), read
 
         names = [f"job{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"[:sessions]]
-        spawns = [delivered(spawn, name, f"first words for {name}") for name in names]
-        messages = [delivered(message, name, f"more words for {name}") for name in names]
-        return statistics.median(spawns), statistics.median(messages), median_ms(lambda: world.run(*listing), 7)
+        spawns = [delivered(spawn, name, f"first words for {name}")[0] for name in names]
+        messages, read = zip(*(delivered(message, name, f"more words for {name}") for name in names), strict=True)
+        return tool, *map(statistics.median, (spawns, messages, read)), median_ms(lambda: run(listing), 7)
 
 
-def main(folder, sessions=5):
-    rows = [(tool, *measure(folder, tool, int(sessions))) for tool in commands(folder)]
-    table([f"{sessions} sessions, ms", "spawn", "message", "list"], rows)
+def main(folder, sessions=5, *tools):
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        rows = pool.map(measure, repeat(folder), tools or ["prompt", *commands(folder)], repeat(int(sessions)))
+        table([f"{sessions} sessions, ms", "spawn", "message", "read", "list"], rows)
 
 
 if __name__ == "__main__":
