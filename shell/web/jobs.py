@@ -130,7 +130,7 @@ class Job:
                         if number == self._asked:
                             return answer
             finally:
-                self.tell(question=None)
+                self.tell(question=None, read=len(self.view["lines"]))
             self.show(Span("the question lapsed", "warn"))
             return None
 

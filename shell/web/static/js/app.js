@@ -68,6 +68,7 @@ function markPlace() {
 function show() {
   const [, path = "", ...rest] = location.hash.split("/");
   leaving.abort();
+  for (const open of document.querySelectorAll("dialog:not(.asking)")) open.close();
   leaving = new AbortController();
   document.body.dataset.screen = path === "s" ? "session" : path;
   markPlace();

@@ -59,9 +59,10 @@ export const button = (style, label, onclick, props) =>
   h(`button.${style}`, { type: "button", onclick, ...props }, label);
 export const iconButton = (name, label, onclick) => button("round", icon(name), onclick, { "aria-label": label });
 export const spans = (parts) => parts.map(([style, text]) => (style ? h(`span.${style}`, null, text) : text));
+// A few lines read as sentences. More are likely a table or a diff, which need letters of one width.
 export const output = (lines) =>
   h(
-    ".output",
+    `.output.${lines.length <= 3 ? "prose" : ""}`,
     null,
     lines.map((line) => h("div", null, spans(line))),
   );

@@ -1,10 +1,24 @@
 // Running verbs: their forms, which come from the verb table, their questions, and what came of them.
-import { button, capital, fill, h, item, output, spans } from "./dom.js";
-import { call, on, order, state } from "./link.js";
+import { button, capital, fill, h, icon, item, output, spans } from "./dom.js";
+import { call, on, order } from "./link.js";
 import { complain, menuItem, notes, passing, settle, sheet } from "./sheets.js";
-import { draft, recall } from "./store.js";
+import { draft } from "./store.js";
 
-const SHORT_LINES = 2;
+const SHORT_LINES = 3;
+const USUAL = {
+  interrupt: "Interrupt",
+  undo: "Undo",
+  redo: "Redo",
+  test: "Test",
+  sync: "Sync",
+  rename: "Rename",
+  ship: "Ship",
+  merge: "Merge",
+  when: "When…",
+  budget: "Budget",
+  kill: "Stop agent",
+  done: "Tear down",
+};
 const running = new Map();
 const asking = new Map();
 let table;
@@ -93,21 +107,21 @@ export async function verbForm(verb, card, fixed = {}) {
 }
 
 export async function actions(card) {
-  const groups = new Map();
-  for (const [verb, { label, help, heading, menu }] of Object.entries(await verbs())) {
-    const choose = () => {
-      dialog.close();
-      verbForm(verb, card);
-    };
-    if (menu)
-      groups.set(heading, [...(groups.get(heading) ?? []), menuItem(item(capital(label), capital(help)), choose)]);
-  }
-  const parts = [...groups].sort(([, a], [, b]) => b.length - a.length);
-  const dialog = sheet(
-    card.name,
-    parts.map(([heading, items]) => [h("h3", null, capital(heading)), h(".group", null, items)]),
+  const all = await verbs();
+  const choose = (verb) => () => dialog.close() ?? verbForm(verb, card);
+  const tiles = Object.entries(USUAL).map(([verb, label]) =>
+    button("tile", label, choose(verb), { title: capital(all[verb].help) }),
   );
+  const others = Object.keys(all)
+    .filter((verb) => all[verb].menu && !(verb in USUAL))
+    .sort();
+  const rest = others.map((verb) => menuItem(item(capital(all[verb].label), capital(all[verb].help)), choose(verb)));
+  const more = h("details.group", null, h("summary.item", null, item("Everything else"), icon("next")), rest);
+  const dialog = sheet(card.name, h(".tiles", null, tiles), more);
 }
+
+// What was shown with a question is not shown again.
+const unread = (job) => job.lines.slice(job.read ?? 0);
 
 function ask(job) {
   const { number, kind, text, choices } = job.question;
@@ -120,7 +134,7 @@ function ask(job) {
       if (!error.refused) complain(error);
     });
   };
-  const shown = job.lines.length > 0 && output(job.lines);
+  const shown = unread(job).length > 0 && output(unread(job));
   const list = choices?.map(([line, detail = []], at) => menuItem(item(spans(line), spans(detail)), () => answer(at)));
   const buttons = h(
     "footer",
@@ -135,27 +149,19 @@ function ask(job) {
   }
   const options =
     list && (list.length ? h(".group.choices", null, list) : h("p.hint", null, "Nothing fits those words."));
-  const dialog = sheet(capital(job.title), shown, lead, options, settle(buttons));
+  if (kind === "confirm") buttons.prepend(lead); // it stays in sight with its yes, however long the rest is
+  const dialog = sheet(capital(job.title), shown, kind !== "confirm" && lead, options, buttons);
+  dialog.classList.add("asking");
+  settle(buttons);
   dialog.addEventListener("close", () => asking.get(job.id)?.dialog === dialog && answer(null));
   return { number, dialog };
 }
 
 function conclude(job) {
-  if (!job.lines.length || job.session) return;
-  if (job.reads || job.lines.length > SHORT_LINES) sheet(capital(job.title), output(job.lines)).classList.add("roomy");
-  else
-    passing(
-      h(
-        `.note.${job.ok ? "worked" : "failed"}`,
-        null,
-        h(
-          ".words",
-          null,
-          job.lines.map((line) => h("div", null, spans(line))),
-        ),
-      ),
-      job.ok ? undefined : 12000,
-    );
+  const lines = unread(job);
+  if (!lines.length || job.session) return;
+  if (job.reads || lines.length > SHORT_LINES) return sheet(capital(job.title), output(lines)).classList.add("roomy");
+  passing(h(".note", null, h(".words", null, output(lines))), job.ok ? undefined : 12000);
 }
 
 on("job", (job) => {
@@ -170,10 +176,11 @@ on("job", (job) => {
   if (job.running && job.kind !== "key") {
     if (!running.has(job.id))
       running.set(job.id, notes.appendChild(h(".note.busy", null, h(".spinner"), h(".words"), stop(job))));
-    fill(running.get(job.id).children[1], capital(job.title), h(".detail", null, spans(job.lines.at(-1) ?? [])));
+    running.get(job.id).hidden = Boolean(job.question);
+    fill(running.get(job.id).children[1], capital(job.title), h(".detail", null, spans(unread(job).at(-1) ?? [])));
   } else if (!job.running) {
     running.get(job.id)?.remove();
     running.delete(job.id);
-    if (recall("token") && state.hello) conclude(job);
+    conclude(job);
   }
 });

@@ -83,7 +83,7 @@ on(
 
 function listening(is) {
   mic.ariaPressed = String(is);
-  line.placeholder = is ? "Listening…" : PLACEHOLDER;
+  line.placeholder = is ? "tess is listening…" : PLACEHOLDER;
 }
 
 function press() {
