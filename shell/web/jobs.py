@@ -32,6 +32,7 @@ class Job:
         self._lines: list[markup.Spans] = []
         self._open = ""
         self._asked = 0
+        self._read = 0  # the lines that came before the last question
         self._answers: queue.SimpleQueue[tuple[int, Answer]] = queue.SimpleQueue()
         self._one_question = threading.Lock()
         self._thread: threading.Thread | None = None
@@ -78,12 +79,10 @@ class Job:
     def show(self, *lines: Line) -> None:
         self._open = ""
         self._lines += map(markup.line, lines)
-        cut = (
-            [markup.line(Span(f"only the last {MAX_LINES:,} lines are shown", "dim"))]
-            if self._lines[MAX_LINES:]
-            else []
-        )
-        self.tell(lines=[*cut, *self._lines[-MAX_LINES:]])
+        shown = self._lines[-MAX_LINES:]
+        if len(self._lines) > MAX_LINES:
+            shown[0] = markup.line(Span(f"only the last {MAX_LINES:,} lines are shown", "dim"))
+        self.tell(lines=shown, read=max(self._read - len(self._lines) + len(shown), 0))
 
     def stream(self, text: str) -> None:
         if begun := self._open:
@@ -130,6 +129,7 @@ class Job:
                         if number == self._asked:
                             return answer
             finally:
+                self._read = len(self._lines)
                 self.tell(question=None, read=len(self.view["lines"]))
             self.show(Span("the question lapsed", "warn"))
             return None

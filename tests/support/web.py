@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import uuid
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 import httpx
 from playwright.sync_api import expect, sync_playwright
 
+from tess.sessions.system.chromium import find
 from tests.support.world import until
 
 SIZES = {
@@ -41,9 +41,13 @@ class Server:
 class Device:
     """Makes the page's calls without a browser."""
 
-    def __init__(self, server, **options):
+    def __init__(self, server, link="", **options):
         self.http = httpx.Client(base_url=server.url, headers={"Origin": server.url}, timeout=60, **options)
-        paired = self.http.post("/api/pair", json={"code": server.link, "name": "Test phone"}).raise_for_status().json()
+        paired = (
+            self.http.post("/api/pair", json={"code": link or server.link, "name": "Test phone"})
+            .raise_for_status()
+            .json()
+        )
         self.token = paired["token"]
         self.http.headers["Authorization"] = f"Bearer {self.token}"
         self.boot = self.news()["hello"]["boot"]
@@ -79,9 +83,7 @@ class Device:
 @contextmanager
 def chromium(world, *flags):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--no-proxy-server", *flags], env=world.env
-        )
+        browser = playwright.chromium.launch(executable_path=find(), args=["--no-proxy-server", *flags], env=world.env)
         yield browser
         browser.close()
 

@@ -46,7 +46,12 @@ def changes(session: str) -> dict[str, Any]:
             note = (
                 "Too long to show with the rest" if not fits else "Binary file" if change.binary else "No lines changed"
             )
-            facts = {"path": lead + change.path, "was": change.was, "added": change.added, "removed": change.removed}
+            facts = {
+                "path": _shown(lead + change.path),
+                "was": _shown(change.was),
+                "added": change.added,
+                "removed": change.removed,
+            }
             files.append(facts | {"rows": rows, "note": "" if rows else note})
     return {"files": files, "commits": commits, "base": ", ".join(dict.fromkeys(bases))}
 
@@ -59,7 +64,7 @@ def tree(session: str) -> dict[str, Any]:
 def file(session: str, path: str) -> dict[str, Any]:
     """Only one that git lists, so never an ignored one, and never through a link."""
     for lead, each in _trees(session).items():
-        if path.startswith(lead) and (inside := path.removeprefix(lead)) in _listed(each):
+        if path.startswith(lead) and (inside := _listed(each).get(path.removeprefix(lead))):
             raw = _read(each.path, inside)
             if b"\0" in raw:
                 return {"path": path, "rows": [], "note": "Binary file"}
@@ -87,12 +92,12 @@ def _trees(session: str) -> dict[str, Worktree]:
     return {f"{each.repo}/" if trees[1:] else "": each for each in trees}
 
 
-def _listed(each: Worktree) -> set[str]:
-    """Without the env files and dependencies that tess would never commit."""
+def _listed(each: Worktree) -> dict[str, str]:
+    """Each path by how it is shown, without the env files and dependencies that tess would never commit."""
     known, new = (
         fields(git(each.path, "ls-files", "-z", *flags)) for flags in ((), ("--others", "--exclude-standard"))
     )
-    return {*known, *(path for path in new if not diff.never_committed(path))}
+    return {_shown(path): path for path in (*known, *(path for path in new if not diff.never_committed(path)))}
 
 
 def _read(top: Path, path: str) -> bytes:

@@ -89,8 +89,7 @@ def test_an_agent_can_neither_pair_nor_get_a_link_nor_use_a_token(world):
     lines = (world.home / "tried").read_text().splitlines()
     assert all("only the user can" in line for line in lines[:3]), lines
     assert lines[3:] == ["403 403 403 b''", "403 403 403 b''", "over"]
-    server.link = link
-    Device(server)
+    Device(server, link)
     assert [one.name for one in devices.everything()] == ["test-phone", "test-phone-2"]
 
 

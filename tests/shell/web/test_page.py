@@ -128,6 +128,14 @@ def review_and_ship(world, page, row, size):
     expect(page.get_by_role("link", name="#1")).to_be_visible()
 
 
+def trust_a_folder(world, page, agent):
+    agents.spawn(world, agent, "held", "SAY: let in", cwd=world.make_repo("other"), code=None)
+    page.goto(f"{page.url.partition('#')[0]}#/")
+    press(card(page, "whether to trust"), "Approve")
+    press(page.get_by_role("dialog"), "Yes")
+    agents.await_reply(world, "held", "let in")
+
+
 @pytest.mark.parametrize("size", web.SIZES)
 def test_a_session_from_its_start_to_its_pull_request(world, size):
     agent, asking = ASKS[size]
@@ -139,6 +147,7 @@ def test_a_session_from_its_start_to_its_pull_request(world, size):
         row = start_and_answer(world, page, agent, asking)
         answer_questions(world, page, agent)
         review_and_ship(world, page, row, size)
+        trust_a_folder(world, page, agent)
         assert not page.faults
     server.stop()
 

@@ -128,7 +128,7 @@ mic.onpointerdown = (event) => {
   press();
 };
 mic.onpointerup = release;
-mic.onclick = (event) => event.pointerType === "" && press(); // by a keyboard or a screen reader
+mic.onclick = (event) => !event.pointerType && event.detail === 0 && press(); // by a keyboard or a screen reader
 mic.oncontextmenu = (event) => event.preventDefault();
 addEventListener("keydown", (event) => {
   if (event.code === "Space" && event.ctrlKey) {
@@ -139,7 +139,10 @@ addEventListener("keydown", (event) => {
     hideReply();
   }
 });
-addEventListener("keyup", (event) => event.code === "Space" && event.ctrlKey && release());
+addEventListener(
+  "keyup",
+  (event) => (event.key === "Control" || (event.code === "Space" && event.ctrlKey)) && release(),
+);
 addEventListener("hashchange", () => {
   screen = {};
   if (!reply.querySelector("footer, .spinner")) hideReply();

@@ -77,7 +77,9 @@ export function lines(signal, session, scroller, { path, rows }, split) {
     const made = all.slice(chunk.first, chunk.first + CHUNK).map((pair) => {
       if (pair[0]?.[0] === "@") return h(".hunk", null, spans(pair[0][3]));
       const here = mine.filter((comment) => pair.some((row) => row && placeOf(placeAt(row)) === placeOf(comment)));
-      const bubbles = here.map(({ text, ...place }) => button("comment", text, () => edit(session, place)));
+      const bubbles = here.map(({ text, ...place }) =>
+        button(split && !place.removed ? "comment.right" : "comment", text, () => edit(session, place)),
+      );
       return [split ? h(".halves", null, cell(pair[0], true), cell(pair[1])) : cell(pair[0]), bubbles];
     });
     fill(chunk, made).style.height = "";
