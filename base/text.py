@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
 
 
+def marked(text: str) -> str:
+    """For code that someone is to judge. `printable` drops what an escape encloses, but a shell runs it."""
+    return text if text.isprintable() else re.sub(_CONTROLS, "�", text)
+
+
 def is_decoded(text: str) -> bool:
     """False when arguments or standard input held bytes that are not UTF-8, which `printable` would drop."""
     return text.isascii() or not re.search(r"[\udc80-\udcff]", text)

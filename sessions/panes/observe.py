@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...base.errors import TessError
 from ...base.polling import ticks
+from ...base.text import marked
 from .. import agents
 from ..agents.base import halts, screen
 from ..agents.base.agent import Agent
@@ -221,7 +222,7 @@ def _blocked(look: Look, own: Sign | None, seen: Match | None, pane: Pane) -> Lo
     shown, command = screen.squeezed(dialog.text), seen.command if seen else ""
     if dialog.kind == "approval" and record.reported.asking and _is_shown(record.reported.asking, command, shown):
         command = record.reported.asking  # as the hook gave it, not as the screen wrapped it
-        detail = f"wants to run {command}"
+        detail = f"wants to run {marked(command)}"
     if command or dialog.kind == "trust":
         shown = screen.squeezed(detail)  # a tall dialog scrolls, and stays the same one
     name = f"{record.launch.mark} {(own and own.key) or record.reported.dialogs} {shown}"

@@ -12,7 +12,7 @@ from typing import Any
 from pygments.lexer import Lexer
 
 from ....base.errors import TessError
-from ....base.text import count, printable, shorten
+from ....base.text import count, marked, shorten
 from ....sessions.shipping import target
 from ....sessions.store import records
 from ....sessions.system.git.command import fields, git
@@ -123,8 +123,7 @@ def _read(top: Path, path: str) -> bytes:
 def _shown(line: str) -> str:
     """A character that could hide or reorder code shows as a mark, so that the reader knows of it."""
     line = line.removesuffix("\r")
-    line = line if len(line) <= MAX_WIDTH else f"{line[:MAX_WIDTH]}… ({len(line):,} characters)"
-    return line if printable(line) == line else "".join(printable(character) or "�" for character in line)
+    return marked(line if len(line) <= MAX_WIDTH else f"{line[:MAX_WIDTH]}… ({len(line):,} characters)")
 
 
 def _rows(patch: str, lexer: Lexer | None) -> Iterator[DiffRow]:
