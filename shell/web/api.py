@@ -72,6 +72,7 @@ class Api:
 
     async def _link(self, request: Request) -> Response:
         link = self._door.link()
+        _require_paired(request.state.device)  # revoking it from here on ends the link
         return _json({"link": link, "qr": pairing.qr_rows(link), "minutes": pairing.CODE_SECONDS // 60})
 
     async def _do(self, request: Request) -> Response:

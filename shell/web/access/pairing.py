@@ -26,7 +26,9 @@ class Pairing:
         self._origin, self._paired, self._clock = origin, paired, clock
         self._code, self._made, self._tries = "", 0.0, 0
         self._lock = threading.Lock()
-        self._known = {device.digest for device in devices.everything()}
+        self._witnesses: set[str] = set()
+        """The devices that there were when the code was made. Any may know it, so revoking one ends it."""
+        self._known = _digests()
         """A row that some other program adds to the store is not one of these."""
 
     def link(self) -> str:
@@ -34,6 +36,7 @@ class Pairing:
         groups = ["".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3)]
         with self._lock:
             self._code, self._made, self._tries = "".join(groups), self._clock(), 0
+            self._witnesses = _digests()
         return f"{self._origin}/#pair={'-'.join(groups)}"
 
     def redeem(self, typed: str, name: str) -> tuple[Device, str] | None:
@@ -42,7 +45,7 @@ class Pairing:
         with self._lock:
             self._tries += 1
             live = self._code and self._tries <= MAX_TRIES and 0 <= self._clock() - self._made < CODE_SECONDS
-            if not (live and secrets.compare_digest(code, self._code)):
+            if not (live and secrets.compare_digest(code, self._code) and self._witnesses <= _digests()):
                 return None
             self._code = ""
         device, token = devices.add(name)
@@ -75,6 +78,10 @@ class Pairing:
                 pid = service.peer(connection)
                 if not callers.agent_behind(pid, processes.environment_of(pid)):
                     connection.sendall(json.dumps(self.link()).encode())
+
+
+def _digests() -> set[str]:
+    return {device.digest for device in devices.everything()}
 
 
 def ask_for_link() -> str:

@@ -107,6 +107,15 @@ def test_a_code_lapses_with_time_with_wrong_tries_and_with_the_next_one():
     assert door.device_of(token) == device and device.name == "all-2"
 
 
+def test_a_revoked_device_cannot_come_back_with_a_link_that_it_took_before():
+    door = pairing.Pairing(PUBLIC, lambda device: None)
+    stolen, _ = door.redeem(door.link(), "stolen")
+    spare = door.link()
+    devices.revoke(stolen)
+    assert not door.redeem(spare, "stolen")
+    assert door.redeem(door.link(), "new")
+
+
 def test_a_rate_holds_for_each_key_alone(monkeypatch):
     monkeypatch.setattr(gate.time, "monotonic", lambda: 30)
     rate = gate.Rate(2, "things")
