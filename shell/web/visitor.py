@@ -122,8 +122,11 @@ class Visitor:
             self._talking.release()
 
     def _note_screen(self, order: Sentence) -> None:
-        """The dialogs that the page showed count as shown, and "it" is the session that was opened."""
-        if (screen := (order.session, order.shown)) == self._screen:
+        """The dialogs that the page showed count as shown, and "it" is the session that was opened.
+
+        Only while tess's last reply is still in sight can that have moved "it" on.
+        """
+        if (screen := (order.session, order.shown)) == self._screen and order.after == self._last:
             return
         self._screen, rows = screen, self._board.rows
         dialogs = whole_dialogs(

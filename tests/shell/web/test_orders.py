@@ -40,6 +40,14 @@ def test_an_order_runs_once_and_a_risky_one_only_after_its_own_yes(world, device
     assert world.row("job")["state"] == "died"
 
 
+def test_it_is_the_session_on_the_screen_unless_a_reply_in_sight_was_about_another(world, device):
+    [one], _ = world.json("terminal", "one"), world.json("terminal", "two")
+    for in_sight, meant in ((True, "two"), (False, "one")):
+        reply = device.do(kind="say", text="diff two", session=one["id"])
+        asked = device.do(kind="say", text="kill it", session=one["id"], after=reply["id"] * in_sight)
+        assert asked["yes_or_no"] and meant in asked["text"].splitlines()[-1]
+
+
 def test_a_tap_a_key_or_a_sentence_answers_only_the_dialog_that_was_shown(world, device):
     row = agents.spawn(world, "claude", "fix", "RUN: touch one ;; RUN: touch two ;; SAY: both")
 
