@@ -6,7 +6,6 @@ FOLDER/web.png is the one for the manual.
 """
 
 import base64
-import json
 import sys
 from pathlib import Path
 
@@ -40,8 +39,8 @@ AFTER = (
     .replace('"order:" + str(order.id)', 'f"order:{order.shop}:{order.id}"')
     .replace("json.dumps(row))", "json.dumps(row), ex=TTL)")
 )
-TEST = 'from src.cache import key_of\n\n\ndef test_shops_share_no_key(order):\n    assert key_of(order) == "order:7:1"\n'
-SAID = "Entries **never expired**, because `set` was given no `ex`. They now last five minutes, and each shop has its own keys."
+TEST = 'from src.cache import key_of\n\n\ndef test_key_has_shop(order):\n    assert key_of(order) == "order:7:1"\n'
+SAID = "Entries **never expired**, because `set` was given no `ex`. They now last five minutes."
 FLEET = {  # name: agent, what its task reads as, the mock's script
     "redis-fix": ("claude", "Find out why the order cache goes stale, and fix it", f"COST: 41000 ;; SAY: {SAID}"),
     "auth-audit": ("claude", "Audit the sign-in flow", "COST: 9000 ;; RUN: npm install --save-dev zxcvbn"),
@@ -111,15 +110,17 @@ def tour(page, session):
     page.locator("dialog.asking").wait_for()
     yield "ship"
     press("No")
+    page.get_by_label("Dismiss").click()
     for path in ("new", "todos", "resume", "spend", "clients", "activity", "more", "devices"):
         go(f"/{path}")
         yield path
     press("Pair another")
-    page.locator(".qr").wait_for()
+    page.locator(".invitation").wait_for()
     yield "invitation"
 
 
 def shoot(page, folder, name):
+    page.mouse.move(0, 0)
     page.wait_for_timeout(600)  # for cards to settle
     page.locator(".loaded > .spinner").first.wait_for(state="hidden")
     for scheme in ("dark", "light"):

@@ -6,18 +6,34 @@ from typing import Any
 from ....base.errors import UsageError, unknown
 from ....base.text import shorten
 from ....intents import table
-from ....intents.table import Reach, Risk, Trait, Verb, command_line
+from ....intents.table import Reach, Trait, Verb, command_line
 from ....intents.table.slots import Slot
 from ....intents.table.step import Step
 from ....sessions.row import Row
 
 DIALOG = "dialog"
+USUAL = {
+    "interrupt": "Interrupt",
+    "undo": "Undo",
+    "redo": "Redo",
+    "test": "Test",
+    "sync": "Sync",
+    "rename": "Rename",
+    "ship": "Ship",
+    "merge": "Merge",
+    "when": "When…",
+    "budget": "Budget",
+    "kill": "Stop agent",
+    "done": "Tear down",
+}
+"""The verbs that a session's menu has as tiles, in this order. The rest follow in a list."""
 _NOT_IN_A_MENU = Trait.ANSWERS | Trait.NEEDS_TERMINAL | Trait.THIS_HOST
 
 
 def offered() -> dict[str, dict[str, Any]]:
     """All that the prompt takes."""
-    return {name: _described(verb) for name, verb in table.verbs(Reach.REPL).items()}
+    verbs = table.verbs(Reach.REPL)
+    return {name: _described(verbs[name]) | {"tile": USUAL.get(name, "")} for name in (*USUAL, *sorted(verbs))}
 
 
 def step(name: str, given: Mapping[str, str | bool], row: Row | None) -> Step:
@@ -52,8 +68,6 @@ def _described(verb: Verb) -> dict[str, Any]:
     return {
         "label": verb.command,
         "help": verb.help.partition(" (also")[0],
-        "heading": verb.heading,
-        "reads": verb.risk is Risk.READ,
         "menu": bool(verb.session_slot) and not verb.traits & _NOT_IN_A_MENU,
         "fields": [_field(slot) for slot in shown if slot.name != verb.session_slot],
     }

@@ -57,7 +57,18 @@ def of(row: Row) -> Card:
         "facts": {heading: printable(fact) for heading, fact in facts.items()},
         "pr": row.pr and {"words": row.pr.words, "tone": pulls.style(row.pr), "url": _web_address(row.pr.url)},
         "need": _need(row) if row.needs else None,
+        "buttons": _buttons(row),
     }
+
+
+def _buttons(row: Row) -> list[dict[str, Any]]:
+    """The few that a session's overview has to hand."""
+    always = [_reply("Test", "test"), _reply("Ship", "ship")]
+    if row.state is State.DIED:
+        return [_reply("Reopen", "reopen", name=row.name), *always]
+    if row.agent == agents.TERMINAL:
+        return always
+    return [_reply("Undo", "undo") if row.state is State.IDLE else _reply("Interrupt", "interrupt"), *always]
 
 
 def _web_address(url: str) -> str:

@@ -1,5 +1,6 @@
 """The web page in Chromium, at both sizes, with real agents."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,12 @@ MARKUP = "<img src=x onerror=alert(1)>"
 # Each size has its own agent, so that both are answered without starting each twice.
 ASKS = {"phone": ("claude", "RUN"), "desktop": ("codex", "ESCALATE")}
 TICKS = agents.QUESTION["claude"].replace('"multiSelect":false', '"multiSelect":true').replace("Which db?", "Test on?")
+# What a second click at the place of Approve would hit.
+APPROVE_UNDER_A_CLOSING_SHEET = """() => new Promise(done => {
+  const sheet = document.querySelector("dialog"), at = document.querySelector(".need .primary").getBoundingClientRect();
+  sheet.addEventListener("close", () => done(document.elementFromPoint(at.x + 20, at.y + 20).textContent));
+  sheet.close();
+})"""
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -32,6 +39,15 @@ def card(page, words):
 def go(page, session, tab):
     page.goto(f"{page.url.partition('#')[0]}#/s/{session['id']}")
     page.get_by_role("link", name=tab, exact=True).click()
+
+
+def visit(page, size, screen):
+    """One of those that a phone has under More."""
+    if size == "phone":
+        page.get_by_role("link", name="More", exact=True).click()
+    page.get_by_role("button" if size == "phone" else "link", name=screen, exact=True).click()
+    expect(page.get_by_role("heading", name=screen, exact=True)).to_be_visible()
+    fits(page)
 
 
 def fits(page):
@@ -52,6 +68,8 @@ def start_and_answer(world, page, agent, asking):
     fits(page)
     press(page, "Start")
     press(card(page, "touch no"), "Deny…")
+    assert page.evaluate(APPROVE_UNDER_A_CLOSING_SHEET) != "Approve"
+    press(card(page, "touch no"), "Deny…")
     page.get_by_role("dialog").get_by_role("textbox").fill(f"{asking}: touch yes ;; SAY: **made** {MARKUP}")
     press(page.get_by_role("dialog"), "Deny")
     expect(card(page, "touch yes")).to_be_visible()
@@ -68,27 +86,66 @@ def start_and_answer(world, page, agent, asking):
     return row
 
 
-def answer_questions(world, page, agent):
-    def tell(words):
-        page.get_by_label("Message fix").fill(words)
-        press(page, "Send")
-        expect(page.get_by_label("Message fix")).to_be_empty()
+def tell(page, words):
+    page.get_by_label("Message fix").fill(words)
+    press(page, "Send")
+    expect(page.get_by_label("Message fix")).to_be_empty()
 
-    tell(agents.QUESTION[agent])
+
+def answers(world):
+    """What the model was last sent in the user's name, with tools' results, and without the mock's scripts."""
+    body = agents.requests(world)[-1]
+    sent = (json.dumps(item) for item in body.get("messages") or body["input"] if item.get("role") == "user")
+    return [text for text in sent if "TOOL:" not in text]
+
+
+def answer_questions(world, page, agent):
+    tell(page, agents.QUESTION[agent])
     press(card(page, "Which db?"), "Postgres")
-    until(lambda: not (row := world.row("fix"))["dialog"] and row["state"] == "idle")
-    assert [text for text in agents.heard(world, "Postgres") if "TOOL:" not in text and "SQLite" not in text]
+    until(lambda: [text for text in answers(world) if "Postgres" in text and "SQLite" not in text])
+    world.await_state("fix", "idle")
     if agent == "claude":
-        tell(TICKS)
+        tell(page, TICKS)
         for label in ("SQLite", "Postgres"):
             card(page, "Test on?").locator("label:not([inert] *)", has_text=label).click()
         press(page, "Send these")
-        until(lambda: agents.heard(world, "SQLite, Postgres"))
-    tell("SAY: Shall I go on?")
+        until(lambda: [text for text in answers(world) if "SQLite, Postgres" in text])
+    tell(page, "SAY: Shall I go on?")
     press(card(page, "Shall I go on?"), "Reply…")
     page.get_by_label("Your answer").fill("SAY: going on")
     press(page.get_by_role("dialog"), "Send")
     expect(page.locator(".message")).to_have_text("going on")
+
+
+def answer_with_a_key(world, page, row, asking):
+    """Not while the terminal that the page has is from before the dialog."""
+    go(page, row, "Terminal")
+    page.route("**/terminal?*", lambda route: route.abort())
+    tell(page, f"{asking}: touch by-key ;; SAY: pressed")
+    expect(page.locator(".bar")).to_contain_text("Approval")
+    press(page, "Enter")
+    expect(page.get_by_text("the key was not pressed")).to_be_visible()
+    page.unroute_all(behavior="wait")
+    expect(page.get_by_label("Terminal", exact=True)).to_contain_text("1. Yes")
+    press(page, "Enter")
+    agents.await_reply(world, "fix", "pressed")
+    (Path(row["dir"]) / "by-key").unlink()
+    go(page, row, "Overview")
+
+
+def interrupt_and_undo(world, page, row, asking):
+    wrong = Path(row["dir"]) / "wrong"
+    tell(page, f"{asking}: touch wrong ;; HOLD: {world.home / 'never'} ;; SAY: never")
+    press(card(page, "touch wrong"), "Approve")
+    until(wrong.exists)
+    press(page.get_by_role("main"), "Interrupt")
+    press(page.get_by_role("main"), "Undo")
+    expect(page.get_by_role("dialog")).to_contain_text("wrong")
+    assert wrong.exists()
+    press(page.get_by_role("dialog"), "Yes")
+    until(lambda: not wrong.exists())
+    expect(page.locator(".note.busy")).to_have_count(0)
+    page.keyboard.press("Escape")
 
 
 def review_and_ship(world, page, row, size):
@@ -126,6 +183,24 @@ def review_and_ship(world, page, row, size):
         assert len(world.hub.pulls) == pulls
         page.keyboard.press("Escape")
     expect(page.get_by_role("link", name="#1")).to_be_visible()
+    expect(page.locator(".fact", has_text="Tests")).to_contain_text("pass")
+
+
+def tear_down_and_resume(world, page, size):
+    press(page, "All actions")
+    for name in ("Tear down", "Done", "Yes"):
+        press(page.get_by_role("dialog"), name)
+    page.get_by_role("link", name="Back to the fleet").last.click()
+    visit(page, size, "Spend")
+    expect(page.locator("section", has_text="By session")).to_contain_text("fix")
+    visit(page, size, "Activity")
+    expect(page.locator(".past").first).to_contain_text("Done fix")
+    visit(page, size, "Resume")
+    page.get_by_label("What was it about?").fill("keep the title")
+    press(page, "Search")
+    page.locator(".choices button:not([inert] *)").first.click()
+    expect(page.get_by_role("heading", name="fix")).to_be_visible()
+    assert world.row("fix")
 
 
 def trust_a_folder(world, page, agent):
@@ -140,22 +215,30 @@ def trust_a_folder(world, page, agent):
 def test_a_session_from_its_start_to_its_pull_request(world, size):
     agent, asking = ASKS[size]
     agents.use(world, agent)
+    world.env["TESS_TEST_CMD"] = "test -e src/cache.py"
     with web.chromium(world) as browser:
         world.hub = world.use_github()
         server = web.Server(world)
         page = web.open_page(browser, server.link, size)
         row = start_and_answer(world, page, agent, asking)
         answer_questions(world, page, agent)
+        answer_with_a_key(world, page, row, asking)
+        interrupt_and_undo(world, page, row, asking)
         review_and_ship(world, page, row, size)
+        tear_down_and_resume(world, page, size)
         trust_a_folder(world, page, agent)
         assert not page.faults
     server.stop()
 
 
 def use_terminal(world, page):
+    """By a link that is opened before the page has heard of its session."""
+    page.route("**/api/events", lambda route: route.abort())
+    page.evaluate("window.stop()")
     [row] = world.json("terminal", "job")
-    expect(page.get_by_role("main").get_by_role("link", name="job")).to_be_visible()
-    go(page, row, "Terminal")
+    page.evaluate("hash => location.hash = hash", f"/s/{row['id']}/terminal")
+    expect(page.get_by_text("That is over")).to_be_visible()
+    page.unroute_all(behavior="wait")
     page.get_by_label("Type a command").fill(r"printf '\033[31m%s\033[0m\n' re''d; echo run >> ~/runs")
     press(page, "Send")
     expect(page.get_by_label("Terminal", exact=True).get_by_text("red", exact=True)).to_have_css(
@@ -200,6 +283,14 @@ def speak(world, page):
     page.keyboard.press("Escape")
 
 
+def start_a_ritual(world, page):
+    page.get_by_role("link", name="New", exact=True).click()
+    page.get_by_role("button", name="Terminal first").click()
+    expect(page.get_by_role("heading", name="Fleet")).to_be_visible()
+    assert [row["agent"] for row in world.json("status") if row["name"] != "job"] == ["terminal"]
+    page.get_by_role("link", name="Todos").click()
+
+
 def lose_the_connection(world, page, server):
     # The order arrives, and neither its answer nor any news gets back.
     words = page.get_by_label("Add a todo")
@@ -241,6 +332,7 @@ def test_a_device_pairs_talks_loses_its_connection_and_is_revoked(world, size):
         use_terminal(world, page)
         answer_a_client(world, page)
         speak(world, page)
+        start_a_ritual(world, page)
         server = lose_the_connection(world, page, server)
         world.tess("serve", "revoke", "all")
         expect(page.get_by_role("heading")).to_have_text("This device was unpaired")

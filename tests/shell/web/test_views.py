@@ -137,5 +137,6 @@ def test_comments_become_one_message_with_file_and_line():
 @pytest.mark.parametrize("state", [State.IDLE, State.DIED])
 def test_each_need_has_replies_that_are_whole_steps(need, state):
     row = Row("fix", "claude", state, "asks: which?", id="1", needs=need, turns=1, host="build")
-    replies = cards.of(row)["need"]["replies"]
-    assert replies and {actions.step(one["verb"], one["slots"], row).host for one in replies} == {"build"}
+    card = cards.of(row)
+    for replies in (card["need"]["replies"], card["buttons"]):
+        assert {actions.step(one["verb"], one["slots"], row).host for one in replies} == {"build"}

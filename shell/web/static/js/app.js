@@ -164,6 +164,7 @@ fill(
 );
 on("fleet", showFleet);
 on("link", showLink);
+on("redraw", show);
 on("revoked", () => {
   forgetAll();
   sessionStorage.setItem("revoked", "yes");

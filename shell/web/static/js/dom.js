@@ -64,8 +64,9 @@ export const output = (lines) =>
   h(
     `.output.${lines.length <= 3 ? "prose" : ""}`,
     null,
-    lines.map((line) => h("div", null, spans(line))),
+    lines.map((line) => h(isPadded(line) ? ".padded" : "div", null, spans(line))),
   );
+const isPadded = (line) => /^[^-+ ].*\S {2,}\S/.test(line.map(([, text]) => text).join(""));
 export const outside = (href, ...label) => h("a", { href, target: "_blank", rel: "noopener noreferrer" }, label);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -5,20 +5,6 @@ import { complain, menuItem, notes, passing, settle, sheet } from "./sheets.js";
 import { draft } from "./store.js";
 
 const SHORT_LINES = 3;
-const USUAL = {
-  interrupt: "Interrupt",
-  undo: "Undo",
-  redo: "Redo",
-  test: "Test",
-  sync: "Sync",
-  rename: "Rename",
-  ship: "Ship",
-  merge: "Merge",
-  when: "When…",
-  budget: "Budget",
-  kill: "Stop agent",
-  done: "Tear down",
-};
 const running = new Map();
 const asking = new Map();
 let table;
@@ -107,21 +93,21 @@ export async function verbForm(verb, card, fixed = {}) {
 }
 
 export async function actions(card) {
-  const all = await verbs();
+  const all = Object.entries(await verbs());
   const choose = (verb) => () => dialog.close() ?? verbForm(verb, card);
-  const tiles = Object.entries(USUAL).map(([verb, label]) =>
-    button("tile", label, choose(verb), { title: capital(all[verb].help) }),
+  const tiles = all.map(
+    ([verb, { tile, help }]) => tile && button("tile", tile, choose(verb), { title: capital(help) }),
   );
-  const others = Object.keys(all)
-    .filter((verb) => all[verb].menu && !(verb in USUAL))
-    .sort();
-  const rest = others.map((verb) => menuItem(item(capital(all[verb].label), capital(all[verb].help)), choose(verb)));
+  const rest = all.map(
+    ([verb, { tile, menu, label, help }]) =>
+      menu && !tile && menuItem(item(capital(label), capital(help)), choose(verb)),
+  );
   const more = h("details.group", null, h("summary.item", null, item("Everything else"), icon("next")), rest);
   const dialog = sheet(card.name, h(".tiles", null, tiles), more);
 }
 
 // What was shown with a question is not shown again.
-const unread = (job) => job.lines.slice(job.read ?? 0);
+export const unread = (job) => job.lines.slice(job.read ?? 0);
 
 function ask(job) {
   const { number, kind, text, choices } = job.question;
@@ -161,7 +147,8 @@ function conclude(job) {
   const lines = unread(job);
   if (!lines.length || job.session) return;
   if (job.reads || lines.length > SHORT_LINES) return sheet(capital(job.title), output(lines)).classList.add("roomy");
-  passing(h(".note", null, h(".words", null, output(lines))), job.ok ? undefined : 12000);
+  const troubled = lines.flat().some(([style]) => style === "bad" || style === "warn");
+  passing(h(".note", null, h(".words", null, output(lines))), troubled ? 12000 : undefined);
 }
 
 on("job", (job) => {

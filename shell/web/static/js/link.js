@@ -155,7 +155,7 @@ export async function order(body, draftKeys = []) {
       );
     if (error.refused) throw error;
     if (!state.jobs.has(mine.id))
-      throw new Error("the connection broke; trying again is safe, as tess will not do it twice");
+      throw new Error("the connection broke; if that reached tess, its outcome shows when the page is back");
   }
   return state.jobs.get(mine.id).running ? ended : state.jobs.get(mine.id);
 }

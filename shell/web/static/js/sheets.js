@@ -2,6 +2,8 @@
 import { button, capital, fill, h, icon, iconButton } from "./dom.js";
 
 const NOTE_MS = 4000;
+const SETTLE_MS = 450;
+let uncovering;
 export const notes = h(".notes", { "aria-live": "polite" });
 
 export function sheet(title, ...body) {
@@ -22,7 +24,7 @@ export function sheet(title, ...body) {
     ),
   );
   if (dialog.querySelectorAll("[autofocus]").length > 1) heading.removeAttribute("autofocus");
-  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("close", () => dialog.remove() ?? uncovered());
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
   document.body.append(dialog);
   dialog.showModal();
@@ -51,8 +53,15 @@ export function settle(element) {
   element.settling = setTimeout(() => {
     element.inert = false;
     element.classList.remove("settling");
-  }, 450);
+  }, SETTLE_MS);
   return element;
+}
+
+// Nor may the second half of a double click answer what lay under a sheet or a reply.
+export function uncovered() {
+  document.body.classList.add("uncovered");
+  clearTimeout(uncovering);
+  uncovering = setTimeout(() => document.body.classList.remove("uncovered"), SETTLE_MS);
 }
 
 export const menuItem = (words, onclick) => button("item", [words, icon("next")], onclick);

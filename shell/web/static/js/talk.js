@@ -3,7 +3,7 @@ import { dialogsShown } from "./cards.js";
 import { button, fill, h, icon, iconButton, output } from "./dom.js";
 import { send, stop } from "./jobs.js";
 import { call, on } from "./link.js";
-import { complain, settle } from "./sheets.js";
+import { complain, settle, uncovered } from "./sheets.js";
 import { draft, dropDrafts } from "./store.js";
 import { hush, LONGEST_MS, record, speak } from "./voice.js";
 
@@ -46,12 +46,14 @@ export function suggest(text) {
 }
 
 export function hideReply() {
+  if (!reply.hidden) uncovered();
   reply.hidden = true;
 }
 
 on("job", (job) => {
   if (job.kind !== "say") return;
   shownJob = job.id;
+  uncovered();
   const answer = (style, text) =>
     button(style, text, (event) => say({ text: text.toLowerCase() }, event.currentTarget));
   const heading = h(

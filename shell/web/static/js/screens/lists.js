@@ -1,6 +1,6 @@
 // The smaller screens: todos, spend, MCP clients, activity and devices.
 import { button, capital, count, drawing, empty, fill, h, icon, item, output, section } from "../dom.js";
-import { field, formSheet, run, verbButton, verbs } from "../jobs.js";
+import { field, formSheet, run, unread, verbButton, verbs } from "../jobs.js";
 import { age, call, cards, now, on, state } from "../link.js";
 import { complain, sheet } from "../sheets.js";
 import { draft } from "../store.js";
@@ -168,7 +168,14 @@ export function activity(signal) {
       ".group.past",
       null,
       h("header", null, h("b", null, capital(job.title)), h("time", null, job.running ? "running" : ago(job.at))),
-      output(job.lines),
+      unread(job).length > 0 && output(unread(job)),
+      job.read > 0 &&
+        h(
+          "details",
+          null,
+          h("summary.detail", null, "What it showed before it asked"),
+          output(job.lines.slice(0, job.read)),
+        ),
     );
   const draw = () => {
     const jobs = [...state.jobs.values()].filter((job) => job.kind !== "key").reverse();
@@ -187,13 +194,19 @@ export function activity(signal) {
 async function invite() {
   const { link, qr, minutes } = await call("link", {});
   const squares = qr.flatMap((row, y) => [...row].map((dark, x) => (dark === "1" ? `M${x} ${y}h1v1h-1z` : "")));
-  const how = `Scan it, or open ${link.split("/#")[0]} and type the code. It pairs one device, within ${minutes} minutes.`;
+  const address = link.split("/#")[0];
+  const how = [
+    address.startsWith("https:")
+      ? `Scan it, or open ${address} and type the code.`
+      : `Open ${address} in a browser on this machine, and type the code. For a phone, start tess serve with --url or --cert.`,
+    ` It pairs one device, within ${minutes} minutes.`,
+  ];
   sheet(
     "Pair another device",
     h(
       ".invitation",
       null,
-      drawing(squares.join(""), qr.length, "qr"),
+      address.startsWith("https:") && drawing(squares.join(""), qr.length, "qr"),
       h("b", null, link.split("=")[1]),
       h("p.hint", null, how),
     ),

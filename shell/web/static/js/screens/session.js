@@ -2,7 +2,7 @@
 import { dot, needCard, needFace, remembered, since } from "../cards.js";
 import { arrange, capital, empty, fill, h, icon, iconButton, item, output, outside, section } from "../dom.js";
 import { actions, run, verbButton } from "../jobs.js";
-import { on, state } from "../link.js";
+import { emit, on, state } from "../link.js";
 import { complain, settle } from "../sheets.js";
 import { draft } from "../store.js";
 import { loaded } from "./page.js";
@@ -38,16 +38,8 @@ function facts(card) {
   return rows.length > 0 && h(".group", null, rows);
 }
 
-function buttons({ id, name, state: is, shell }) {
-  const resting = [
-    verbButton("plain", "Undo", "undo", id),
-    verbButton("plain", "Test", "test", id),
-    verbButton("plain", "Ship", "ship", id),
-  ];
-  if (is === "died") return [verbButton("plain", "Reopen", "reopen", id, { name }), ...resting.slice(1)];
-  if (shell) return resting.slice(1);
-  return is === "idle" ? resting : [verbButton("plain", "Interrupt", "interrupt", id), ...resting.slice(1)];
-}
+const buttons = (card) =>
+  card.buttons.map(({ label, verb, slots }) => verbButton("plain", label, verb, card.id, slots));
 
 function overview(signal, card) {
   const [doing, work, quick] = [h("div"), h("div"), h(".quick")];
@@ -127,21 +119,26 @@ const gone = () =>
 
 export function session(signal, id, tab = "", ...rest) {
   let known = state.cards.get(id);
-  if (!known) return gone();
+  // A link or a job's outcome may come before the news of its session, and one that was torn down may be reopened.
+  const awaited = () => {
+    on("fleet", () => state.cards.has(id) && emit("redraw"), signal);
+    return gone();
+  };
+  if (!known) return awaited();
   if (known.request) return location.replace("#/");
   const card = () => known;
   const [title, screen, over] = [h(".words"), h(".screen"), new AbortController()];
   const draw = () => {
     if (!state.cards.has(id)) {
       over.abort();
-      return fill(screen, gone());
+      return fill(screen, awaited());
     }
     known = state.cards.get(id);
     const about = [known.need?.label ?? capital(known.status), known.agent, known.project].join(" · ");
     if (title.textContent !== known.name + about)
       fill(title, h("h1", { tabindex: -1 }, known.name), h(".detail", null, dot(known), about));
   };
-  on("fleet", draw, signal);
+  on("fleet", draw, over.signal);
   signal.addEventListener("abort", () => over.abort());
   draw();
   const link = ([path, [label]]) =>

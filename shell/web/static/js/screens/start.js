@@ -1,7 +1,7 @@
 // Starting work: a new session, a ritual, or a past session again.
 import { capital, fill, h, icon, item, problem, section } from "../dom.js";
 import { field, filled, run, verbButton, verbs } from "../jobs.js";
-import { call } from "../link.js";
+import { call, emit, on, state } from "../link.js";
 import { complain } from "../sheets.js";
 import { draft, keep, recall } from "../store.js";
 import { loaded, page } from "./page.js";
@@ -77,7 +77,10 @@ export function start(signal) {
       ),
     );
   };
-  Promise.all([options(recall("project")), verbs()]).then(draw, (error) => fill(body, problem(error)));
+  Promise.all([options(recall("project")), verbs()]).then(draw, (error) => {
+    fill(body, problem(error));
+    on("link", () => state.live && emit("redraw"), signal);
+  });
   return page("New session", body);
 }
 

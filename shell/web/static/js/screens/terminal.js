@@ -45,7 +45,9 @@ function line(pieces) {
 
 export function terminal(signal, card, parts) {
   const screen = h(".terminal.scroll", { tabindex: 0, role: "region", "aria-label": "Terminal" });
-  let [mark, drawn, dialog, last, looking] = ["", [], card().dialog, Promise.resolve(), null];
+  let [mark, drawn, last, looking] = ["", [], Promise.resolve(), null];
+  // A key is for the dialog that has been drawn, which on a slow line is not yet the one that the fleet's news has.
+  let [dialog, awaited] = ["", card().dialog];
   const draw = (lines) => {
     const atEnd = screen.scrollHeight - screen.scrollTop - screen.clientHeight < 40;
     if (!drawn.length) fill(screen);
@@ -63,13 +65,17 @@ export function terminal(signal, card, parts) {
       looking = new AbortController();
       try {
         if (!state.live) throw new Error();
+        const asked = awaited;
         const frame = await call(
           `sessions/${card().id}/terminal?seen=${mark}`,
           undefined,
           AbortSignal.any([signal, looking.signal, AbortSignal.timeout(20000)]),
         );
+        if (asked !== awaited) continue;
         mark = frame.mark;
         if (frame.lines) draw(frame.lines);
+        if (asked && asked !== dialog) settle(keys);
+        dialog = asked;
       } catch (error) {
         if (error.refused) [mark, drawn] = ["", [], fill(screen, problem(error))];
         if (!looking.signal.aborted) await pause(1000);
@@ -87,11 +93,10 @@ export function terminal(signal, card, parts) {
     KEYS.map(([key, label = key, name = key]) => button("key", label, () => press(key), { "aria-label": name })),
   );
   const watch = () => {
-    if (card().dialog && card().dialog !== dialog) settle(keys);
-    dialog = card().dialog;
+    [awaited, mark] = [card().dialog, ""];
     looking.abort();
   };
-  on("fleet", () => card().dialog !== dialog && watch(), signal);
+  on("fleet", () => card().dialog !== awaited && watch(), signal);
   on("job", (job) => job.running || job.kind === "key" || looking.abort(), signal);
   follow();
   return [screen, keys, parts.composer()];
