@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.base.errors import unknown
-from tess.base.text import printable
+from tess.base.text import marked, printable
 
 
 @given(st.text(st.sampled_from("\x1b[]0;m\x07\x9b\r\\Pa\u202e \n") | st.characters()))
@@ -27,3 +27,7 @@ def test_an_escape_goes_whole_and_the_words_stay():
 )
 def test_an_unknown_name_gets_the_nearest_or_the_next_step(typed, message):
     assert str(unknown("session", typed, ["redis-fix", "auth-audit"], "see tess status")) == message
+
+
+def test_an_escape_in_a_command_hides_none_of_it():
+    assert printable(marked("echo \x1b]0;; touch hidden \x07\nls")) == "echo �]0;; touch hidden �\nls"

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from tess.base.errors import TessError
-from tess.base.text import printable
 from tess.sessions.panes import approvals
 from tess.sessions.store import records
 from tests.support.agents import BOTH, QUESTION, await_reply, gate, requests, spawn, stand_in, times_heard, use
@@ -106,12 +105,6 @@ def test_a_draft_beside_a_dialog_is_kept_and_a_long_command_is_shown_whole(world
     await_reply(world, "one", "made")
     world.await_text(row["pane"], "my draft")
     assert Path(row["dir"], "f69").exists()
-
-
-def test_an_escape_in_a_command_hides_none_of_it(world):
-    command = f"touch {'a' * 200} {'b' * 200} \x1b]0;x; touch hidden \x07"
-    spawn(world, "claude", "one", f"TOOL: Bash {json.dumps({'command': command})} ;; SAY: made", code=None)
-    assert "touch hidden" in printable(world.await_state("one", "blocked")["detail"])
 
 
 @pytest.mark.parametrize("agent", BOTH)

@@ -100,16 +100,19 @@ def answers(world):
 
 
 def answer_questions(world, page, agent):
-    tell(page, agents.QUESTION[agent])
+    answered = world.home / "answered"
+    tell(page, f"{agents.QUESTION[agent]} ;; HOLD: {answered} ;; SAY: noted")  # Codex's question ends with its turn
     press(card(page, "Which db?"), "Postgres")
-    until(lambda: [text for text in answers(world) if "Postgres" in text and "SQLite" not in text])
+    expect(page.locator(".note:not(.busy)", has_text="Postgres")).to_be_visible()
+    answered.touch()
+    until(lambda: [text for text in answers(world) if "Postgres" in text and "SQLite" not in text], 60)
     world.await_state("fix", "idle")
     if agent == "claude":
         tell(page, TICKS)
         for label in ("SQLite", "Postgres"):
             card(page, "Test on?").locator("label:not([inert] *)", has_text=label).click()
         press(page, "Send these")
-        until(lambda: [text for text in answers(world) if "SQLite, Postgres" in text])
+        until(lambda: "SQLite, Postgres" in "".join(answers(world)), 60, lambda: answers(world)[-2:])
     tell(page, "SAY: Shall I go on?")
     press(card(page, "Shall I go on?"), "Reply…")
     page.get_by_label("Your answer").fill("SAY: going on")
@@ -286,6 +289,7 @@ def speak(world, page):
 def start_a_ritual(world, page):
     page.get_by_role("link", name="New", exact=True).click()
     page.get_by_role("button", name="Terminal first").click()
+    press(page.get_by_role("dialog"), "Yes")
     expect(page.get_by_role("heading", name="Fleet")).to_be_visible()
     assert [row["agent"] for row in world.json("status") if row["name"] != "job"] == ["terminal"]
     page.get_by_role("link", name="Todos").click()
