@@ -18,7 +18,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.timing import move_into, once_ms, table
+from benchmarks.timing import move_into, once_ms
 from tess.sessions.store import records
 from tests.support import agents, web
 from tests.support.world import World
@@ -75,7 +75,7 @@ def idle(world, server, seconds):
     def used(pids):
         return sum(sum(psutil.Process(pid).cpu_times()[:4]) for pid in pids if psutil.pid_exists(pid))
 
-    time.sleep(min(seconds, 15))
+    time.sleep(seconds / 2)
     before = used(ours), used(browser)
     time.sleep(seconds)
     return f"tess {(used(ours) - before[0]) / seconds:.1%}, Chromium {(used(browser) - before[1]) / seconds:.1%}"
@@ -115,4 +115,5 @@ if __name__ == "__main__":
     for flag, default in (("--sessions", 100), ("--lines", 5000), ("--runs", 9), ("--seconds", 30)):
         parser.add_argument(flag, type=int, default=default)
     with World() as world, web.chromium(world) as browser:
-        table(("measure", "result"), list(measure(world, browser, parser.parse_args())))
+        for name, result in measure(world, browser, parser.parse_args()):
+            print(f"{name}: {result}", flush=True)
