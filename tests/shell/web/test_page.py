@@ -15,7 +15,11 @@ from tests.support.world import until
 MARKUP = "<img src=x onerror=alert(1)>"
 # Each size has its own agent, so that both are answered without starting each twice.
 ASKS = {"phone": ("claude", "RUN"), "desktop": ("codex", "ESCALATE")}
-TICKS = agents.QUESTION["claude"].replace('"multiSelect":false', '"multiSelect":true').replace("Which db?", "Test on?")
+OPTIONS = [{"label": label, "description": "x"} for label in ("SQLite", "Postgres")]
+FORM = [
+    {"question": words, "header": words[:4], "multiSelect": several, "options": OPTIONS}
+    for words, several in (("Ship on?", False), ("Test on?", True))
+]
 # What a second click at the place of Approve would hit.
 APPROVE_UNDER_A_CLOSING_SHEET = """() => new Promise(done => {
   const sheet = document.querySelector("dialog"), at = document.querySelector(".need .primary").getBoundingClientRect();
@@ -108,7 +112,8 @@ def answer_questions(world, page, agent):
     until(lambda: [text for text in answers(world) if "Postgres" in text and "SQLite" not in text], 60)
     world.await_state("fix", "idle")
     if agent == "claude":
-        tell(page, TICKS)
+        tell(page, f"TOOL: AskUserQuestion {json.dumps({'questions': FORM})}")
+        press(card(page, "Ship on?"), "SQLite")
         for label in ("SQLite", "Postgres"):
             card(page, "Test on?").locator("label:not([inert] *)", has_text=label).click()
         press(page, "Send these")
