@@ -7,7 +7,7 @@ It runs Debian's Chromium at a desktop's size, on loopback. The fleet is termina
 - Smoothness is the time between frames while a list is scrolled from top to end, 120 pixels a frame.
 - The idle share of a core counts `tess serve`, its children and the tmux server; and apart from them, all of Chromium.
 
-    tests/sandbox python -m benchmarks.web [--sessions 100] [--lines 5000] [--runs 9] [--seconds 30]
+    tests/sandbox python -m benchmarks.web [--sessions 100] [--lines 5000] [--runs 9] [--seconds 60]
 """
 
 import argparse
@@ -75,7 +75,7 @@ def idle(world, server, seconds):
     def used(pids):
         return sum(sum(psutil.Process(pid).cpu_times()[:4]) for pid in pids if psutil.pid_exists(pid))
 
-    time.sleep(seconds / 2)
+    time.sleep(seconds / 4)
     before = used(ours), used(browser)
     time.sleep(seconds)
     return f"tess {(used(ours) - before[0]) / seconds:.1%}, Chromium {(used(browser) - before[1]) / seconds:.1%}"
@@ -112,7 +112,7 @@ def measure(world, browser, wanted):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    for flag, default in (("--sessions", 100), ("--lines", 5000), ("--runs", 9), ("--seconds", 30)):
+    for flag, default in (("--sessions", 100), ("--lines", 5000), ("--runs", 9), ("--seconds", 60)):
         parser.add_argument(flag, type=int, default=default)
     with World() as world, web.chromium(world) as browser:
         for name, result in measure(world, browser, parser.parse_args()):

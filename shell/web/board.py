@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import cycle
 
 from ...base import settings
 from ...base.errors import TessError, explain
@@ -13,6 +14,7 @@ from ...sessions import store
 from ...sessions.fleet import snapshot
 from ...sessions.fleet.events import Feed
 from ...sessions.row import Row
+from ...sessions.state import State
 from ...sessions.worktrees import changes
 from .views import cards
 from .views.cards import Card
@@ -22,7 +24,8 @@ QUICK_SECONDS = 0.1  # between looks just after that, as a screen trails its age
 QUICK_FOR_SECONDS = 0.7
 USUAL_SECONDS = 1
 HOSTS_SECONDS = 5
-CHANGES_SECONDS = 10
+CHANGES_SECONDS = 10  # between counts of a working session's changed lines
+RESTING_ROUNDS = 6  # the others' are counted in one of this many; the end of a turn has its own count
 
 
 class Board:
@@ -79,6 +82,7 @@ class Board:
     def _follow(self) -> None:
         while self._watched.wait() and not self.closed:
             feed, version, looked, measured = Feed(), None, -float("inf"), -float("inf")
+            rounds = cycle(range(RESTING_ROUNDS))
             while self._watched.is_set() and not self.closed:
                 now = time.monotonic()
                 try:
@@ -90,8 +94,9 @@ class Board:
                         looked = now
                         self._publish([*feed.rows, *self._remote])
                     if now - measured > CHANGES_SECONDS:
-                        measured = now
-                        changes.refresh_later(row.dir for row in feed.rows if row.dir)
+                        measured, everyone = now, next(rounds) == 0
+                        due = (row for row in feed.rows if everyone or row.state is State.WORKING)
+                        changes.refresh_later(row.dir for row in due if row.dir)
                 except Exception as error:
                     self.trouble = str(explain(error))
                     self.ring()
