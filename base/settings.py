@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from . import per_command
@@ -32,12 +33,18 @@ def config_dir() -> Path:
     return Path.home() / ".config/tess"
 
 
+@cache
+def _config_file(_home: str | None) -> Path:
+    """Making the path costs more than reading a setting."""
+    return config_dir() / "config"
+
+
 def get(key: str, default: str = "") -> str:
     """The value of `TESS_<key>`."""
     name = PREFIX + key
     if (value := os.environ.get(name)) and f"{name}={value}" in os.environ.get(DEFAULTED, "").split("\n"):
         value = None
-    stored = assignments(config_dir() / "config").get(name)
+    stored = assignments(_config_file(os.environ.get("HOME"))).get(name)
     return (stored if value is None else value) or default
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
@@ -143,6 +144,23 @@ def find(name: str) -> Feature | None:
     if found := [tree for tree in _on_disk(known.name if known else name) if tree.path not in recorded]:
         return save(name, found)
     return known
+
+
+def everything() -> list[Feature]:
+    """As `find` gives each. One whose folder holds just what is recorded needs no closer look."""
+    root, found = paths.worktree_root().resolve(), []
+    for name in names():
+        known = stored(name)
+        found.append(known if known and _is_as_recorded(known, f"{root}/{name}") else find(name))
+    return list(filter(None, found))
+
+
+def _is_as_recorded(known: Feature, folder: str) -> bool:
+    recorded = {str(tree.path) for tree in known.worktrees}
+    with suppress(OSError), os.scandir(folder) as entries:
+        if all(entry.path in recorded or not entry.is_dir() for entry in entries):
+            return all(tree.present for tree in known.worktrees)
+    return False
 
 
 def holding(path: Path) -> Feature | None:

@@ -1,12 +1,16 @@
 """Looking over all features: what they are, which are stale, and which branches are finished with."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from ...base.errors import TessError
 from ..store import records
-from ..system.git import layout, refs, work
+from ..system.git import layout, refs
+from ..system.git.layout import Checkout
+from ..system.git.status_cache import Statuses
 from . import diff
 from . import feature as features
 from .feature import Feature, Worktree
@@ -33,17 +37,13 @@ class Inspected:
     trouble: str = ""
 
 
-def everything() -> list[Feature]:
-    return list(filter(None, map(features.find, features.names())))
-
-
 def listing() -> list[Listed]:
     sessions: dict[str, list[str]] = {}
     for record in records.open_sessions():
         sessions.setdefault(record.feature.lower(), []).append(record.name)
     return [
         Listed(each.name, str(each.dir), [tree.repo for tree in each.worktrees], sessions.get(each.name.lower(), []))
-        for each in everything()
+        for each in features.everything()
     ]
 
 
@@ -53,25 +53,62 @@ def inspect(chosen: list[Feature]) -> list[Inspected]:
         own = {record.feature for record in records.open_sessions()}
         chosen = [feature for feature in chosen if feature.name in own]
     pairs = [(feature.name, tree) for feature in chosen for tree in feature.worktrees]
-    branches = {source: _branches(source) for source in {tree.source for _, tree in pairs}}
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda pair: _inspect(pair[0], pair[1], branches[pair[1].source]), pairs))
+    by_source: dict[Path, list[Worktree]] = {}
+    for _, tree in pairs:
+        by_source.setdefault(tree.source, []).append(tree)
+    sources = {source: found for source in by_source if (found := layout.at(source))}
+    statuses = Statuses({found.common for found in sources.values()})
+    repos = {source: _Repository(found, by_source[source], statuses) for source, found in sources.items()}
+
+    def row(name: str, tree: Worktree) -> Inspected:
+        known = Inspected(name, tree.repo, str(tree.path), tree.branch, tree.port, trouble="missing")
+        try:
+            return repos[tree.source].inspect(tree, known) if tree.source in repos else known
+        except TessError as error:
+            return replace(known, trouble=str(error))
+
+    rows = [row(*pair) for pair in pairs]
+    statuses.save()
+    return rows
 
 
-def _branches(source: Path) -> refs.Branches | None:
-    return refs.branches(source) if layout.at(source) else None
+class _Repository:
+    """Its worktrees, looked at together so that git runs a few times for all, and then only for those that changed."""
 
+    def __init__(self, source: Checkout, trees: list[Worktree], statuses: Statuses) -> None:
+        self._source, self._branches = source, refs.branches(source.top)
+        self._checkouts = {tree: found for tree in trees if (found := layout.at(tree.path))}
+        self._heads = {tree: self._head(checkout) for tree, checkout in self._checkouts.items()}
+        self._tips = cache(lambda base: self._branches.base_or_default(base).tips)
+        self._known = {tree: statuses.known(self._checkouts[tree], head) for tree, (_, head) in self._heads.items()}
+        with ThreadPoolExecutor() as pool:
+            self._read = {
+                tree: pool.submit(statuses.read, self._checkouts[tree], head)
+                for tree, (_, head) in self._heads.items()
+                if not self._known[tree]
+            }
 
-def _inspect(name: str, tree: Worktree, branches: refs.Branches | None) -> Inspected:
-    checkout, known = layout.at(tree.path), (name, tree.repo, str(tree.path))
-    if not checkout or not branches:
-        return Inspected(*known, tree.branch, tree.port, trouble="missing")
-    try:
-        tips = branches.base_or_default(tree.base).tips
-        ahead, behind = refs.count(tree.path, "HEAD", *tips), max(refs.count(tree.path, tip, "HEAD") for tip in tips)
-        dirt = len(diff.leftovers(work.status(tree.path)).paths)
-    except TessError as error:
-        return Inspected(*known, tree.branch, tree.port, trouble=str(error))
-    branch = refs.current(tree.path)
-    trouble = f"in a {checkout.unfinished}" if checkout.unfinished else "" if branch else "detached"
-    return Inspected(*known, branch, tree.port, ahead, behind, dirt, trouble)
+    def inspect(self, tree: Worktree, known: Inspected) -> Inspected:
+        if tree not in self._checkouts:
+            return known
+        (branch, head), tips = self._heads[tree], self._tips(tree.base)
+        count = self._counts if head and self._counts else partial(refs.count, tree.path)
+        ahead, behind = count(head or "HEAD", *tips), max(count(tip, head or "HEAD") for tip in tips)
+        dirt = len(diff.leftovers(self._known[tree] or self._read[tree].result()).paths)
+        unfinished = self._checkouts[tree].unfinished
+        trouble = f"in a {unfinished}" if unfinished else "" if branch else "detached"
+        return replace(known, branch=branch, ahead=ahead, behind=behind, uncommitted=dirt, trouble=trouble)
+
+    def _head(self, checkout: Checkout) -> tuple[str, str]:
+        """Its branch and commit. Where only git can tell them, the commit is left empty."""
+        if checkout.common == self._source.common and (branch := checkout.named_branch) in self._branches.local:
+            return branch, self._branches.local[branch]
+        return refs.current(checkout.top), ""
+
+    @cached_property
+    def _counts(self) -> refs.Counts | None:
+        """None if one worktree's trouble would spoil it for all."""
+        with suppress(TessError):
+            tips = (tip for tree in self._heads for tip in self._tips(tree.base))
+            return refs.Counts(self._source.top, [*tips, *(head for _, head in self._heads.values() if head)])
+        return None

@@ -15,7 +15,6 @@ from . import locking, repos
 from .feature import Feature, Worktree
 from .kept_work import archive, archive_index, manifest, schedule, tidy, unmerged
 from .kept_work.archive_index import Kept
-from .listing import everything
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Branch:
 
 def prune(user: User, dry_run: bool) -> list[str]:
     """Set aside the features whose worktrees were all deleted by hand. git's own prune would drop what was staged."""
-    stale = [feature for feature in (*everything(), *_unrecorded()) if _is_stale(feature)]
+    stale = [feature for feature in (*features.everything(), *_unrecorded()) if _is_stale(feature)]
     for feature in [] if dry_run else stale:
         with locking.exclusive(user, feature.name) as entry:
             if _is_stale(feature):
@@ -94,7 +93,7 @@ def delete(branch: Branch) -> None:
 
 
 def _trees_of(source: Path) -> list[Worktree]:
-    return [tree for feature in everything() for tree in feature.worktrees if tree.source == source]
+    return [tree for feature in features.everything() for tree in feature.worktrees if tree.source == source]
 
 
 def _is_stale(feature: Feature) -> bool:

@@ -103,9 +103,9 @@ def ls(user: User) -> "Result[list[Listed]]":
 def wt(
     user: User, session: Annotated[str, Arg("only this feature", "session", label="NAME")] = ""
 ) -> "Result[list[Inspected]]":
-    from ....sessions.worktrees import listing
+    from ....sessions.worktrees import feature, listing
 
-    found = listing.inspect([_feature(session)] if session else listing.everything())
+    found = listing.inspect([_feature(session)] if session else feature.everything())
     rows = [
         (
             Span(each.feature, "bold"),

@@ -1,6 +1,7 @@
 """Where a checkout keeps its git data, read from the files that gitrepository-layout(5) describes. No git runs."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +34,14 @@ class Checkout(NamedTuple):
     @property
     def unfinished(self) -> str:
         """The operation that is in progress, such as "rebase"."""
-        return next((name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists()), "")
+        return next((name for file, name in _UNFINISHED.items() if os.path.exists(f"{self.git_dir}/{file}")), "")
+
+    @property
+    def named_branch(self) -> str:
+        """What the file HEAD names. With reftable that is a stand-in, which no branch is called."""
+        with suppress(OSError), open(f"{self.git_dir}/HEAD", "rb") as head:
+            return os.fsdecode(head.read()).strip().partition("ref: refs/heads/")[2]
+        return ""
 
     @property
     def rebasing(self) -> str:
@@ -46,10 +54,10 @@ class Checkout(NamedTuple):
 def at(folder: Path) -> Checkout | None:
     """The checkout or bare repository whose top is this very folder."""
     git_dir = git_dir_of(folder) or folder
-    if not (git_dir / "HEAD").is_file():
+    if not os.path.isfile(f"{git_dir}/HEAD"):
         return None
-    common = _followed(git_dir / "commondir") or git_dir
-    return Checkout(folder, git_dir, common) if (common / "objects").is_dir() else None
+    common = _followed(f"{git_dir}/commondir") or git_dir
+    return Checkout(folder, git_dir, common) if os.path.isdir(f"{common}/objects") else None
 
 
 def around(path: Path) -> Checkout | None:
@@ -72,8 +80,8 @@ def worktrees_of(folder: Path) -> list[Checkout]:
 
 def git_dir_of(folder: Path) -> Path | None:
     """Where the folder's `.git` leads, whether or not that still exists."""
-    marker = folder / ".git"
-    return marker.resolve() if os.path.isdir(marker) else _followed(marker, "gitdir: ")
+    marker = os.path.join(folder, ".git")
+    return Path(os.path.realpath(marker)) if os.path.isdir(marker) else _followed(marker, "gitdir: ")
 
 
 def linked_checkouts(common: Path) -> list[Checkout]:
@@ -95,9 +103,13 @@ def submodule_git_dirs(git_dir: Path) -> list[Path]:
     return found
 
 
-def _followed(file: Path, prefix: str = "") -> Path | None:
+def _followed(file: str | Path, prefix: str = "") -> Path | None:
+    """A listing comes here for every worktree, and pathlib would take most of its time."""
     try:
-        target = os.fsdecode(file.read_bytes()).rstrip("\r\n")
+        with open(file, "rb", buffering=0) as link:
+            target = os.fsdecode(link.read()).rstrip("\r\n")
     except OSError:
         return None
-    return (file.parent / target.removeprefix(prefix)).resolve() if target and target.startswith(prefix) else None
+    if not (target and target.startswith(prefix)):
+        return None
+    return Path(os.path.realpath(os.path.join(os.path.dirname(file), target.removeprefix(prefix))))

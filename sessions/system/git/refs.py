@@ -1,7 +1,8 @@
 """Branches: which one is the base, where one is checked out, and whether it has been merged."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -175,6 +176,25 @@ def newest(repo: Path, base: Base) -> str:
 
 def count(repo: Path, tip: str, *without: str) -> int:
     return int(git(repo, "rev-list", "--count", tip, "--not", *without, "--"))
+
+
+class Counts:
+    """`count` for any of these commits, from one walk of their history."""
+
+    def __init__(self, repo: Path, commits: Iterable[str]) -> None:
+        self._bits = {commit: 1 << number for number, commit in enumerate(set(commits))}
+        common = attempt(repo, "merge-base", "--octopus", *self._bits).out.split()
+        reached = defaultdict(int, self._bits)
+        walk = git(repo, "rev-list", "--topo-order", "--parents", *self._bits, "--not", *common, "--")
+        self._sizes: Counter[int] = Counter()  # how many commits are reached from exactly this set of them
+        for commit, *parents in map(str.split, walk.splitlines()):
+            self._sizes[reached[commit]] += 1
+            for parent in parents:
+                reached[parent] |= reached[commit]
+
+    def __call__(self, tip: str, *without: str) -> int:
+        wanted, unwanted = self._bits[tip], sum({self._bits[commit] for commit in without})
+        return sum(size for bits, size in self._sizes.items() if bits & wanted and not bits & unwanted)
 
 
 def merge_tree(repo: Path, ours: str, theirs: str, env: Mapping[str, str] | None = None) -> tuple[str, list[str]]:
