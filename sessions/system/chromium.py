@@ -17,7 +17,7 @@ from ...base.errors import TessError
 from ...base.text import shorten
 
 if TYPE_CHECKING:
-    from playwright.async_api import BrowserContext
+    from playwright.async_api import BrowserContext, Playwright
 
 START_SECONDS = 45
 _PROGRAMS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser")
@@ -56,13 +56,13 @@ def find() -> str:
 async def launch(folder: Path, proxy_port: int) -> AsyncIterator["BrowserContext"]:
     """With no window, a new profile in `folder`, and no way to the network but a SOCKS proxy on this machine."""
     program = find()
-    from playwright.async_api import Error, async_playwright
+    from playwright.async_api import Error
 
     is_snap = "chromium" in os.path.basename(program) and _of_snap().is_dir()
     home = _of_snap() if is_snap else files.private(folder)
     with tempfile.TemporaryDirectory(prefix=_prefix(folder), dir=home, ignore_cleanup_errors=True) as profile:
         files.write_text(Path(profile, "Default/Preferences"), json.dumps(_PREFERENCES))
-        async with async_playwright() as playwright:
+        async with _driver() as playwright:
             try:
                 context = await playwright.chromium.launch_persistent_context(
                     profile,
@@ -92,6 +92,21 @@ def remove_profiles(folder: Path) -> None:
     for home in (folder, _of_snap()):
         for profile in home.glob(f"{_prefix(folder)}*"):
             shutil.rmtree(profile, ignore_errors=True)
+
+
+@asynccontextmanager
+async def _driver() -> AsyncIterator["Playwright"]:
+    from playwright.async_api import async_playwright
+
+    try:
+        playwright = await async_playwright().start()
+    except Exception:  # a bare one, when its Node.js lacks a library, say
+        why = f"{shlex.quote(sys.executable)} -m playwright --version"
+        raise TessError(f"Playwright did not start; run {why} to see why") from None
+    try:
+        yield playwright
+    finally:
+        await playwright.stop()
 
 
 def _prefix(folder: Path) -> str:
