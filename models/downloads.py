@@ -77,7 +77,7 @@ def files(repo: str) -> list[str]:
 def making(file: Path) -> Iterator[Path]:
     """Yield a path to write a converted model to. It takes the file's name if the block ends well."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{os.getpid()}.{file.name}")
+    draft = file.with_name(f".{os.urandom(4).hex()}.{file.name}")  # two threads may make the same file
     try:
         yield draft
         draft.replace(file)

@@ -139,3 +139,12 @@ def test_a_conversion_that_fails_leaves_nothing(world):
 def test_a_file_name_cannot_leave_the_model_folder():
     with pytest.raises(TessError, match="not the name of a model file"):
         downloads.location("acme/tiny", "../../config")
+
+
+def test_one_process_can_make_a_file_twice_at_once(world):
+    """As the prompt does, when a sentence comes while the parser is warming up."""
+    file = world.home / "made.onnx"
+    with downloads.making(file) as first, downloads.making(file) as second:
+        first.write_text("whole")
+        second.write_text("whole")
+    assert [each.read_text() for each in world.home.glob("*made.onnx")] == ["whole"]
