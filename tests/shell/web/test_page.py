@@ -171,7 +171,7 @@ def review_and_ship(world, page, row, size):
     page.reload()
     press(page, "Send 2 comments")
     press(page, "Send as one message")
-    [message] = until(lambda: agents.heard(world, "Too short"))
+    [message] = until(lambda: agents.heard(world, "Too short"), 60, lambda: world.tess("status").stdout)
     assert "README.md:1 (a line that you removed)\n> # app\nKeep the title" in message
     assert "src/cache.py:3\n> ttl_3 = 3\nToo short" in message
     expect(page.locator(".comment")).to_have_count(0)
