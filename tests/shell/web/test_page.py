@@ -143,7 +143,7 @@ def answer_with_a_key(world, page, row, asking):
 
 def interrupt_and_undo(world, page, row, asking):
     wrong = Path(row["dir"]) / "wrong"
-    tell(page, f"{asking}: touch wrong ;; HOLD: {world.home / 'never'} ;; SAY: never")
+    tell(page, f"{asking}: touch wrong ;; HOLD: {world.home / 'undone'} ;; SAY: late")
     press(card(page, "touch wrong"), "Approve")
     until(wrong.exists)
     press(page.get_by_role("main"), "Interrupt")
@@ -152,6 +152,7 @@ def interrupt_and_undo(world, page, row, asking):
     assert wrong.exists()
     press(page.get_by_role("dialog"), "Yes")
     until(lambda: not wrong.exists())
+    (world.home / "undone").touch()  # the mock takes up its script again at the next message
     expect(page.locator(".note.busy")).to_have_count(0)
     page.keyboard.press("Escape")
 
