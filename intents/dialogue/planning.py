@@ -59,9 +59,21 @@ def _redirected(drafts: Sequence[Draft]) -> list[Draft]:
         if stop and bare and draft.step.verb == "tell" and draft.session == stop.session and "text" in draft.step.slots:
             sure = draft.sure and stop.sure and stop.step.verb == "interrupt"
             joined[-1] = Draft(draft.step._replace(verb="interrupt"), sure)
+        elif stop and _goes_on(draft, stop):
+            both = stop.step._replace(slots={**stop.step.slots, **draft.step.slots})
+            joined[-1] = Draft(both, stop.sure and draft.sure)
         elif not (stop and _is_part_of(draft, stop)):
             joined.append(draft)
     return joined
+
+
+def _goes_on(draft: Draft, before: Draft) -> bool:
+    """The same verb for the same session, with further options."""
+    first, second = before.step.slots, draft.step.slots
+    same = draft.step.verb == before.step.verb and bool(draft.session) and not (draft.gap or before.gap)
+    options = first.keys() ^ second.keys()
+    agree = all(first[name] == second[name] for name in first.keys() & second.keys())
+    return same and agree and draft.session == before.session and not options & {"text", "dry_run"}
 
 
 def _is_part_of(draft: Draft, before: Draft) -> bool:

@@ -78,6 +78,9 @@ def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
     blocked = bool(row and row.state is State.BLOCKED)
     if row and blocked and reason and clause.verb in (NONE, TASK) and "?" not in text:
         return Clause("deny", (row.name,), {"text": reason}, UNSURE, said=text)
+    to_it = clause.verb == "tell" and all(words_of(each) in replies.forms("pronouns") for each in clause.mentions)
+    if row and blocked and reason and to_it and "text" in clause.slots and not clause.unused:  # "no, tell it to…"
+        return replace(clause, verb="deny", mentions=(row.name,), slots={"text": clause.slots["text"]})
     if clause.verb != "deny" or clause.mentions or "text" not in clause.slots or replies.read(text).kind is not Kind.NO:
         return None
     if row and not blocked:

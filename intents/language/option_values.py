@@ -16,13 +16,13 @@ def value(option: str, words: str) -> str | float | None:
     """None when the words give no value."""
     if option == "budget":
         return numbers.dollars(words)
+    if option in ("base", "into", "task", "device", "host", "repo"):
+        words = re.sub(r"(?i)^(the|my|our) ", "", words)
     if option in AS_WRITTEN:
         spelt = re.sub(rf" ({'|'.join(_MARKS)}) ", lambda mark: _MARKS[mark[1]], words)
         return "-".join(spelt.lstrip("@").split()) or None
     if vocabulary.has(option):
         return _known(option, words) or hyphenated(" ".join(numbers.with_digits(words.lower().split())))
-    if option in ("task", "device", "host"):
-        words = re.sub(r"(?i)^(the|my|our) ", "", words)
     return hyphenated(words if option == "repo" else words.lower())
 
 

@@ -58,9 +58,17 @@ def _drafts(
     first, *more = clause.mentions or ("",)
     for mention in (first, *(each for each in more if words_of(each) not in replies.forms("echoes"))):
         found = _named(mention, verb, there) if mention else _implied(clause, verb, earlier, later, there)
+        if mention and not (found.names or found.candidates or more) and _is_remark(mention, clause, there):
+            found = Resolution((str(there.last),), sure=False)
         aimed = aim(draft, sets.narrowed(found, clause.spared, verb, there), mention, context)
         drafts += [each for each in aimed if each not in drafts]
     return drafts
+
+
+def _is_remark(mention: str, clause: Clause, context: Context) -> bool:
+    """In "the contrast is awful, ask it to fix that", what looked like a session is none, and "it" is the last one."""
+    after = clause.said.partition(mention)[2].replace(str(clause.slots.get("text", "")), "")
+    return bool(context.row(context.last)) and "it" in words_of(after) and not closed.spelled(mention, context)
 
 
 def _is_order(draft: Draft) -> bool:

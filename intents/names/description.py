@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...sessions.row import Row
+from ...sessions.state import State
 from ..language import phonetics, vocabulary
 from ..language.numbers import HEARD_NUMBERS, with_digits
 
@@ -40,10 +41,15 @@ def describe(words: Sequence[str], fleet: Sequence[Row]) -> Description:
             found[section].add(meaning)
         elif phrase[0] in agents:
             found["agent"].add(phrase[0])
+        elif agent := next((each for each in agents if each and phrase[0] in (f"{each}s", f"{each}es")), ""):
+            found["agent"].add(agent)
+            found["mention"].add("several")
         else:
             topic += phrase
         if section != "mention":
             content += phrase
+    if "not" in found["mention"]:
+        found["state"], found["agent"] = _others(found["state"], {*State}), _others(found["agent"], agents)
     return Description(
         tuple(_spellings(words)),
         tuple(with_digits(topic)),
@@ -52,11 +58,17 @@ def describe(words: Sequence[str], fleet: Sequence[Row]) -> Description:
     )
 
 
+def _others(named: set[str], every: set[str]) -> set[str]:
+    return (every - named or {""}) if named else named
+
+
 def _uncounted(words: Sequence[str]) -> Sequence[str]:
-    """In `the two claude ones` the number is no part of a name. The question that follows names each of them."""
-    plural = bool(words) and _fixed().get(words[-1], ("", ""))[1] == "several"
-    counts = len(words) > 2 and words[0] in (*DETERMINERS, "all", "those") and with_digits(words[1:2])[0] in COUNTS
-    return [words[0], *words[2:]] if plural and counts else words
+    """In `the two claude ones` and `all three` the number is no part of a name. The question names each session."""
+    counts = len(words) > 1 and words[0] in (*DETERMINERS, "all", "those") and with_digits(words[1:2])[0] in COUNTS
+    if counts and (not words[2:] or all(section for _, section, _ in _phrases(words[2:]))):
+        return [words[0], *words[2:], "ones"]
+    plural = counts and _fixed().get(words[-1], ("", ""))[1] == "several"
+    return [words[0], *words[2:]] if plural else words
 
 
 def split_exception(words: list[str]) -> tuple[list[str], list[str]]:
@@ -91,7 +103,7 @@ def _phrases(words: Sequence[str]) -> Iterator[tuple[Sequence[str], str, str]]:
 
 def _spellings(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """`worker one` may be worker-1, and `the worker one` may not."""
-    carriers = [_fixed().get(word, ("", ""))[1] in ("filler", "last") for word in words]
+    carriers = [_fixed().get(word, ("", ""))[1] in ("filler", "last", "any") for word in words]
     leading = [*carriers, False].index(False)
     described = bool(words) and words[0] in DETERMINERS and words[-1] == "one"
     ends = [len(words)] * (not described) + [len(words) - 1] * any(carriers[-1:])

@@ -72,7 +72,8 @@ class _Resolver:
         if exception:
             return self._all_but(group, exception)
         if said.topic:
-            return self._by_topic(said, bare)
+            found = self._by_topic(said, bare)
+            return replace(found, sure=False) if "not" in said.cues else found  # "the one that is not billing"
         if said.states or said.agents:
             return self._by_kind(said)
         return self._by_cue(said.cues)
@@ -126,7 +127,7 @@ class _Resolver:
         namesakes = [row for row in self.fleet if set(said.content) <= set(phonetics.parts(row.name))]
         if not rows:
             return _only(namesakes, sure=False)
-        if said.cues & {"all", "several", "both"}:
+        if said.cues & {"all", "several", "both", "any"}:
             return Resolution(tuple(row.name for row in rows), sure=len(rows) == 1)
         return self._one_of(rows, sure=all(row in rows for row in namesakes))
 

@@ -14,6 +14,7 @@ from ..table.slots import Slot
 from .tagger import tags
 
 UNSURE = SURE / 2
+BARE_SPAWN = 9  # words
 
 
 def filled(clause: Clause) -> Clause:
@@ -40,7 +41,11 @@ def filled(clause: Clause) -> Clause:
             unused.append(words)
         else:
             slots[slot.name] = value
-    if _holds_a_flag(verb, slots) or (slots.get("agent") == "terminal" and "text" in slots):
+    if (
+        _holds_a_flag(verb, slots)
+        or _lost_its_task(clause, slots)
+        or (slots.get("agent") == "terminal" and "text" in slots)
+    ):
         sure = min(sure, UNSURE)
     host = str(option_values.value("host", clause.host) or "") if clause.host else None
     return replace(
@@ -56,6 +61,12 @@ def _looked_up(verb: Verb, label: str, words: Any) -> Any:
 def _lack(verb: Verb, labels: list[str]) -> str:
     what = listed([label.lstrip("+").replace("_", " ") for label in labels], "or")
     return f'tess cannot do that: {verb.command} has no "{what}". See tess help {verb.command}.' if labels else ""
+
+
+def _lost_its_task(clause: Clause, slots: dict[str, Any]) -> bool:
+    """A session with no task takes few words to ask for."""
+    bare = clause.verb == "spawn" and not slots.keys() & {"text", "file", "issue", "pr"}
+    return bare and len(clause.said.split()) > BARE_SPAWN
 
 
 def _holds_a_flag(verb: Verb, slots: dict[str, Any]) -> bool:

@@ -21,6 +21,7 @@ VERB_WEIGHT = 0.4  # the words of a clause are not independent witnesses to its 
 CUT_COST = 1.0  # in doubt, an `and` goes on with the same clause
 TEXT_WEIGHT = 0.15  # of a word inside a text, in the vote on its clause's verb and flags
 STRAY = 0.75
+LISTED = (SESSION, TEXT, "agent", "reviewer", "repo", "rights", "ids")  # roles that may have several stretches
 TEXT_BONUS = 0.5  # in doubt, a word belongs to the text beside it
 UNSURE = 0.5
 
@@ -124,7 +125,8 @@ class _Reader:
         raised = dict(zip(self.labels.flags, np.average(flags, axis=0, weights=weights), strict=True))
         raised = {flag: chance for flag, chance in raised.items() if flag in allowed}
         spans: dict[str, list[str]] = {}
-        for role, first, last in self._likely(list(self._spans(words, chosen, roles)), words, pooled):
+        every = list(self._spans(words, chosen, roles))
+        for role, first, last in self._likely(every, words, pooled):
             cut = whole if role == TEXT else _unquoted
             spans.setdefault(role, []).append(cut(self.text, first.start, last.end))
         mentions, spared, unused = (tuple(spans.pop(role, ())) for role in (SESSION, SPARED, UNUSED))
@@ -132,7 +134,7 @@ class _Reader:
         slots |= {flag: True for flag in sorted(raised, key=lambda flag: -raised[flag]) if raised[flag] > 0.5}
         doubts = [self.cuts_sure, votes.max()]
         doubts += [max(chance, 1 - chance) for chance in raised.values()]
-        doubts += [UNSURE for said in spans.values() if len(said) > 1]
+        doubts += [UNSURE for role in spans if sum(span[0] == role for span in every) > 1]
         host, trailing = slots.pop(HOST, None), slots.pop(TRAILING, False)
         said = self.text[words[0].start : words[-1].end]
         sure, aside = (
@@ -184,7 +186,8 @@ class _Reader:
             for role, a, b in spans
         }
         best = {span[0]: chances[span] for span in sorted(spans, key=chances.__getitem__)}
-        return [span for span in spans if span[0] in (SPARED, UNUSED) or chances[span] >= min(best[span[0]], STRAY)]
+        least = {role: min(chance, STRAY) if role in LISTED else chance for role, chance in best.items()}
+        return [span for span in spans if span[0] in (SPARED, UNUSED) or chances[span] >= least[span[0]]]
 
     def _role_confidence(self, words: Sequence[Word], chosen: Sequence[str], pooled: Floats) -> float:
         """How sure the least sure word is of its role. Punctuation and an "um" may go either way."""

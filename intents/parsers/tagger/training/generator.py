@@ -84,7 +84,7 @@ class Generator:
     def _single(self) -> list[Piece]:
         book, verb = self.book, self._verb()
         polite = book.chance(0.16) and verb in book.sections
-        if tags.is_command(verb) and book.chance(0.07) and (pieces := self._with_it(verb)):
+        if tags.is_command(verb) and book.chance(0.15) and (pieces := self._with_it(verb)):
             return pieces
         start, *pieces = book.clause(verb, plain=polite)
         if verb == NONE and book.chance(0.3):
@@ -94,10 +94,13 @@ class Generator:
         return [start, Piece(book.draw("request") + " " if polite else ""), *pieces]
 
     def _with_it(self, verb: str) -> list[Piece]:
-        """The session comes first, and the command calls it `it`."""
+        """The command calls its session `it`. What comes first names that session, or only remarks on its work."""
         start, *pieces = self.book.clause(verb, plain=True)
         if [piece.role for piece in pieces].count(SESSION) != 1 or any(p.role == tags.SPARED for p in pieces):
             return []
+        if self.book.chance(0.62):
+            remark = self.book.draw("observation") + self.random.choice((", ", ", ", ". ", ", so ", " - ", " "))
+            return [start, Piece(remark), *(replace(p, text="it") if p.role == SESSION else p for p in pieces)]
         pieces = [Piece("it") if piece.role == SESSION else piece for piece in pieces]
         return [start, *self.book.listed("with_it"), Piece(" "), *pieces]
 
