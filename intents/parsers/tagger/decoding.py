@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ....base.words import Word
 from ...language.vocabulary import meanings, phrases
-from ...plan.clause import Clause
+from ...plan.clause import TASK, Clause
 from .hints import Hint
-from .tags import CARRIER, HOST, MORE_SESSION, SESSION, SPARED, TEXT, TRAILING, UNUSED, Tags
+from .tags import CARRIER, HOST, MORE_SESSION, SESSION, SPARED, TEXT, TRAILING, UNUSED, Tags, is_command
 
 Floats = NDArray[np.floating[Any]]
 Span = tuple[str, Word, Word]  # a role, with its first and last word
@@ -114,7 +114,7 @@ class _Reader:
     ) -> Reading:
         names = self.labels.roles
         weights = 1 - (1 - TEXT_WEIGHT) * roles[:, names.index(TEXT)]
-        votes = np.average(verbs, axis=0, weights=weights)
+        votes = self._with_refusals_as_one(np.average(verbs, axis=0, weights=weights))
         rivals = tuple(self.labels.verbs[at] for at in np.argsort(-votes)[:6])
         allowed = self.labels.allowed(rivals[0])
         roles = roles * [name in allowed for name in names]
@@ -143,6 +143,13 @@ class _Reader:
         )
         clause = Clause(rivals[0], mentions, slots, sure, host, said, spared, unused, trailing=trailing)
         return Reading(clause, words, chosen, rivals, aside)
+
+    def _with_refusals_as_one(self, votes: Floats) -> Floats:
+        """Talk, a question and a thing that tess cannot do all change nothing, so they do not split their vote."""
+        idle = np.array([not is_command(verb) and verb != TASK for verb in self.labels.verbs])
+        pooled = votes.copy()
+        pooled[(votes * idle).argmax()] = votes[idle].sum()
+        return pooled
 
     def _alike(self, pooled: Floats) -> Floats:
         """With a word's chance of being text counting for its being a carrier, and the other way round."""
