@@ -3,6 +3,7 @@
 import tomllib
 from enum import Enum
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from ....base.words import words_of
@@ -25,7 +26,12 @@ class Wish(Enum):
 @cache
 def _forms() -> dict[replies.Words, Wish]:
     lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    return {words_of(form): wish for wish in Wish for form in lists[wish.value]}
+    return {
+        heard: wish
+        for wish in Wish
+        for form in lists[wish.value]
+        for heard in product(*([word, *lists["sounds_like"].get(word, ())] for word in words_of(form)))
+    }
 
 
 def read(text: str) -> Wish | None:

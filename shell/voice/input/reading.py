@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable
 
 from ....base.words import words_of
+from ....intents.dialogue.dialogue import REPLY
 from ....intents.language import replies
+from ....intents.language.aloud import playback
 from ....intents.plan.plan import Outcome, Plan
 from ....intents.table import Risk, Trait
 from ....intents.table.step import only_reads, target
@@ -62,13 +64,18 @@ class Reading:
 
     @property
     def understood(self) -> bool:
-        return self.refuses or bool(self.steps and self.plan.sure and not self.plan.unused)
+        return self.refuses or self._steers or bool(self.steps and self.plan.sure and not self.plan.unused)
+
+    @property
+    def _steers(self) -> bool:
+        """It only steers what tess reads out. "Go on" may be a yes instead."""
+        return self.plan.by == REPLY and bool(playback.read(self.text)) and not (self.steps or self.approves)
 
     @property
     def merit(self) -> float:
         """Making sense never turns a sound into a yes."""
         if self.approves and self.plan.agreed:
             return 0
-        if self.understood and (self.steps or self.plan.by == "reply"):
+        if self.understood and (self.steps or self.plan.by == REPLY):
             return UNDERSTOOD
         return GUESSED if self.steps else INCOMPLETE if self.plan.drafts and not self._idle else 0

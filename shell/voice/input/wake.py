@@ -16,6 +16,7 @@ _TESS = rf"{_GREETING}t[ea]ss?e?{_END}"
 _NEARLY = rf"{_GREETING}(?:tests?|tess\w+|text|[djpcb]h?ess|task){_END}"
 _SOMEBODY = rf"{_GREETING}(?:jess\w*|jes|tessa|tessie|bess){_END}"
 _MISTAKABLE = rf"{_GREETING}tests?{_END}"
+_RUN_TOGETHER = rf"{_GREETING}test (?:t[^h]|d)"  # without a pause, "Tess tell" sounds the same as "test tell"
 
 
 class Call(Enum):
@@ -34,6 +35,8 @@ class Opening(NamedTuple):
     chance: float
     somebody: bool
     """It is certain of another name."""
+    run_together: bool
+    """It starts with a "test" whose last sound may belong to the next word."""
 
 
 def opening(heard: Transcript) -> Opening:
@@ -42,7 +45,8 @@ def opening(heard: Transcript) -> Opening:
     # Whisper gives one text only, so what it doubts of a rival is all that it says for "tess".
     chance = 0 if heard.faulty else max([*ours, *((1 - each) * SHARE_OF_DOUBT for each in rival)], default=0)
     somebody = any(each >= CERTAIN for each in _chance(heard, _SOMEBODY))
-    return Opening(bool(_name(heard, _TESS)), bool(ours or rival), chance, somebody)
+    run_together = bool(re.match(_RUN_TOGETHER, heard.text))
+    return Opening(bool(_name(heard, _TESS)), bool(ours or rival), chance, somebody, run_together)
 
 
 def call(openings: Sequence[Opening]) -> Call:
@@ -52,7 +56,7 @@ def call(openings: Sequence[Opening]) -> Call:
         return Call.NONE
     if high >= CERTAIN:
         return Call.SURE if low >= POSSIBLE else Call.UNSURE if all(each.near for each in openings) else Call.NONE
-    if len(openings) > 1 and all(each.written for each in openings) and high >= LIKELY:
+    if len(openings) > 1 and all(each.written or each.run_together for each in openings) and high >= LIKELY:
         return Call.SURE if low >= LIKELY else Call.UNSURE
     return Call.NONE
 

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tess.intents.dialogue.dialogue import Dialogue
+from tess.intents.dialogue.dialogue import REPLY, Dialogue
 from tess.intents.plan.context import Context
+from tess.intents.plan.plan import Outcome, Plan
 from tess.models.speech.transcript import Transcript
 from tess.sessions.row import Row
 from tess.sessions.state import State
@@ -55,7 +56,7 @@ def test_a_less_likely_text_wins_if_it_answers_the_open_question():
     ("first", "second", "believed"),
     [
         ("turn down the rate", "turn down:40 the rate", True),
-        ("wait thirty seconds", "wait 30 seconds", True),
+        ("resize thirty images", "resize 30 images", True),
         ("keep the proto files", "keep the protofiles", True),
         ("keep the proto files", "keep the prototype:20 files", True),
         ("turn down the rate", "turn on:70 the rate", False),
@@ -65,7 +66,7 @@ def test_a_less_likely_text_wins_if_it_answers_the_open_question():
     ],
 )
 def test_a_change_runs_unasked_only_if_every_word_is_borne_out(first, second, believed):
-    reading, sure = weigh(f"tell thumbnails {first}", f"tell thumbnails {second}")
+    reading, sure = weigh(f"tell thumbnails to {first}", f"tell thumbnails to {second}")
     assert (reading.acts, sure) == (True, believed)
 
 
@@ -75,6 +76,11 @@ def test_a_change_runs_unasked_only_if_every_word_is_borne_out(first, second, be
 def test_one_listening_is_never_enough_for_a_yes_or_a_change(said, enough):
     first = heard(said)
     assert confidence.needs_no_second(first, reader(asked=True)(candidates.words(first))) == enough
+
+
+@pytest.mark.parametrize(("said", "enough"), [("Be quiet.", True), ("Red all of it.", True), ("Go on.", False)])
+def test_one_listening_is_enough_to_steer_the_reading_unless_that_may_be_a_yes(said, enough):
+    assert confidence.needs_no_second(heard(said), Reading(said, lambda _: Plan(Outcome.ANSWER, REPLY))) == enough
 
 
 @given(
@@ -104,6 +110,9 @@ def test_a_plain_yes_and_a_no_heard_as_now_are_believed():
         (["Test status", "Tess, status"], Call.UNSURE),
         (["Jess,:40 status", "Tess, status"], Call.SURE),
         (["Test status", "Tess,:60 status"], Call.NONE),
+        (["Test tell it to wait", "Tess,:60 tell it to wait"], Call.UNSURE),
+        (["Test the page", "Tess,:60 the page"], Call.NONE),
+        (["Test tell it to wait", "Test tell it to wait"], Call.NONE),
         (["Jess, status", "Tess, status"], Call.NONE),
         (["Yes, status", "Tess, status"], Call.NONE),
         (["Test, status", "Test, status"], Call.NONE),
