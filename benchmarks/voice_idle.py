@@ -51,12 +51,11 @@ def memory(world, noise):
     talk, command = (audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, who is blocked"))
     ours = psutil.Process()
     with closing(Room()) as room:
-        [decoder] = [child for child in ours.children() if "speech.whisper" in " ".join(child.cmdline())]
         for minute in range(1, 61):
             room.play(talk if minute % 5 else command, noise)
             if minute in (10, 30, 60):
-                listening, decoding = (process.memory_info().rss / 1e6 for process in (ours, decoder))
-                print(f"after {minute} min: listening {listening:.0f} MB, decoder {decoding:.0f} MB", flush=True)
+                listening, *decoding = (process.memory_info().rss / 1e6 for process in (ours, *ours.children()))
+                print(f"after {minute} min: listening {listening:.0f} MB, decoders {sum(decoding):.0f} MB", flush=True)
         print(f"commands heard: {len(room.heard)} of 12")
 
 

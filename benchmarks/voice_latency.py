@@ -1,10 +1,11 @@
 """How long tess takes to act on speech, beside the plain loop and a resident pywhispercpp in the same run.
 
-    tests/sandbox python -m benchmarks.voice_latency UTTERANCES_FOLDER [--llm MODEL]
+    tests/sandbox python -m benchmarks.voice_latency hands-free UTTERANCES_FOLDER [--llm MODEL]
+    tests/sandbox python -m benchmarks.voice_latency key UTTERANCES_FOLDER [--reaction SECONDS]
 
 Ten commands in a synthetic voice go into a virtual microphone, with three sessions live. The last word ends when the
 microphone's own monitor last shows sound. The action is the first line that the loop prints after the transcript. The
-talk key is pressed a quarter of a second after the last word, about a person's reaction time, and also with no delay.
+talk key is pressed on the last word. tess is timed with Parakeet, if that is set up, and with Whisper alone.
 """
 
 import argparse
@@ -26,6 +27,7 @@ import soundfile
 
 from benchmarks.voice_plain import NAMES
 from tess.models.speech import RATE, audio, checkpoints
+from tess.models.speech.parakeet import checkpoint as parakeet
 from tests.support import ollama_server
 from tests.support.microphone import SoundCard, synthesize
 from tests.support.world import World
@@ -44,7 +46,6 @@ COMMANDS = (
 )
 LOUD = 0.01
 PATIENCE_SECONDS = 45
-REACTION_SECONDS = 0.25
 
 
 class Monitor:
@@ -145,28 +146,45 @@ def row(label, seconds, baseline=None):
     return median
 
 
+def compare_hands_free(card, options):
+    world, monitor = card.world, Monitor(card)
+    called = [clip(world, f"Tess, {command}") for command in COMMANDS]
+    with ollama_server.serving(world, options.llm) as host:
+        ask = [sys.executable, options.utterances.resolve() / "plain_ollama.py", options.llm, host]
+        plain = [sys.executable, Path(__file__).with_name("voice_plain.py"), checkpoints.usual(), *ask]
+        _loading, *times = hands_free(card, monitor, called[:6], *plain)
+    baseline = row("last word to action, plain loop", times)
+    for label in each_recogniser(world):
+        times = hands_free(card, monitor, called, "tess", "listen", "--wake", "--quiet")
+        row(f"last word to action, {label}", times, baseline)
+
+
+def compare_key(card, options):
+    bare = [clip(card.world, command) for command in COMMANDS]
+    baseline = row("decode, resident pywhispercpp on its defaults", resident(bare))
+    for label in each_recogniser(card.world):
+        row(f"key to action, {label}", push_to_talk(card, bare, options.reaction), baseline)
+
+
+def each_recogniser(world):
+    for setting, label in [("on", "with Parakeet")] * bool(parakeet.wanted()) + [("off", "Whisper alone")]:
+        world.env["TESS_PARAKEET"] = setting
+        yield label
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=("hands-free", "key"))
     parser.add_argument("utterances", type=Path, help="a folder with plain_ollama.py")
     parser.add_argument("--llm", default="HuggingFaceTB/SmolLM2-1.7B-Instruct", help="the plain loop's model")
+    parser.add_argument("--reaction", type=float, default=0, help="seconds from the last word to the key")
     options = parser.parse_args()
     with World() as world:
         card = SoundCard(world)
-        monitor = Monitor(card)
         for name in NAMES:
             world.tess("terminal", name, cwd=world.repo)
-        called, bare = ([clip(world, start + command) for command in COMMANDS] for start in ("Tess, ", ""))
         print("| measure | median s | worst s | of the baseline |\n| --- | --- | --- | --- |")
-        with ollama_server.serving(world, options.llm) as host:
-            ask = [sys.executable, options.utterances.resolve() / "plain_ollama.py", options.llm, host]
-            plain = [sys.executable, Path(__file__).with_name("voice_plain.py"), checkpoints.usual(), *ask]
-            _loading, *times = hands_free(card, monitor, called[:6], *plain)
-        baseline = row("last word to action, plain loop", times)
-        times = hands_free(card, monitor, called, "tess", "listen", "--wake", "--quiet")
-        row("last word to action, tess listen --wake", times, baseline)
-        baseline = row("decode, resident pywhispercpp on its defaults", resident(bare))
-        row("key to action, tess listen", push_to_talk(card, bare, REACTION_SECONDS), baseline)
-        row("key to action, pressed on the last word", push_to_talk(card, bare, 0), baseline)
+        (compare_key if options.part == "key" else compare_hands_free)(card, options)
 
 
 if __name__ == "__main__":
