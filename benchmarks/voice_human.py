@@ -9,7 +9,7 @@ recogniser's own, with the memory of its process. Four sessions are live, so the
 replies: every one-word recording of github.com/cmusphinx/an4, said hands-free after tess has asked for an approval.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -73,22 +73,23 @@ def one_word_recordings(folder):
 
 def replies(options):
     fleet, dialogue = [ASKING if row.name == ASKING.name else row for row in FLEET], Dialogue()
-    outcomes = defaultdict(Counter)
 
     def plan(text, doubtful=False):
         return dialogue.preview(text, Context(lambda: fleet, spoken=True, doubtful=doubtful))
 
+    def outcome(word, file):
+        dialogue.told(ASKING, shown=True, asked=True)
+        heard = room.play(audio.read(file), silence(2))
+        plans = [plan(phrase.text, phrase.doubtful) for phrase in heard]
+        done = " ".join(step.verb for each in plans if each.outcome is Outcome.RUN for step in each.steps)
+        if done != {"yes": "approve", "no": "deny"}.get(word, ""):
+            print(f"  {file.stem}, {word}:", *(phrase[:2] for phrase in heard), done, flush=True)
+        return done or "nothing"
+
+    recordings = list(one_word_recordings(options.folder))
     with closing(Room(preview=plan, rows=lambda: fleet, expecting=lambda began: True)) as room:
-        for word, file in one_word_recordings(options.folder):
-            dialogue.told(ASKING, shown=True, asked=True)
-            heard = room.play(audio.read(file), silence(2))
-            plans = [plan(phrase.text, phrase.doubtful) for phrase in heard]
-            done = " ".join(step.verb for each in plans if each.outcome is Outcome.RUN for step in each.steps)
-            outcomes[word][done or "nothing"] += 1
-            if done != {"yes": "approve", "no": "deny"}.get(word, ""):
-                print(f"  {file.stem}, {word}:", *(phrase[:2] for phrase in heard), done, flush=True)
-    for word, counts in sorted(outcomes.items()):
-        print(f"{word}: {dict(counts)}")
+        for word in dict.fromkeys(["no", "yes", *sorted(said for said, _ in recordings)]):
+            print(f"{word}: {dict(Counter(outcome(*each) for each in recordings if each[0] == word))}", flush=True)
 
 
 def main():
