@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +17,7 @@ from .search.query import Search
 
 PICKER_ROWS = 40
 FOLDER_WIDTH, SUMMARY_WIDTH, PASSAGE_WIDTH = 20, 170, 240
+CLOSE = 1.5  # a difference in score, which is odds of 4.5 to 1
 LEAD_IN = 40  # characters of a passage before its first match
 
 
@@ -33,6 +35,8 @@ class Past:
 
 class Choices(list[Choice]):
     note = ""
+    contenders = PICKER_ROWS
+    """How many of the first rows are about as likely as the best."""
 
 
 class Browser:
@@ -64,7 +68,9 @@ class Browser:
 
     def _choices(self, hits: Sequence[Hit]) -> Choices:
         self._offered |= {str(hit.document.id): hit.document for hit in hits}
-        return Choices(map(_choice, hits, lines(hits)))
+        choices = Choices(map(_choice, hits, lines(hits), _told_apart([hit.document for hit in hits])))
+        choices.contenders = sum(hits[0].score - hit.score < CLOSE for hit in hits)
+        return choices
 
 
 def past(hit: Hit) -> Past:
@@ -77,9 +83,19 @@ def lines(hits: Sequence[Hit]) -> list[Line]:
     return columns(map(_cells, (hit.document for hit in hits)))
 
 
-def spoken(document: Document) -> str:
-    topic = shorten(document.summary.partition(" → ")[0], 90).rstrip("…")
-    return f"{topic}, with {document.kind}, {ago(document.updated)}"
+def spoken(document: Document, by_ending: bool = False) -> str:
+    return f"{_topic(document, by_ending)}, with {document.kind}, {ago(document.updated)}"
+
+
+def _topic(document: Document, by_ending: bool = False) -> str:
+    start, _, ending = document.summary.partition(" → ")
+    return shorten(ending if by_ending and ending else start, 90).rstrip("…")
+
+
+def _told_apart(documents: Sequence[Document]) -> list[str]:
+    """Conversations that began alike, as every `/review` does, are named by how they ended."""
+    topics = Counter(map(_topic, documents))
+    return [spoken(document, by_ending=topics[_topic(document)] > 1) for document in documents]
 
 
 def ago(moment: float) -> str:
@@ -113,10 +129,10 @@ def _cells(document: Document) -> list[Cell]:
     ]
 
 
-def _choice(hit: Hit, line: Line) -> Choice:
+def _choice(hit: Hit, line: Line, name: str) -> Choice:
     document = hit.document
     home = os.path.expanduser("~/")
     folder = f"~/{document.dir.removeprefix(home)}" if document.dir.startswith(home) else document.dir
     where = Span(shorten(" · ".join(filter(None, (folder, document.branch))), SUMMARY_WIDTH) + "\n", "dim")
     detail = [Span(shorten(document.summary, SUMMARY_WIDTH) + "\n", "bold"), where, *marked(hit)]
-    return Choice(str(document.id), line, detail, spoken(document))
+    return Choice(str(document.id), line, detail, name)

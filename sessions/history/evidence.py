@@ -9,6 +9,7 @@ from ...personal import todos
 from ..store import records
 from . import choices, index, reports
 from .index import Hit, backlog, passages
+from .index.passages import Speaker
 from .readers import DOCUMENTS
 from .search.query import Search
 
@@ -22,6 +23,7 @@ READ_SECONDS = 2
 _ASKING = word_set(
     "already anyone anybody anything end ever find found happen happened know remember remind said say tell"
 )
+_SPEAKERS = {Speaker.USER: "User", Speaker.AGENT: "Agent", Speaker.HEADING: "Summary", Speaker.DEEDS: "It did"}
 _ABOUT_TODOS = "todo todos list item open left done fix fixed finished"
 _SMALL_TALK = word_set(
     "bye cool fine good great hello hey hi look looks lot mind morning never nice right sorry sure tess thank time"
@@ -91,6 +93,5 @@ def _evidence(hit: Hit) -> Evidence:
     label = f"{document.summary} ({', '.join(filter(None, (document.kind, where, choices.ago(document.updated))))})"
     texts = index.around(hit.passage) if hit.passage else []
     texts += [last for last in index.last(document.id) if last not in texts]
-    speakers = {passages.Speaker.USER: "User", passages.Speaker.AGENT: "Agent", passages.Speaker.HEADING: "Summary"}
-    context = "\n".join(f"{speakers[passages.speaker(id)]}: {text}" for id, text in texts)
+    context = "\n".join(f"{_SPEAKERS[passages.speaker(id)]}: {text}" for id, text in texts)
     return Evidence(document.kind, document.key, label, choices.excerpt(hit, 400), context)

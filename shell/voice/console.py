@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ...base.display import Line, Span, asked, failed, spans, unstyled
+from ...base.display import Line, Span, asked, failed, spans
 from ...base.user import Choice
 from ...intents.language import replies
 from ...intents.language.aloud import playback
 from ...intents.language.aloud.playback import Wish
 from ..ui.terminal import Terminal
+from . import picking
 from .addressee import is_short_reply
 from .input.capture import Capture
 from .input.confidence import Preview
@@ -31,7 +32,6 @@ REPLY_SECONDS = 10  # a reply needs no wake word for this long after tess has sp
 ASK_SECONDS = 60
 REACTION_SECONDS = 0.5
 SLOW_SECONDS = 4
-MAX_OFFERED = 3
 
 
 class Console(Terminal):
@@ -167,15 +167,11 @@ class Console(Terminal):
         return replies.chosen(self.ask(question, announcements.numbered(options)), options)
 
     def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
-        offered = search(query)[:MAX_OFFERED]
-        if not offered:
-            return None
-        names = [choice.spoken or unstyled(choice.line) for choice in offered]
+        return picking.pick(self._offer, query, search)
+
+    def _offer(self, question: str, offered: Sequence[Choice]) -> str:
         self.show(*numbered([choice.line for choice in offered]))
-        listing = announcements.numbered([speakable.plain(name) for name in names])
-        reply = self.ask("Which one?" if offered[1:] else "That one?", listing)
-        at = 0 if not offered[1:] and replies.is_yes(reply) else replies.chosen(reply, names)
-        return None if at is None else offered[at]
+        return self.ask(question, announcements.numbered([speakable.plain(picking.name(each)) for each in offered]))
 
     def piped(self) -> str:
         return ""

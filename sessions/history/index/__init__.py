@@ -2,17 +2,19 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from ....base import database, paths
 from ....base.errors import TessError
 from . import passages
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Document(NamedTuple):
@@ -41,6 +43,8 @@ class Hit(NamedTuple):
     """The cosine of the query and the document's nearest passage; 0 without vectors."""
     covered: float = 0
     """The largest share of the query's words, weighted by rarity, in one passage. Everyday words never reach 1."""
+    score: float = 0
+    """The difference between two hits' scores is the logarithm of the odds between them."""
 
 
 def folder() -> Path:
@@ -87,10 +91,25 @@ def transaction() -> AbstractContextManager[sqlite3.Connection]:
     return database.transaction(db())
 
 
-def version() -> tuple[float, ...]:
-    """Changes when a document is added, read further, encoded or summarized."""
-    query = "SELECT count(*), max(id), total(size), count(encoded), total(encoded), total(summarized) FROM documents"
-    return tuple(db().execute(query).fetchone())
+def version() -> int:
+    """Changes with any change to a document, whichever process makes it."""
+    return int(db().execute("SELECT mark FROM version").fetchone()[0])
+
+
+def until_changed(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember the results of a function of the index alone, for as long as the index stays as it is."""
+    kept: dict[int, dict[object, T]] = {}
+
+    @wraps(function)
+    def remembering(*args: P.args, **named: P.kwargs) -> T:
+        if (results := kept.get(now := version())) is None:
+            kept.clear()
+            results = kept[now] = {}
+        if (key := (args, *named.items())) not in results:
+            results[key] = function(*args, **named)
+        return results[key]
+
+    return remembering
 
 
 def documents(kinds: Collection[str], plain: bool = False) -> list[Document]:
@@ -118,8 +137,9 @@ def around(passage: int) -> list[tuple[int, str]]:
 
 
 def last(document: int) -> list[tuple[int, str]]:
-    """The id and text of the last passage before the heading, if there is one."""
-    query = "SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT 1"
+    """The id and text of the last passage that was said, if there is one."""
+    query = f"""SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid < ?
+        AND rowid & {passages.SPEAKER_MASK} != {passages.Speaker.DEEDS} ORDER BY rowid DESC LIMIT 1"""
     return list(map(tuple, db().execute(query, passages.span(document))))
 
 

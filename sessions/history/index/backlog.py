@@ -1,10 +1,12 @@
 """The slow parts of the index, which the service fills in newest first: vectors, then a model's summaries."""
 
 import os
+import time
 from collections.abc import Collection
 
 from ....base.files import locked
 from ....models.embedding import encoder
+from ....models.llm import summarizer
 from ...system import service
 from .. import index
 from ..readers import DOCUMENTS
@@ -15,17 +17,25 @@ LIST_SECONDS = 0.25
 FEW_PASSAGES = 48  # a search waits for the vectors of this many
 BATCH = 50  # documents between two looks for newer work
 THREADS = min(os.cpu_count() or 1, 4)
-_UNENCODED = "FROM documents WHERE listed AND modified IS NOT NULL AND encoded IS NOT passages"
+SUMMARY_RETRY_SECONDS = 60
 
 
 def prepare(kinds: Collection[str], seconds: float, progress: Progress | None = None, plain: bool = False) -> None:
     """Read what fits in `seconds`, and leave the rest to the background job."""
     read = ingest.catch_up(kinds, seconds, progress)
-    backlog = index.db().execute(f"SELECT total(passages - coalesce(encoded, 0) + 1) {_UNENCODED}").fetchone()[0]
-    if seconds > LIST_SECONDS and 0 < backlog <= FEW_PASSAGES:
+    if seconds > LIST_SECONDS and 0 < sum(_lacking_vectors().values()) <= FEW_PASSAGES:
         _encode(_unencoded(), THREADS)
-    if not read or index.unscrubbed() or _unencoded() or (not plain and summaries.wanted()):
+    if not read or index.unscrubbed() or _unencoded():
         start(plain)
+    elif not plain and summarizer.method() != "plain":
+        _start_summaries(int(time.time() / SUMMARY_RETRY_SECONDS), summarizer.method())
+
+
+@index.until_changed
+def _start_summaries(_period: int, _method: str) -> None:
+    """Without ollama they stay wanted for ever, and each search would start a process that finds that out."""
+    if summaries.wanted():
+        start()
 
 
 def complete(progress: Progress | None = None) -> None:
@@ -44,6 +54,7 @@ def running() -> bool:
         return not free
 
 
+@index.until_changed
 def unread() -> str:
     """How far reading has come; empty when all can be found by keyword."""
     total, read = index.db().execute("SELECT count(*), count(modified) FROM documents").fetchone()
@@ -52,8 +63,7 @@ def unread() -> str:
 
 def note() -> str:
     """How far the index has come; empty when it is complete."""
-    query = "SELECT count(*), count(encoded), count(summarized) FROM documents WHERE listed"
-    total, encoded, summarized = index.db().execute(query).fetchone()
+    total, encoded, summarized = _counts()
     if reading := unread():
         return reading
     if not encoder.ready():
@@ -63,9 +73,22 @@ def note() -> str:
     return f"writing summaries: {summarized} of {total}" if 0 < summarized < total and running() else ""
 
 
+@index.until_changed
+def _counts() -> tuple[int, ...]:
+    query = "SELECT count(*), count(encoded), count(summarized) FROM documents WHERE listed"
+    return tuple(index.db().execute(query).fetchone())
+
+
+@index.until_changed
+def _lacking_vectors() -> dict[int, int]:
+    """How many passages of each document, newest first."""
+    query = """SELECT id, passages - coalesce(encoded, 0) + 1 FROM documents
+        WHERE listed AND modified IS NOT NULL AND encoded IS NOT passages ORDER BY updated DESC"""
+    return dict(index.db().execute(query).fetchall())
+
+
 def _unencoded() -> list[int]:
-    rows = index.db().execute(f"SELECT id {_UNENCODED} ORDER BY updated DESC") if encoder.ready() else ()
-    return [row[0] for row in rows]
+    return list(lacking) if (lacking := _lacking_vectors()) and encoder.ready() else []
 
 
 def _encode(documents: list[int], threads: int, progress: Progress | None = None) -> None:

@@ -69,9 +69,11 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
 
 def _changes(kind: str) -> list[_Job]:
     """The sources that are new or changed. Those that are gone leave the index."""
-    rows = index.db().execute("SELECT path, id, modified, size FROM documents WHERE kind = ?", (kind,))
-    known, jobs = {path: rest for path, *rest in rows}, []
-    for source in DOCUMENTS[kind].sources():
+    sources, as_read = list(DOCUMENTS[kind].sources()), _as_read(kind)
+    if len(sources) == len(as_read) and all(map(as_read.__contains__, sources)):
+        return []
+    known, jobs = {path: (document, modified, size) for (path, modified, size), document in as_read.items()}, []
+    for source in sources:
         document, modified, size = known.pop(source.path, (None, None, None))
         if (modified, size) != (source.modified, source.size):
             jobs.append(_Job(kind, source, document, size or 0))
@@ -80,6 +82,13 @@ def _changes(kind: str) -> list[_Job]:
             for document, *_ in known.values():
                 index.erase(document)
     return jobs
+
+
+@index.until_changed
+def _as_read(kind: str) -> dict[tuple[str, float | None, int | None], int]:
+    """The documents, by their sources as those were last read to the end."""
+    rows = index.db().execute("SELECT path, modified, size, id FROM documents WHERE kind = ?", (kind,))
+    return {(path, modified, size): document for path, modified, size, document in rows}
 
 
 def _read_until(deadline: float, jobs: list[_Job], progress: Progress | None) -> list[_Job]:
@@ -101,7 +110,7 @@ def _read_until(deadline: float, jobs: list[_Job], progress: Progress | None) ->
 
 def _read(job: _Job) -> None:
     document, state = _resume(job)
-    pieces = islice(passages.split(_turns(job, state)), passages.HEADING_PLACE - state.passages)
+    pieces = islice(_pieces(job, state), passages.HEADING_PLACE - state.passages)
 
     def rows() -> Iterator[tuple[int, str]]:
         for speaker, text in pieces:
@@ -114,6 +123,14 @@ def _read(job: _Job) -> None:
     _save(document, state)
     query = "UPDATE documents SET modified = ?, size = ? WHERE id = ?"
     index.db().execute(query, (job.source.modified, job.source.size, document))
+
+
+def _pieces(job: _Job, state: _State) -> Iterator[tuple[passages.Speaker, str]]:
+    """What was newly said, and then what was newly done."""
+    known = len(state.deeds)
+    yield from passages.split(_turns(job, state))
+    if state.passages and not state.hidden:
+        yield from passages.of_deeds(state.deeds[known:])
 
 
 def _glance(job: _Job) -> None:
@@ -169,16 +186,17 @@ def _describe(document: int, source: Source, state: _State) -> None:
 def _retitle(kind: str) -> None:
     if not (titles := DOCUMENTS[kind].titles()):
         return
-    rows = (
-        index.db()
-        .execute("SELECT id, key, title, coalesce(modified, updated) FROM documents WHERE kind = ?", (kind,))
-        .fetchall()
-    )
-    for document, key, title, modified in rows:
+    for document, key, title, modified in _titled(kind):
         if titles.get(key, title) != title and (state := _saved(document)):
             state.title = titles[key]
             _describe(document, Source("", modified, 0), state)
             _save(document, state)
+
+
+@index.until_changed
+def _titled(kind: str) -> list[tuple[int, str, str, float]]:
+    query = "SELECT id, key, title, coalesce(modified, updated) FROM documents WHERE kind = ?"
+    return list(map(tuple, index.db().execute(query, (kind,))))
 
 
 def _save(document: int, state: _State) -> None:

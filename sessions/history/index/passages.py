@@ -23,6 +23,7 @@ class Speaker(IntEnum):
     AGENT = 0
     USER = 1
     HEADING = 2  # the title and the summary
+    DEEDS = 3  # the files that it changed, its commits and its pull requests
 
 
 def identify(document: int, place: int, speaker: Speaker) -> int:
@@ -56,3 +57,7 @@ def split(turns: Iterable[Turn]) -> Iterator[tuple[Speaker, str]]:
             yield from ((who, piece[0]) for piece in _PIECE.finditer(text))
     if remarks:
         yield Speaker.AGENT, remarks
+
+
+def of_deeds(deeds: Iterable[str]) -> Iterator[tuple[Speaker, str]]:
+    return ((Speaker.DEEDS, text) for _, text in split(Turn("assistant", deed) for deed in deeds))

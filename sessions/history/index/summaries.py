@@ -16,7 +16,7 @@ _DUE = f"""SELECT id, passages FROM documents WHERE listed AND passages AND kind
 
 def wanted() -> bool:
     """Whether a conversation lacks a summary by a model. Only the background job asks if there is a model."""
-    return summarizer.method() != "plain" and _next() is not None
+    return _next() is not None
 
 
 def write_next() -> bool:

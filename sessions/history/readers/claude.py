@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from glob import escape
 from pathlib import Path
 
+from .deeds import Call, pull_request
 from .reader import Reader, Reading, Record, Source, Turn, files, home, said, string
 
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
@@ -25,6 +26,14 @@ class Claude(Reader):
         reading.key = Path(source.path).stem  # a forked conversation's first records carry its parent's id
         return super().records(source, reading)
 
+    def calls(self, record: Record) -> Iterator[Call]:
+        blocks = record.get("message", {}).get("content")
+        for block in blocks if isinstance(blocks, list) else ():
+            if block["type"] == "tool_use":
+                yield Call(string(block["id"]), block["name"], block["input"])
+            elif block["type"] == "tool_result":
+                yield Call(block["tool_use_id"], output=block["content"])
+
     def turn(self, record: Record, reading: Reading) -> Turn | None:
         reading.dir = reading.dir or string(record.get("cwd"))
         match record["type"]:
@@ -41,6 +50,8 @@ class Claude(Reader):
                 reading.title, reading.named = string(record["customTitle"]), True
             case "ai-title" | "summary" if not reading.named:
                 reading.title = string(record.get("aiTitle") or record["summary"])
+            case "pr-link":
+                reading.did(pull_request(int(record["prNumber"])))
             case "relocated":
                 reading.dir = string(record["relocatedCwd"])
         return None

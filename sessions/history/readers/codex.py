@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from glob import escape
 
+from .deeds import Call, decoded
 from .reader import Reader, Reading, Record, Source, Turn, files, home, json_lines, said, string
 
 _EDITOR_CONTEXT_END = "## My request for Codex:"
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
 class Codex(Reader):
@@ -23,6 +25,15 @@ class Codex(Reader):
             names = json_lines(str(home("CODEX_HOME", ".codex") / "session_index.jsonl"), Reading())
             return {string(name.get("id")): string(name.get("thread_name")) for name in names}
         return {}
+
+    def calls(self, record: Record) -> Iterator[Call]:
+        payload = record.get("payload", record)
+        key, name = string(payload.get("call_id")), string(payload.get("name"))
+        if name == "exec":  # a script, whose strings are the commands that it runs and the patches that it applies
+            for text in map(string, map(decoded, _QUOTED.findall(payload["input"]))):
+                yield Call(key, "apply_patch", text) if text.startswith("***") else Call(key, name, {"cmd": text})
+        elif key:
+            yield Call(key, name, decoded(payload.get("arguments") or payload.get("input")), payload.get("output"))
 
     def turn(self, record: Record, reading: Reading) -> Turn | None:
         payload = record.get("payload", record)  # early versions wrote it bare

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from .deeds import Call
 from .reader import Reader, Reading, Record, Source, Turn, files, home, json_file, said, string
 
 
@@ -24,6 +25,10 @@ class Gemini(Reader):
                     yield changes
                 case _:
                     yield record
+
+    def calls(self, record: Record) -> Iterator[Call]:
+        for call in record.get("toolCalls", ()):
+            yield Call(string(call["id"]), call["name"], call["args"], call.get("result"))
 
     def turn(self, record: Record, reading: Reading) -> Turn | None:
         match record.get("type"):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from .deeds import Call
 from .reader import Reader, Reading, Record, Source, Turn, files, home, json_file, said, string
 
 
@@ -22,6 +23,10 @@ class Kimi(Reader):
             if reading.named or state.get("titleKind", "replaceable") != "replaceable":  # else it is the first prompt
                 reading.title = string(state.get("title"))
         return super().records(source, reading)
+
+    def calls(self, record: Record) -> Iterator[Call]:
+        if key := string((event := record.get("event", {})).get("toolCallId")):
+            yield Call(key, string(event.get("name")), event.get("args"), event.get("result"))
 
     def turn(self, record: Record, reading: Reading) -> Turn | None:
         match record:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import orjson
 
+from .deeds import Call
 from .reader import Reader, Reading, Record, Source, Turn, files, home, json_file, moment, said, string
 
 _IN_DATABASE = ".db#"
@@ -18,7 +19,7 @@ _SESSION = """SELECT id, directory, title, (SELECT id FROM session WHERE id = ow
     FROM session AS own WHERE id = ?"""
 _TEXTS = """SELECT message.id, message.data, part.data FROM part JOIN message ON message.id = part.message_id
     WHERE part.session_id = ? AND json_valid(message.data)
-    AND CASE WHEN json_valid(part.data) THEN json_extract(part.data, '$.type') = 'text' END
+    AND CASE WHEN json_valid(part.data) THEN json_extract(part.data, '$.type') IN ('text', 'tool') END
     ORDER BY message.time_created, message.id, part.time_created, part.id"""
 
 
@@ -32,6 +33,13 @@ class OpenCode(Reader):
 
     def records(self, source: Source, reading: Reading) -> Iterator[Record]:
         return _from_database(source.path) if _IN_DATABASE in source.path else _from_files(Path(source.path))
+
+    def calls(self, record: Record) -> Iterator[Call]:
+        for part in record.get("parts", ()):
+            if part.get("type") == "tool":
+                yield Call(
+                    string(part.get("callID")), part["tool"], part["state"]["input"], part["state"].get("output")
+                )
 
     def turn(self, record: Record, reading: Reading) -> Turn | None:
         if "role" not in record:

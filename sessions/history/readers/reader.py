@@ -1,13 +1,15 @@
 """What the readers of all agents' transcripts share."""
 
+import fnmatch
 import os
 import re
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
-from glob import escape, iglob
+from glob import escape, has_magic, iglob
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
@@ -16,11 +18,14 @@ import orjson
 
 from ...agents.base.private_home import own_environment
 from ...store.queue import without_tokens
+from . import deeds
+from .deeds import Call
 
 Record = dict[str, Any]
 Role = Literal["user", "assistant"]
 
 MAX_LINE_BYTES = 32 << 20
+MAX_DEEDS = 1000
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError)
 """What a record raises when it is not what its agent usually writes."""
 _INJECTED_TAGS = (
@@ -66,6 +71,14 @@ class Reading:
     offset: int = 0
     last_turn: int = 0
     """A checksum, since agents write a turn more than once."""
+    deeds: list[str] = field(default_factory=list)
+    """The files that it changed, its commits and its pull requests, each once."""
+    awaited: list[str] = field(default_factory=list)
+    """The calls whose output will name a commit or a pull request."""
+
+    def did(self, deed: str) -> None:
+        if len(self.deeds) < MAX_DEEDS and deed not in self.deeds:
+            self.deeds.append(deed)
 
 
 class Reader(ABC):
@@ -78,6 +91,10 @@ class Reader(ABC):
     @abstractmethod
     def turn(self, record: Record, reading: Reading) -> Turn | None:
         """What was said in a record, if anything. Facts that it holds go into `reading`."""
+
+    def calls(self, record: Record) -> Iterable[Call]:
+        """The tool calls in a record, and their results."""
+        return ()
 
     def find(self, key: str) -> Source | None:
         """The conversation with this id."""
@@ -97,6 +114,10 @@ class Reader(ABC):
     def turns(self, source: Source, reading: Reading) -> Iterator[Turn]:
         """The turns after `reading.offset`. A record that makes no sense is passed over."""
         for record in self.records(source, reading):
+            with suppress(*MISSHAPEN):
+                for call in self.calls(record):
+                    for deed in deeds.of(call, reading.awaited):
+                        reading.did(deed)
             try:
                 turn = self.turn(record, reading)
             except MISSHAPEN:
@@ -134,13 +155,26 @@ def json_file(path: Path) -> Record:
 
 
 def files(root: Path, pattern: str) -> Iterator[Source]:
-    for path in iglob(os.path.join(escape(str(root)), pattern)):
-        try:
-            status = os.stat(path)
-        except OSError:
-            continue
-        if path.isprintable():
-            yield Source(path, status.st_mtime, status.st_size)
+    """Every search asks this of every transcript, so each folder's path is walked once and not for each file."""
+    folders, _, name = pattern.rpartition("/")
+    for folder in iglob(os.path.join(escape(str(root)), folders, "")):
+        with suppress(OSError):
+            yield from _files_in(folder, name) if folder.isprintable() else ()
+
+
+def _files_in(folder: str, pattern: str) -> list[Source]:
+    found, opened = [], os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        names = fnmatch.filter(os.listdir(opened), pattern) if has_magic(pattern) else [pattern]
+        for name in (name for name in names if name.isprintable() and name[0] != "."):
+            try:
+                status = os.stat(name, dir_fd=opened)
+            except OSError:
+                continue
+            found.append(Source(folder + name, status.st_mtime, status.st_size))
+    finally:
+        os.close(opened)
+    return found
 
 
 def home(variable: str, default: str) -> Path:

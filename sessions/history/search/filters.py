@@ -2,7 +2,7 @@
 
 import re
 from calendar import day_name, month_name
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from math import inf
@@ -54,6 +54,12 @@ class Query:
     until: float = inf
     agent: str = ""
     dirs: frozenset[str] | None = None
+
+    def admitted(self, documents: Sequence[Document]) -> Sequence[int]:
+        """The positions of those that it admits."""
+        if self == Query(self.words):
+            return range(len(documents))
+        return [at for at, document in enumerate(documents) if self.admits(document)]
 
     def admits(self, document: Document) -> bool:
         in_time = document.updated >= self.since and document.started < self.until

@@ -1,6 +1,5 @@
 """Searching the index: a query's filters, then its words."""
 
-import time
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
@@ -10,9 +9,10 @@ from typing import TYPE_CHECKING
 from ....base import paths
 from ....base.errors import TessError
 from ....base.text import printable
+from ....models.embedding import encoder
 from ...system.git import layout
 from .. import index
-from ..index import Document, Hit
+from ..index import Hit
 from . import filters
 
 if TYPE_CHECKING:
@@ -20,19 +20,35 @@ if TYPE_CHECKING:
 
 MAX_QUERY_CHARACTERS = 10_000
 SHORTEST_ID = 16
-# Beside the ranker's scores, which are logarithms of odds.
-HERE_FAVOUR, RECENT_FAVOUR = 0.3, 0.3
-RECENT_HALF_LIFE = 7 * 86400
+
+
+class _Listing:
+    """All of a search that hangs on the index alone. A process that stays loaded keeps it between searches."""
+
+    def __init__(self, kinds: Collection[str], plain: bool) -> None:
+        self.documents = index.documents(kinds, plain)
+        self.kinds = {document.kind for document in self.documents}
+        self.dirs = {document.dir for document in self.documents}
+        self._rankers: dict[bool, Ranker] = {}
+
+    def ranker(self) -> "Ranker":
+        from .ranking import Ranker
+
+        if (meaning := encoder.ready()) not in self._rankers:
+            self._rankers[meaning] = Ranker(self.documents, meaning)
+        return self._rankers[meaning]
+
+
+_listing = index.until_changed(_Listing)
 
 
 class Search:
-    """The index at one moment, for any number of queries."""
+    """The index at one moment and from one folder, for any number of queries."""
 
     def __init__(self, kinds: Collection[str], plain: bool = False) -> None:
         self._asked_for, self._version = (kinds, plain), index.version()
-        self.documents = index.documents(kinds, plain)
-        self._kinds = {document.kind for document in self.documents}
-        self._dirs = {document.dir for document in self.documents}
+        self._listing = _listing(tuple(kinds), plain)
+        self.documents, self._dirs = self._listing.documents, self._listing.dirs
 
     def current(self) -> "Search":
         """This one, or a new one if the index has changed."""
@@ -44,21 +60,11 @@ class Search:
             raise TessError(f"the search is over {MAX_QUERY_CHARACTERS:,} characters; say it in fewer words")
         if len(key := text.strip()) >= SHORTEST_ID and (named := [Hit(d) for d in self.documents if d.key == key]):
             return named
-        query = filters.parse(printable(text), self._kinds, self._dirs, self._here, date.today())
-        allowed = [at for at, document in enumerate(self.documents) if query.admits(document)]
+        query = filters.parse(printable(text), self._listing.kinds, self._dirs, self._here, date.today())
+        allowed = query.admitted(self.documents)
         if not query.words or not allowed:
             return [Hit(self.documents[at]) for at in allowed[:limit]]
-        return self.ranker.rank(query.words, allowed, limit or len(allowed), thorough)
-
-    @cached_property
-    def ranker(self) -> "Ranker":
-        from .ranking import Ranker
-
-        return Ranker(self.documents, [self._favour(document) for document in self.documents])
-
-    def _favour(self, document: Document) -> float:
-        recent: float = 0.5 ** (max(time.time() - document.updated, 0) / RECENT_HALF_LIFE)
-        return RECENT_FAVOUR * recent + HERE_FAVOUR * (document.dir in self._here)
+        return self._listing.ranker().rank(query.words, allowed, self._here, limit or len(allowed), thorough)
 
     @cached_property
     def _here(self) -> set[str]:

@@ -4,7 +4,8 @@ There are three rounds, each dearer and over fewer documents: keywords and a doc
 passages; and a word-by-word comparison with its best passage and its first.
 """
 
-from collections.abc import Sequence
+import time
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from math import log
 from typing import NamedTuple
@@ -28,6 +29,7 @@ RELATED = 0.25  # the cosine below which a document with none of the words is no
 WORDS_IN_PASSAGE, USER_IN_PASSAGE = 0.25, 0.05  # what they add to a cosine in choosing a document's best passage
 QUERY_DAMPING = 0.7  # at 1, a query's words would count the same however many and however rare they are
 COMMON_RARITY = 1.5
+RECENT_HALF_LIFE = 7 * 86400
 CHANCE = 0.25  # of an unknown word's weight: what a match of everyday words is discounted by
 # Fitted by listwise logistic regression, so a difference in score is a logarithm of odds.
 WEIGHTS = {  # in each round
@@ -43,6 +45,8 @@ WEIGHTS = {  # in each round
     "user": (0, 4.6, 5.4),  # with the user's nearest
     "best": (0, 6.2, 0),  # with its best, counting that passage's words too
     "word_by_word": (0, 0, 15.7),
+    "recent": (0.3, 0.3, 0.3),  # these two are chosen, not fitted
+    "here": (0.3, 0.3, 0.3),
 }
 
 
@@ -66,17 +70,19 @@ class _Near(NamedTuple):
 
 
 class Ranker:
-    """`favour` is added to each document's score."""
+    """Without `meaning` it goes by keywords alone."""
 
-    def __init__(self, documents: Sequence[Document], favour: Sequence[float]) -> None:
-        self._documents, self._favour, self._slots = documents, np.array(favour, np.float32), Matrix(documents)
-        self._meaning = encoder.ready()
+    def __init__(self, documents: Sequence[Document], meaning: bool) -> None:
+        self._documents, self._meaning, self._slots = documents, meaning, Matrix(documents)
+        self._updated, self._dirs = np.array([each.updated for each in documents]), [each.dir for each in documents]
         self._lexicon = Lexicon(encoder.knows if self._meaning else lambda word: False)
 
-    def rank(self, text: str, allowed: Sequence[int], limit: int, thorough: bool) -> list[Hit]:
-        """The best of the documents at the positions `allowed`."""
+    def rank(self, text: str, allowed: Sequence[int], here: Collection[str], limit: int, thorough: bool) -> list[Hit]:
+        """The best of the documents at the positions `allowed`. Those in the folders `here` get a small lead."""
         keywords = self._lexicon.read(text)
         signals, found = self._match(keywords)
+        signals["recent"] = np.exp2(np.minimum(self._updated - time.time(), 0) / RECENT_HALF_LIFE, dtype=np.float32)
+        signals["here"] = np.fromiter(map(here.__contains__, self._dirs), np.float32)
         vector = encoder.encode([keywords.meant])[0] if self._meaning else None
         if vector is not None:
             signals["whole"] = self._whole(vector)
@@ -100,7 +106,7 @@ class Ranker:
         ]
 
     def _order(self, positions: Ids, signals: Signals, stage: int) -> Ids:
-        scores = sum((WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals), self._favour)
+        scores = sum((WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals), np.float32(0))
         return positions[np.argsort(-scores[positions], kind="stable")]
 
     def _match(self, keywords: Keywords) -> tuple[Signals, _Found]:

@@ -29,7 +29,8 @@ def read(agent):
     return reading, list(READERS[agent].turns(source, reading))
 
 
-def write_opencode(world):
+def write_opencode(world, **states):
+    """The recording lacks the `states` of its tool calls."""
     messages = json.loads(recorded("opencode.json"))[2:]
     with closing(sqlite3.connect(world.write(".local/share/opencode/opencode.db", ""))) as db, db:
         db.execute("CREATE TABLE session (id, parent_id, directory, title, time_updated)")
@@ -39,6 +40,7 @@ def write_opencode(world):
         for at, message in enumerate(messages):
             db.execute("INSERT INTO message VALUES (?, 'ses_1', ?, ?)", (at, at, json.dumps(message["info"])))
             for part in message["parts"]:
+                part["state"] = states.get(part.get("tool"))
                 db.execute("INSERT INTO part VALUES (?, ?, 'ses_1', 1, 1, ?)", (part["id"], at, json.dumps(part)))
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tess.sessions.history import index
+from tess.sessions.history.choices import Browser
 from tess.sessions.history.index import backlog, ingest
 from tess.sessions.history.readers import READERS
 from tess.sessions.history.search.query import Search
@@ -55,6 +56,35 @@ def test_words_that_were_just_appended_are_the_passage_shown(world):
     append(file, lines(claude_turn("assistant", "The zookeeper quorum is five.")))
     ingest.catch_up(READERS)
     assert index.text(Search(READERS).find("zookeeper")[0].passage) == "The zookeeper quorum is five."
+
+
+def test_a_process_that_stays_loaded_sees_every_change_at_once(world, names):
+    def found(text):
+        ingest.catch_up(READERS)
+        return [hit.document.key for hit in Search(READERS).find(text)]
+
+    assert found("zookeeper") == []
+    assert Search(READERS).documents is Search(READERS).documents
+    key, file = past(world, "upgrade the zookeeper quorum")
+    assert (found("zookeeper"), found("saxophone")) == ([key], [])
+    append(file, lines(claude_turn("user", "and tune the saxophone")))
+    world.tess("resume", "--refresh", "--plain")
+    assert found("saxophone") == [key]
+    index.discard()
+    assert found("saxophone") == [key]
+    file.unlink()
+    assert found("zookeeper") == []
+
+
+def test_only_close_sessions_contend_and_those_that_began_alike_are_named_by_their_endings(world, names):
+    for ending in ("The cache is never emptied after a deploy.", "The parser drops the last line of a file."):
+        past(world, "review the changes on this branch", ending)
+    backlog.complete()
+    browser = Browser(Search(READERS))
+    assert browser("invoice totals").contenders == 1
+    close = browser("review the changes on this branch")
+    assert close.contenders == 2
+    assert {choice.spoken.split()[1] for choice in close[:2]} == {"cache", "parser"}
 
 
 def test_of_equals_the_recent_one_and_this_repositorys_come_first(world, monkeypatch):
