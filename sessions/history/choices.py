@@ -17,7 +17,7 @@ from .search.query import Search
 
 PICKER_ROWS = 40
 FOLDER_WIDTH, SUMMARY_WIDTH, PASSAGE_WIDTH = 20, 170, 240
-CLOSE = 1.5  # a difference in score, which is odds of 4.5 to 1
+CLOSE = 2  # a difference in score, which is odds of 7 to 1
 LEAD_IN = 40  # characters of a passage before its first match
 
 
@@ -53,11 +53,12 @@ class Browser:
         return choices
 
     def quickly(self, text: str) -> Choices:
-        return self._choices(self._search.find(text, PICKER_ROWS, thorough=False))
+        """Without taking in what was added."""
+        return self._choices(self._search.find(text, PICKER_ROWS))
 
     def warm(self) -> None:
         """Load what the first keystroke would otherwise wait for."""
-        self._search.find("warm", 1, thorough=False)
+        self._search.find("warm", 1)
 
     @property
     def found_any(self) -> bool:

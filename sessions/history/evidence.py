@@ -73,10 +73,7 @@ def _todos(subject: str) -> list[Evidence]:
 
 def _indexed(subject: str) -> list[Evidence]:
     backlog.prepare(DOCUMENTS, READ_SECONDS)
-    search = Search(DOCUMENTS)
-    if not any(map(_bears, search.find(subject, 2 * MAX_PAST, thorough=False))):
-        return []
-    return [_evidence(hit) for hit in filter(_bears, search.find(subject, 2 * MAX_PAST))][:MAX_PAST]
+    return [_evidence(hit) for hit in filter(_bears, Search(DOCUMENTS).find(subject, 2 * MAX_PAST))][:MAX_PAST]
 
 
 def _bears(hit: Hit) -> bool:

@@ -125,11 +125,6 @@ def text(passage: int) -> str:
     return row[0] if row else ""
 
 
-def opening(document: int) -> str:
-    row = texts(document).fetchone()
-    return row[1] if row else ""
-
-
 def around(passage: int) -> list[tuple[int, str]]:
     """The id and text of a passage and of the two after it."""
     query = "SELECT rowid, text FROM passages WHERE rowid >= ? AND rowid <= ? LIMIT 3"
@@ -168,6 +163,7 @@ def erase(document: int) -> None:
 
 def remove(document: int) -> None:
     db().execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", passages.span(document))
+    db().execute("DELETE FROM sketches WHERE passage BETWEEN ? AND ?", passages.span(document))
     db().execute("DELETE FROM documents WHERE id = ?", (document,))
 
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ....models.embedding import encoder
+from ....models.embedding import encoder, reranker
 from .. import index
 from . import passages
 
 Ids = NDArray[np.int64]
 Floats = NDArray[np.float32]
-Mapper = Callable[[Callable[[str], bytes], Sequence[str]], Iterable[bytes]]
+Mapper = Callable[[Callable[[str], tuple[bytes, bytes]], Sequence[str]], Iterable[tuple[bytes, bytes]]]
 
 MAX_VECTORS = 2000  # for one document; all of its words can still be searched
 SCALE = 400  # no part of a unit vector comes near 127 / SCALE
@@ -27,7 +27,8 @@ def encode(document: int, mapper: Mapper = map) -> None:
     known.pop(passages.heading(document), None)
     wanted = _worth_encoding(document)
     new = [id for id in wanted if id not in known]
-    known |= zip(new, mapper(_vector, [index.text(id) for id in new]), strict=True)
+    made = dict(zip(new, mapper(_vector_and_sketch, [index.text(id) for id in new]), strict=True))
+    known |= {id: vector for id, (vector, _) in made.items()}
     packed = b"".join(known[id] for id in wanted)
     with index.transaction() as db:
         if _version(document) == before:
@@ -35,6 +36,7 @@ def encode(document: int, mapper: Mapper = map) -> None:
             db.execute(
                 "REPLACE INTO meanings VALUES (?, ?, ?)", (document, np.array(wanted, np.int64).tobytes(), packed)
             )
+            db.executemany("REPLACE INTO sketches VALUES (?, ?)", ((id, sketch) for id, (_, sketch) in made.items()))
             db.execute("REPLACE INTO centres VALUES (?, ?)", (document, _pack(_unpack(packed).sum(axis=0))))
 
 
@@ -45,6 +47,11 @@ def load(documents: Sequence[int]) -> tuple[Ids, NDArray[np.int8]]:
     )
     rows = index.db().execute(query, (str(list(documents)),)).fetchall()
     return np.frombuffer(b"".join(row[0] for row in rows), np.int64), _unpack(b"".join(row[1] for row in rows))
+
+
+def sketches(ids: Sequence[int]) -> list[bytes]:
+    query = "SELECT coalesce(sketch, x'') FROM json_each(?) LEFT JOIN sketches ON passage = value ORDER BY key"
+    return [row[0] for row in index.db().execute(query, (str(list(ids)),))]
 
 
 def centres() -> tuple[Ids, Floats]:
@@ -60,15 +67,16 @@ def _version(document: int) -> tuple[int, str] | None:
 
 
 def _worth_encoding(document: int) -> list[int]:
-    """Of a very long conversation, the heading and the user's words come first."""
+    """Of a very long conversation, what the agent said comes last."""
     query = f"""SELECT rowid FROM passages WHERE rowid BETWEEN ? AND ?
         ORDER BY rowid & {passages.SPEAKER_MASK} DESC, rowid LIMIT {MAX_VECTORS}"""
     return sorted(row[0] for row in index.db().execute(query, passages.span(document)))
 
 
 @lru_cache(maxsize=16384)  # a forked conversation repeats its parent
-def _vector(text: str) -> bytes:
-    return _pack(encoder.encode([text])[0])
+def _vector_and_sketch(text: str) -> tuple[bytes, bytes]:
+    encoded = reranker.read(text)
+    return _pack(encoded.vector), reranker.sketch(encoded)
 
 
 def _pack(vector: NDArray[np.generic]) -> bytes:

@@ -57,7 +57,7 @@ def of(call: Call, awaited: list[str]) -> Iterator[str]:
 
 
 def pull_request(number: object) -> str:
-    return f"Pull request, PR #{number}"
+    return f"Pull request #{number} (PR {number})"
 
 
 def decoded(value: object) -> object:

@@ -54,8 +54,8 @@ class Search:
         """This one, or a new one if the index has changed."""
         return self if self._version == index.version() else Search(*self._asked_for)
 
-    def find(self, text: str, limit: int | None = None, thorough: bool = True) -> list[Hit]:
-        """Best first, or newest first when no words are left. Not being `thorough` is quick enough for a keystroke."""
+    def find(self, text: str, limit: int | None = None) -> list[Hit]:
+        """Best first, or newest first when no words are left."""
         if len(text) > MAX_QUERY_CHARACTERS:
             raise TessError(f"the search is over {MAX_QUERY_CHARACTERS:,} characters; say it in fewer words")
         if len(key := text.strip()) >= SHORTEST_ID and (named := [Hit(d) for d in self.documents if d.key == key]):
@@ -64,7 +64,7 @@ class Search:
         allowed = query.admitted(self.documents)
         if not query.words or not allowed:
             return [Hit(self.documents[at]) for at in allowed[:limit]]
-        return self._listing.ranker().rank(query.words, allowed, self._here, limit or len(allowed), thorough)
+        return self._listing.ranker().rank(query.words, allowed, self._here, limit or len(allowed))
 
     @cached_property
     def _here(self) -> set[str]:

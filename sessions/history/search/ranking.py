@@ -1,7 +1,7 @@
 """Ranking documents by their words and their meaning.
 
 There are three rounds, each dearer and over fewer documents: keywords and a document's mean vector; the vectors of its
-passages; and a word-by-word comparison with its best passage and its first.
+passages; and a word-by-word comparison with the best of those.
 """
 
 import time
@@ -24,7 +24,8 @@ from .matrix import Matrix
 
 Signals = dict[str, Floats]
 
-CANDIDATES, FINALISTS = 100, 12
+CANDIDATES, FINALISTS = 100, 16
+NEAREST_PASSAGES = 6  # of a finalist
 RELATED = 0.25  # the cosine below which a document with none of the words is not shown
 WORDS_IN_PASSAGE, USER_IN_PASSAGE = 0.25, 0.05  # what they add to a cosine in choosing a document's best passage
 QUERY_DAMPING = 0.7  # at 1, a query's words would count the same however many and however rare they are
@@ -33,18 +34,19 @@ RECENT_HALF_LIFE = 7 * 86400
 CHANCE = 0.25  # of an unknown word's weight: what a match of everyday words is discounted by
 # Fitted by listwise logistic regression, so a difference in score is a logarithm of odds.
 WEIGHTS = {  # in each round
-    "words": (1.0, 0.2, 0),  # the query's words in one passage
-    "user_words": (2.1, 0.7, 0.8),  # in one of the user's
-    "all_words": (3.1, 2.2, 1.2),  # nearly all of them in one passage
-    "spread": (1.4, 1.6, 0.9),  # over the whole document
-    "phrases": (1.2, 0.9, 0.7),
+    "words": (1.0, 0.5, 0),  # the query's words in one passage
+    "user_words": (2.1, 1.1, 1.0),  # in one of the user's
+    "deed_words": (1.2, 1.2, 1.2),  # among its files, commits and pull requests
+    "all_words": (3.1, 2.7, 2.0),  # nearly all of them in one passage
+    "spread": (1.4, 2.6, 1.9),  # over the whole document
+    "phrases": (1.2, 1.0, 0.6),
     "size": (-0.4, 0, 0),  # a long document matches more by chance
-    "prompts": (0, -0.55, -0.55),
-    "whole": (21, 9.4, 7.3),  # the cosine with the document's mean vector
-    "first": (0, 5.3, 4.8),  # with its first passage
-    "user": (0, 4.6, 5.4),  # with the user's nearest
-    "best": (0, 6.2, 0),  # with its best, counting that passage's words too
-    "word_by_word": (0, 0, 15.7),
+    "prompts": (0, -1.0, -1.0),
+    "whole": (21, 8.2, 6.5),  # the cosine with the document's mean vector
+    "first": (0, 4.0, 3.9),  # with its first passage
+    "user": (0, 3.6, 4.4),  # with the user's nearest
+    "best": (0, 7.8, 0),  # with its best, counting that passage's words too
+    "word_by_word": (0, 0, 22.7),
     "recent": (0.3, 0.3, 0.3),  # these two are chosen, not fitted
     "here": (0.3, 0.3, 0.3),
 }
@@ -67,6 +69,12 @@ class _Near(NamedTuple):
     """Each document's best passage."""
     encoded: NDArray[np.bool_]
     """Which slots have a vector."""
+    ids: Ids
+    """The passages that have one. The rest are in their order."""
+    positions: Ids
+    vectors: Floats
+    joint: Floats
+    """How near each is, counting its words too."""
 
 
 class Ranker:
@@ -77,37 +85,34 @@ class Ranker:
         self._updated, self._dirs = np.array([each.updated for each in documents]), [each.dir for each in documents]
         self._lexicon = Lexicon(encoder.knows if self._meaning else lambda word: False)
 
-    def rank(self, text: str, allowed: Sequence[int], here: Collection[str], limit: int, thorough: bool) -> list[Hit]:
+    def rank(self, text: str, allowed: Sequence[int], here: Collection[str], limit: int) -> list[Hit]:
         """The best of the documents at the positions `allowed`. Those in the folders `here` get a small lead."""
         keywords = self._lexicon.read(text)
         signals, found = self._match(keywords)
         signals["recent"] = np.exp2(np.minimum(self._updated - time.time(), 0) / RECENT_HALF_LIFE, dtype=np.float32)
         signals["here"] = np.fromiter(map(here.__contains__, self._dirs), np.float32)
-        vector = encoder.encode([keywords.meant])[0] if self._meaning else None
-        if vector is not None:
-            signals["whole"] = self._whole(vector)
-        order = self._order(np.array(allowed), signals, stage=0)[: max(limit, CANDIDATES)]
+        query = reranker.read(keywords.meant) if self._meaning else None
+        if query:
+            signals["whole"] = self._whole(query.vector)
+        order = _by(_scores(signals, stage=0), np.asarray(allowed))[: max(limit, CANDIDATES)]
 
-        near = self._compare(vector, order, found)
+        near = self._compare(query, order, found)
         signals |= near.signals
         order = order[(signals["words"][order] > 0) | (near.cosines[order] >= RELATED)]
-        order = self._order(order, signals, stage=1 if near.cosines.any() else 0)[: max(limit, FINALISTS)]
-        best = {at: self._best_passage(at, found, near) for at in order.tolist()}
+        order = _by(scores := _scores(signals, stage=1 if near.cosines.any() else 0), order)
 
-        if thorough and self._meaning and len(finalists := order[:FINALISTS]) > 1:
-            likeness = self._word_by_word(keywords.meant, [best[at] for at in finalists.tolist()])
-            signals["word_by_word"] = self._filled(finalists, likeness, quantile=0)
-            order[:FINALISTS] = self._order(finalists, signals, stage=2)
+        if query and near.cosines[finalists := order[:FINALISTS]].any():
+            signals["word_by_word"] = self._word_by_word(query, finalists, near)
+            scores = _scores(signals, stage=2)
+            scores[order[FINALISTS:]] = -np.inf
+            order[:FINALISTS] = _by(scores, finalists)
 
         starts = [term.text[: max(len(term.text) - 3, 4)] for term in keywords.words]
         return [
-            Hit(self._documents[at], best[at], starts, float(near.cosines[at]), float(signals["covered"][at]))
+            Hit(self._documents[at], self._best_passage(at, found, near), starts, *map(float, measures))
             for at in order[:limit].tolist()
+            for measures in [(near.cosines[at], signals["covered"][at], scores[at])]
         ]
-
-    def _order(self, positions: Ids, signals: Signals, stage: int) -> Ids:
-        scores = sum((WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals), np.float32(0))
-        return positions[np.argsort(-scores[positions], kind="stable")]
 
     def _match(self, keywords: Keywords) -> tuple[Signals, _Found]:
         slots = self._slots
@@ -124,13 +129,15 @@ class Ranker:
                 if scores is words:
                     spread += weight * counts / (counts + 0.3 + 0.9 * slots.sizes / slots.sizes.mean())  # BM25
                     total += weight
+        asked = total * (1 + keywords.unknown / max(len(keywords.words), 1))  # a word that nobody has is still missed
         scale = max(total, 1) ** -QUERY_DAMPING
         signals = {
             "words": slots.best(words) * scale,
-            "user_words": slots.best(words * (ids & passages.SPEAKER_MASK != Speaker.AGENT)) * scale,
+            "user_words": slots.best(words * _is_users(ids)) * scale,
+            "deed_words": slots.best(words * (ids & passages.SPEAKER_MASK == Speaker.DEEDS)) * scale,
             "spread": spread * scale,
             "phrases": slots.best(phrases) * scale,
-            "all_words": (slots.best(words) / (total or 1)) ** 3,
+            "all_words": (slots.best(words) / (asked or 1)) ** 3,
             "covered": slots.best(words) / (total + (keywords.unknown + CHANCE) * log(2 * slots.count + 2)),
             "size": np.log(slots.sizes, dtype=np.float32),
         }
@@ -146,18 +153,17 @@ class Ranker:
         positions, centres = self._centres
         return self._filled(positions, np.einsum("ij,j->i", centres, vector), quantile=0.9)
 
-    def _compare(self, vector: Floats | None, candidates: Ids, found: _Found) -> _Near:
+    def _compare(self, query: reranker.Encoded | None, candidates: Ids, found: _Found) -> _Near:
         count = len(self._documents)
-        near = _Near({}, np.zeros(count, np.float32), np.zeros(count, np.int64), np.zeros(self._slots.count, np.bool_))
-        if vector is None:
-            return near
-        ids, vectors = embeddings.load(self._slots.ids[candidates].tolist())
+        ids, packed = embeddings.load(self._slots.ids[candidates].tolist() if query else [])
+        vectors = packed.astype(np.float32)
         _, positions, slots = self._slots.place(ids)
         starts = np.flatnonzero(np.diff(positions, prepend=-1))
-        similar = np.einsum("ij,j->i", vectors.astype(np.float32), vector) / embeddings.SCALE
-        speakers = ids & passages.SPEAKER_MASK
-        spoken = speakers != Speaker.AGENT
+        similar = np.einsum("ij,j->i", vectors, query.vector) / embeddings.SCALE if query else vectors[:, 0]
+        speakers, spoken = ids & passages.SPEAKER_MASK, _is_users(ids)
         joint = similar + WORDS_IN_PASSAGE * found.scores[slots] + USER_IN_PASSAGE * spoken
+        blank = np.zeros(count, np.float32), np.zeros(count, np.int64), np.zeros(self._slots.count, np.bool_)
+        near = _Near({}, *blank, ids, positions, vectors, joint)
         rising = np.argsort(joint)
         shown = rising[speakers[rising] != Speaker.HEADING]
         near.best[positions[shown]] = ids[shown]  # of a document's passages, the last one written stays
@@ -185,11 +191,34 @@ class Ranker:
         slot = own.start + found.scores[own].argmax()
         return int(found.ids[slot] if found.scores[slot] and not near.encoded[slot] else near.best[position])
 
-    def _word_by_word(self, text: str, best: Sequence[int]) -> Floats:
+    def _word_by_word(self, query: reranker.Encoded, finalists: Ids, near: _Near) -> Floats:
+        """Of each finalist, the best among its nearest passages, its first and its heading."""
+
         def rarity(word: str) -> float:
             if word in COMMON or not word.isalnum():
                 return COMMON_RARITY
             return log((self._slots.count + 100) / (len(self._lexicon.holding(word)) + 3))
 
-        texts = [(index.text(id), index.opening(id >> passages.DOCUMENT_SHIFT)) for id in best]
-        return reranker.scores(text, texts, rarity)
+        rows: dict[int, list[int]] = {}
+        for at in finalists.tolist():
+            if len(own := np.flatnonzero(near.positions == at)):
+                rows[at] = list({own[0], own[-1], *own[np.argsort(-near.joint[own])[:NEAREST_PASSAGES]]})
+        chosen, sizes = np.concatenate(list(rows.values())), np.array(list(map(len, rows.values())))
+        sketches = embeddings.sketches(near.ids[chosen].tolist())
+        likeness = reranker.scores(query, rarity, sketches, near.vectors[chosen] / embeddings.SCALE)
+        best = np.maximum.reduceat(likeness, np.cumsum(sizes) - sizes)
+        return self._filled(np.array(list(rows)), best, quantile=0.75)
+
+
+def _scores(signals: Signals, stage: int) -> Floats:
+    return np.sum([WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals], axis=0)  # type: ignore[no-any-return]
+
+
+def _by(scores: Floats, positions: Ids) -> Ids:
+    return positions[np.argsort(-scores[positions], kind="stable")]
+
+
+def _is_users(ids: Ids) -> NDArray[np.bool_]:
+    """A heading counts, since it is mostly the user's words."""
+    speakers = ids & passages.SPEAKER_MASK
+    return (speakers == Speaker.USER) | (speakers == Speaker.HEADING)  # type: ignore[no-any-return]

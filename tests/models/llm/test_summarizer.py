@@ -1,3 +1,5 @@
+import numpy as np
+
 from tess.models.embedding import encoder, reranker
 from tess.models.llm import summarizer
 from tests.support.history import past
@@ -29,7 +31,10 @@ def test_the_encoder_and_the_reranker_prefer_what_means_the_same():
     vectors = encoder.encode([asked, near, far, "\udcff" + "x " * 9999])
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert abs(vectors[3] @ vectors[3] - 1) < 1e-4
-    assert reranker.scores(asked, [[far], [far, near], [""]], lambda word: 1).argmax() == 1
+    passages = list(map(reranker.read, (far, "", near, "and so on")))
+    sketches, wholes = list(map(reranker.sketch, passages)), np.array([each.vector for each in passages])
+    assert reranker.scores(reranker.read(asked), lambda word: 1, sketches, wholes).argmax() == 2
+    assert reranker.scores(reranker.read(""), lambda word: 1, sketches, wholes).tolist() == [0] * 4
 
 
 def test_a_damaged_encoder_is_named_with_its_remedy(world):

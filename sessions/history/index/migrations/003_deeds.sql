@@ -8,3 +8,6 @@ INSERT INTO version VALUES (random());
 CREATE TRIGGER added AFTER INSERT ON documents BEGIN UPDATE version SET mark = random(); END;
 CREATE TRIGGER changed AFTER UPDATE ON documents BEGIN UPDATE version SET mark = random(); END;
 CREATE TRIGGER removed AFTER DELETE ON documents BEGIN UPDATE version SET mark = random(); END;
+
+-- The words of a passage that has a vector, one by one: see models/embedding/reranker.py.
+CREATE TABLE sketches (passage INTEGER PRIMARY KEY, sketch BLOB NOT NULL);
