@@ -156,7 +156,7 @@ def write_heading(document: int) -> None:
 
 def erase(document: int) -> None:
     """Remove a document whose source is gone. Its text is overwritten at once, and its words by the next `scrub`."""
-    (folder() / "unscrubbed").touch()
+    want_scrub()
     db().execute("PRAGMA secure_delete = ON")
     remove(document)
 
@@ -167,12 +167,16 @@ def remove(document: int) -> None:
     db().execute("DELETE FROM documents WHERE id = ?", (document,))
 
 
+def want_scrub() -> None:
+    (folder() / "unscrubbed").touch()
+
+
 def unscrubbed() -> bool:
     return (folder() / "unscrubbed").exists()
 
 
 def scrub() -> None:
-    """Rewrite the full-text index, which keeps the words of removed passages until then."""
+    """Rewrite the full-text index in one piece, which is quicker to search and has no word of a removed passage."""
     (folder() / "unscrubbed").unlink(missing_ok=True)
     db().execute("PRAGMA secure_delete = ON")
     db().execute("INSERT INTO passages (passages) VALUES ('optimize')")

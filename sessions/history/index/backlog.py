@@ -42,6 +42,8 @@ def complete(progress: Progress | None = None) -> None:
     """Return once every word and vector is in the index."""
     ingest.catch_up(DOCUMENTS, progress=progress)
     _encode(_unencoded(), THREADS, progress)
+    if index.unscrubbed():
+        index.scrub()
 
 
 def start(plain: bool = False) -> None:

@@ -50,8 +50,9 @@ def load(documents: Sequence[int]) -> tuple[Ids, NDArray[np.int8]]:
 
 
 def sketches(ids: Sequence[int]) -> list[bytes]:
-    query = "SELECT coalesce(sketch, x'') FROM json_each(?) LEFT JOIN sketches ON passage = value ORDER BY key"
-    return [row[0] for row in index.db().execute(query, (str(list(ids)),))]
+    query = "SELECT passage, sketch FROM sketches WHERE passage IN (SELECT value FROM json_each(?))"
+    found = dict(index.db().execute(query, (str(list(ids)),)).fetchall())
+    return [found.get(id, b"") for id in ids]
 
 
 def centres() -> tuple[Ids, Floats]:

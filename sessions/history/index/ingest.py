@@ -25,6 +25,7 @@ Progress = Callable[[str, int, int], None]
 BYTES_PER_SECOND = 50e6  # a low guess, to tell what fits before a deadline
 COMMIT_SECONDS = 0.5
 FINGERPRINT_BYTES = 1024
+MANY_SOURCES = 200  # reading this many leaves the full-text index in pieces
 
 
 @dataclass
@@ -56,6 +57,8 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
             return False
         jobs = sorted((job for kind in kinds for job in _changes(kind)), key=lambda job: -job.source.modified)
         left = _read_until(deadline, jobs, progress)
+        if len(jobs) - len(left) >= MANY_SOURCES:
+            index.want_scrub()
         with index.transaction():
             for job in left:
                 if job.document is None:
@@ -69,10 +72,11 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
 
 def _changes(kind: str) -> list[_Job]:
     """The sources that are new or changed. Those that are gone leave the index."""
-    sources, as_read = list(DOCUMENTS[kind].sources()), _as_read(kind)
-    if len(sources) == len(as_read) and all(map(as_read.__contains__, sources)):
+    sources, settled = list(DOCUMENTS[kind].sources()), _settled()
+    if sources == settled.get(kind):
         return []
-    known, jobs = {path: (document, modified, size) for (path, modified, size), document in as_read.items()}, []
+    rows = index.db().execute("SELECT path, id, modified, size FROM documents WHERE kind = ?", (kind,))
+    known, jobs = {path: rest for path, *rest in rows}, []
     for source in sources:
         document, modified, size = known.pop(source.path, (None, None, None))
         if (modified, size) != (source.modified, source.size):
@@ -81,14 +85,15 @@ def _changes(kind: str) -> list[_Job]:
         with index.transaction():
             for document, *_ in known.values():
                 index.erase(document)
+    elif not jobs:
+        settled[kind] = sources
     return jobs
 
 
 @index.until_changed
-def _as_read(kind: str) -> dict[tuple[str, float | None, int | None], int]:
-    """The documents, by their sources as those were last read to the end."""
-    rows = index.db().execute("SELECT path, modified, size, id FROM documents WHERE kind = ?", (kind,))
-    return {(path, modified, size): document for path, modified, size, document in rows}
+def _settled() -> dict[str, list[Source]]:
+    """By kind, the sources that the index as it stands has been found to hold whole."""
+    return {}
 
 
 def _read_until(deadline: float, jobs: list[_Job], progress: Progress | None) -> list[_Job]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from glob import escape, has_magic, iglob
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
@@ -38,6 +39,8 @@ _INJECTED_START = re.compile(
 )
 _INJECTED_BLOCK = re.compile(rf"^[ \t]*<({_INJECTED_TAGS})(?: [^>\n]*)?>.*?(</\1>|\Z)", re.DOTALL | re.MULTILINE)
 _REFERENCED_FILES = "--- Content from referenced files ---"
+_last_seen: "dict[str, tuple[list[tuple[str, float, int]], list[Source]]]" = {}
+"""By folder. The same files give the very same sources, which are quick to compare."""
 
 
 class Turn(NamedTuple):
@@ -155,25 +158,35 @@ def json_file(path: Path) -> Record:
 
 
 def files(root: Path, pattern: str) -> Iterator[Source]:
-    """Every search asks this of every transcript, so each folder's path is walked once and not for each file."""
+    """Every search asks this of every transcript, so it does little more for each than ask the system."""
     folders, _, name = pattern.rpartition("/")
-    for folder in iglob(os.path.join(escape(str(root)), folders, "")):
-        with suppress(OSError):
-            yield from _files_in(folder, name) if folder.isprintable() else ()
+    found = iglob(os.path.join(escape(str(root)), folders, ""))
+    return chain.from_iterable(_files_in(folder, name) for folder in found)
 
 
 def _files_in(folder: str, pattern: str) -> list[Source]:
-    found, opened = [], os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        names = fnmatch.filter(os.listdir(opened), pattern) if has_magic(pattern) else [pattern]
-        for name in (name for name in names if name.isprintable() and name[0] != "."):
-            try:
-                status = os.stat(name, dir_fd=opened)
-            except OSError:
-                continue
-            found.append(Source(folder + name, status.st_mtime, status.st_size))
-    finally:
-        os.close(opened)
+    if not (statuses := _statuses(folder, pattern)):
+        return []
+    known, sources = _last_seen.get(folder, ([], []))
+    if statuses != known:
+        sources = [Source(folder + name, modified, size) for name, modified, size in statuses if name[0] != "."]
+        _last_seen[folder] = statuses, (sources := [source for source in sources if source.path.isprintable()])
+    return sources
+
+
+def _statuses(folder: str, pattern: str) -> list[tuple[str, float, int]]:
+    found = []
+    with suppress(OSError):
+        opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            for name in fnmatch.filter(os.listdir(opened), pattern) if has_magic(pattern) else [pattern]:
+                try:
+                    status = os.stat(name, dir_fd=opened)
+                except OSError:
+                    continue
+                found.append((name, status.st_mtime, status.st_size))
+        finally:
+            os.close(opened)
     return found
 
 

@@ -24,7 +24,7 @@ from .matrix import Matrix
 
 Signals = dict[str, Floats]
 
-CANDIDATES, FINALISTS = 100, 16
+CANDIDATES, FINALISTS = 60, 16
 NEAREST_PASSAGES = 6  # of a finalist
 RELATED = 0.25  # the cosine below which a document with none of the words is not shown
 WORDS_IN_PASSAGE, USER_IN_PASSAGE = 0.25, 0.05  # what they add to a cosine in choosing a document's best passage
