@@ -15,6 +15,8 @@ import shutil
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -24,12 +26,13 @@ from tess.sessions.history.index import backlog
 from tess.sessions.history.readers import DOCUMENTS, READERS
 from tess.sessions.history.readers.reader import Reading
 from tess.sessions.history.search.query import Search
-from tests.support.history import claude_turn, lines
+from tess.sessions.system import service, warm
+from tests.support.history import append, claude_turn, lines
 from tests.support.world import World, until
 
 ROOTS = {"claude": ".claude", "codex": ".codex", "gemini": ".gemini", "kimi": ".kimi-code"}
 ROOTS["opencode"] = ".local/share/opencode"
-TIMED_QUERIES, TYPED_QUERIES = 11, 12
+TIMED_EVERY, TYPED_QUERIES = 4, 12
 # A child's peak memory starts from its parent's, so a small process starts it.
 METER = """import resource, subprocess, sys, time
 began = time.perf_counter()
@@ -110,12 +113,7 @@ def speed(folder, peer, queries):
         show("first search, 4,020 sessions in 495 MB", f"{seconds:.1f} s, {memory:.0f} MB", first)
         backlog.complete()
         until(lambda: not backlog.running())
-        ours = [measured(world, "tess", "resume", "--json", "--", text) for text in texts[:TIMED_QUERIES]]
-        peers = [measured(world, peer, "--json", "--limit", "10", "--", text) for text in texts[:TIMED_QUERIES] if peer]
-        figures = (
-            f"{median(s for s, _ in runs):.2f} s, {max(mb for _, mb in runs):.0f} MB" for runs in (ours, peers) if runs
-        )
-        show("`resume --json WORDS`, 4,020 sessions", *figures)
+        later_searches(world, peer, texts)
         times = keystrokes(texts[:: len(texts) // TYPED_QUERIES])
         show(
             "a keystroke's search, median / 95th percentile",
@@ -125,6 +123,28 @@ def speed(folder, peer, queries):
         write_long_transcript(world)
         seconds, memory = cold(world, "tess", "resume", "--json", "needle")
         show("first search, one 200 MB transcript", f"{seconds:.1f} s, {memory:.0f} MB")
+
+
+def later_searches(world, peer, texts):
+    """Each query is new to the warm process, and tess and the peer take turns."""
+
+    def compare(measure, queries, before=lambda: None, *prefix):
+        ours, peers = [], []
+        for text in queries:
+            before()
+            ours.append(measured(world, *prefix, "tess", "resume", "--json", "--", text)[0])
+            peers += [measured(world, peer, "--json", "--limit", "10", "--", text)[0]] if peer else []
+        show(measure, *(f"{median(runs) * 1000:.0f} ms" for runs in (ours, peers) if runs))
+
+    world.tess("resume", "--json", "start the warm process")
+    until(service.file(warm.COMMANDS).exists, 120)
+    for text in texts[1::30]:
+        world.tess("resume", "--json", "--", text)
+    compare("`resume --json WORDS`, 4,020 sessions", texts[::TIMED_EVERY])
+    live, numbers = next((world.home / ".claude/projects").glob("*/*.jsonl")), count()
+    said = partial(claude_turn, "user")
+    compare("when one has just grown", texts[2::10], lambda: append(live, lines(said(f"now do step {next(numbers)}"))))
+    compare("with no warm process", texts[3::20], lambda: None, "env", "TESS_WARM_MINUTES=0")
 
 
 def keystrokes(texts):

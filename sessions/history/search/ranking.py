@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from ....models.common_words import COMMON
 from ....models.embedding import encoder, reranker
-from .. import index
 from ..index import Document, Hit, embeddings, passages
 from ..index.embeddings import Floats, Ids
 from ..index.passages import Speaker
@@ -108,10 +107,10 @@ class Ranker:
             order[:FINALISTS] = _by(scores, finalists)
 
         starts = [term.text[: max(len(term.text) - 3, 4)] for term in keywords.words]
+        measures = np.column_stack((near.cosines, signals["covered"], scores))
         return [
-            Hit(self._documents[at], self._best_passage(at, found, near), starts, *map(float, measures))
+            Hit(self._documents[at], self._best_passage(at, found, near), starts, *measures[at].tolist())
             for at in order[:limit].tolist()
-            for measures in [(near.cosines[at], signals["covered"][at], scores[at])]
         ]
 
     def _match(self, keywords: Keywords) -> tuple[Signals, _Found]:
@@ -210,8 +209,15 @@ class Ranker:
         return self._filled(np.array(list(rows)), best, quantile=0.75)
 
 
+def load_ahead() -> None:
+    """For a warm process, so that its first search does not wait for the encoder."""
+    if encoder.ready():
+        encoder.load()
+
+
 def _scores(signals: Signals, stage: int) -> Floats:
-    return np.sum([WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals], axis=0)  # type: ignore[no-any-return]
+    weighed = [WEIGHTS[name][stage] * signals[name] for name in WEIGHTS if name in signals]
+    return np.sum(weighed, axis=0)  # type: ignore[no-any-return]
 
 
 def _by(scores: Floats, positions: Ids) -> Ids:
