@@ -16,6 +16,7 @@ from .. import agents, store
 from ..agents import versions
 from ..agents.base import private_home, screen
 from ..agents.base.agent import Agent, Start
+from ..agents.base.screen import Dialog
 from ..guards import greeting, stand_ins, tally
 from ..guards.sandbox import setup as sandbox
 from ..panes import approvals, delivery, environment, observe, typist
@@ -46,8 +47,8 @@ def run(user: User, record: Record, prompt: str = "") -> Record:
         record = records.update_launch(record, mark=os.urandom(8).hex(), starting=os.getpid(), socket="", pane="")
     tally.restart(record)
     record = verify(_open_pane(user, record, prompt), bool(prompt))
-    if _answer_trust(user, record):
-        record = verify(record, bool(prompt))
+    if answered := _answer_trust(user, record):
+        record = verify(record, bool(prompt), answered)
     first_turn.check(record, prompt)
     record = records.update_launch(record, starting=0)
     with_browser.verify(user, record)
@@ -69,7 +70,8 @@ def recover_pane(record: Record) -> Record:
     return records.update_launch(record, pane=pane.id, pid=pane.pid)
 
 
-def verify(record: Record, prompted: bool | None = None) -> Record:
+def verify(record: Record, prompted: bool | None = None, answered: Dialog | None = None) -> Record:
+    """An agent that restarts itself may leave the dialog that was `answered` on its screen meanwhile."""
     agent, seconds = agents.get(record.agent), settings.number("START_SECS", 60)
     prompted = bool(record.task) if prompted is None else prompted
     look, looked, blocked = Look(record, State.WORKING, ""), 0.0, 0.0
@@ -80,7 +82,8 @@ def verify(record: Record, prompted: bool | None = None) -> Record:
         if spent - looked < LOOK_SECONDS and agent.converses:
             continue
         look, looked = _look(record), spent
-        blocked = (blocked or spent) if look.state is State.BLOCKED else 0
+        stale = answered and look.dialog and look.dialog.options == answered.options
+        blocked = (blocked or spent) if look.state is State.BLOCKED and not stale else 0
         refused = prompted and record.reported.trouble and not record.reported.turns and not look.halt
         if look.state is State.DIED or refused:
             raise _failure(agent, f"did not start: {record.reported.trouble or _last_words(look)}")
@@ -156,19 +159,19 @@ def _launch_file(record: Record) -> Path:
     return record.folder / f"{record.launch.mark}.launch"
 
 
-def _answer_trust(user: User, record: Record) -> bool:
+def _answer_trust(user: User, record: Record) -> Dialog | None:
     """Answer the agent's question about the folder, if the user trusts the repository. If not, it stays blocked."""
     if record.reported.turns:
-        return False
+        return None
     look = observe.one(record)
     if not look.dialog or look.dialog.kind != "trust":
-        return False
+        return None
     try:
         approvals.require_trust(user, record)
     except TessError:
-        return False
+        return None
     approvals.approve(user, record, dialog=look.dialog_id)
-    return True
+    return look.dialog
 
 
 def _check_echo(agent: Agent, record: Record) -> Record:
