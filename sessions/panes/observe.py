@@ -25,7 +25,7 @@ from ..system import tmux
 from ..system.tmux import Pane
 
 DRAWING_SECONDS = 2  # an agent holds a dialog back for a moment after any typing
-CRAMPED, ROOMY = (60, 18), (110, 36)  # columns and lines: below the first, agents leave parts of their screens out
+ROOMY = (110, 36)  # columns and lines
 _AFTER_HOOK = {"stop": State.IDLE, "failed": State.IDLE, "interrupted": State.IDLE, "asking": State.BLOCKED}
 
 
@@ -64,7 +64,7 @@ class Look(NamedTuple):
 
     @property
     def is_cramped(self) -> bool:
-        return bool(self.pane and _is_cramped(self.pane))
+        return bool(self.pane and screen.is_cramped(self.pane))
 
 
 def many(fleet: Sequence[Record]) -> list[Look]:
@@ -159,14 +159,12 @@ def judge(record: Record, pane: Pane | None) -> Look:
     return look._replace(detail=trouble or shown or (own and own.detail) or "", refusal=refusal)
 
 
-def _is_cramped(pane: Pane) -> bool:
-    return 0 < pane.width < CRAMPED[0] or 0 < pane.height < CRAMPED[1]
-
-
 def _by_its_hooks(agent: Agent, record: Record, pane: Pane) -> State:
     """Before its first prompt only its box shows that it is up, and a cramped pane may never show that."""
     unprompted = agent.hooks.hooked and record.reported.event in ("", "start") and not record.reported.in_turn
-    return State.IDLE if unprompted and _is_cramped(pane) else _AFTER_HOOK.get(record.reported.event, State.WORKING)
+    return (
+        State.IDLE if unprompted and screen.is_cramped(pane) else _AFTER_HOOK.get(record.reported.event, State.WORKING)
+    )
 
 
 def _halt(look: Look, own: Sign | None, seen: Match | None) -> Halt | None:
@@ -205,7 +203,7 @@ def _unknown_screen(agent: Agent, record: Record, pane: Pane) -> Match | None:
         abs(time.time() - pane.activity) > agent.screen.quiet_seconds + 1
         and pane.text.strip()
         and not record.reported.event
-        and not (agent.hooks.hooked and _is_cramped(pane))
+        and not (agent.hooks.hooked and screen.is_cramped(pane))
     )
     return screen.match([*screen.ANY_MENU, *([screen.Rule("menu", r"\Z")] if quiet else [])], pane.text)
 

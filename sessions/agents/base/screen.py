@@ -17,6 +17,7 @@ Shows = Literal["approval", "question", "trust", "menu", "working", "idle"]
 # command: its first group is a shell command that waits for a yes.
 Means = Literal["", "command", "error", "refusal", "view", "sign-in", "limit"]
 MENU_LINES = 14
+CRAMPED = (60, 18)  # columns and lines, below which agents leave parts of their screens out
 CURSORS = "❯›>●▶"
 _NUMBERED = rf"[\s│┃]*([{CURSORS}])?\s*(\d{{1,2}})[.)]\s+(.*?)[\s│]*"
 _GREY = r"90|38;5;(?:24\d|102|145)|38;2;(1[0-8]\d);\1;\1"
@@ -60,6 +61,10 @@ ANY_MENU = (
     Rule("menu", r"(?i)(?:\b(?:press )?enter (?:to )?(?:confirm|continue|select)|\besc to \w+|[(\[]y/n[)\]]).*\Z"),
     Rule("menu", r"\Z", body=rf"^[\s│┃]*[{CURSORS}] *\d[.)] .+(?:\n.*){{1,8}}\Z"),
 )
+
+
+def is_cramped(pane: Pane) -> bool:
+    return 0 < pane.width < CRAMPED[0] or 0 < pane.height < CRAMPED[1]
 
 
 def match(rules: Sequence[Rule], text: str) -> Match | None:

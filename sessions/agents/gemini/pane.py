@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...state import State
+from ..base import screen
 from ..base.keyboard import Bindings, Keyboard
 from ..base.screen import Rule, Screen, Sign
-from .disk import transcripts
+from .disk import last_said, transcripts
 
 if TYPE_CHECKING:
     from ...store.records import Record
@@ -23,6 +24,7 @@ _BELOW = r"\n[▀─]{20}.*(?:\n(?! ?╭|[▄─]{20}|✦).*){0,14}\Z"
 _LINES = r".*(?:\n(?![▀─]{20}).*)*"
 _BOX = rf"^[▄─]{{20}}.*\n [>*](?: +(?:Type your message|Press '\w+' for [A-Z]+ mode).*| ?({_LINES})){_BELOW}"
 _ABOVE_BOX = rf"(?:\n.*){{0,3}}\n[▄─]{{20}}.*\n [>*!]{_LINES}{_BELOW}"
+_BARE_BOX = Rule("idle", _ABOVE_BOX, 60)
 RULES = (
     Rule(
         "approval",
@@ -65,7 +67,7 @@ RULES = (
         means="refusal",
     ),
     Rule("idle", r"^ℹ Request cancelled\." + _ABOVE_BOX, 12, "interrupted"),
-    Rule("idle", _ABOVE_BOX, 60),
+    _BARE_BOX,
 )
 
 
@@ -78,6 +80,10 @@ class GeminiScreen(Screen):
         """Ready proves nothing: the title is the same at a start-up dialog."""
         if re.match(r"✋ +Action Required", pane.title):
             return Sign(State.BLOCKED, "its title says Action Required")
+        if screen.is_cramped(pane) and _is_in_turn(record):  # the line that shows it at work may not fit
+            seen = screen.match(RULES, pane.text)
+            if seen and seen.rule is _BARE_BOX:
+                return Sign(State.WORKING, "its transcript has a turn that has not ended")
         return None
 
 
@@ -94,3 +100,9 @@ class GeminiKeyboard(Keyboard):
 
     def logs(self, record: Record) -> Sequence[Path]:
         return transcripts(record)
+
+
+def _is_in_turn(record: Record) -> bool:
+    """No hook ends a turn that was cancelled, but a notice in its transcript does. A prompt may yet be refused."""
+    speakers = ("user",) if record.reported.event == "prompt" else ("user", "gemini")
+    return bool(record.reported.in_turn) and last_said(record) in speakers

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tess.sessions.panes import box, delivery, keys
+from tess.sessions.panes import box, delivery, keys, observe
 from tess.sessions.store import queue, records
 from tests.support import agent_settings
 from tests.support.agent_settings import FORBIDDEN, HOOK, OBJECTION, SETTINGS, TMUX
@@ -72,6 +72,18 @@ def test_a_spawn_fails_with_the_words_of_a_hook_that_refuses_its_task(world, age
     with_settings(world, agent, HOOK)
     assert OBJECTION in world.tess(agent, "one", f"this is {FORBIDDEN}", code=1).stderr
     assert world.json("status") == []
+
+
+def test_gemini_starts_in_fullscreen_and_is_seen_at_work_in_a_small_pane(world):
+    assert world.repo
+    with_settings(world, "gemini", "fullscreen", "no title", "verbose")
+    pane = spawn(world, "gemini", "one", "--trust")["pane"]
+    world.tess("inject", "one", "SLEEP: 600")
+    world.tmux("resize-window", "-t", pane, "-x", 40, "-y", 10)
+    until(lambda: (look := observe.one(records.get("one"))).box == "" and "esc to cancel" not in look.text)
+    assert world.row("one")["state"] == "working"
+    assert world.json("interrupt", "one")[0]["outcome"] == "interrupted"
+    assert world.row("one")["state"] == "idle"
 
 
 def test_a_hooks_words_are_read_in_a_small_pane(world):
