@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ...store.records import Record
     from ...system.tmux import Pane
 
+_REDRAW_SECONDS = 3
 _FOOT = r"^ ?╰─+╯?\Z"
 _TOP = r"^ ?╭─"
 _ALLOW = r"1\. Allow once"
@@ -80,10 +82,12 @@ class GeminiScreen(Screen):
         """Ready proves nothing: the title is the same at a start-up dialog."""
         if re.match(r"✋ +Action Required", pane.title):
             return Sign(State.BLOCKED, "its title says Action Required")
-        if screen.is_cramped(pane) and _is_in_turn(record):  # the line that shows it at work may not fit
-            seen = screen.match(RULES, pane.text)
-            if seen and seen.rule is _BARE_BOX:
-                return Sign(State.WORKING, "its transcript has a turn that has not ended")
+        seen = screen.match(RULES, pane.text)
+        if seen and seen.rule is _BARE_BOX and screen.is_cramped(pane) and _is_in_turn(record):
+            return Sign(State.WORKING, "its timer does not fit, and its transcript has a turn that has not ended")
+        # No hook follows an answer, so the last one goes on saying that it asks.
+        if not seen and record.reported.event == "asking" and abs(time.time() - pane.activity) < _REDRAW_SECONDS:
+            return Sign(State.WORKING, "its screen is half drawn")
         return None
 
 

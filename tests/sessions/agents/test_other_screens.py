@@ -1,5 +1,7 @@
 """The screen rules of the other agents, on screens that they really drew."""
 
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,6 +117,12 @@ def test_an_agent_without_a_task_is_idle_in_a_pane_too_small_for_its_box(agent, 
     pane = Pane("%1", text="  ┃\n  ~/app:oneis the 1.19.5\n", width=40, height=10)
     assert observe.judge(record_of("id", "one", agent, event=event), pane).state == "idle"
     assert observe.judge(record_of("id", "one", agent, event="start", in_turn=True), pane).state == "working"
+
+
+@pytest.mark.parametrize(("still_for", "state"), [(0, "working"), (60, "blocked")])
+def test_gemini_caught_redrawing_after_an_answer_is_not_blocked(still_for, state):
+    pane = Pane("%1", text="\n".join(text_of("gemini-working").split("\n")[:5]), activity=int(time.time()) - still_for)
+    assert observe.judge(record_of("id", "one", "gemini", event="asking", in_turn=True), pane).state == state
 
 
 def test_gemini_s_answered_trust_dialog_is_no_dialog_while_it_restarts():
