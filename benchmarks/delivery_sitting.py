@@ -90,7 +90,8 @@ class Sitting:
         assert world.repo
         use(world, self.agent)
         agent_settings.apply(world, self.agent, *self.settings)
-        row = spawn(world, self.agent, NAME, "--trust")
+        world.env["TESS_START_SECS"] = str(2 * PATIENCE)
+        row = spawn(world, self.agent, NAME, "--trust", timeout=5 * PATIENCE)
         self.pane, self.folder = row["pane"], Path(row["dir"])
         if "synchronized" in self.settings:
             world.tmux("split-window", "-d", "-l", 2, "-t", self.pane, f"stty raw; exec cat > {world.home}/overheard")
