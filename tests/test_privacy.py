@@ -70,8 +70,7 @@ def test_a_days_work_leaves_nothing_that_others_can_read(world, no_umask):
     world.tess("done", "with-codex", "--yes")
 
     assert SECRET not in command_lines(world)
-    # notify-send is used only where there is no desktop's bus, as here.
-    assert [line for line in log.read_text().splitlines() if SECRET in line and "notify-send" not in line] == []
+    assert [line for line in log.read_text().splitlines() if SECRET in line] == []
     assert [path for name in OWN for path in open_to_others(world.home / name)] == []
     assert stat.S_IMODE(Path(world.home, "worktrees/with-claude").stat().st_mode) == 0o700
     stored = [file for name in OWN for file in (world.home / name).rglob("*") if file.is_file()]

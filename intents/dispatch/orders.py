@@ -83,4 +83,4 @@ def _notify(order: Order) -> None:
     """Whether or not tess is watching: the user asked for this one. Only the phone is for `watch` to turn on."""
     for channel in (watch.standing() or watch.Orders()).channels:
         with suppress(TessError):
-            notifications.channel(channel)(shorten(order.sentence, watch.MAX_CHARACTERS))
+            notifications.channel(channel)(shorten(order.sentence, watch.MAX_CHARACTERS), order.headline)

@@ -12,7 +12,8 @@ from ...personal.mac import applescript, banners
 from ..store import records
 from ..system import tmux
 
-Channel = Callable[[str], None]
+Channel = Callable[[str, str], None]
+"""Takes the news, and a headline that quotes nothing, for where other users could read it."""
 TITLE = "tess"
 DESKTOP_SECONDS = 20
 _NOTIFIER = "org.freedesktop.Notifications"
@@ -20,18 +21,21 @@ _BANNER = f'display notification (item 1 of argv) with title "{TITLE}"'
 
 
 def channel(name: str) -> Channel:
-    return {"desktop": desktop, "tmux": in_tmux}.get(name) or phone()
+    if name == "desktop":
+        return desktop
+    send = in_tmux if name == "tmux" else phone()
+    return lambda text, _: send(text)
 
 
-def desktop(text: str) -> None:
+def desktop(text: str, headline: str = "news") -> None:
     if sys.platform == "darwin":
         applescript.run(_BANNER, text)
         return
-    body = html.escape(text, quote=False)  # the desktop reads markup
     try:
-        _over_dbus(body)
-    except (KeyError, OSError):  # there is no session bus, as under WSL. notify-send reads backslash escapes
-        program.call("notify-send", f"--app-name={TITLE}", "--", TITLE, body.replace("\\", "\\\\"))
+        _over_dbus(html.escape(text, quote=False))  # the desktop reads markup
+    except (KeyError, OSError):  # there is no session bus, as under WSL
+        body = html.escape(headline, quote=False).replace("\\", "\\\\")  # notify-send reads backslash escapes
+        program.call("notify-send", f"--app-name={TITLE}", "--", TITLE, body)
 
 
 def check_desktop() -> None:
@@ -68,7 +72,7 @@ def in_tmux(text: str) -> None:
     tmux.announce({"", *(record.launch.socket for record in records.open_sessions())}, f"{TITLE}: {text}")
 
 
-def phone() -> Channel:
+def phone() -> Callable[[str], None]:
     """The channel to TESS_NOTIFY_CONTACT. Nothing is sent yet, and no error repeats a URL, which holds a secret."""
     contact = settings.get("NOTIFY_CONTACT").strip()
     if contact and "://" not in contact and sys.platform == "darwin":

@@ -49,6 +49,10 @@ class Order(NamedTuple):
         return f"when {WORDING[self.event].format(self.name)}, {self.action}"
 
     @property
+    def headline(self) -> str:
+        return f"order {self.id} {_VERDICTS.get(self.state, self.state)}"
+
+    @property
     def sentence(self) -> str:
         verdict = _VERDICTS.get(self.state, self.state)
         return f"order {self.id} ({self.wording}) {verdict}" + (f": {self.outcome}" if self.outcome else "")

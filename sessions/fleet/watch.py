@@ -116,12 +116,13 @@ def _send(channel: str, notices: list[Notice]) -> None:
         raise
     failures = []
     for group in _groups(notices):
-        text = group[0].sentence if len(group) == 1 else f"{group[0].kind}: {listed(n.name for n in group)}"
+        kind, names = group[0].kind, listed(notice.name for notice in group)
+        text = group[0].sentence if len(group) == 1 else f"{kind}: {names}"
         link = web_page.link_to("" if group[1:] else group[0].session) if channel == "phone" else ""
         # Only SIGKILL can come between sending and taking, and the notices are then still there.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM, signal.SIGHUP))
         try:
-            sender(f"{shorten(text, MAX_CHARACTERS)}\n{link}".strip())
+            sender(f"{shorten(text, MAX_CHARACTERS)}\n{link}".strip(), shorten(f"{names} {kind}", MAX_CHARACTERS))
         except TessError as error:
             failures.append(error)
         finally:

@@ -44,7 +44,7 @@ def test_an_order_runs_once_although_the_service_was_dead_when_its_time_came(wor
     opened.touch()
     until(lambda: records.get("two").reported.event == "stop")
     await_reply(world, "two", "the index")
-    assert "order 1 (when two finishes" in until(lambda: "".join(f.read_text() for f in world.home.glob("notified")))
+    assert "order 1 " in until(lambda: "".join(f.read_text() for f in world.home.glob("notified")))
     kill_service()
     again = world.tess("when", "finishes", "two", "--", "kill", "it").stdout
     assert "waits for the next time" in again
@@ -150,7 +150,8 @@ def test_an_order_says_that_a_question_holds_it_back_and_an_old_finish_never_set
     assert orders.past(records.get("one"), "finishes", replace(row, queued=1)) == order.past
     world.tess("tell", "one", "SAY: Which database?")
     said = until(lambda: "".join(file.read_text() for file in world.home.glob("notified")))
-    assert "still waits: one asks: Which database?" in said and states(world) == {1: "waiting"}
+    assert "one asks: Which database?" in world.tess("when").stdout
+    assert "order 1 still waits" in said and states(world) == {1: "waiting"}
     world.tess("tell", "one", "SAY: done")
     until(lambda: states(world) == {1: "done"})
 

@@ -64,7 +64,8 @@ def test_each_state_ends_a_wait_and_raises_one_notification(world, desktop, phon
 
     world.tess("watch", "off")
     assert [text.split(":")[0] for text in phone] == ["fix is blocked", "fix finished", "fix died"]
-    assert desktop() == phone
+    assert "touch made" in phone[0]
+    assert desktop() == ["fix blocked", "fix finished", "fix died"], "other users can read a command line"
     assert not world.json("watch", "status")["running"]
     assert world.json("watch", "--once") == []
 
@@ -73,7 +74,7 @@ def test_the_watcher_outlives_tmux_and_reaches_its_clients(world, desktop):
     world.tess("terminal", "old", cwd=world.repo)
     pid = world.json("watch", "on")["pid"]
     world.tmux("kill-server")
-    until(lambda: desktop() == ["old died: its pane is gone"], what=desktop)
+    until(lambda: desktop() == ["old died"], what=desktop)
 
     world.tess("terminal", "later")
     inner = world.tmux("new-session", "-dP", "cat")

@@ -108,7 +108,7 @@ def test_it_gives_way_to_a_later_tess_and_serves_an_earlier_one(world, monkeypat
     until(lambda: pid() != first)
     until(lambda: not psutil.pid_exists(first) or psutil.Process(first).status() == psutil.STATUS_ZOMBIE)
     crashed(world, "one")
-    assert until(lambda: shown(world)) == ["bin|first|one died: its pane is gone"], "with the environment it was given"
+    assert until(lambda: shown(world)) == ["bin|first|one died"], "with the environment it was given"
 
 
 def test_once_reinstalled_it_hands_its_jobs_to_a_new_one_with_their_environments(world, monkeypatch):
@@ -121,7 +121,7 @@ def test_once_reinstalled_it_hands_its_jobs_to_a_new_one_with_their_environments
     succession.hand_over(held)
     until(lambda: service.ask({}) and not service.file("lacking").exists())
     crashed(world, "one")
-    assert until(lambda: shown(world)) == ["bin|user|one died: its pane is gone"]
+    assert until(lambda: shown(world)) == ["bin|user|one died"]
 
 
 def test_a_command_that_cannot_start_it_does_the_job_itself(world):
@@ -179,7 +179,7 @@ def test_a_notification_outlasts_its_senders_death_and_is_sent_once(world):
     crashed(world, "one")
     world.tess("watch", "on")
     until(lambda: shown(world) and not inbox.waiting(watch.JOB))
-    assert shown(world) == ["one died: its pane is gone"]
+    assert shown(world) == ["one died"]
 
 
 def test_news_for_the_phone_waits_for_an_environment_that_names_it(monkeypatch):
@@ -200,7 +200,7 @@ def test_a_service_that_an_agent_starts_has_nothing_of_the_agents(world):
     theirs = notifier(world, "theirs") | {"CLAUDECODE": "1", "WHOSE": "agent", LAUNCH_VARIABLE: launch}
     process = psutil.Process(world.json("watch", "on", env=theirs)["pid"])
     assert (process.cwd(), process.environ().get("WHOSE")) == ("/", None)
-    assert until(lambda: shown(world)) == [".local/bin||one died: its pane is gone"]
+    assert until(lambda: shown(world)) == [".local/bin||one died"]
 
     world.tess("watch", "on", env=theirs)  # this time over the socket
     world.tess("kill", "shell", "--yes", env={"CLAUDECODE": "1"})
@@ -210,7 +210,7 @@ def test_a_service_that_an_agent_starts_has_nothing_of_the_agents(world):
     until(lambda: not service.file("lacking").exists())
     world.tess("watch", "on", env=theirs)
     crashed(world, "two")
-    assert until(lambda: shown(world)[1:]) == ["mine|user-s3cret|two died: its pane is gone"]
+    assert until(lambda: shown(world)[1:]) == ["mine|user-s3cret|two died"]
     assert not [file for file in paths.state_dir().rglob("*") if file.is_file() and b"s3cret" in file.read_bytes()]
 
 
@@ -223,7 +223,7 @@ def test_a_watcher_of_the_first_release_is_not_doubled(world):
             world.write(paths.state_dir() / "watcher" / name, json.dumps(values))
         assert world.json("watch", "on")["pid"] == 7
     crashed(world, "late")
-    assert until(lambda: shown(world)) == ["bin||late died: its pane is gone"]
+    assert until(lambda: shown(world)) == ["bin||late died"]
     world.tess("watch", "off")
     assert len(shown(world)) == 1
 
