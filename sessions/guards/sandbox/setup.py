@@ -93,7 +93,7 @@ def _tried(plan: Plan) -> tuple[Plan, str]:
     if plan.readonly and not on_mac and not _failure(layered := _with_overlays(plan)):
         return layered, ""
     if failure := _failure(plan):
-        return plan._replace(program=""), f"{failure}; see Guards in docs/sessions.md"
+        return plan._replace(program=""), f"{failure}; see The sandbox in docs/guards.md"
     return plan, ""
 
 
