@@ -26,7 +26,7 @@ from . import command, panes
 from .panes import Running
 
 START_SECONDS = 90
-LAST_LINES = 15
+FIRST_LINES, LAST_LINES, READ_LINES = 15, 15, 2000
 _ADVICE = f"put a command that serves on $PORT in the hook {project_hooks.PROJECT_HOOKS}/run_dev"
 
 
@@ -105,11 +105,18 @@ def _await_answer(user: User, record: Record, tree: Worktree) -> Running:
                 f"tmux attach -t {running.pane.session} shows it"
             )
         problem = f"took port {listed(map(str, elsewhere))}, not {tree.port}, and was stopped; {_ADVICE}"
-    text = tmux.survey(running.socket, [running.pane.id], back=LAST_LINES).get(running.pane.id, running.pane).text
+    text = tmux.survey(running.socket, [running.pane.id], back=READ_LINES).get(running.pane.id, running.pane).text
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith("Pane is dead")]
     panes.end(record, tree.port)
-    user.show(*(f"  {shorten(line, 200)}" for line in lines[-LAST_LINES:]))
+    user.show(*(f"  {shorten(line, 200)}" for line in _both_ends(lines)))
     raise TessError(f"{record.name}'s dev server {problem}")
+
+
+def _both_ends(lines: list[str]) -> list[str]:
+    """Node, Ruby and Java name an error before its stack, and Python after it."""
+    if (between := len(lines) - FIRST_LINES - LAST_LINES) <= 1:
+        return lines
+    return [*lines[:FIRST_LINES], f"… {between} more lines", *lines[-LAST_LINES:]]
 
 
 def _answers(port: int) -> bool:
