@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import os
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,7 @@ from .tabs import Tabs
 CALL_SECONDS, WAIT_SECONDS, POLL_SECONDS = 50, 45, 0.1
 MAX_IMAGE_BYTES, MAX_VALUE = 4 << 20, 60_000
 SHORTEST_HIDDEN = 6
+_OBSTACLE = r"- (element is (?:not|outside) .*|did not find some options|.* intercepts pointer events)$"
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class Browser:
                 await self._tabs.close()
                 raise TessError(f"the page hung for {CALL_SECONDS} s, so the browser was closed") from None
             except Error as error:
-                raise _OfThePage(shorten(error.message.partition("\nCall log")[0], 500)) from None
+                raise _OfThePage(shorten(_reason(error), 500)) from None
             except Exception as error:
                 raise explain(error) from None
 
@@ -213,6 +215,14 @@ class Browser:
                 return await self._run(call, plan, receipt)
         except TessError as error:
             return self._ended(receipt, began, error, "lapsed")
+
+
+def _reason(error: Error) -> str:
+    """Playwright says that it timed out, and only in its log what it was waiting for."""
+    message, _, log = error.message.partition("\nCall log")
+    message = re.sub(r"^\w+\.\w+: ", "", message).strip()
+    obstacles = re.findall(_OBSTACLE, log, re.MULTILINE)
+    return f"{message} What held it up: {obstacles[-1]}" if obstacles else message
 
 
 class _OfThePage(TessError):

@@ -95,3 +95,9 @@ def test_a_page_may_use_the_names_of_the_browser_for_things_of_its_own(visiting)
     assert visit.other.requests == []
     visit.approve(asked)
     assert visit.other.got("GET")[0] == ("/find?town=Oslo", "")
+
+
+def test_an_action_that_times_out_says_what_held_it_up(visiting):
+    visit = visiting()
+    visit.open("<button>Pay</button><div id=cookie-banner style='position: fixed; inset: 0'></div>")
+    assert re.search("cookie-banner.* intercepts", visit.act("click", "Pay", "failed")["summary"])
