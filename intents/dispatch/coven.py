@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 from signal import SIGINT
 from typing import Any
 
@@ -29,6 +30,8 @@ def run(user: User, step: Step, yes: Yes | None) -> Result[Any] | None:
     verb, name = table.verbs()[step.verb], target(step)
     if step.slots.get(COVEN):
         return _spawn(user, step)
+    if step.verb == "reopen" and step.slots.get("name") != ALL:  # a name that may be of kept work, and so is no target
+        name = step.slots.get("name")
     if not name or verb.has(Trait.LISTS_FLEET) or (name == ALL and only_reads(step)):
         return None
     try:
@@ -44,6 +47,8 @@ def run(user: User, step: Step, yes: Yes | None) -> Result[Any] | None:
         raise TessError(f"{name} is another session than when you said yes, so nothing was done")
     if handler := _HANDLERS.get(step.verb):
         return handler(user, name, session, step)
+    if step.verb == "reopen" and not Path(session.root).is_dir():  # the worktree can come back, if not the agent
+        return None
     if verb.has(Trait.TAKES_FEATURE) and listing.row(name, session, screens.ENDED).feature == name:
         if session.ended or verb.risk is Risk.READ:
             return None

@@ -18,7 +18,7 @@ def run(user: User, step: Step, yes: Yes | None = None, *, recover: bool = True)
     rules.require(step, yes)
     if recover:
         catch_up(user, step)
-    if step.slots.get(COVEN) or (target(step) and coven.is_there()):
+    if step.slots.get(COVEN) or ((target(step) or step.verb == "reopen") and coven.is_there()):
         from . import coven as in_coven
 
         if result := in_coven.run(user, step, yes):

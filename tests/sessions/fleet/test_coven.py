@@ -75,6 +75,11 @@ def test_a_session_is_spawned_told_read_attached_and_killed(world, daemon):
     assert reaches("fix", "died").stopped
     assert run("tell fix -- hello").code == 1
     assert "made" in world.tess("diff", "fix").stdout
+    with pytest.raises(TessError, match="is a Coven session"):
+        run("reopen fix")
+    world.tess("done", "fix", "--yes")
+    run("reopen fix")
+    assert os.path.exists(f"{row['dir']}/made")
 
 
 def test_the_projects_own_sessions_show_in_status_and_the_cockpit(world, daemon):
