@@ -8,7 +8,7 @@ import pytest
 from tess.base import settings
 from tess.base.errors import TessError, UsageError
 from tess.intents import table
-from tess.intents.table import command_line, user_commands
+from tess.intents.table import command_line, spellings, user_commands
 from tess.shell.admin import primers
 from tests.support import agents
 from tests.support.features import run
@@ -30,6 +30,9 @@ def read(line):
         ("todo ls", "todo list"),
         ("todos show --json", "todo list"),
         ("todo check 1a3 fff", "todo done 1a3 fff"),
+        ("todo check 1", "todo done 1"),
+        ("todo delete 2 14", "todo rm 2 14"),
+        ("todo check 2 invoices", "todo add check 2 invoices"),
         ("todo x 1a3", "todo done 1a3"),
         ("todos done 1a3", "todo done 1a3"),
         ("todo uncheck 1a3", "todo reopen 1a3"),
@@ -110,6 +113,9 @@ def test_a_slip_is_not_added_as_a_todo_and_a_command_that_is_left_out_is_not_a_s
         read("todo dnoe 1a3")
     assert "tess digest" in world.tess("inbox", "--peek", code=2).stderr
     assert "left out" in world.tess("loop", "claude", "fix the tests", code=2).stderr
+    assert "tess help all" in world.tess("cheat", code=2).stderr
+    assert "left out" in world.tess("startup", code=2).stderr
+    assert not spellings.left_out(["launch", "claude", "on", "the", "login", "bug"])
 
 
 def test_your_own_command_keeps_such_a_name(world):

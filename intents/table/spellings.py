@@ -41,13 +41,20 @@ _TODO_ALONE = {"ls": "list", "show": "list", "open": "list", "clean": "clear", "
 _TODO_ALONE |= {"file": "path", "--hook": "hook", "help": "--help"}
 _TODO_ON_IDS = dict.fromkeys(("do", "check", "x", "✓", "complete"), "done")
 _TODO_ON_IDS |= dict.fromkeys(("undone", "uncheck"), "reopen") | dict.fromkeys(("del", "delete", "drop"), "rm")
-_TODO_ID = r"(?i)\(?(?:[0-9a-f]{3,6}|(?=.*\d)[0-9a-z]{3})\)?,?"
+_TODO_ID = r"(?i)\(?(?:[0-9a-f]{3,6}|(?=.*\d)[0-9a-z]{3}|\d\d?)\)?,?"
 FLAGS = {"--auto": "--auto-mode"}
+_NO_SUCCESSOR = (
+    "app apps bonsai book dex disk email fish fix-files fixfiles git launch lg login mail matrix music pipes read "
+    "readpos startup"
+)
 _LEFT_OUT = {
     "boss": "tess orchestrate GOAL starts a lead",
     "hcom": "tess tell and tess report talk to agents",
     "inbox": "tess digest shows what agents have said",
     "loop": "tess orchestrate GOAL starts a lead that works until it is done",
+    "cheat": "tess help all lists every command",
+    **dict.fromkeys(("think", "partner", "post", "write", "brand"), "tess spawn --role ROLE gives an agent a role"),
+    **dict.fromkeys(_NO_SUCCESSOR.split(), "tess commands new NAME starts a command of your own"),
 }
 
 
@@ -66,7 +73,8 @@ def ours(words: Sequence[str]) -> Sequence[str]:
 
 def left_out(words: Sequence[str]) -> str:
     """What to use in place of a command that tess does not have, so that it is not read as a sentence."""
-    is_command = words[0] == "hcom" or not _arguments(words[1:]) or words[1] in ("claude", "kimi")
+    is_command = words[0] == "hcom" or not _arguments(words[1:])
+    is_command = is_command or (words[0] in ("boss", "loop") and words[1] in ("claude", "kimi"))
     return _LEFT_OUT.get(words[0], "") if is_command else ""
 
 
