@@ -48,7 +48,9 @@ def test_a_preview_runs_the_trusted_project_on_its_port_and_ends_with_the_sessio
 
 def test_a_hook_takes_the_place_of_the_command_and_a_server_that_fails_says_why(world, port):
     world.tess("terminal", "shop")
-    hook = world.write(world.repo / ".tess/hooks/run_dev", 'echo "no database for $TESS_NAME"; seq 1001 1100; exit 3\n', 0o755)
+    hook = world.write(
+        world.repo / ".tess/hooks/run_dev", 'echo "no database for $TESS_NAME"; seq 1001 1100; exit 3\n', 0o755
+    )
     assert "--trust" in world.tess("preview", "shop", code=None).stderr
     failed = world.tess("preview", "shop", "--trust", code=1)
     assert "no database for shop" in failed.stdout + failed.stderr and "before it answered" in failed.stderr
