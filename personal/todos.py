@@ -152,6 +152,8 @@ def _meant(words: Sequence[str], todos: list[Todo], preferred: Callable[[Todo], 
     ids = list(dict.fromkeys(part.strip("()").lower() for word in words for part in word.replace(",", " ").split()))
     if ids and all(name in by_id for name in ids):
         return [by_id[name] for name in ids]
+    if ids and all(name.isdigit() and len(name) < 3 for name in ids):  # meant as places in the list, not as its words
+        raise TessError(f'no todo "{shorten(" ".join(ids), 60)}"; give an id from tess todo all, or words of the todo')
     if not any(name in by_id for name in ids) and (said := set(split_runs(" ".join(words))) - _SMALL_WORDS):
         fitting = [todo for todo in todos if said <= set(split_runs(todo.text))]
         if len(fitting := list(filter(preferred, fitting)) or fitting) == 1:

@@ -63,6 +63,13 @@ def test_an_unknown_id_changes_nothing(world, words, message):
     assert todos.file().read_text() == BY_HAND
 
 
+def test_a_place_in_the_list_is_not_taken_for_a_word_of_another_item(world):
+    todos.add("call the bank"), todos.add("order 1 cable")
+    with pytest.raises(TessError, match="give an id"):
+        todos.remove(["1"])
+    assert [todo.text for todo in todos.mark(["1", "cable"], done=True)] == ["order 1 cable"]
+
+
 def test_words_that_fit_two_items_are_a_question(world):
     todos.add("test the login"), todos.add("fix the login")
     with pytest.raises(TessError, match="several todos fit"):
