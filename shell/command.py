@@ -17,7 +17,7 @@ from ..intents.table.command_line import CONSENT_FLAGS, Command
 from ..intents.table.step import Step
 from ..sessions.system import warm
 from .ui import visit
-from .ui.terminal import Terminal
+from .ui.terminal import Terminal, busy
 
 _FIRST_FLAGS = {"--help": "help", "-h": "help", "--version": "version"}
 
@@ -55,7 +55,8 @@ def run(command: Command) -> int:
         visit.hide_arguments(f"tess {verb.command}")
     terminal = Terminal(flags)
     try:
-        result = dispatch.command(terminal, step, flags)
+        with busy(terminal, verb):
+            result = dispatch.command(terminal, step, flags)
         terminal.present(result)
     finally:
         if visit.suits(verb):

@@ -27,6 +27,8 @@ from ..intents.table.result import Result
 from ..intents.table.step import Step, only_reads, target
 from ..sessions.row import Row
 from ..sessions.state import State
+from ..sessions.system import warm
+from .ui.terminal import busy
 
 Starter = Callable[[User, Callable[[User], Result[Any]]], Result[Any]]
 MOST_CLOSED = 200  # torn-down sessions that words can name
@@ -84,7 +86,7 @@ class Conversation:
         `by_ear`: nobody need be looking at the screen, so a dialog counts as shown only when the caller says so.
         """
         self._user, self._parser, self._starter, self.by_ear = user, parser, starter, by_ear
-        self._dialogue = Dialogue(rehearse=lambda step: dispatch.run(user, step), by_ear=by_ear)
+        self._dialogue = Dialogue(rehearse=self._rehearse, by_ear=by_ear)
         self._notices: set[str] = set()
 
     @property
@@ -175,7 +177,8 @@ class Conversation:
 
     def understand(self, text: str, context: Context) -> Plan:
         """The plan, once the user has been told what these words drop, and which of them go unused."""
-        plan = self._dialogue.take(text, context, self._parser or pipeline.chosen_parser())
+        with busy(self._user, "thinking"):
+            plan = self._dialogue.take(text, context, self._parser or pipeline.chosen_parser())
         if plan.notice and plan.notice not in self._notices:
             self._notices.add(plan.notice)
             self._user.show(Span(plan.notice, "dim"))
@@ -200,7 +203,8 @@ class Conversation:
                 begun += 1
                 if results and results[-1].offer:
                     self._user.show(wording.hint(results[-1].offer))
-                results.append(result := self._run(*policy.following(step, yes, started), plan, begun))
+                with busy(self._user, Draft(step).verb):
+                    results.append(result := self._run(*policy.following(step, yes, started), plan, begun))
                 if result.code:
                     break
                 started += [result.about] if result.about and Draft(step).verb.has(Trait.STARTS) else []
@@ -211,6 +215,10 @@ class Conversation:
         spoken = " ".join(result.spoken for result in results if result.spoken)
         spoken += f" I did not run the {count(len(left), 'step')} after that." if left else ""
         return Turn(spoken, results[-1].code if results else 0, results=tuple(results))
+
+    def _rehearse(self, step: Step) -> Result[Any]:
+        warm.need_own_process()  # a question follows, and the dry run would be made twice
+        return dispatch.run(self._user, step)
 
     def _offering(self, turn: Turn, offer: Offer) -> Turn:
         with suppress(TessError):  # what happened stands without it

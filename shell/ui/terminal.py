@@ -3,17 +3,21 @@
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TextIO
 
 from ...base.display import Line, Span, Style, asked, columns, spans
 from ...base.errors import TessError
 from ...base.text import is_decoded, listed, printable, shorten
-from ...base.user import Choice, answered
+from ...base.user import Choice, User, answered
+from ...intents.table import Reach, Verb
 from ...intents.table.result import Result
 from ...sessions.system import warm
+from . import waiting
 
 MAX_PIPED_CHARACTERS = 2_000_000
+_DRAW_THEMSELVES = "local", "mic", "serve", "setup", "update"
 # The terminal's own palette, which its theme keeps readable on light and dark backgrounds.
 _SGR: dict[Style, str] = {"bold": "1", "dim": "2", "good": "32", "warn": "33", "bad": "31", "accent": "36"}
 
@@ -26,8 +30,10 @@ def write(lines: Sequence[Line], out: TextIO, end: str = "\n") -> None:
         text = printable(span.text)
         return f"\x1b[{_SGR[span.style]}m{text}\x1b[0m" if colour and text and span.style in _SGR else text
 
-    out.write("".join("".join(map(paint, spans(line))) + end for line in lines))
-    out.flush()
+    if lines:
+        with waiting.aside(ends_line=end == "\n"):
+            out.write("".join("".join(map(paint, spans(line))) + end for line in lines))
+            out.flush()
 
 
 class Terminal:
@@ -58,13 +64,16 @@ class Terminal:
         write(lines, self._out)
 
     def stream(self, text: str) -> None:
-        self._out.write(printable(text))
-        self._out.flush()
+        if text:
+            with waiting.aside(ends_line=text.endswith("\n")):
+                self._out.write(printable(text))
+                self._out.flush()
 
     def ask(self, question: str) -> str:
         """One typed line; empty at the end of input."""
         write([asked(question)], self._out, end=" ")
-        return sys.stdin.readline().strip()
+        with waiting.aside():
+            return sys.stdin.readline().strip()
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
         """A yes with more words is no answer: they may qualify it."""
@@ -97,7 +106,8 @@ class Terminal:
         warm.need_own_process()
         from . import picker
 
-        return picker.pick(query, search)
+        with waiting.aside():
+            return picker.pick(query, search)
 
     def piped(self) -> str:
         if sys.stdin.isatty():
@@ -113,4 +123,13 @@ class Terminal:
         import subprocess
 
         warm.need_own_process()
-        return subprocess.call(command, env=env, cwd=cwd)
+        with waiting.aside():
+            return subprocess.call(command, env=env, cwd=cwd)
+
+
+def busy(user: User, what: Verb | str) -> AbstractContextManager[None]:
+    """Says so on a plain terminal, if the block is slow. The other ways in have their own signs of work."""
+    draws = isinstance(what, Verb) and (Reach.REPL not in what.reach or what.name in _DRAW_THEMSELVES)
+    if draws or type(user) is not Terminal:
+        return nullcontext()
+    return waiting.shown(what if isinstance(what, str) else what.command)
