@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 JOB = "warm"
 COMMANDS, HOOKS = "commands", "hooks"  # each kind has a process, so that none works for both the user and an agent
-PATIENCE_SECONDS = 0.05  # about what it costs to do without
+PATIENCE_SECONDS = 0.05  # for one that is busy: about what it costs to do without
+IDLE_TRIES = 20  # one that is free and still silent is short of processor time, and this process would be too
 QUIET_SECONDS = 0.1  # a command's words stay in `ps` no longer than they would while it loaded
 INTERRUPTED, PIPE_CLOSED = 130, 141
 LONGEST_ADDRESS = 100
@@ -98,7 +99,7 @@ def _call(line: _socket.socket, kind: str, function: str, arguments: list[str]) 
     try:
         line.settimeout(PATIENCE_SECONDS)
         _connect(line, kind)
-        receive(line)
+        _await_greeting(line, kind)
         line.settimeout(None)
         os.umask(umask := os.umask(0o077))
         terminals = [os.isatty(number) for number in range(3)]
@@ -107,6 +108,16 @@ def _call(line: _socket.socket, kind: str, function: str, arguments: list[str]) 
     except OSError:
         return False
     return True
+
+
+def _await_greeting(line: _socket.socket, kind: str) -> None:
+    for left in reversed(range(IDLE_TRIES)):
+        try:
+            receive(line)
+            return
+        except TimeoutError:
+            if not left or os.path.exists(f"{address(kind)}.busy"):
+                raise
 
 
 def _connect(line: _socket.socket, kind: str) -> None:

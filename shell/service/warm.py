@@ -71,7 +71,8 @@ class Warm:
                 listener.bind(path)
             listener.listen(64)
             listener.settimeout(LOOK_SECONDS)
-            self._load(first)
+            with self._busy():
+                self._load(first)
             used = time.monotonic()
             while not self._leaving and time.monotonic() - used < self._idle and self._file.exists():
                 signal.alarm(LONGEST_CALL_SECONDS)
@@ -89,6 +90,15 @@ class Warm:
                 with suppress(Exception):  # the command meets the same fault, and reports it
                     self._models = paths.model_dir()
                     pkgutil.resolve_name(AHEAD[first])()
+
+    @contextmanager
+    def _busy(self) -> Iterator[None]:
+        """So that the next caller does not wait long."""
+        (mark := self._file.with_suffix(".busy")).touch(0o600)
+        try:
+            yield
+        finally:
+            mark.unlink(missing_ok=True)
 
     def _leave(self) -> None:
         """At once, so that the next one can start while this one is still on its way out."""
@@ -111,7 +121,7 @@ class Warm:
         try:
             with suppress(warm.HandBack):
                 if self._may_serve(request, pid, bool(alike)):
-                    with _interruptible(line), _streams_of(visit, request.terminals):
+                    with self._busy(), _interruptible(line), _streams_of(visit, request.terminals):
                         value = _call(request)
                     visit.release()
             visit.send("done", value)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -149,9 +150,9 @@ def test_an_interrupted_command_ends_there_too(world):
 
     def interrupted():
         (parent := world.home / "parent").unlink(missing_ok=True)
-        command = world.start(
-            "tess", "wt", env={"PATH": f"{world.home}/slow:{world.env['PATH']}"}, stderr=subprocess.PIPE
-        )
+        slow = {"PATH": f"{world.home}/slow:{world.env['PATH']}"}
+        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+        command = world.start("tess", "wt", env=slow, stderr=subprocess.PIPE, preexec_fn=heeding)
         ran_in = int(until(lambda: parent.exists() and parent.read_text()))
         command.send_signal(signal.SIGINT)
         return ran_in == process.pid and command
