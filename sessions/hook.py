@@ -10,13 +10,14 @@ from .system import warm
 
 
 def main() -> None:
+    arguments = [sys.stdin.buffer.read().decode(errors="replace"), *sys.argv[1:]]
     if sys.platform == "linux":  # elsewhere the service cannot see that it runs behind the same walls as the agent
-        code = warm.run(warm.HOOKS, "tess.sessions.hook_events:main", sys.argv[1:])
+        code = warm.run(warm.HOOKS, "tess.sessions.hook_events:main", arguments)
         if code is not None:
             os._exit(code)
     from . import hook_events
 
-    code = hook_events.main(*sys.argv[1:])
+    code = hook_events.main(*arguments)
     warm.start(warm.HOOKS, warm.HOOKS)
     sys.exit(code)
 

@@ -13,20 +13,21 @@ from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import lineage, queue, records
 from .store.records import Record
-from .system import service
+from .system import service, warm
 from .turns import recording
 
 _ENDS = ("stop", "failed", "interrupted")
 
 
-def main(session: str = "", launch: str = "") -> int:
-    payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+def main(payload: str, session: str = "", launch: str = "") -> int:
     record = records.by_id(session or os.environ.get(SESSION_VARIABLE, ""))
     if record is None or record.launch.mark != (launch or os.environ.get(LAUNCH_VARIABLE)):
         sys.stderr.write("tess no longer knows this agent's session\n" if session else "")
         return 1 if session else 0
     agent = agents.get(record.agent)
-    hook = agent.hooks.read_hook(payload)
+    hook = agent.hooks.read_hook(json.loads(payload))
+    if hook.event == "tool" and not agent.hooks.halts and lineage.payers(record):
+        warm.need_own_process()  # over its budget, this may hold the call for long and then end the whole session
     if hook.event == "prompt" and greeting.KNOCK in hook.text:
         _note(record, hook._replace(event="stop", text=""))
         sys.stdout.write(json.dumps(agent.hooks.reply(hook, Verdict(greeting.ANSWER))))
