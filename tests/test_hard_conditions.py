@@ -67,7 +67,7 @@ def test_a_full_disk_leaves_notes_and_todos_as_they_were(world):
 
 def test_in_a_read_only_home_the_repl_names_the_cause_and_goes_on(world):
     world.tess("todo", "add", "water the plants")
-    world.tess("status")
+    world.tess("status", env={"TESS_WARM_MINUTES": "0"})  # a store that the service holds open can still be read
     pane = world.terminal(*OWN_MOUNTS, "sh", "-c", 'mount --bind -o ro "$HOME" "$HOME" && tess')
     world.await_text(pane, "see whether its folder")
     world.type(pane, "todo")

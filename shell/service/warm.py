@@ -67,6 +67,7 @@ class Warm:
     def serve(self, first: str) -> None:
         with socket.socket(socket.AF_UNIX) as listener:
             self._file.unlink(missing_ok=True)
+            os.umask(0o077)  # each caller brings its own
             with service.address(self._file) as path:
                 listener.bind(path)
             listener.listen(64)
