@@ -30,9 +30,10 @@ def main(*words: str) -> int:
     except KeyboardInterrupt:
         return warm.INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on its way out
+        _drop_unwritten()
         return warm.PIPE_CLOSED
     except Exception as error:
+        _drop_unwritten()
         failure = explain(error)
         Terminal().complain(str(failure))
         return failure.code
@@ -62,6 +63,14 @@ def run(command: Command) -> int:
         if visit.suits(verb):
             warm.start(warm.COMMANDS, verb.name)
     return result.code
+
+
+def _drop_unwritten() -> None:
+    """Python flushes again on its way out, and would add a complaint and an exit status of its own."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _prepare_streams() -> None:
