@@ -32,7 +32,7 @@ def of(event: "Event") -> Script:
     if event.kind == "stopped":
         return Script(lead := prose(event.sentence), [*lead, *prose(message)])
     lead = prose(f"{row.name} {'has a question' if event.kind == 'asks' else 'has finished'}.")
-    facts = prose("Its tests fail." * (row.needs is Need.TESTS))
+    facts = prose("Its tests failed when I last ran them." * (row.needs is Need.TESTS))  # perhaps before this turn
     brief = [*lead, *prose(gist.of(message) or row.detail), *facts]
     full = [*lead, *prose(message), *facts]
     if event.kind == "asks":  # no hint, since "go on" may be the answer

@@ -12,6 +12,7 @@ from tess.shell.voice.output.speakable import MAX_WORDS, pieces, plain, whole
     [
         ("**redis-fix** changed `src/cache/keys.py`.", "redis fix changed keys.py."),
         ("Merged #12 as 4f9a2c1d.", "Merged number 12 as."),
+        ("assert 1 == 3, and a != b", "assert 1 equals 3, and a is not b"),
         ("See [the docs](https://example.com/a) or https://example.com/b.", "See the docs or a link."),
         ("\x1b[31mSpent $1.50\x1b[0m [[volm 0]]", "Spent 1.50 dollars volm 0"),
         ("25/25 read/write tests — 3 files +40 −2", "25 of 25 read write tests, 3 files with 40 added and 2 removed"),
