@@ -2,15 +2,14 @@
 
 import re
 import signal
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import psutil
 import soundfile
 
-from tess.shell.voice.input.transcribe import Transcriber
-from tests.support.microphone import SoundCard, synthesize
+from tess.models.speech import audio
+from tests.support.microphone import SoundCard, synthesize, transcribe_speech
 from tests.support.world import until
 
 ASKED = "how much have we spent"
@@ -110,7 +109,7 @@ def test_a_headset_may_be_slow_to_open_and_come_and_go_and_the_decoder_may_crash
 def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(world, microphone):
     world.use_claude()
     microphone.feed_back()
-    played = microphone.record_speaker()
+    played, said = microphone.record_speaker(), transcribe_speech(world)
     pane = listen(world, "--wake")
     world.tess("claude", "audit", "SLEEP: 2 ;; SAY: hello")
     world.await_text(pane, "finished")
@@ -125,8 +124,8 @@ def test_tess_reads_a_request_out_ignores_its_own_voice_and_takes_the_answer(wor
 
     read_out("first")
     microphone.say("I think that we should order lunch")
-    with closing(Transcriber()) as transcriber:
-        assert "allow" in transcriber.recording(played(), [], None).text.lower()
+    assert "touch first. Allow it?" in said()
+    assert (abs(audio.read(played())) > 0.01).sum() > 16_000
     assert "you ▸" not in world.screen(pane)
     assert not (folder / "first").exists()
     tap(world, pane, "y")
