@@ -169,7 +169,7 @@ class Dialogue:
             self._to_an_agent(text, context)
             or self._taken_back(text, context)
             or self._afterthought(text, context)
-            or self._sentence(text, context, parser)
+            or self._regretted(text, self._sentence(text, context, parser), context)
         )
 
     def _to_an_agent(self, text: str, context: Context) -> Plan | None:
@@ -234,14 +234,22 @@ class Dialogue:
 
     def _taken_back(self, text: str, context: Context) -> Plan | None:
         """ "Scratch that". Only withdrawing a message needs no yes, since that is a race with its delivery."""
-        done = self._previous.plan.drafts if self._previous and self._fresh(self._previous) else ()
-        if not taking_back.is_asked(text, done):
-            return None
-        if not (step := taking_back.last_change(done)):
+        return self._reversed(context, sure=True) if taking_back.is_asked(text, self._done()) else None
+
+    def _regretted(self, text: str, plan: Plan, context: Context) -> Plan:
+        """To "no, don't" just after a change, "nothing done" would be untrue."""
+        late = plan.remark == DROPPED and not replies.read(text).rest and taking_back.last_change(self._done())
+        return self._reversed(context, sure=False) if late else plan
+
+    def _done(self) -> Sequence[Draft]:
+        return self._previous.plan.drafts if self._previous and self._fresh(self._previous) else ()
+
+    def _reversed(self, context: Context, sure: bool) -> Plan:
+        if not (step := taking_back.last_change(self._done())):
             return remark("There is nothing to take back.")
         if not (reverse := taking_back.reverse(step, context.last)):
             return replace(remark(f"tess cannot take that back: {wording.action(step, aloud=True)}."), refused=True)
-        return policy.decide([Draft(reverse, sure=reverse.verb == "unsend")], context, REPLY)
+        return policy.decide([Draft(reverse, sure=sure and reverse.verb == "unsend")], context, REPLY)
 
     def _afterthought(self, text: str, context: Context) -> Plan | None:
         """ "No, I meant billing" after the steps ran. They cannot be taken back, so doing them again is an offer."""
@@ -255,11 +263,11 @@ class Dialogue:
 
 def _accounted(plan: Plan, text: str, context: Context) -> Plan:
     drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
-    if unused or approvals.is_wondered(drafts, text):
-        return replace(proposed(drafts, context, plan.by), unused=unused, notice=plan.notice)
-    return (
-        plan if tuple(drafts) == plan.drafts else replace(policy.decide(drafts, context, plan.by), notice=plan.notice)
-    )
+    doubted = bool(unused) or approvals.is_wondered(drafts, text)
+    if not doubted and tuple(drafts) == plan.drafts:
+        return plan
+    anew = (proposed if doubted else policy.decide)(drafts, context, plan.by)
+    return replace(anew, unused=unused or plan.unused, notice=plan.notice, screen=plan.screen)
 
 
 def _settles(plan: Plan, asked: Plan) -> bool:

@@ -8,13 +8,12 @@ from ...base.words import words_of
 from ..language import replies
 from ..names import bind, closed
 from ..parsers.tagger import tags
-from ..plan.clause import CANNOT, NONE, SURE, TASK, Clause
+from ..plan.clause import CANNOT, NONE, SURE, TASK, UNSURE, Clause
 from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
 from . import conditions
 
-UNSURE = SURE / 2
 NOT_UNDERSTOOD = "is neither a command nor a question that tess knows, so nothing was done; see tess help"
 STOPS = ("interrupt", "kill")
 WAITS = (CANNOT + "later", CANNOT + "condition")
@@ -56,7 +55,7 @@ def _redirected(drafts: Sequence[Draft]) -> list[Draft]:
     for draft in drafts:
         stop = joined[-1] if joined else None
         bare = stop and stop.step.verb in STOPS and not stop.gap and stop.step.slots.keys() == {"session"}
-        if stop and bare and draft.step.verb == "tell" and draft.session == stop.session and "text" in draft.step.slots:
+        if stop and bare and draft.step.verb == "tell" and _same_session(draft, stop) and "text" in draft.step.slots:
             sure = draft.sure and stop.sure and stop.step.verb == "interrupt"
             joined[-1] = Draft(draft.step._replace(verb="interrupt"), sure)
         elif stop and _goes_on(draft, stop):
@@ -73,13 +72,17 @@ def _goes_on(draft: Draft, before: Draft) -> bool:
     same = draft.step.verb == before.step.verb and bool(draft.session) and not (draft.gap or before.gap)
     options = first.keys() ^ second.keys()
     agree = all(first[name] == second[name] for name in first.keys() & second.keys())
-    return same and agree and draft.session == before.session and not options & {"text", "dry_run"}
+    return same and agree and _same_session(draft, before) and not options & {"text", "dry_run"}
 
 
 def _is_part_of(draft: Draft, before: Draft) -> bool:
     """ "Merge it and tear it down" may be heard both as `--done` and as `done`."""
-    bare = draft.step.slots.keys() == {"session"} and draft.session == before.session
+    bare = draft.step.slots.keys() == {"session"} and _same_session(draft, before)
     return bare and before.step.slots.get(draft.step.verb) is True
+
+
+def _same_session(draft: Draft, other: Draft) -> bool:
+    return (draft.session, draft.step.host) == (other.session, other.step.host)
 
 
 def _refusal(why: str, by: str, sure: bool) -> Plan:

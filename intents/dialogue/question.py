@@ -202,9 +202,12 @@ def _wants_text(plan: Plan) -> bool:
 
 
 def _is_command(asked: Plan, text: str, context: Context) -> bool:
-    """Whether words that would fill a slot may instead be a new command to tess."""
+    """Whether words that would fill a slot may instead be meant for tess: a new command, or calling this one off."""
     first = next(draft for draft in asked.drafts if draft.gap)
     if first.gap and first.gap.slot == first.verb.session_slot:
         return False
+    if _wants_text(asked) and replies.read(text).kind in (Kind.NO, Kind.NEVER_MIND):
+        return True
     plan = pipeline.as_sentence(text, context, "embedded")
-    return plan.sure and bool(plan.steps)
+    # One that only lacks which of several sessions is a command too.
+    return bool(plan.drafts) and all(d.sure and (not d.gap or (d.gap.said and d.gap.candidates)) for d in plan.drafts)

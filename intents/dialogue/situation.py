@@ -11,17 +11,18 @@ from ...sessions.state import State
 from ..language import carriers, choices, replies
 from ..language.replies import Kind
 from ..names import resolve
-from ..plan.clause import NONE, SURE, TASK, Clause
+from ..parsers.tagger.tags import DRY_RUN
+from ..plan.clause import NONE, SURE, TASK, UNSURE, Clause
 from ..plan.context import Context
 
-UNSURE = SURE / 2
 LONGEST_CHOICE = 12  # words
 MOST_OPTIONS = 20
 ANSWERS = (NONE, TASK, "choose", "deny", "approve")  # what an answer sounds like to a model that sees no question
 
 
 def applied(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    for reading in (_message, _answer, _objection) if len(clauses) == 1 else ():
+    plain = len(clauses) == 1 and DRY_RUN not in clauses[0].slots and not clauses[0].spared
+    for reading in (_message, _answer, _objection) if plain else ():
         if meant := reading(text, clauses[0], context):
             return [meant]
     return [_by_number(clause) if clause.verb == "choose" else clause for clause in clauses]
@@ -31,26 +32,32 @@ def _by_number(clause: Clause) -> Clause:
     """ "The second option" as 2. Which is the last, only the dialog knows."""
     words = str(clause.slots.get("text", ""))
     place = replies.ordinal(words, MOST_OPTIONS)
-    return clause if place in (None, MOST_OPTIONS - 1) else replace(clause, slots={"text": str((place or 0) + 1)})
+    if place is None or place == MOST_OPTIONS - 1:
+        return clause
+    return replace(clause, slots={**clause.slots, "text": str(place + 1)})
 
 
 def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
     """ "SHA-512", "no, use pnpm instead" and "tell it Postgres", while an agent asks which."""
     asking = [row for row in context.rows if row.state is State.BLOCKED and row.dialog_kind == "question"]
-    if not asking or clause.unused or clause.mentions[1:]:
+    if not asking or clause.unused or clause.host or clause.mentions[1:]:
         return None
-    if clause.mentions:
-        named = resolve.resolve(clause.mentions[0], context.rows, context.last, context.nicknames).names
-        asking = [row for row in asking if row.name in named] if named else asking
-        if named and (clause.verb not in ("tell", "choose") or named[1:]):
-            return None
-    just_asked = [row for row in asking if row.name == context.last]
     words = str(clause.slots.get("text", "")) if clause.verb in ("tell", "choose") else ""
+    guessed = False
+    if clause.mentions:
+        found = resolve.resolve(clause.mentions[0], context.rows, context.last, context.nicknames)
+        if found.names and (clause.verb not in ("tell", "choose") or found.names[1:]):
+            return None
+        # Without a text of its own, what looked like a session may be the answer.
+        if found.names or (words and words_of(clause.mentions[0]) not in replies.forms("pronouns")):
+            asking = [row for row in asking if row.name in (found.names or found.candidates)]
+            guessed = not (found.names and found.sure)
+    just_asked = [row for row in asking if row.name == context.last]
     fitting = [(row, choice) for row in just_asked or asking if (choice := _option(words or text, row))]
     answers = clause.verb in ANSWERS or bool(words) or clause.confidence < SURE
     if len(fitting) == 1 and (answers or words_of(text) == words_of(fitting[0][1])):
         [(row, choice)] = fitting
-        addressed = bool(just_asked) or clause.verb in ("tell", "choose")
+        addressed = not guessed and (bool(just_asked) or clause.verb in ("tell", "choose"))
         return Clause("choose", (row.name,), {"text": choice}, 1 if addressed else UNSURE, said=text)
     lost = clause.confidence <= UNSURE and not clause.mentions
     free = lost or clause.verb in (NONE, TASK) or (clause.verb == "deny" and "text" in clause.slots)

@@ -68,7 +68,7 @@ def of(rest: str, rows: Sequence[Row], named: Sequence[str]) -> Result[Any] | No
     elif touching and "ever" not in said:
         answer = _touched(rest, asked - _TOUCH - {"file", "files", "dot"}, meant)
     elif asked & {"ready", "review"} and asked <= _READY:
-        answer = _ready(meant)
+        answer = _ready(meant, named)
     elif asked & {"link", "url"} and asked <= _LINK:
         answer = _links(meant)
     elif asked and asked <= _ENDED | _SHIPPED and not named:
@@ -103,7 +103,7 @@ def _some(paths: Sequence[str]) -> str:
 
 def _touched(question: str, subject: set[str], rows: Sequence[Row]) -> Answer | None:
     """A subject that is not plainly a file, and that no changed file has in its path, is left to the history."""
-    written = re.search(r"[\w./-]*\w[./]\w[\w./-]*\w", question)
+    written = re.search(r"(?<![\w./-])[\w./-]*\w[./][\w./-]*\w", question)
     subject = set(split_runs(written[0])) if written else {"lock" if w == "lockfile" else w for w in subject}
     found = {row.name: [path for _, path in _files(row) if subject <= {*split_runs(path)}] for row in rows if subject}
     lines = [f"{name} changed {_some(paths)}." for name, paths in found.items() if paths]
@@ -130,17 +130,30 @@ def _conflicts(rows: Sequence[Row], fleet: Sequence[Row]) -> Answer:
     for first, second in sorted(map(sorted, pairs)):
         if shared := sorted(path for _, path in files[first] & files[second]):
             lines.append(f"{first} and {second} both change {_some(shared)}.")
+    if not lines and len(rows) < len(fleet):
+        return Answer([f"{row.name} has no conflict with its base, and shares no changed file." for row in rows])
     return Answer(lines or ["Nothing conflicts with its base, and no two sessions change the same file."])
 
 
-def _ready(rows: Sequence[Row]) -> Answer:
+def _ready(rows: Sequence[Row], named: Sequence[str]) -> Answer:
     lines = []
     for row in (row for row in rows if row.state is State.IDLE and not row.needs):
         stands, files = _standing(row), _files(row)
         if files and not stands.need and not stands.merged:
             tests = f"tests {stands.tests}" if stands.tests else "not tested"
             lines.append(f"{row.name} is ready: {_some([path for _, path in files])}; {tests}; {_pull(stands)}.")
+    if named and not lines:
+        return Answer([f"{row.name} is not ready for review: {_why_unready(row)}." for row in rows])
     return Answer(lines or ["Nothing is ready for review: no idle session has changes that need nothing more."])
+
+
+def _why_unready(row: Row) -> str:
+    if row.state is not State.IDLE:
+        return "it has died" if row.state is State.DIED else f"it is {row.state}"
+    stands = _standing(row)
+    if need := row.needs or stands.need:
+        return f'it is marked "{need}"'
+    return "it is merged already" if stands.merged else "it has changed nothing"
 
 
 def _pull(stands: standing.Standing) -> str:

@@ -32,6 +32,12 @@ def retracts(words: str) -> bool:
     )
 
 
+def breaks_off(message: str) -> bool:
+    """Whether it ends by taking itself back: "rebase. No wait". One such word alone may be meant for the agent."""
+    said = words_of(message[-80:])
+    return any(_is(said[-size:], "retracting") for size in range(2, min(len(said), LONGEST_PHRASE) + 1))
+
+
 def _ends_with(words: str, kind: str) -> bool:
     said = words_of(words[-80:])
     return any(_is(said[-size:], kind) for size in range(1, LONGEST_PHRASE + 1))

@@ -47,6 +47,7 @@ def spoken(number: int) -> str:
 def dollars(text: str) -> float | None:
     """`$2.50`, `two fifty`, `five bucks`, `a dollar and a half`, `50 cents`."""
     plain = re.sub(r"(?<=\d),(?=\d{3})", "", text.lower())
+    plain = re.sub(r"(\d*\.?\d+) ?(?:k|grand)\b", lambda found: f"{float(found[1]) * 1000:.0f}", plain[:200])
     words = with_digits([SLANG.get(word, word) for word in re.findall(r"\d*[.,]?\d+|[a-z]+", plain)])
     if words[:2] in (["a", "dollar"], ["a", "buck"]) or words[:1] in (["dollar"], ["buck"]):
         words.insert(0, "1")

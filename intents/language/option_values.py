@@ -8,7 +8,7 @@ NEAR = 0.75
 AS_WRITTEN = ("base", "into", "file", "reviewer")  # their case and their slashes matter
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "fortnight": 14 * 86400, "month": 30 * 86400}
 SECONDS |= {"year": 365 * 86400}
-_UNIT = r"(?<![a-z])(fortnight|month|year|s(?=ec|\b)|m(?=in|\b)|h(?=our|r|\b)|d(?=ay|\b)|w(?=eek|\b))"
+_UNIT = r"(?<![a-z])(fortnight|month|year|s(?=ec|\b)|m(?=in|\b|\d)|h(?=our|r|\b|\d)|d(?=ay|\b)|w(?=eek|\b))"
 _MARKS = {"dot": ".", "point": ".", "slash": "/", "dash": "-", "hyphen": "-", "underscore": "_"}
 
 
@@ -29,10 +29,18 @@ def value(option: str, words: str) -> str | float | None:
 def quantity(words: str, unit: str = "") -> float | None:
     """A count, a place, an amount of money, or a length of time in the `unit` given: seconds, minutes or days."""
     said = words.lower()
-    if unit not in ("seconds", "minutes", "days") or not (named := re.search(_UNIT, said)):
+    if unit not in ("seconds", "minutes", "days") or not re.search(_UNIT, said):
         return numbers.dollars(said) if unit == "usd" else numbers.whole(said) or numbers.dollars(said)
-    share = 0.25 if "quarter" in said else 1
-    return (numbers.dollars(said) or 1) * share * SECONDS[named[1]] / SECONDS[unit[0]]
+    return _seconds(said) / SECONDS[unit[0]]
+
+
+def _seconds(said: str) -> float:
+    """Each unit with the count before it: `1h 30m`, `half an hour`, `a week and a half`."""
+    *pieces, after = re.split(rf"{_UNIT}[a-z]*", said)
+    counts = [1 if (count := numbers.dollars(words)) is None else count for words in pieces[::2]]
+    counts = [count / 4 if "quarter" in words else count for count, words in zip(counts, pieces[::2], strict=True)]
+    counts[-1] += 0.5 if "half" in after else 0.25 if "quarter" in after else 0
+    return sum(count * SECONDS[name] for count, name in zip(counts, pieces[1::2], strict=True))
 
 
 def days(words: str) -> str:

@@ -96,7 +96,9 @@ def after_no(text: str) -> str:
 def is_question(text: str) -> bool:
     said = words_of(text[:200])
     said = said[leading(said, "filler") :]
-    return "?" in text or bool(leading(said, "question_words") or leading(said, "asking"))
+    request = leading(said, "requesting")  # "can you order a pizza?" is none, and "can you explain it?" is
+    said = said[request:]
+    return ("?" in text and not request) or bool(leading(said, "question_words") or leading(said, "asking"))
 
 
 def corrects(text: str) -> bool:

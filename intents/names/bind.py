@@ -123,7 +123,7 @@ def _named(mention: str, verb: Verb, context: Context) -> Resolution:
 def _with_a_pull_request(found: Resolution, context: Context) -> Resolution:
     """Of several that fit, the one whose news was just seen, or the only one with a pull request."""
     rows = [row for row in context.rows if row.name in found.candidates]
-    meant = [row for row in rows if row.name == context.last] or [row for row in rows if getattr(row, "pr", None)]
+    meant = [row for row in rows if row.name == context.last] or [row for row in rows if row.pr]
     return Resolution((meant[0].name,)) if len(meant) == 1 else found
 
 

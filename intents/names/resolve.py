@@ -73,10 +73,16 @@ class _Resolver:
             return self._all_but(group, exception)
         if said.topic:
             found = self._by_topic(said, bare)
-            return replace(found, sure=False) if "not" in said.cues else found  # "the one that is not billing"
+            doubt = said.cues & {"not", "other"} or (bare and words[1:] and not self._is_spelt_alike(words, found))
+            return replace(found, sure=False) if doubt else found  # "the one that is not billing"
         if said.states or said.agents:
             return self._by_kind(said)
         return self._by_cue(said.cues)
+
+    def _is_spelt_alike(self, words: Sequence[str], found: Resolution) -> bool:
+        """`auth-fix` is written as a name, so to share a word with auth-audit is not enough."""
+        names = (name for row in self.fleet if row.name in found.names for name in self._aliases(row))
+        return any(score.as_name(words, name) >= CLOSE.sure for name in names)
 
     def _aliases(self, row: Row) -> list[str]:
         return [row.name, *(nickname for nickname, name in self.nicknames.items() if name == row.name)]

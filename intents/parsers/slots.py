@@ -7,13 +7,12 @@ from typing import Any
 from ...base.errors import UsageError
 from ...base.text import listed
 from .. import table
-from ..language import option_values
-from ..plan.clause import CANNOT, SURE, Clause
+from ..language import carriers, option_values
+from ..plan.clause import CANNOT, UNSURE, Clause
 from ..table import Reach, Risk, Verb
 from ..table.slots import Slot
 from .tagger import tags
 
-UNSURE = SURE / 2
 BARE_SPAWN = 9  # words
 
 
@@ -44,10 +43,12 @@ def filled(clause: Clause) -> Clause:
     if (
         _holds_a_flag(verb, slots)
         or _lost_its_task(clause, slots)
+        or carriers.breaks_off(str(slots.get("text", "")))
         or (slots.get("agent") == "terminal" and "text" in slots)
     ):
         sure = min(sure, UNSURE)
     host = str(option_values.value("host", clause.host) or "") if clause.host else None
+    unused += [clause.host] if clause.host and not host else []
     return replace(
         clause, slots=slots, confidence=sure, host=host or None, unused=tuple(unused), lacking=_lack(verb, lacking)
     )

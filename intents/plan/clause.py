@@ -9,6 +9,7 @@ TASK = "task"  # a bare coding imperative: tess may offer a session, never start
 CANNOT = "cannot_"  # begins the name of each kind of request that tess knows it cannot meet
 
 SURE = 0.9  # the confidence from which a change runs without a yes
+UNSURE = SURE / 2
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """From the embedded model's scores for each word to clauses, whose slots are still roles with the user's words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
@@ -24,6 +25,7 @@ STRAY = 0.75
 LISTED = (SESSION, TEXT, "agent", "reviewer", "repo", "rights", "ids")  # roles that may have several stretches
 TEXT_BONUS = 0.5  # in doubt, a word belongs to the text beside it
 UNSURE = 0.5
+_MARKS_AFTER = re.compile(r"\W*\Z|(?:\s+[./*~]+(?![^\s,]))*")  # those that end the utterance, or else a path
 
 
 @dataclass(frozen=True)
@@ -258,11 +260,13 @@ def _unquoted(text: str, start: int, end: int) -> str:
 
 
 def whole(text: str, start: int, end: int) -> str:
-    """A slice that cuts no `--flag` or `call()` in two, without the quotes round it or a comma after it."""
+    """A slice that keeps `--flag`, `call()` and `git add .` whole, without the quotes round it or a comma after it."""
     while start and not text[start - 1].isspace() and text[start - 1] not in ":,;":
         start -= 1
     while end < len(text) and not text[end].isspace():
         end += 1
+    if marks := _MARKS_AFTER.match(text, end):
+        end = marks.end()
     said = text[start:end].lstrip(",:; \n").rstrip(",; \n")
     if said[-1:] == "." and said[-2:-1] not in ". /":
         said = said[:-1]

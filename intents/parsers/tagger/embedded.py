@@ -11,7 +11,7 @@ from ....models.tagger import tagger
 from ....sessions.row import Row
 from ...language import vocabulary
 from ...plan.clause import NONE, Clause
-from . import decoding, edges, hints, tags, whole_text, window
+from . import decoding, edges, hints, passed_over, tags, whole_text, window
 from .decoding import UNSURE, Reading
 
 
@@ -28,7 +28,7 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> lis
         marks = hints.hints(said, names, (row.task for row in fleet))
         said = [word if mark else _respelled(word) for word, mark in zip(said, marks, strict=True)]
         found = decoding.readings(text, words, tagger.scores(said, marks), marks, tags.trained())
-        return [edges.widened(text, reading) for reading in found]
+        return [passed_over.with_its_limits(text, edges.widened(text, reading)) for reading in found]
 
     def is_live(mention: str) -> bool:
         return max(hints.hints(mention.split(), names, ()), default=0) >= hints.Hint.PART
@@ -38,6 +38,7 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> lis
     commands = [clause for clause in found if clause.verb != NONE]
     if not commands:
         return [replace(found[0], said=text)]
+    commands = passed_over.with_the_unread(text, commands)
     if len(commands) < len(found):  # what was passed over may take the command back
         passed = tuple(clause.said for clause in found if clause.verb == NONE)
         return [replace(clause, confidence=UNSURE, unused=(*clause.unused, *passed)) for clause in commands]

@@ -36,6 +36,8 @@ def test_files_tests_conflicts_links_and_what_ended_are_answered_exactly(world):
     assert "the file broken exists" in answer(world, "why did pager's tests fail?")
     ready = answer(world, "what's ready for review?")
     assert "cache is ready" in ready and "pager" not in ready
+    assert "pager is not ready for review" in answer(world, "is pager ready for review?")
+    assert "orders.c has not been changed" in answer(world, "who touched orders.c?")
 
     assert "No pull request was shipped" in answer(world, "what shipped today?")
     run(world, "ship", "cache")
