@@ -24,7 +24,7 @@ def write(checkpoint: Path, vocabulary: Path, encoder: Path) -> None:
 
     def weights(name: str) -> Array:
         # An open file keeps all that was read from it in memory.
-        with safe_open(checkpoint, "np") as tensors:  # type: ignore[no-untyped-call]
+        with safe_open(checkpoint, "np") as tensors:
             return np.asarray(tensors.get_tensor(name))
 
     numbers = json.loads(vocabulary.read_bytes())["model"]["vocab"]

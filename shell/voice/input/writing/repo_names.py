@@ -54,7 +54,7 @@ def _read(folder: Path) -> Names:
     search = ("grep", "-I", "-h", "-o", "-E", "--no-line-number", "--no-column", "--untracked", "-e", _DEFINED)
     found = _lines(folder, *search, "--", ":/", *_NOT_SOURCE) if any(paths) else []
     files = (name for path in paths if re.fullmatch(r"[\w.-]+", name := path.rpartition("/")[2]))
-    symbols = (name[0] for line in found if (name := re.search(r"\w+$", line)))
+    symbols = (last[0] for line in found if (last := re.search(r"\w+$", line)))
     return Names(_by_letters(files), _by_letters(symbols))
 
 
