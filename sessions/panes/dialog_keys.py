@@ -18,6 +18,7 @@ from .observe import Look
 ANSWER_SECONDS = 20
 REDRAW_SECONDS = 0.5
 CHECKBOX = r"\[.\] "
+TICKED = r"\[\S\] "
 
 
 def shown_by(record: Record, expected: str | None) -> Look:
@@ -86,14 +87,13 @@ def has_checkboxes(look: Look) -> bool:
 def _answer_question(look: Look, choices: Sequence[int], words: str) -> None:
     """A question may be one page of a form, which ends in a review."""
     record, agent = look.record, agents.get(look.record.agent)
-    for choice in choices:
+    ticking = has_checkboxes(look)
+    for choice in sorted(_ticked(look) ^ set(choices)) if ticking else choices:
         if look.dialog is None or look.dialog.kind != "question":
             raise _not_taken(record)
-        ticking = has_checkboxes(look)
         look = _press(look, choice, words)
     if ticking and has_checkboxes(look):
-        keys.press(record, "Right")
-        look = _await_change(look) or look
+        look = _send_ticks(look)
     if (
         agent.keyboard.review
         and look.dialog
@@ -101,6 +101,26 @@ def _answer_question(look: Look, choices: Sequence[int], words: str) -> None:
         and agent.keyboard.review in look.detail
     ):
         _press(look, 0)
+
+
+def _ticked(look: Look) -> set[int]:
+    labels = look.dialog.options if look.dialog else ()
+    return {at for at, label in enumerate(labels) if re.match(TICKED, label)}
+
+
+def _send_ticks(shown: Look) -> Look:
+    """Right turns a form's page. A lone question has no other, so there it goes to a button below the options."""
+    record, had_cursor = shown.record, bool(shown.dialog and shown.dialog.selected is not None)
+    keys.press(record, "Right")
+    for _ in ticks(ANSWER_SECONDS):
+        with queue.keyboard(record):
+            look = _look_for(record, shown.dialog_id)
+            if look.dialog is None or look.dialog_id != shown.dialog_id:
+                return look
+            if had_cursor and look.dialog.selected is None:
+                keys.act(record, "accept")
+                had_cursor = False
+    raise _not_taken(record)
 
 
 def _press(shown: Look, choice: int | None, words: str = "") -> Look:

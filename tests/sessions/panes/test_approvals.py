@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tess.base.errors import TessError
-from tess.sessions.panes import approvals
+from tess.sessions.panes import approvals, observe
 from tess.sessions.store import records
 from tests.support.agents import BOTH, QUESTION, await_reply, gate, requests, spawn, stand_in, times_heard, use
 from tests.support.user import ScriptedUser
@@ -94,6 +94,22 @@ def test_a_form_of_several_questions_is_filled_in_and_submitted(world):
     assert world.json("choose", "one", "queue and 1")["chosen"] == "Cache and Queue"
     await_reply(world, "one", "thanks")
     assert "Cache, Queue" in json.dumps(requests(world)[-1])
+
+
+def test_a_lone_question_with_checkboxes_is_submitted_with_just_what_was_chosen(world):
+    options = [{"label": label, "description": "x"} for label in ("Cache", "Log", "Queue")]
+    question = {"question": "Extras?", "header": "Extras", "multiSelect": True, "options": options}
+    row = spawn(world, "claude", "one", f"TOOL: AskUserQuestion {json.dumps({'questions': [question]})} ;; SAY: thanks")
+    world.await_state("one", "blocked")
+
+    def ticked_by_hand():  # a new dialog ignores keys
+        world.tmux("send-keys", "-t", row["pane"], "Space")
+        return observe.until(records.get("one"), 5, lambda now: "[✔] Cache" in now.text)
+
+    until(ticked_by_hand)
+    assert world.json("choose", "one", "log and queue")["chosen"] == "Log and Queue"
+    await_reply(world, "one", "thanks")
+    assert "Extras? → Log, Queue" in world.screen(row["pane"])
 
 
 def test_a_draft_beside_a_dialog_is_kept_and_a_long_command_is_shown_whole(world):
