@@ -46,14 +46,14 @@ class Feed:
     def __init__(self, announce: bool = False) -> None:
         self.rows: list[Row] = []
         self._told: dict[str, Row] | None = {} if announce else None
-        self._poller = Poller()
+        self.poller = Poller()
         self._unsure: dict[str, Row] = {}
         self._orders: set[int] | None = None
         self._announce = announce
         self._work: dict[str, Row] | None = {} if announce else None
 
     def poll(self) -> list[Event]:
-        if (looks := self._poller.poll()) is not None:
+        if (looks := self.poller.poll()) is not None:
             self.rows = snapshot.take(looks)
         elif not self._unsure and not any(row.is_request for row in self.rows):
             return []

@@ -56,6 +56,10 @@ class Poller:
         self._version, self._asked = version, now
         return [known.look for known in self._known.values()] if due or written else None
 
+    def stirred(self, session: str) -> float:
+        """When a poll last found that its record had changed or its pane had written, by the monotonic clock."""
+        return known.stirred if (known := self._known.get(session)) else 0
+
     def _sleeps(self, now: float) -> bool:
         """A pane's end shows in its process, and an agent's hook in the store, without a question to tmux."""
         if not now - self._asked < ASLEEP_SECONDS < now - self._stirred:

@@ -104,16 +104,17 @@ class Api:
     async def _terminal(self, request: Request) -> Response:
         """Waits until the screen is another than the one that the page has."""
         pause, end = TERMINAL_PAUSES[0], time.monotonic() + TERMINAL_SECONDS
-        seen = request.query_params.get("seen")
+        session, seen, due = request.path_params["id"], request.query_params.get("seen"), True
         while True:
             await asyncio.sleep(pause if seen else 0)
-            text = await run_in_threadpool(terminal.capture, request.path_params["id"])
-            _require_paired(request.state.device)
-            if (mark := f"{zlib.crc32(text.encode(errors='replace')):x}") != seen:
-                return _json({"mark": mark, "lines": await run_in_threadpool(terminal.lines, text)})
+            if due or not self._board.is_still(session):
+                text = await run_in_threadpool(terminal.capture, session)
+                _require_paired(request.state.device)
+                if (mark := f"{zlib.crc32(text.encode(errors='replace')):x}") != seen:
+                    return _json({"mark": mark, "lines": await run_in_threadpool(terminal.lines, text)})
             if time.monotonic() > end or self._board.closed or await request.is_disconnected():
-                return _json({"mark": mark})
-            pause = min(pause * 1.5, TERMINAL_PAUSES[1])
+                return _json({"mark": seen})
+            pause, due = min(pause * 1.5, TERMINAL_PAUSES[1]), False
 
     async def _events(self, request: Request) -> Response:
         await run_in_threadpool(devices.touch, request.state.device)

@@ -13,6 +13,7 @@ from ...base.errors import TessError, explain
 from ...sessions import store
 from ...sessions.fleet import snapshot
 from ...sessions.fleet.events import Feed
+from ...sessions.panes.poller import SETTLE_SECONDS
 from ...sessions.row import Row
 from ...sessions.state import State
 from ...sessions.worktrees import changes
@@ -37,7 +38,7 @@ class Board:
         self._remote: list[Row] = []
         self._pages: set[Callable[[], object]] = set()
         self._watched, self._closed = threading.Event(), threading.Event()
-        self._stirred = 0.0
+        self._stirred, self._feed = 0.0, Feed()
         for follow in (self._follow, self._follow_hosts):
             threading.Thread(target=follow, name="board", daemon=True).start()
 
@@ -61,6 +62,10 @@ class Board:
         """Something may have changed that the store does not show."""
         self._stirred = time.monotonic()
 
+    def is_still(self, session: str) -> bool:
+        """Nothing suggests that its screen has changed lately."""
+        return time.monotonic() - max(self._stirred, self._feed.poller.stirred(session)) > SETTLE_SECONDS
+
     def ring(self) -> None:
         """Have every page look for what is new to it. Any thread may."""
         for wake in list(self._pages):
@@ -81,7 +86,8 @@ class Board:
 
     def _follow(self) -> None:
         while self._watched.wait() and not self.closed:
-            feed, version, looked, measured = Feed(), None, -float("inf"), -float("inf")
+            feed = self._feed = Feed()
+            version, looked, measured = None, -float("inf"), -float("inf")
             rounds = cycle(range(RESTING_ROUNDS))
             while self._watched.is_set() and not self.closed:
                 now = time.monotonic()

@@ -1,6 +1,8 @@
 """What the page is given to show: text that stays text, and files that stay in the worktree."""
 
+import asyncio
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,8 +13,10 @@ from tess.base.errors import TessError
 from tess.base.text import printable
 from tess.sessions.row import Row
 from tess.sessions.state import Need, State
+from tess.shell.web.board import Board
 from tess.shell.web.orders import Comment
 from tess.shell.web.views import actions, cards, markup, review, terminal
+from tests.support.world import until
 
 PIECES = [
     "\x1b[",
@@ -140,3 +144,15 @@ def test_each_need_has_replies_that_are_whole_steps(need, state):
     card = cards.of(row)
     for replies in (card["need"]["replies"], card["buttons"]):
         assert {actions.step(one["verb"], one["slots"], row).host for one in replies} == {"build"}
+
+
+def test_a_session_is_still_until_its_pane_writes(world):
+    [row] = world.json("terminal", "job", cwd=world.repo)
+
+    async def watch():
+        with closing(Board()) as board, board.watched():
+            until(lambda: board.cards and board.is_still(row["id"]))
+            world.tmux("send-keys", "-t", row["pane"], "x")
+            until(lambda: not board.is_still(row["id"]))
+
+    asyncio.run(watch())
