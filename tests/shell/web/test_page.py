@@ -188,6 +188,8 @@ def review_and_ship(world, page, row, size):
         press(page.get_by_role("main"), "Ship")
         expect(page.get_by_role("dialog")).to_contain_text("src/cache.py")
         press(page.get_by_role("dialog"), answer)
+        if pulls:  # a yes to shipping is none to committing what was left over
+            press(page.get_by_role("dialog").filter(has_text="Commit README.md"), "Yes")
         expect(page.locator(".note.busy")).to_have_count(0)
         assert len(world.hub.pulls) == pulls
         page.keyboard.press("Escape")
@@ -197,7 +199,7 @@ def review_and_ship(world, page, row, size):
 
 def tear_down_and_resume(world, page, size):
     press(page, "All actions")
-    for name in ("Tear down", "Done", "Yes"):
+    for name in ("Tear down", "Yes"):
         press(page.get_by_role("dialog"), name)
     page.get_by_role("link", name="Back to the fleet").last.click()
     visit(page, size, "Spend")
@@ -208,6 +210,7 @@ def tear_down_and_resume(world, page, size):
     page.get_by_label("What was it about?").fill("keep the title")
     press(page, "Search")
     page.locator(".choices button:not([inert] *)").first.click()
+    press(page.get_by_role("dialog").filter(has_text="Bring it back as it was?"), "Yes")
     expect(page.get_by_role("heading", name="fix")).to_be_visible()
     assert world.row("fix")
 
