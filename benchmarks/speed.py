@@ -1,11 +1,12 @@
-"""Every verb through the command line, the prompt and MCP, with 3, 30 and 300 sessions, in two sizes of repository.
+"""Every verb through the command line, the prompt, MCP and the web page, for several sizes of fleet and repository.
 
-    tests/sandbox python -m benchmarks.speed [--sessions 3,30,300] [--files 20,50000] [--rounds 3]
+    tests/sandbox python -m benchmarks.speed [--sessions 3,30,300] [--files 20,50000] [--rounds 3] [--agents 30]
 
 Figures are medians in milliseconds. "command" is the whole process. "prompt" is an exact line through the REPL's
 conversation, up to its last line of output. "MCP" is a round trip from the SDK's client; a verb that there waits for
-the user's yes is not timed. The first 30 sessions are real Claude Code on the mock model, and the rest are terminals.
-In the large repository all but three sessions share a worktree. A unit is `python -c pass` in the same run.
+the user's yes is not timed. "web" is the same line sent as the page sends it, until its outcome has come back. The
+first sessions are real Claude Code on the mock model, and the rest are terminals. In the large repository all but
+three sessions share a worktree. A unit is `python -c pass`, which takes turns with the commands that it measures.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from collections import defaultdict
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from benchmarks.timing import median_ms, move_into, once_ms, table
+from benchmarks.timing import move_into, once_ms, table
 from benchmarks.worktrees import fill
 from tess.base.program import hook_command
 from tess.intents import table as verb_table
@@ -32,27 +33,30 @@ from tess.shell.conversation import Conversation
 from tess.shell.ui.terminal import Terminal
 from tests.support.mcp_client import connect
 from tests.support.user import ScriptedUser
+from tests.support.web import Device, Server
 from tests.support.world import World, until
 
-REAL_AGENTS = 30
-INTERFACES = ("command", "prompt", "MCP")
+USUAL_FLEET, TURNS = 30, 15
+INTERFACES = ("command", "prompt", "MCP", "web")
 # Run in this order. `s0` is an idle agent, and `{new}` a name that is fresh each time.
 READING = """
 status; status s0; tally; digest; report s0; pane s0; wait s0; spend; diff s0; ls; wt; path s0; clean; recover
 branches --dry-run; resume login test --limit 5; answer 'did we fix the login test'; todo list; todo all; ritual list
 doctor; rights; receipts; commands; help; version; primer; watch status; note acme; brief; people; companies
+queue; when; compare; pr; repos; hub; log; reminders; company acme; todo path; mic list; serve devices
 """
 CHANGING = """
 tell s0 hello; inject s0 hello; budget s0 50; rename s0 {new}; rename {new} s0; env s0; add acme -- a line
 todo add -- {new}; todo done {new}; todo reopen {new}; todo rm {new}; todo clear; grant other s0; revoke other s0
-mcp rotate other; commands run hello
+mcp rotate other; commands run hello; commands new {new}; mcp token {new}; log -- a line; person ann -- a line
+interrupt s0; test s1; sync s1; ritual save {new}
 team team.yaml --dry-run; ritual review-stack --dry-run; orchestrate goal --dry-run
 """
 DIALOGS = "approve s0; deny s0"
 LIFE = """
 new {new}; rm {new}; claude {new}a hello; kill {new}a; reopen {new}a; ship {new}a; merge {new}a; done {new}a
 """
-AWAITS_A_YES_OVER_MCP = {"ship", "merge", "kill", "done", "grant", "todo_add", "todo_done"}
+AWAITS_A_YES_OVER_MCP = {"ship", "merge", "kill", "done", "grant", "todo_add", "todo_done", "test", "sync"}
 
 
 def lines(script):
@@ -60,8 +64,8 @@ def lines(script):
 
 
 class Bench:
-    def __init__(self, world, client):
-        self.world, self.client, self.tools = world, client, client.tools()
+    def __init__(self, world, client, device):
+        self.world, self.client, self.tools, self.device = world, client, client.tools(), device
         self.conversation = Conversation(Terminal(frozenset({"--yes"})))
         self.count, self.verbs = 0, set()
 
@@ -76,7 +80,11 @@ class Bench:
                 over_mcp = step.verb in self.tools and step.verb not in AWAITS_A_YES_OVER_MCP
                 self.prepare(step)
                 if interface != "MCP" or over_mcp:
-                    times[line, interface].append(once_ms(getattr(self, interface.lower()), words, step))
+                    try:
+                        ms = once_ms(getattr(self, interface.lower()), words, step)
+                        times[line, interface].append(ms)
+                    except AssertionError as refusal:
+                        print(f"Not timed, as it failed or was refused: {line}, {interface}: {str(refusal)[-200:]!r}")
                 elif script is not READING:
                     self.command(words, step)
         return {key: statistics.median(values) for key, values in times.items()}
@@ -103,6 +111,11 @@ class Bench:
         reply = self.client.call(step.verb, **step.slots)
         assert reply["outcome"] == "done", (words, reply)
 
+    def web(self, words, step):
+        job = self.device.do(kind="say", text=shlex.join(with_yes(words, step)))
+        job = self.device.do(kind="say", text="yes", after=job["id"]) if job.get("asks") else job
+        assert job.get("ok"), job["text"]
+
 
 def with_yes(words, step):
     cut = words.index("--") if "--" in words else len(words)
@@ -115,17 +128,17 @@ def furnish(world, files):
     fill(world, files)
     world.git("push", "-q", "origin", "main")
     world.env |= {"TESS_VAULT": str(world.home / "vault"), "TESS_MCP_SESSIONS": "1000", "TESS_TEST_CMD": "true"}
-    for note in ("hub/NOW.md", "hub/Companies/Acme.md"):
+    for note in ("hub/NOW.md", "hub/Log.md", "hub/Companies/Acme.md"):
         world.write(f"vault/{note}", "A note.\n")
     world.write(".config/tess/commands/hello", "#!/bin/sh\n", 0o755)
     world.write(world.repo / "team.yaml", "agents: [{name: a, prompt: one}, {name: b, prompt: two}]")
     move_into(world)
 
 
-def grow(size, apart):
+def grow(size, apart, agents):
     def spec(number):
         feature = f"s{number}" if number < apart else "s1"
-        agent, task = ("claude", "fix the login test") if number < REAL_AGENTS else ("terminal", "cat")
+        agent, task = ("claude", "fix the login test") if number < agents else ("terminal", "cat")
         return Spec(f"s{number}", agent, task, feature, owner="bench")
 
     wanted = [spec(number) for number in range(size) if not records.find(f"s{number}")]
@@ -151,35 +164,40 @@ def whole_processes(world):
     call = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git status"}})
     hook = [*hook_command(), record.id, record.launch.mark]
     actions = {
-        "python -c pass": lambda: world.run(sys.executable, "-c", "pass"),
-        "tess --help": lambda: world.tess("--help"),
-        "tess todo": lambda: world.tess("todo"),
-        "a hook": lambda: world.run(*hook, stdin=call),
-        "tess status": lambda: world.tess("status"),
-        'tess ask "is anybody blocked?"': lambda: world.tess("ask", "is anybody blocked?"),
-        "the first prompt": lambda: first_prompt(world),
+        "python -c pass": lambda env: world.run(sys.executable, "-c", "pass"),
+        "tess --help": lambda env: world.tess("--help", env=env),
+        "tess todo": lambda env: world.tess("todo", env=env),
+        "a hook": lambda env: world.run(*hook, stdin=call, env=env),
+        "tess status": lambda env: world.tess("status", env=env),
+        'tess ask "is anybody waiting?"': lambda env: world.tess("ask", "is anybody waiting?", env=env),
+        "the first prompt": lambda env: first_prompt(world),
     }
-    times = {what: median_ms(action) for what, action in actions.items()}
-    table(["whole process", "ms", "units"], [(w, ms, f"{ms / times['python -c pass']:.1f}") for w, ms in times.items()])
+    rows = {what: [what] for what in actions}
+    for env in ({}, {"TESS_WARM_MINUTES": "0"}):
+        turns = [{what: once_ms(action, env) for what, action in actions.items()} for _ in range(TURNS)]
+        times = {what: statistics.median(turn[what] for turn in turns) for what in actions}
+        for what, ms in times.items():
+            rows[what] += [ms, f"{ms / times['python -c pass']:.1f}"]
+    table(["whole process", "warm, ms", "units", "cold, ms", "units"], rows.values())
 
 
-def measure(files, sizes, rounds):
+def measure(files, sizes, rounds, agents):
     with World() as world:
         furnish(world, files)
         token = world.json("mcp", "token", "bench", "--auto")["token_file"]
         world.tess("mcp", "token", "other")
         with connect(world, "--token-file", token) as client:
-            bench, found = Bench(world, client), {}
+            bench, found = Bench(world, client, Device(Server(world))), {}
             for size in sizes:
-                grow(size, apart=size if files < 1000 else 3)
+                grow(size, apart=size if files < 1000 else 3, agents=agents)
+                if size == USUAL_FLEET and files < 1000:
+                    whole_processes(world)
                 found[size] = bench.time(READING, rounds)
                 for script in (CHANGING, DIALOGS, LIFE):
                     found[size] |= bench.time(script, 1)
-                if size == REAL_AGENTS and files < 1000:
-                    whole_processes(world)
 
     def cell(size, line):
-        return " / ".join(f"{found[size][line, way]:.0f}" for way in INTERFACES if (line, way) in found[size])
+        return " / ".join(f"{found[size][line, way]:.0f}" if (line, way) in found[size] else "–" for way in INTERFACES)
 
     rows = [(f"`{line}`", *(cell(size, line) for size in sizes)) for line in lines(READING + CHANGING + DIALOGS + LIFE)]
     table([f"{files:,} files: {' / '.join(INTERFACES)}", *(f"{size} sessions" for size in sizes)], rows)
@@ -191,12 +209,12 @@ def main():
     parser.add_argument("--sessions", default="3,30,300")
     parser.add_argument("--files", default="20,50000")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--agents", type=int, default=30)
     given = parser.parse_args()
     verb_table.load("tess.shell.verbs")
     start, timed = Path.cwd(), set()
     for files in map(int, given.files.split(",")):
-        timed |= measure(files, [int(size) for size in given.sessions.split(",")], given.rounds)
-
+        timed |= measure(files, [int(size) for size in given.sessions.split(",")], given.rounds, given.agents)
         os.chdir(start)
     print("Not timed here:", ", ".join(verb.command for name, verb in verb_table.verbs().items() if name not in timed))
 

@@ -18,11 +18,12 @@ STEPS = {"new": "worktree add", "diff": "status + diff", "done": "worktree remov
 
 
 def fill(world, files):
+    script = ["commit refs/heads/main\ncommitter Dev <dev@example.com> 0 +0000\ndata 4\nFill\nfrom refs/heads/main^0\n"]
     for number in range(files):
-        world.write(world.repo / f"pkg{number // 500}/mod{number // 25}/file{number}.py", f"value = {number}\n" * 20)
-    world.git("add", ".")
-    world.git("-c", "gc.auto=0", "commit", "-qm", "Fill")
-    world.git("repack", "-adq")
+        path, text = f"pkg{number // 500}/mod{number // 25}/file{number}.py", f"value = {number}\n" * 20
+        script.append(f"M 644 inline {path}\ndata {len(text)}\n{text}")
+    world.git("fast-import", "--quiet", stdin="".join(script), cwd=world.repo)
+    world.git("reset", "-q", "--hard", timeout=600)
 
 
 def measure(files):
