@@ -1,6 +1,7 @@
 """What a feature holds that its base does not, in words. This informs the user; what is kept never depends on it."""
 
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 from ....base.errors import TessError
 from ....base.text import count
@@ -27,12 +28,13 @@ def within(tree: Worktree) -> list[str]:
     checkout = layout.at(tree.path)
     if checkout is None:
         return ["files that git no longer knows"] if tree.path.exists() else []
-    try:
-        status = work.status(tree.path, ignored=True)
-        commits = unmerged(tree)
-    except TessError:
-        return ["files that git cannot read"]
-    originals = env_files.originals(tree)
+    with ThreadPoolExecutor() as pool:  # in a large repository, git takes a while over each
+        search, counting = pool.submit(env_files.originals, tree), pool.submit(work.status, tree.path, ignored=True)
+        try:
+            commits, status = unmerged(tree), counting.result()
+        except TessError:
+            return ["files that git cannot read"]
+    originals = search.result()
     copies = originals.keys() - env_files.differing(tree, originals)
     untracked = [path for path in status.untracked if path not in copies]
     ignored = archive_trim.gathered(tree.path, status.ignored)
