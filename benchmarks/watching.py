@@ -1,4 +1,4 @@
-"""What the service costs while it watches, how soon it notifies, what it saves `ask`, and what hosts add to `status`.
+"""What the service costs while it watches, how soon it notifies, and what hosts add to `status`.
 
 The share of a core counts the service, its children and the tmux server over 20 s with 30 quiet terminals. A
 notification is timed from the kill of a pane, after the fleet has gone quiet, until a stand-in for notify-send has run.
@@ -47,15 +47,6 @@ def service(world):
     world.tess("watch", "off")
 
 
-def asking(world):
-    def ask():
-        return once_ms(lambda: world.tess("ask", "is anybody waiting on me"))
-
-    yield "tess ask, with the parser cold", f"{ask():.0f} ms"
-    time.sleep(5)
-    yield "tess ask, with the parser warm", f"{statistics.median(ask() for _ in range(RUNS)):.0f} ms"
-
-
 def hosts(world):
     def median(*words):
         return f"{statistics.median(once_ms(lambda: world.tess(*words)) for _ in range(RUNS)):.0f} ms"
@@ -71,7 +62,7 @@ def hosts(world):
 def main():
     print("| what | figure |\n| --- | --- |")
     with World() as world:
-        for part in (service, asking, hosts):
+        for part in (service, hosts):
             for what, figure in part(world):
                 print(f"| {what} | {figure} |", flush=True)
 

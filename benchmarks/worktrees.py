@@ -11,6 +11,7 @@ import sys
 import time
 from collections import defaultdict
 
+from benchmarks.timing import once_ms
 from tests.support.world import World
 
 ROUNDS = 3
@@ -50,7 +51,24 @@ def measure(files):
     return {key: statistics.median(values) * 1000 for key, values in times.items()}
 
 
+def listing(worktrees=300):
+    """Every third worktree has a commit of its own."""
+    with World() as world:
+        fill(world, 20)
+        for number in range(worktrees):
+            folder = world.home / f"worktrees/s{number}/app"
+            world.git("worktree", "add", "-q", "-b", f"s{number}", folder)
+            if not number % 3:
+                world.commit(folder, "work.txt", str(number))
+        world.tess("ls")
+        time.sleep(5)  # for the warm process, and until the files count as settled
+        first, *later = (once_ms(world.tess, "wt") for _ in range(8))
+        cold = once_ms(world.tess, "wt", env={"TESS_WARM_MINUTES": "0"})
+    print(f"wt of {worktrees}, in ms: first {first:.0f}, then {statistics.median(later):.0f}, cold {cold:.0f}\n")
+
+
 def main():
+    listing()
     print("| files | verb | tess, ms | git | git, ms | difference |\n| --- | --- | --- | --- | --- | --- |")
     for files in (20, int(sys.argv[1]) if sys.argv[1:] else 50_000):
         medians = measure(files)
