@@ -83,8 +83,8 @@ class GeminiScreen(Screen):
         if re.match(r"✋ +Action Required", pane.title):
             return Sign(State.BLOCKED, "its title says Action Required")
         seen = screen.match(RULES, pane.text)
-        if seen and seen.rule is _BARE_BOX and screen.is_cramped(pane) and _is_in_turn(record):
-            return Sign(State.WORKING, "its timer does not fit, and its transcript has a turn that has not ended")
+        if seen and seen.rule is _BARE_BOX and _is_in_turn(record):  # a small pane or a list of hooks hides its timer
+            return Sign(State.WORKING, "its transcript has a turn that has not ended")
         # No hook follows an answer, so the last one goes on saying that it asks.
         if not seen and record.reported.event == "asking" and abs(time.time() - pane.activity) < _REDRAW_SECONDS:
             return Sign(State.WORKING, "its screen is half drawn")
@@ -108,5 +108,6 @@ class GeminiKeyboard(Keyboard):
 
 def _is_in_turn(record: Record) -> bool:
     """No hook ends a turn that was cancelled, but a notice in its transcript does. A prompt may yet be refused."""
-    speakers = ("user",) if record.reported.event == "prompt" else ("user", "gemini")
-    return bool(record.reported.in_turn) and last_said(record) in speakers
+    event = record.reported.event
+    speakers = ("user",) if event == "prompt" else ("user", "gemini")
+    return bool(record.reported.in_turn) and event != "start" and last_said(record) in speakers

@@ -125,6 +125,21 @@ def test_gemini_caught_redrawing_after_an_answer_is_not_blocked(still_for, state
     assert observe.judge(record_of("id", "one", "gemini", event="asking", in_turn=True), pane).state == state
 
 
+@pytest.mark.parametrize(
+    ("event", "last", "state"),
+    [
+        ("tool", "gemini", "working"),
+        ("prompt", "user", "working"),
+        ("tool", "info", "idle"),
+        ("prompt", "gemini", "idle"),
+        ("start", "user", "idle"),
+    ],
+)
+def test_gemini_s_transcript_tells_its_state_when_no_timer_shows(event, last, state, tmp_path):
+    (log := tmp_path / "chat.jsonl").write_text(f'{{"id":"1","type":"{last}"}}\n{{"$set":{{}}}}\n')
+    assert look_at("gemini-idle", event=event, in_turn=True, transcript=str(log)).state == state
+
+
 def test_gemini_s_answered_trust_dialog_is_no_dialog_while_it_restarts():
     logged = " Gemini CLI is restarting to apply the trust changes...\n[SessionSummary] No session files found\n"
     assert look("gemini", f"{text_of('gemini-startup-trust')}\n{logged}").state == "working"
