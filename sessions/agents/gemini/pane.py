@@ -78,6 +78,10 @@ class GeminiScreen(Screen):
     box_pattern = _BOX
     quiet_seconds = 10
 
+    def legible(self, text: str) -> str:
+        """Without the scroll bar that fullscreen draws beside a frame."""
+        return re.sub(r"(?m)(?<=[│╮╯]) ?[█▀▄] *$", "", text)
+
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         """Ready proves nothing: the title is the same at a start-up dialog."""
         if re.match(r"✋ +Action Required", pane.title):

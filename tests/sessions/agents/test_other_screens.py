@@ -140,6 +140,13 @@ def test_gemini_s_transcript_tells_its_state_when_no_timer_shows(event, last, st
     assert look_at("gemini-idle", event=event, in_turn=True, transcript=str(log)).state == state
 
 
+def test_a_scroll_bar_beside_gemini_s_dialog_changes_nothing():
+    barred = "\n".join(
+        f"{line.rstrip()}█" if line.startswith("│") else line for line in text_of("gemini-approval").split("\n")
+    )
+    assert "│█" in barred and look("gemini", barred).dialog == look("gemini-approval").dialog
+
+
 def test_gemini_s_answered_trust_dialog_is_no_dialog_while_it_restarts():
     logged = " Gemini CLI is restarting to apply the trust changes...\n[SessionSummary] No session files found\n"
     assert look("gemini", f"{text_of('gemini-startup-trust')}\n{logged}").state == "working"
