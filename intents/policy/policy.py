@@ -29,7 +29,7 @@ def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[
         return replace(plan, outcome=Outcome.CLARIFY, question=questions.clarifying(open_draft, context))
     if not (any(_needs_yes(draft, context) for draft in drafts) or _changes_a_set(drafts)):
         return plan
-    if "--yes" in flags:
+    if "--yes" in flags and not context.doubtful:
         return replace(plan, agreed=True)
     question, aloud = questions.confirming(drafts, context), questions.confirming(drafts, context, aloud=True)
     return replace(plan, outcome=Outcome.CONFIRM, question=question, aloud=aloud if aloud != question else "")
