@@ -154,10 +154,10 @@ class Speaker:
 
     def _hold_forth(self, reading: Reading, listens: bool) -> bool:
         """False if the user's voice stopped it."""
-        if self.echo:
-            self.echo.covers = listens
         try:
             with self._floor.held():
+                if self.echo:  # no sooner: until now another tess may be speaking, and its voice is not taken out
+                    self.echo.covers = listens
                 while not reading.over and (pieces := _breath(reading.pieces[reading.heard :])):
                     plays = self._plays
                     if self._speak(" ".join(pieces), reading):

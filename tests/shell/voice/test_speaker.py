@@ -6,6 +6,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.models.speech import audio
+from tess.models.speech.echo import Echo
 from tess.shell.voice import floor
 from tess.shell.voice.output.speaker import Speaker
 from tests.support.world import until
@@ -32,6 +33,15 @@ def test_it_waits_for_the_user_stops_when_hushed_and_knows_its_echo(microphone):
         speaker.hush()
         microphone.await_silence()
         assert (abs(audio.read(played())) > 0.01).sum() < 4 * 16_000
+
+
+def test_it_does_not_listen_while_it_waits_for_another_tess_to_finish(microphone):
+    echo = Echo()
+    with closing(Speaker(echo=echo)) as speaker:
+        with floor.Floor().held():
+            speaker.say("Nothing is blocked, and nobody has finished.")
+            assert not any(time.sleep(0.01) or echo.covers for _ in range(30))
+        until(lambda: echo.covers)
 
 
 def test_piper_gets_the_sentence_and_its_sound_reaches_the_speaker(world, microphone, monkeypatch):
