@@ -26,6 +26,7 @@ from .output.speaker import Reading, Speaker
 LULL_SECONDS = 1.2  # of silence in the room, before tess speaks first
 THINKING_SECONDS = 4  # after news, before the next piece
 HUSHED_SECONDS = 20  # without news, after "be quiet"
+LISTENING = "I'm listening."  # the echo of a "Yes?" could answer the open question
 PUZZLED = ("I did not follow that.", "I still did not follow. Start with my name, to try again.")
 HANDS_FREE = 'Listening on {}. Start with "tess". Space talks too · y and n answer · q leaves'
 PUSH_TO_TALK = "Listening on {}. Tap Space to start and stop, or hold it · Esc cancels · y and n answer · q leaves"
@@ -55,8 +56,8 @@ class Loop:
         self._news = news.Inbox()
         self._saying: tuple[Passage, Reading] | None = None
         self._lull = time.monotonic()
-        self._called = False
-        """The user said "tess" and nothing more, so what follows is for tess."""
+        self._called: Utterance | None = None
+        """A "tess" with nothing more. What follows is for tess, as surely as that was heard."""
         self._invited = False
         """What tess said last was news or a question."""
         self._puzzled = 0
@@ -115,9 +116,9 @@ class Loop:
         meant = addressee.of(heard.text, self.preview(heard.text), self._conversation.last, invited=self._invited)
         if meant is Meant.REPLY and self._conversation.pending and heard.began < self._console.asked:
             self._console.show(Span("that came before the question, so it does not answer it", "dim"))
-        elif heard.woken or self._called or meant is Meant.REPLY:
+        elif heard.woken or meant is Meant.REPLY or (self._called and not self._called.doubtful):
             self._act(heard)
-        elif meant is Meant.PERHAPS:
+        elif self._called or meant is Meant.PERHAPS:
             self._act(heard, overheard=True)
         elif self._invited and not interrupting:
             self._puzzle()
@@ -128,13 +129,13 @@ class Loop:
             self._speaker.say("I heard nothing.")
         elif heard.woken and not (heard.doubtful and not self._speaker.busy):
             self._speaker.hush()
-            self._console.put(["Yes?"])
-            self._called = True
+            self._console.put([LISTENING])
+            self._called = heard
 
     def _steer(self, heard: Utterance, wish: Wish) -> None:
         self._speaker.hush()
         self._console.show(echo(heard._replace(doubtful=False)))
-        self._called, self._puzzled = False, 0
+        self._called, self._puzzled = None, 0
         passage = self._narrator.steer(wish)
         if self._speaker.silent:
             self._console.show(passage.text)
@@ -157,7 +158,7 @@ class Loop:
         self._speaker.hush()
         self._console.show(echo(heard))
         self._console.stop_expecting()
-        self._saying, self._called, self._puzzled, self._lull = None, False, 0, time.monotonic()
+        self._saying, self._called, self._puzzled, self._lull = None, None, 0, time.monotonic()
         doubtful = heard.doubtful or overheard or self._narrator.unheard
         try:
             with self._console.working():
@@ -172,7 +173,7 @@ class Loop:
     def _tell_news(self) -> None:
         if not (event := next(self._news.take(), None)):
             return
-        self._called, self._puzzled, row, offered = False, 0, event.row, None
+        self._called, self._puzzled, row, offered = None, 0, event.row, None
         if self._conversation.pending:
             self._speaker.say("I dropped my question.")
         self._conversation.cancel()
