@@ -51,7 +51,8 @@ def text(said: Words) -> str:
 
 def letters(said: str) -> str:
     """The same for two ways to write the same sound: `$5` and `five dollars`, `read-only` and `readonly`."""
-    return "".join(phonetics.parts(re.sub(r"\$([\d.]+)", r"\1 dollars", re.sub("['’]", "", said))))
+    said = re.sub(r"\$(\d+(?:[.,]\d+)*)", r"\1 dollars", re.sub("['’]", "", said))
+    return "".join(phonetics.parts(re.sub(r"\.(?=\d)", " point ", said)))  # 7.50 is not 750
 
 
 def stretches(ours: Words, theirs: Words) -> list[Stretch]:

@@ -1,5 +1,6 @@
 """Which of the candidates was said, and whether it can be believed."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from ....base.words import words_of
@@ -14,6 +15,7 @@ __all__ = ["Preview", "Read", "chosen", "is_believed", "needs_no_second"]
 CLEAR, CLEAR_SHARE = 0.6, 0.5  # enough from one listening, for what changes nothing unasked
 AGREED = 0.5  # for a word that both listenings have, from the surer one
 OUTWEIGHS, OUTWEIGHED = 0.8, 0.4  # for a word that only one has, and for what the other has in its place
+_NEGATED = r"(?i)n['’]t\b|\bcannot\b"
 
 Read = Callable[[Words], Reading]
 
@@ -72,6 +74,7 @@ def _every_word(best: Words, heard: Sequence[Words], read: Read) -> bool:
 
 
 def _outweighs(stretch: Stretch) -> bool:
-    negates = any((word,) in replies.forms("leaving_out") for word in words_of(candidates.text(stretch.theirs)))
-    weak = min((word.chance for word in stretch.theirs), default=1) < OUTWEIGHED
+    rival = candidates.text(stretch.theirs)
+    negates = re.search(_NEGATED, rival) or any((word,) in replies.forms("leaving_out") for word in words_of(rival))
+    weak = max((word.chance for word in stretch.theirs), default=1) < OUTWEIGHED
     return weak and not negates and all(word.chance >= OUTWEIGHS for word in stretch.ours)

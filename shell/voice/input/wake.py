@@ -35,6 +35,8 @@ class Opening(NamedTuple):
     chance: float
     somebody: bool
     """It is certain of another name."""
+    mistaken: bool
+    """It more likely than not starts with "Jess" or "test"."""
     run_together: bool
     """It starts with a "test" whose last sound may belong to the next word."""
 
@@ -45,8 +47,9 @@ def opening(heard: Transcript) -> Opening:
     # Whisper gives one text only, so what it doubts of a rival is all that it says for "tess".
     chance = 0 if heard.faulty else max([*ours, *((1 - each) * SHARE_OF_DOUBT for each in rival)], default=0)
     somebody = any(each >= CERTAIN for each in _chance(heard, _SOMEBODY))
+    mistaken = any(each >= LIKELY for name in (_SOMEBODY, _MISTAKABLE) for each in _chance(heard, name))
     run_together = bool(re.match(_RUN_TOGETHER, heard.text))
-    return Opening(bool(_name(heard, _TESS)), bool(ours or rival), chance, somebody, run_together)
+    return Opening(bool(_name(heard, _TESS)), bool(ours or rival), chance, somebody, mistaken, run_together)
 
 
 def call(openings: Sequence[Opening]) -> Call:
@@ -54,10 +57,11 @@ def call(openings: Sequence[Opening]) -> Call:
     low, high = min(each.chance for each in openings), max(each.chance for each in openings)
     if any(each.somebody for each in openings):
         return Call.NONE
+    borne_out = Call.UNSURE if any(each.mistaken for each in openings) else Call.SURE
     if high >= CERTAIN:
-        return Call.SURE if low >= POSSIBLE else Call.UNSURE if all(each.near for each in openings) else Call.NONE
+        return borne_out if low >= POSSIBLE else Call.UNSURE if all(each.near for each in openings) else Call.NONE
     if len(openings) > 1 and all(each.written or each.run_together for each in openings) and high >= LIKELY:
-        return Call.SURE if low >= LIKELY else Call.UNSURE
+        return borne_out if low >= LIKELY else Call.UNSURE
     return Call.NONE
 
 

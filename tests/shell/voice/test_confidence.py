@@ -63,6 +63,11 @@ def test_a_less_likely_text_wins_if_it_answers_the_open_question():
         ("turn down:40 the rate", "turn down:45 the rate", False),
         ("delete the old charts", "don't:20 delete the old charts", False),
         ("delete the old charts", "delete the charts", False),
+        ("note that it should retry", "note that it shouldn't:20 retry", False),
+        ("drop every table", "drop just the:30 staging table", False),
+        ("set the price to $7.50", "set the price to $750", False),
+        ("pin it at 1.5", "pin it at 15", False),
+        ("pin it at 1.5", "pin it at one point five", True),
     ],
 )
 def test_a_change_runs_unasked_only_if_every_word_is_borne_out(first, second, believed):
@@ -109,6 +114,8 @@ def test_a_plain_yes_and_a_no_heard_as_now_are_believed():
         (["Tess,:60 status", "Tes:70 status"], Call.SURE),
         (["Test status", "Tess, status"], Call.UNSURE),
         (["Jess,:40 status", "Tess, status"], Call.SURE),
+        (["Jess,:70 status", "Tess, status"], Call.UNSURE),
+        (["Test:70 status", "Tess, status"], Call.UNSURE),
         (["Test status", "Tess,:60 status"], Call.NONE),
         (["Test tell it to wait", "Tess,:60 tell it to wait"], Call.UNSURE),
         (["Test the page", "Tess,:60 the page"], Call.NONE),
