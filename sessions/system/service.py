@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...base import files, paths, privacy
-from ..reserved import LAUNCH_VARIABLE
-from .warm import LONGEST_ADDRESS
+from ..reserved import LAUNCH_VARIABLE, LONGEST_ADDRESS
 
 if TYPE_CHECKING:
     from socket import socket

@@ -9,6 +9,8 @@ import marshal
 import os
 import sys
 
+from ..reserved import LONGEST_ADDRESS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -19,7 +21,6 @@ PATIENCE_SECONDS = 0.05  # for one that is busy: about what it costs to do witho
 IDLE_TRIES = 20  # one that is free and still silent is short of processor time, and this process would be too
 QUIET_SECONDS = 0.1  # a command's words stay in `ps` no longer than they would while it loaded
 INTERRUPTED, PIPE_CLOSED = 130, 141
-LONGEST_ADDRESS = 100
 THIS_TESS = __file__, sys.version, sys.getfilesystemencoding()
 absent: set[str] = set()
 """The kinds that this process found not to be running."""
