@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -88,21 +89,28 @@ class TomlAgent(Agent):
         # One word may be a subcommand, and a first sign may start a flag, a command or a file.
         prompt = start.prompt if re.match(r"\w\S*\s|\Z", start.prompt) else AS_TEXT + start.prompt
         in_argv = bool(said.prompt) and fits_an_argument(prompt)
+        values = {"model": record.options.model, "effort": record.options.effort, "prompt": prompt}
+        values["id"] = str(uuid.UUID(record.id.ljust(32, "0"), version=4))
+        resumes = record.launch.address and said.resume is not None and self._is_saved(values["id"])
         groups = (
             said.command,
             said.readonly if record.guards.readonly else said.auto if record.guards.auto else said.ask,
             record.options.model and said.model,
             record.options.effort and said.effort,
-            said.resume if record.launch.address and said.resume is not None else said.new,
+            said.resume if resumes else said.new,
             in_argv and said.prompt,
         )
-        values = {"model": record.options.model, "effort": record.options.effort, "prompt": prompt}
-        values["id"] = str(uuid.UUID(record.id.ljust(32, "0"), version=4))
         argv = [re.sub(toml_entry.HOLE, lambda hole: values[hole[1]], word) for words in groups for word in words or ()]
         if prompt and said.stdin:
             files.write_text(task := record.folder / "task", start.prompt, 0o600)
             return Command(argv, True, said.env, str(task), _GIVEN)
         return Command(argv, in_argv, said.env, address=_GIVEN if in_argv else _TYPED)
+
+    def _is_saved(self, conversation: str) -> bool:
+        from glob import glob
+
+        places = (os.path.expanduser(os.path.expandvars(place)) for place in self.entry.saved)
+        return not self.entry.saved or any(glob(place.replace("{id}", conversation)) for place in places)
 
 
 def load(file: Path) -> TomlAgent:

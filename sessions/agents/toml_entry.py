@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     efforts: Sequence[str] = ()
     new: Sequence[str] = ()
     resume: Sequence[str] | None = None
+    saved: Sequence[str] = ()
     brings: Sequence[str] = ()
     box: str = FRAMED_PROMPT
     margin: str = r"^ *│| *│$"

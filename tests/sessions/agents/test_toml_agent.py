@@ -138,5 +138,13 @@ def test_a_relaunch_resumes_with_its_guard():
     again = command_of("pi", readonly=True, address=first.address)
     assert again.argv == first.argv
     assert {"--tools", "--session-id"} <= set(again.argv)
-    assert "--continue" not in command_of("qwen").argv
-    assert "--continue" in command_of("qwen", address=first.address).argv
+
+
+def test_qwen_resumes_its_own_conversation_and_never_a_neighbour_s(world):
+    first = command_of("qwen")
+    flag, _, own = first.argv[-1].partition("=")
+    assert flag == "--session-id"
+    world.write(".qwen/projects/app/chats/neighbour.jsonl", "")
+    assert command_of("qwen", address=first.address).argv == first.argv
+    world.write(f".qwen/projects/app/chats/{own}.jsonl", "")
+    assert command_of("qwen", address=first.address).argv[-1] == f"--resume={own}"
