@@ -106,6 +106,8 @@ def _command(words: Sequence[str]) -> Command:
     sentence = _sentence(said)
     if plain and _has_notes(sentence["text"]) and _means_a_note(sentence["text"]):
         return Command(Step("note", {"name": sentence["text"]}), flags)
+    if said[1:] in ([], ["-h"]) and said and _has_subcommands(said[0]):
+        return Command(Step("help", {"command": said[0]}), flags - {"--help"})
     if instead := spellings.left_out(words):
         raise UsageError(f"{words[0]} was a command of the shell-script tess, and is left out; {instead}")
     if plain and len(sentence["text"].split()) > 1:
@@ -156,6 +158,11 @@ def _means_a_note(words: str) -> bool:
         with suppress(TessError):
             return folded(words) in {folded(note.name) for note in vault.notes()}
         return False
-    return not (nearest(words, table.commands()) or spellings.left_out([words])) or bool(
-        vault.named(words, vault.notes(), whole_words=True)
-    )
+    ours = nearest(words, table.commands()) or spellings.left_out([words]) or _has_subcommands(words)
+    return not ours or bool(vault.named(words, vault.notes(), whole_words=True))
+
+
+def _has_subcommands(word: str) -> bool:
+    from .help import pages
+
+    return bool(pages.subcommands(word))

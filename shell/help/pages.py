@@ -102,6 +102,15 @@ def page(verb: Verb) -> list[Line]:
     return lines
 
 
+def subcommands(word: str) -> list[Verb]:
+    return [verb for verb in table.verbs().values() if verb.command.startswith(f"{word.lower()} ")]
+
+
+def listing(verbs: Iterable[Verb]) -> list[Line]:
+    rows = [(Span(f"tess {verb.command}", "accent"), verb.help) for verb in verbs]
+    return [*columns(rows, "  "), "", "tess help COMMAND says more."]
+
+
 def usage(verb: Verb) -> str:
     slots = shown_slots(verb)
     arguments = [slot.label if slot.required else f"[{slot.label}]" for slot in slots if not slot.flag]

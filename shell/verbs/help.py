@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from ...base.errors import unknown
+from ...base.text import listed
 from ...base.user import User
 from ...intents import table
 from ...intents.table import Reach, Risk, Trait, command_line, user_commands, verb
@@ -26,6 +27,9 @@ def explain(user: User, command: Annotated[str, Arg("a command, or all", "text")
         lines = pages.overview() if command else pages.everyday()
         return Result(everything, lines, "Ask me to start, check, steer, ship or resume an agent.")
     found = command_line.find(command.split())
+    if found is None and (family := pages.subcommands(command)):
+        helps = {entry.command: entry.help for entry in family}
+        return Result(helps, pages.listing(family), f"There are {listed(helps)}.")
     if found is None:
         raise unknown("command", command, [*table.commands(), *user_commands.names()], "see tess help all")
     if own := user_commands.find(found[1].get("script", "")):

@@ -1,5 +1,7 @@
 import sys
 
+import pytest
+
 from tess.base.display import unstyled
 from tess.intents import table
 from tess.shell.help import pages
@@ -31,3 +33,11 @@ def test_help_all_leaves_out_only_what_this_platform_lacks(monkeypatch):
 def test_help_all_lists_the_rest_and_any_command_has_its_page(world):
     assert {"unsend", "todo add"} <= listed(world.tess("help", "all").stdout)
     assert "tess calendar" in world.tess("help", "calendar").stdout
+
+
+@pytest.mark.parametrize("words", ["browser", "help browser", "browser --help", "lease", "lease -h"])
+def test_a_word_that_only_starts_commands_lists_them(world, words):
+    family = words.removeprefix("help ").split()[0]
+    expected = [verb.command for verb in table.verbs().values() if verb.command.startswith(f"{family} ")]
+    shown = world.tess(*words.split()).stdout
+    assert expected and all(f"tess {command}" in shown for command in expected)
