@@ -36,9 +36,6 @@ class Noise:
         slip = self.random.choice((swapped, swapped, word[at + 1], word[at], word[at] + word[at : at + 2]))
         return word[:at] + (neighbour + word[at + 1] if self.random.random() < 0.2 else slip) + word[at + 2 :]
 
-    def mistype_one(self, text: str) -> str:
-        return re.sub(r"[a-z]{4,}", lambda found: self.mistype(found[0]), text, count=1)
-
     def reword(self, text: str, chance: float) -> str:
         """Some of the longer words swapped for any other."""
 
