@@ -18,6 +18,13 @@ def connection(nodes):
     return {"nodes": nodes, "totalCount": len(nodes), "pageInfo": {"hasNextPage": False, "hasPreviousPage": False}}
 
 
+def last_page(nodes, given):
+    end = int(given.get("before") or len(nodes))
+    start = max(0, end - given.get("last", end))
+    edge = {"hasNextPage": end < len(nodes), "hasPreviousPage": start > 0, "startCursor": str(start)}
+    return {"nodes": nodes[start:end], "totalCount": len(nodes), "pageInfo": edge}
+
+
 def user(login):
     return {"__typename": "Bot" if login.endswith("-bot") else "User", "id": f"U_{login}", "login": login}
 
@@ -240,7 +247,7 @@ class Pull:
             "latestReviews": connection(opinions),
             "reviews": connection(self.reviews),
             "comments": connection(self.comments),
-            "reviewThreads": connection(self.threads),
+            "reviewThreads": lambda given: last_page(self.threads, given),
             "commits": connection([{"commit": commit}]),
         }
 

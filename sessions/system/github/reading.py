@@ -35,7 +35,7 @@ _ONE = """p%(number)d: pullRequest(number: %(number)d) {
     } } }
   } } }
 }"""
-_SEVERAL = """query Followed($owner: String!, $name: String!) {
+_SEVERAL = """query Followed($owner: String!, $name: String!, $threadsBefore: String) {
   rateLimit { cost remaining resetAt }
   repository(owner: $owner, name: $name) { %s }
 }"""
@@ -69,11 +69,10 @@ class Issue(NamedTuple):
 
 
 def several(repository: Repository, numbers: Sequence[int]) -> tuple[dict[int, PullRequest], Allowance | None]:
-    """Up to MOST_AT_ONCE, in one request. One that GitHub no longer has is left out."""
-    query = _SEVERAL % "\n".join(_ONE % {"number": number} for number in numbers)
-    fragments = Path(__file__).with_name("pull_request.graphql").read_text("utf-8")
+    """Up to MOST_AT_ONCE, in one request unless one has over 100 threads. One that GitHub no longer has is left out."""
     try:
-        data = graphql(repository.host, f"{query}\n{fragments}", owner=repository.owner, name=repository.name)
+        data = _followed(repository, numbers)
+        _add_earlier_threads(repository, data)
     except BadQuery:
         return {number: pull for number in numbers if (pull := _viewed(repository, number))}, None
     if not data.get("repository"):
@@ -123,6 +122,26 @@ def log(repository: Repository, check: Check) -> str:
         f"{note['path']}:{note['location']['start']['line']}: {note['message']}" for note in nodes(node, "annotations")
     ]
     return "\n".join(filter(None, (check.summary, node.get("summary"), node.get("text"), *notes)))
+
+
+def _followed(repository: Repository, numbers: Sequence[int], **page: str) -> Json:
+    query = _SEVERAL % "\n".join(_ONE % {"number": number} for number in numbers)
+    fragments = Path(__file__).with_name("pull_request.graphql").read_text("utf-8")
+    return graphql(repository.host, f"{query}\n{fragments}", owner=repository.owner, name=repository.name, **page)
+
+
+def _add_earlier_threads(repository: Repository, data: Json) -> None:
+    """GitHub gives 100 at a time. A pull request with a page that fails becomes null, as with any other part."""
+    pulls = at(data, "repository")
+    for alias, pull in pulls.items():
+        page = pull or {}
+        while (edge := at(page, "reviewThreads", "pageInfo")).get("hasPreviousPage"):
+            more = _followed(repository, [pull["number"]], threadsBefore=edge["startCursor"])
+            page = at(more, "repository", alias)
+            pull["reviewThreads"]["nodes"] = nodes(page, "reviewThreads") + nodes(pull, "reviewThreads")
+            pulls[alias] = pull if page else None
+            if limit := more.get("rateLimit"):
+                data["rateLimit"] = limit | {"cost": limit["cost"] + at(data, "rateLimit").get("cost", 0)}
 
 
 def _viewed(repository: Repository, number: int) -> PullRequest | None:

@@ -11,6 +11,8 @@ from tess.base.errors import TessError
 from tess.sessions.pull_requests import tracked
 from tess.sessions.shipping.ship import landing
 from tess.sessions.system import service
+from tess.sessions.system.github import reading
+from tess.sessions.system.github.repository import Repository
 from tests.support.features import land_on_origin, run
 from tests.support.github_state import Refused
 from tests.support.shipping import await_note, files, hub, shipped, tree  # noqa: F401
@@ -153,6 +155,15 @@ def test_a_pull_request_that_could_not_be_given_in_full_is_not_taken_for_closed(
     whole = pull.node
     monkeypatch.setattr(pull, "node", lambda: whole() | {"reviewThreads": lambda _: fail()})
     assert run(world, "pr", "fix").data[0]["state"] == "open"
+
+
+def test_every_review_thread_is_read_however_many_there_are(world, hub, tree):
+    pull = shipped(world, hub)
+    for line in range(1, 206):
+        pull.thread("README.md", line, ("maintainer", str(line)))
+    found, allowance = reading.several(Repository("github.localhost", *hub.slug.split("/")), [pull.number])
+    assert [comment.body for comment in found[pull.number].comments] == [str(line) for line in range(1, 206)]
+    assert allowance.cost == 3
 
 
 def test_a_queue_is_joined_and_newer_work_is_not_torn_down(world, hub, tree):
