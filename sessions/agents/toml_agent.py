@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..system.tmux import Pane
 
 FOOT_LINES = 12
+_BY_FILE = "Your task is in the file {}. Read it, and follow its instructions."
 _TYPED, _GIVEN = "typed", "given"  # how it got its task, kept as Launch.address
 
 
@@ -35,7 +36,8 @@ class _Screen(Screen):
 
     def has_begun(self, record: Record, pane: Pane, boxed: bool) -> bool:
         """Its task may have scrolled away already."""
-        shown = boxed and super().has_begun(record, pane, boxed)
+        named = self.entry.by_file and _BY_FILE.split()[-1] in pane.text
+        shown = boxed and (named or super().has_begun(record, pane, boxed))
         return record.launch.address == _TYPED or self._shows_work(pane) or shown
 
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
@@ -88,6 +90,10 @@ class TomlAgent(Agent):
         record, said = start.record, self.entry
         # One word may be a subcommand, and a first sign may start a flag, a command or a file.
         prompt = start.prompt if re.match(r"\w\S*\s|\Z", start.prompt) else AS_TEXT + start.prompt
+        task = record.folder / "task"
+        if prompt and (said.stdin or said.by_file):
+            files.write_text(task, start.prompt, 0o600)
+            prompt = _BY_FILE.format(task) if said.by_file else prompt
         in_argv = bool(said.prompt) and fits_an_argument(prompt)
         values = {"model": record.options.model, "effort": record.options.effort, "prompt": prompt}
         values["id"] = str(uuid.UUID(record.id.ljust(32, "0"), version=4))
@@ -102,7 +108,6 @@ class TomlAgent(Agent):
         )
         argv = [re.sub(toml_entry.HOLE, lambda hole: values[hole[1]], word) for words in groups for word in words or ()]
         if prompt and said.stdin:
-            files.write_text(task := record.folder / "task", start.prompt, 0o600)
             return Command(argv, True, said.env, str(task), _GIVEN)
         return Command(argv, in_argv, said.env, address=_GIVEN if in_argv else _TYPED)
 

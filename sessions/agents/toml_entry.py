@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     command: Sequence[str]
     env: Mapping[str, str] = {}
     prompt: Sequence[str] = ()
+    by_file: bool = False
     stdin: bool = False
     asks: bool = True
     ask: Sequence[str] = ()

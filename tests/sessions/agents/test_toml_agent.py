@@ -122,15 +122,25 @@ def test_what_cannot_be_kept_is_refused_at_the_start(spec, words):
 
 
 @pytest.mark.parametrize("task", ["update", "--yolo now", "/logout now", "!ls -l", "@secrets.txt here"])
-def test_a_task_is_never_a_flag_a_command_or_a_file(task):
-    assert command_of("cursor", task).argv == ["cursor-agent", f"Task: {task}"]
+def test_a_task_is_never_a_flag_a_command_or_a_file(world, task):
+    declare(world, PLAIN + 'prompt = ["{prompt}"]')
+    assert command_of("mine", task).argv == ["sh", f"Task: {task}"]
 
 
-def test_a_task_keeps_its_bytes_however_it_is_given():
+@pytest.mark.parametrize("agent", ["cursor", "coven"])
+def test_a_task_that_cannot_be_typed_stays_out_of_ps(world, agent):
+    command = command_of(agent, "rotate the secret key")
+    file = Path(re.search(r"file (.*)\. Read", command.argv[-1])[1])
+    assert command.prompted and "secret" not in " ".join(command.argv)
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("rotate the secret key", 0o600)
+
+
+def test_a_task_keeps_its_bytes_however_it_is_given(world):
+    declare(world, PLAIN + 'prompt = ["--interactive={prompt}"]')
     task = "fix {model} and \\1 in $HOME\n'now'"
-    assert f"--interactive={task}" in command_of("copilot", task).argv and not command_of("qwen", task).prompted
+    assert f"--interactive={task}" in command_of("mine", task).argv and not command_of("qwen", task).prompted
     assert Path(command_of("amp", task).stdin).read_text() == task
-    assert not command_of("copilot", "long " * 30_000).prompted
+    assert not command_of("mine", "long " * 30_000).prompted
 
 
 def test_a_relaunch_resumes_with_its_guard():
