@@ -157,7 +157,8 @@ def test_a_pull_request_that_could_not_be_given_in_full_is_not_taken_for_closed(
     assert run(world, "pr", "fix").data[0]["state"] == "open"
 
 
-def test_every_review_thread_is_read_however_many_there_are(world, hub, tree):
+def test_every_review_thread_is_read_however_many_there_are(world, hub, tree, monkeypatch):
+    monkeypatch.setattr(os, "environ", world.env)
     pull = shipped(world, hub)
     for line in range(1, 206):
         pull.thread("README.md", line, ("maintainer", str(line)))
