@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from ...base.errors import TessError
 from .. import agents, store
+from ..agents.base import copies
 from ..panes import observe
 from ..previews import panes as previews
 from ..reserved import LAUNCH_VARIABLE
@@ -36,6 +37,7 @@ def stop(fleet: Sequence[Record]) -> None:
     for record in fleet:
         with_browser.end(record)
         conversation.keep(record)
+        copies.carry_back(record.folder)
         previews.end(record)
     if left:
         raise TessError(f"process {left[0]} would not end; end it by hand and try again")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...system.git import layout
-from ..base import private_home
+from ..base import copies, private_home
 from ..base.agent import Agent, Command, Start
 from .disk import EVENTS, REPLY, transcripts
 from .hooks import GeminiConfinement, GeminiHooks, GeminiMeter
@@ -43,6 +43,7 @@ class Gemini(Agent):
         record, home = start.record, start.record.folder / "gemini"
         real = Path(private_home.own_environment().get("GEMINI_CLI_HOME") or Path.home()).absolute()
         private_home.make(real, home, _extension(start) | {_TRUSTED: json.dumps(_trusted(start, real))}, _KEPT)
+        copies.note(record.folder, real / _TRUSTED, home / _TRUSTED)
         unasked = record.guards.auto or start.sandbox.shell
         argv = [self.program, "--screen-reader=false", *(["--approval-mode=yolo"] if unasked else [])]
         argv += [f"--allowed-tools=mcp_{server}_*" for server in start.mcp]

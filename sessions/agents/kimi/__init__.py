@@ -13,7 +13,7 @@ from ....base import files
 from ....base.errors import TessError, unknown
 from ....base.text import listed
 from ...system.git import layout
-from ..base import private_home
+from ..base import copies, private_home
 from ..base.agent import Agent, Command, Start, to_toml
 from . import permissions
 from .disk import journals_of, user_home
@@ -51,6 +51,7 @@ class Kimi(Agent):
             servers = {name: {"command": words[0], "args": words[1:]} for name, words in start.mcp.items()}
             written["mcp.json"] = json.dumps({"mcpServers": theirs | servers})
         private_home.make(real, home, written, _KEPT)
+        copies.note(record.folder, real / "config.toml", home / "config.toml", ("hooks", "permission"))
         argv = [self.program, *(["--auto"] if record.guards.auto or start.sandbox.shell else [])]
         if record.feature and (top := layout.top_above(Path(record.dir))):
             argv += [f"--add-dir={top}"]

@@ -9,7 +9,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions import agents
-from tess.sessions.agents.base import private_home
+from tess.sessions.agents.base import copies, private_home
 from tess.sessions.agents.base.agent import Start
 from tess.sessions.panes import environment
 from tests.support.records import record_of
@@ -93,6 +93,30 @@ def test_for_gemini_a_worktree_has_the_trust_of_its_repository(world, theirs, by
     world.write(".gemini/trustedFolders.json", json.dumps(theirs))
     home = command_of("gemini", by_tess, dir="/trees/one", project="/src/app").env["GEMINI_CLI_HOME"]
     assert ("/trees/one" in json.loads(Path(home, ".gemini/trustedFolders.json").read_text())) == trusted
+
+
+def test_what_a_session_changed_in_kimi_s_config_goes_back_without_tess_s_own(world):
+    text = '# mine\ndefault_model = "a" # usual\ntheme = "dark"\nold = 1\n\n[models.a]\nsize = 1\n'
+    real = world.write(".kimi-code/config.toml", text)
+    copy = Path(command_of("kimi", effort="low").env["KIMI_CODE_HOME"], "config.toml")
+    changed = copy.read_text().replace('= "a"', '= "b"').replace("dark", "light").replace('"old" = 1\n', "")
+    copy.write_text(changed.replace('{"a"=', '{"b"={"size"=2},"a"=').replace('"ask"', '"allow"'))
+    real.write_text(text.replace("dark", "blue"))
+    copies.carry_back(copy.parents[1])
+    models = {"a": {"size": 1}, "b": {"size": 2}}
+    assert tomllib.loads(real.read_text()) == {"default_model": "b", "theme": "blue", "models": models}
+    assert "# mine" in real.read_text() and "# usual" in real.read_text()
+
+
+@pytest.mark.parametrize(
+    ("left", "kept"), [('{"/trees/one": "TRUST_FOLDER", "/new": "DO_NOT_TRUST"}', True), ("{", False)]
+)
+def test_only_the_trust_that_a_session_gave_goes_back_to_gemini(world, left, kept):
+    real = world.write(".gemini/trustedFolders.json", "{}")
+    home = Path(command_of("gemini", True, dir="/trees/one").env["GEMINI_CLI_HOME"])
+    (home / ".gemini/trustedFolders.json").write_text(left)
+    copies.carry_back(home.parent)
+    assert json.loads(real.read_text()) == ({"/new": "DO_NOT_TRUST"} if kept else {})
 
 
 def test_opencode_does_not_run_a_repository_s_plugins_without_a_yes(world):
