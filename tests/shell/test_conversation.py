@@ -68,7 +68,7 @@ def test_ask_never_waits_without_a_terminal(world, shells):
 
 
 def test_a_yes_in_advance_does_not_cover_a_guess(world, shells):
-    with pytest.raises(TessError, match="a guess.*run tess kill billing$"):
+    with pytest.raises(TessError, match=r"a guess.*run tess kill billing$"):
         ask(Terminal(frozenset({"--yes"})), "kill the billing one", None, doubtful=True)
     assert world.row("billing")["state"] != "died"
 
