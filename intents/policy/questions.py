@@ -61,4 +61,4 @@ def _asked_by(row: Row, option: int | None) -> str:
     """All of it, also aloud: a yes covers only what was said."""
     asked = row.detail if row.detail.endswith((" .", "..", "/.")) else row.detail.rstrip(".")
     label = f' Option {option} is "{row.options[option - 1]}".' if option and option <= len(row.options) else ""
-    return f"{row.name} {asked or 'is blocked'}{'.' * (not asked.endswith('.'))}{label}"
+    return f"{row.name} {asked or 'is blocked'}{'.' * (not asked.endswith(('.', '?', '!')))}{label}"

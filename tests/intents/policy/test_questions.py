@@ -1,0 +1,22 @@
+import pytest
+
+from tess.intents.plan.context import Context
+from tess.intents.plan.plan import Draft
+from tess.intents.policy import questions
+from tess.intents.table.step import Step
+from tess.sessions.row import Row
+from tess.sessions.state import State
+
+
+@pytest.mark.parametrize(
+    ("detail", "sentence"),
+    [
+        ("asks: Which store?", "asks: Which store?"),
+        ("wants to run make", "wants to run make."),
+        ("wants to run rm -r .", "wants to run rm -r ."),
+    ],
+)
+def test_a_dialog_in_a_question_ends_with_one_mark(detail, sentence):
+    context = Context(lambda: [Row("cache", "claude", State.BLOCKED, detail, dialog="d")])
+    asked = questions.confirming([Draft(Step("deny", {"session": "cache"}))], context)
+    assert asked.startswith(f"cache {sentence} ")
