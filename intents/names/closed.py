@@ -34,9 +34,16 @@ def reopening(draft: Draft, clause: Clause, context: Context) -> list[Draft]:
         dead = [row.name for row in context.rows if row.state is State.DIED]
         named = [name for name in (dead if ALL in found.names else found.names) if name not in spared]
         steps = [draft.step._replace(slots={**draft.step.slots, SLOT: name}) for name in named]
-        drafts += [Draft(step, draft.sure and found.sure and not clause.spared) for step in steps]
+        sure = draft.sure and found.sure and not clause.spared and all(_is_gone(name, context) for name in named)
+        drafts += [Draft(step, sure) for step in steps]
         drafts += [] if steps else [replace(draft, gap=Gap(SLOT, mention, found.candidates))]
     return drafts or [draft]
+
+
+def _is_gone(name: str, context: Context) -> bool:
+    """Words about bringing back something that runs, or that tess never had, were likely meant otherwise."""
+    row = context.row(name)
+    return row.state is State.DIED if row else name in (*(each.name for each in context.closed()), *context.features())
 
 
 def _meant(mention: str, context: Context) -> Resolution:

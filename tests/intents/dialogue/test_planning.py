@@ -198,3 +198,11 @@ def test_a_flag_and_a_command_for_the_same_thing_are_one_step(talk):
 )
 def test_a_question_is_a_sentence(talk, text, question):
     assert talk.say(text).question == question
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"), [("old-search", "run"), ("redis-fix", "confirm"), ("zeppelin", "confirm")]
+)
+def test_only_what_is_gone_is_reopened_without_a_yes(name, outcome):
+    context = Context(lambda: FLEET, closed=lambda: CLOSED)
+    assert planning.plan("", [Clause("reopen", (name,))], context, "embedded").outcome == outcome
