@@ -30,7 +30,8 @@ def ordered(clauses: Sequence[Clause], bound: Sequence[list[Draft]]) -> list[Dra
     drafts: list[Draft] = []
     for at, own in enumerate(bound):
         if at in waits_for:
-            drafts += _orders(bound[waits_for[at]], own, alone)
+            cuts_a_text = waits_for[at] > at and "text" in clauses[at].slots  # it may be meant for the agent
+            drafts += _orders(bound[waits_for[at]], own, alone and not cuts_a_text)
         elif at not in conditions:
             drafts += own
     return drafts

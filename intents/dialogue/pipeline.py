@@ -10,6 +10,7 @@ from ...base.text import listed
 from ...base.words import words_of
 from ...sessions.row import Row
 from ...sessions.system import pure_calls
+from ...sessions.system.warm import need_own_process
 from .. import table
 from ..parsers import typed
 from ..plan.clause import Clause
@@ -139,6 +140,7 @@ def _ask_ollama(text: str, context: Context, likely: Sequence[str]) -> tuple[lis
 
     if problem := ollama.problem():
         return [], problem
+    need_own_process()
     from ..parsers.ollama import llm
 
     try:

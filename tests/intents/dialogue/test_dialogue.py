@@ -173,7 +173,8 @@ def test_nothing_is_asked_about_a_dialog_that_is_not_there(talk):
 def test_a_doubtful_transcript_changes_nothing_and_is_never_a_yes(talk):
     doubtful = {"spoken": True, "doubtful": True}
     assert talk.runs("who is blocked?", **doubtful) == [("status", {})]
-    assert talk.say("kill redis-fix --yes", **doubtful).outcome == "confirm"
+    assert talk.runs("kill redis-fix --yes", **doubtful) == []
+    assert talk.say("kill redis-fix", **doubtful).outcome == "confirm"
     assert talk.say("tell redis fix to add a test", **doubtful).outcome == "confirm"
     for noise in ("yes", "yes, tell it to add a test", "", "Thank you."):
         assert talk.runs(noise, **doubtful) == []

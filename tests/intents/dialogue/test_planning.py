@@ -206,3 +206,11 @@ def test_a_question_is_a_sentence(talk, text, question):
 def test_only_what_is_gone_is_reopened_without_a_yes(name, outcome):
     context = Context(lambda: FLEET, closed=lambda: CLOSED)
     assert planning.plan("", [Clause("reopen", (name,))], context, "embedded").outcome == outcome
+
+
+@pytest.mark.parametrize(("trailing", "outcome"), [(False, "run"), (True, "confirm")])
+def test_a_condition_that_is_cut_from_the_end_of_a_message_waits_for_a_yes(trailing, outcome):
+    condition = Clause("when", ("billing-ui",), {"event": "finishes"}, trailing=trailing)
+    clauses = [condition, Clause("tell", ("billing-ui",), {"text": "add an index"})]
+    plan = planning.plan("", clauses[::-1] if trailing else clauses, Context(lambda: FLEET), "embedded")
+    assert (plan.outcome, plan.steps[0].verb) == (outcome, "when")
