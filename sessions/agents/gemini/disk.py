@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..base.hooks import Event
 from ..base.transcripts import records_with
@@ -21,6 +21,7 @@ EVENTS: Mapping[str, Event] = {
     "AfterAgent": "stop",
 }
 REPLY = rb'\{"id":"[^"]*","timestamp":"[^"]*","type":"gemini".*\}(?=\n)'
+_CANCELLED = "Request cancelled."
 
 
 def transcripts(record: Record) -> list[Path]:
@@ -31,5 +32,17 @@ def transcripts(record: Record) -> list[Path]:
 
 def last_said(record: Record) -> str:
     """The kind of the last entry of its conversation: `user`, `gemini`, or that of a notice."""
-    entries = records_with(record.reported.transcript, '"type":"')
-    return next((entry["type"] for entry in entries if "type" in entry), "")
+    last = ""
+    for entry in records_with(record.reported.transcript, '"type":"'):
+        if entry.get("content") == _CANCELLED and entry.get("type") == "info":
+            return "info"
+        last = last or entry.get("type", "")
+        if "type" in entry and not _is_about_tools(entry):
+            break
+    return last
+
+
+def _is_about_tools(entry: Mapping[str, Any]) -> bool:
+    """A call that was running is written again, with its result, after the notice that its turn was cancelled."""
+    parts = entry.get("content") or ()
+    return "toolCalls" in entry or any(isinstance(part, dict) and "functionResponse" in part for part in parts)

@@ -147,6 +147,28 @@ def test_a_scroll_bar_beside_gemini_s_dialog_changes_nothing():
     assert "│█" in barred and look("gemini", barred).dialog == look("gemini-approval").dialog
 
 
+@pytest.mark.parametrize(
+    ("event", "entries", "state"),
+    [
+        ("tool", "prompt call cancelled call", "idle"),
+        ("tool", "prompt call cancelled call result", "idle"),
+        ("prompt", "prompt call cancelled call result", "idle"),
+        ("request", "prompt call notice call result", "working"),
+        ("tool", "cancelled call result prompt call", "working"),
+    ],
+)
+def test_what_gemini_writes_of_a_cancelled_call_is_no_new_turn(event, entries, state, tmp_path):
+    lines = {
+        "prompt": '{"type":"user","content":[{"text":"functionResponse"}]}\n',
+        "call": '{"type":"gemini","content":"","toolCalls":[{"name":"run_shell_command"}]}\n',
+        "result": '{"type":"user","content":[{"functionResponse":{}}]}\n',
+        "cancelled": '{"type":"info","content":"Request cancelled."}\n',
+        "notice": '{"type":"info","content":"Something else."}\n',
+    }
+    (log := tmp_path / "chat.jsonl").write_text("".join(lines[entry] for entry in entries.split()))
+    assert look_at("gemini-idle", event=event, in_turn=True, transcript=str(log)).state == state
+
+
 def test_gemini_s_answered_trust_dialog_is_no_dialog_while_it_restarts():
     logged = " Gemini CLI is restarting to apply the trust changes...\n[SessionSummary] No session files found\n"
     assert look("gemini", f"{text_of('gemini-startup-trust')}\n{logged}").state == "working"
