@@ -34,11 +34,16 @@ def words(text):
     return [word for word in text.split(",") if word]
 
 
+def numbers(text):
+    return [int(word) for word in words(text)]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("count", type=int, nargs="?", default=500)
     parser.add_argument("--agents", type=words, default=[*BOTH, *TYPED])
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--sittings", type=numbers, help="only these of each agent's sittings, counted from 1")
     parser.add_argument("--settings", type=words, help="these, instead of random ones")
     parser.add_argument(
         "--states", type=words, default=[], help=f"begin each sitting with these of {', '.join(STATES)}"
@@ -48,6 +53,9 @@ def main():
 
     shares = {agent: len(range(at, args.count, len(args.agents))) for at, agent in enumerate(args.agents)}
     plans = [(agent, first) for agent, share in shares.items() for first in range(0, share, SITTING)]
+    plans = [(agent, first) for agent, first in plans if not args.sittings or first // SITTING + 1 in args.sittings]
+    if not plans:
+        parser.error("that leaves no sitting to run")
     sittings = [Sitting(agent, f"{args.seed} {first}", args.settings) for agent, first in plans]
     counts = [min(SITTING, shares[agent] - first) for agent, first in plans]
     with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:
