@@ -27,8 +27,8 @@ REVIEWED = {
     "inject": "session text timeout force",
     "kill": "session dry_run",
     "ritual": "ritual text name repo dry_run",
-    "spawn": "name text agent file model effort role tag budget auto readonly can_deploy repo base join issue pr owner "
-    "browser dry_run",
+    "spawn": "name text agent file model effort role tag budget auto readonly can_deploy browser repo base join "
+    "issue pr owner dry_run",
     "team": "file dry_run parallel",
     "tell": "session text",
     "todo_add": "text project",

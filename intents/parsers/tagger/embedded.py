@@ -11,7 +11,7 @@ from ....models.tagger import tagger
 from ....sessions.row import Row
 from ...language import vocabulary
 from ...plan.clause import NONE, Clause
-from . import decoding, edges, hints, passed_over, tags, whole_text, window
+from . import decoding, edges, hints, passed_over, plain_names, tags, whole_text, window
 from .decoding import UNSURE, Reading
 
 
@@ -27,7 +27,11 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> lis
         said = [word.text for word in words]
         marks = hints.hints(said, names, (row.task for row in fleet))
         said = [word if mark else _respelled(word) for word, mark in zip(said, marks, strict=True)]
-        found = decoding.readings(text, words, tagger.scores(said, marks), marks, tags.trained())
+
+        def reading(said: list[str]) -> list[Reading]:
+            return decoding.readings(text, words, tagger.scores(said, marks), marks, tags.trained())
+
+        found = plain_names.reread(said, marks, reading)
         return [passed_over.with_its_limits(text, edges.widened(text, reading)) for reading in found]
 
     def is_live(mention: str) -> bool:

@@ -175,3 +175,9 @@ def test_a_row_that_is_read_without_fault_is_drawn_less_often_than_a_hard_or_new
     difficulty = Difficulty()
     difficulty.note(np.array([1, 1, 2, 2]), np.array([0, 0, 3, 0.1]))
     assert difficulty.chance(1) < difficulty.chance(2) == difficulty.chance(3) == 1
+
+
+@pytest.mark.parametrize(("text", "verb"), [("deny the lead", "deny"), ("what is the lead doing", "status")])
+def test_a_session_may_have_an_everyday_word_for_its_name(text, verb):
+    [clause] = parse(text, [*FLEET, Row("lead", "claude", State.BLOCKED)])
+    assert (clause.verb, clause.mentions) == (verb, ("the lead",))
