@@ -38,7 +38,8 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> lis
         return max(hints.hints(mention.split(), names, ()), default=0) >= hints.Hint.PART
 
     first = whole_text.with_own_flags(text, read(text), read)
-    found = [replace(c, rivals=first[0].rivals) for c in whole_text.clauses(text, first, read, is_live)]
+    found = whole_text.after_a_name(text, whole_text.clauses(text, first, read, is_live), names)
+    found = [replace(clause, rivals=first[0].rivals) for clause in found]
     commands = [clause for clause in found if clause.verb != NONE]
     if not commands:
         return [replace(found[0], said=text)]

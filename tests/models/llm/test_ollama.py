@@ -76,6 +76,8 @@ def test_a_real_server_streams_and_keeps_to_a_schema_with_one_load_and_no_proxy(
     assert (world.home / "ollama.log").read_text().count('msg="loaded runners"') == 1
 
     world.write(".config/tess/models", f"small={MODEL}\nbig=absent:1b\n")
+    assert doorway.model("big") == MODEL
+    world.write(".config/tess/models", "big=absent:1b\n")
     assert doorway.problem("big") == "ollama has no model absent:1b; run tess setup --llm absent:1b"
     with pytest.raises(Failed, match="run tess setup --llm absent:1b"):
         doorway.complete(HELLO, "big")
