@@ -162,7 +162,7 @@ def _gap(draft: Draft, by: str) -> Gap | None:
     text = next((slot.name for slot in verb.slots.values() if slot.arg.kind == "text"), "")
     if not text or verb.risk is Risk.READ or slots.keys() & {text, *STAND_FOR_TEXT}:
         return None
-    if slots.get("agent") == "terminal":
+    if slots.get("agent") == "terminal" or {"role", "join"} <= slots.keys():  # a role is a task for another's work
         return None
     # A command line may leave the text to standard input. Words cannot, if that is how the verb is usually said.
     usual = 2 * sum(f"{{{text}}}" in example for example in verb.examples) > len(verb.examples)
