@@ -1,6 +1,5 @@
 """`tess ask`: a conversation of one utterance, and the replies that it takes to settle it."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +12,6 @@ from ..intents.dialogue import pipeline
 from ..intents.dialogue.pipeline import Parser
 from ..intents.language import replies
 from ..intents.plan.plan import Outcome, Plan
-from ..intents.table import command_line
 from ..intents.table.command_line import CONSENT_FLAGS
 from ..sessions.system import pure_calls, warm
 from .conversation import Conversation, Turn, live_context
@@ -93,14 +91,11 @@ def _in_advance(user: User) -> bool:
 def _reply(user: User, plan: Plan) -> str:
     """On a terminal it may be more than yes or no: "no, I meant billing"."""
     confirming = plan.outcome is Outcome.CONFIRM
-    answered = confirming and _in_advance(user) and plan.sure and not plan.unused
+    answered = confirming and _in_advance(user) and not plan.unused
     if isinstance(user, Terminal) and user.interactive and not answered:
         return user.ask(f"{plan.question} [y/N]" if confirming else plan.question) or "never mind"
     if not confirming:
         raise TessError(f"{plan.question} There is no terminal to ask on; say it in full")
     if plan.unused and isinstance(user, Terminal):
         raise TessError(f"{plan.question} That leaves words out, so --yes does not answer; give the exact command")
-    if not plan.sure and isinstance(user, Terminal):
-        exact = " && ".join(shlex.join(["tess", *command_line.spelt(step)]) for step in plan.steps)
-        raise TessError(f"{plan.question} That is a guess, so --yes does not answer; if it is right, run {exact}")
     return "yes" if user.confirm(plan.question) else "never mind"

@@ -2,13 +2,10 @@ import json
 
 import pytest
 
-from tess.base.errors import TessError
 from tess.intents.plan.plan import Draft
 from tess.intents.policy import policy
 from tess.intents.table.step import Step
-from tess.shell.ask import ask
 from tess.shell.conversation import Conversation, live_context
-from tess.shell.ui.terminal import Terminal
 from tess.shell.voice.output import speakable
 from tests.support.user import ScriptedUser
 
@@ -65,12 +62,6 @@ def test_ask_never_waits_without_a_terminal(world, shells):
     assert world.row("billing")["state"] != "died"
     world.tess("kill", "the", "billing", "one", "--yes")
     assert world.row("billing")["state"] == "died"
-
-
-def test_a_yes_in_advance_does_not_cover_a_guess(world, shells):
-    with pytest.raises(TessError, match=r"a guess.*run tess kill billing$"):
-        ask(Terminal(frozenset({"--yes"})), "kill the billing one", None, doubtful=True)
-    assert world.row("billing")["state"] != "died"
 
 
 def test_ask_on_a_terminal_takes_answers(world, shells):
