@@ -116,6 +116,8 @@ def escapes(world, monkeypatch):
     world.commit(world.row("one")["dir"], f"{ESCAPES}named", f"{ESCAPES}held\n", f"{ESCAPES}committed")
     world.write(".config/tess/state/todos.md", f"- [ ] {ESCAPES}listed\n")
     world.write("vault/hub/NOW.md", f"{ESCAPES}noted\n")
+    world.write("vault/People/Ada.md", f"{ESCAPES}met\n")
+    world.write("vault/Companies/Acme.md", f"{ESCAPES}met\n")
     past(world, f"{ESCAPES}said")
     world.env["TESS_VAULT"] = str(world.home / "vault")
     monkeypatch.setenv("TESS_VAULT", world.env["TESS_VAULT"])
@@ -125,6 +127,7 @@ def test_every_reading_verb_prints_json_and_no_escapes(escapes, monkeypatch, cap
     ways_in = {"repl", "cockpit", "mcp", "voice", "local", "parse", "attach", "open", "completion offers", "answer"}
     need_more = {"compare", "mic", "messages", "chat", "calls", "calendar", "doctor"}
     given = {"completion": ["bash"], "note": ["now"], "path": ["one"], "resume": ["--plain"]}
+    given |= {"person": ["Ada"], "company": ["Acme"]}
     table.load("tess.shell.verbs")
     for verb in table.verbs().values():
         if verb.risk is Risk.READ and verb.command not in ways_in | need_more:

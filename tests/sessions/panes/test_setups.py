@@ -105,6 +105,7 @@ def test_a_message_that_a_quick_hook_refuses_is_not_sent_again(world):
 
 
 def test_a_key_that_does_not_send_is_tried_a_few_times_and_then_the_message_is_refused(world, monkeypatch):
+    world.env["TESS_WARM_MINUTES"] = "0"  # or the service runs, and sends it with the right key
     pane = spawn(world, "claude", "one")["pane"]
     monkeypatch.setattr(keys, "bound_to", lambda record, action: ("C-j",))
     monkeypatch.setattr(box, "KEY_SECONDS", 0.5)
