@@ -72,7 +72,13 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
         latest = {record.name: record for record in reversed(records.closed_sessions()[:MOST_CLOSED])}
         return [Row(each.name, each.agent, State.DIED, task=each.task) for each in reversed(latest.values())]
 
-    return Context(snapshot, features, closed, spoken=spoken, doubtful=doubtful)
+    @cache
+    def waiting() -> dict[int, str]:
+        from ..sessions.fleet import orders
+
+        return {order.id: order.wording for order in orders.everything() if order.state == "waiting"}
+
+    return Context(snapshot, features, closed, orders=waiting, spoken=spoken, doubtful=doubtful)
 
 
 class Conversation:

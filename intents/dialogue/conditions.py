@@ -38,7 +38,8 @@ def ordered(clauses: Sequence[Clause], bound: Sequence[list[Draft]]) -> list[Dra
 
 
 def _is_condition(draft: Draft, clauses: int) -> bool:
-    return bool(draft.verb.defers) and COMMAND not in draft.step.slots and (clauses > 1 or "event" in draft.step.slots)
+    whole = draft.step.slots.keys() & {COMMAND, "cancel"}
+    return bool(draft.verb.defers) and not whole and (clauses > 1 or "event" in draft.step.slots)
 
 
 def _orders(conditions: list[Draft], commands: list[Draft], alone: bool) -> list[Draft]:

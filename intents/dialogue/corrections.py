@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from ...base.errors import UsageError
 from ...base.words import words_of
-from ..language import replies
-from ..language.numbers import with_digits
+from ..language import option_values, replies
+from ..language.numbers import SLANG, with_digits
 from ..names import bind, mentions
 from ..names.resolve import Resolution
 from ..plan.context import Context
-from ..plan.plan import Draft
+from ..plan.plan import NEW, Draft
 from ..policy import questions
+from ..table.step import Step
 
 LONGEST_VALUE = 4  # words, for a slot that is not free text
 
@@ -39,6 +40,8 @@ def corrected(drafts: Sequence[Draft], text: str, context: Context) -> list[Draf
     from ...sessions import agents
 
     meant = _correction(text)
+    if renumbered := _renumbered(drafts, meant):
+        return [_with(drafts[0], *renumbered)]
     wrong = {draft.session for draft in drafts} - {None}
     if len(wrong) == 1 and words_of(meant) not in replies.forms("pronouns"):
         found = mentions.named(meant, context)
@@ -48,6 +51,36 @@ def corrected(drafts: Sequence[Draft], text: str, context: Context) -> list[Draf
     if len(drafts) == 1 and "agent" in drafts[0].verb.slots and agent in agents.names():
         return [_with(drafts[0], "agent", agent)]
     return None
+
+
+def afterwards(done: Sequence[Draft], text: str, context: Context) -> list[Draft] | None:
+    """The same once the steps have run, when a second spawn, undo or rename would not put the first one right."""
+    step, meant = done[0].step, _correction(text)
+    started = context.last if step.verb == "spawn" and context.last != NEW else None
+    if (number := _renumbered(done, meant)) and step.verb in ("spawn", "undo"):
+        capped = started and number[0] == "budget"
+        return [Draft(Step("budget", {"session": started, "usd": number[1]}, step.host))] if capped else None
+    drafts, name = corrected(done, text, context), meant.strip(" .!")
+    renames = len(done) == 1 and step.verb in ("spawn", "rename") and "name" in step.slots
+    if drafts or not renames or len(name.split()) != 1 or not {"meant", "mean"} & {*words_of(text)}:
+        return drafts
+    return [Draft(Step("rename", {"session": step.slots["name"], "name": name.lower()}, step.host))]
+
+
+def _renumbered(drafts: Sequence[Draft], meant: str) -> tuple[str, object] | None:
+    """The one number of the one step, and the value that the words give it, if they are only a number."""
+    said = [word for word in with_digits(words_of(meant)) if (word,) not in replies.forms("around_a_number")]
+    if len(drafts) != 1 or not said or not all(re.fullmatch(r"\$?[0-9.,]+", word) or word in SLANG for word in said):
+        return None
+    given = [drafts[0].verb.slots[name] for name in drafts[0].step.slots]
+    slots = [slot for slot in given if slot.type in (int, float) and not slot.arg.hidden]
+    if len(slots) != 1 or slots[0].label == "SECONDS":  # its unit is no longer known
+        return None
+    number = option_values.quantity(meant, slots[0].label.lower())
+    try:
+        return slots[0].name, slots[0].value("" if number is None else f"{number:.15g}")
+    except UsageError:
+        return None
 
 
 def left_out(text: str, context: Context) -> str:

@@ -1,5 +1,6 @@
 """What a conversation remembers: "it", the dialogs that were shown, and the question that is open."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from ..plan.context import Context, Readings
 from ..plan.plan import NEW, Draft, Outcome, Plan
 from ..policy import approvals, policy, rules, wording
 from ..table import Trait
-from ..table.step import Step, offered
+from ..table.step import Step, offered, placed
 from . import options, pipeline, taking_back
 from .pipeline import Parser
 from .question import DROPPED, REPLY, Question, long_reply, proposed, remark, short_reply, standing
@@ -25,6 +26,11 @@ __all__ = ["QUESTION_SECONDS", "REPLY", "Dialogue"]
 
 QUESTION_SECONDS = 60
 TOPIC_SECONDS = 60  # for this long after the user spoke of a session, news makes "it" ambiguous
+PASTE_SECONDS = 300  # and for this long, an error that is pasted may be meant for it
+PASTED = re.compile(
+    r"\w(?:Error|Exception|Warning)\b|\b(?:ERROR|FAILED|FAIL|FATAL|WARN|ERR!|Traceback|E[A-Z]{4,}:)"
+    r"|(?i:\b(?:error|fatal|panic|warning)(?:\[\w+\]| \w+\d)?:)|\w\.[a-z]{1,4}(?::\d|\", line \d)"
+)
 
 
 class Dialogue:
@@ -150,7 +156,8 @@ class Dialogue:
     def _context(self, bare: Context) -> Context:
         topic, when = self._topic
         contested = topic not in (None, self.last) and self._clock() - when < TOPIC_SECONDS
-        return replace(bare, last=self.last, last_contested=contested, shown=dict(self._shown), readings=self._readings)
+        bare = replace(bare, last=self.last, last_contested=contested, topic=topic if contested else None)
+        return replace(bare, shown=dict(self._shown), readings=self._readings)
 
     def _understand(self, text: str, context: Context, parser: Parser) -> Plan:
         kind, rest = replies.read(text)
@@ -167,6 +174,7 @@ class Dialogue:
             return long_reply(question, text, context, lambda words: self._sentence(words, context, parser))
         return (
             self._to_an_agent(text, context)
+            or self._order_scrapped(text, context)
             or self._taken_back(text, context)
             or self._afterthought(text, context)
             or self._regretted(text, self._sentence(text, context, parser), context)
@@ -206,7 +214,20 @@ class Dialogue:
             return proposed([Draft(step)], context, REPLY)  # "go ahead", to the news that an agent asks
         if bare or (kind is Kind.NO and "?" not in text):
             return replace(plan, remark="Nothing is waiting for a yes." if kind is Kind.YES else DROPPED)
-        return plan
+        return self._pasted(text, plan, context) or plan
+
+    def _pasted(self, text: str, plan: Plan, context: Context) -> Plan | None:
+        """An error or a line of a log, as a message to the session that was just addressed. It is only offered."""
+        from .planning import NOT_UNDERSTOOD
+
+        topic, when = self._topic
+        if context.spoken or not plan.remark.endswith(NOT_UNDERSTOOD) or not PASTED.search(text):
+            return None
+        row = context.row(topic) if 0 <= self._clock() - when < PASTE_SECONDS else None
+        if not row or row.state is State.DIED or row.is_request or row.agent == "terminal":
+            return None
+        step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
+        return proposed([Draft(placed(step))], context, plan.by)
 
     def _choice(self, text: str, plan: Plan, context: Context) -> Draft | None:
         """A parser does not know whose options were shown, so its reading stands only where it can mean no other."""
@@ -231,6 +252,15 @@ class Dialogue:
 
     def _fresh(self, question: Question) -> bool:
         return 0 <= self._clock() - question.asked < QUESTION_SECONDS
+
+    def _order_scrapped(self, text: str, context: Context) -> Plan | None:
+        if not any(draft.verb.defers for draft in self._done()):
+            return None
+        from . import planning, standing_orders
+
+        if not (found := standing_orders.scrapped(text, self._done(), context)):
+            return None
+        return replace(planning.plan(text, [found[0]], context, REPLY), unused=found[1])
 
     def _taken_back(self, text: str, context: Context) -> Plan | None:
         """ "Scratch that". Only withdrawing a message needs no yes, since that is a race with its delivery."""
@@ -257,7 +287,7 @@ class Dialogue:
             return None
         from . import corrections
 
-        drafts = corrections.corrected(self._previous.plan.drafts, text, pipeline.with_nicknames(context))
+        drafts = corrections.afterwards(self._previous.plan.drafts, text, pipeline.with_nicknames(context))
         return proposed(drafts, context, REPLY) if drafts else None
 
 

@@ -36,7 +36,14 @@ def chosen_parser() -> Parser:
 
 def as_command(text: str, context: Context) -> Plan | None:
     found = None if context.spoken else typed.read(text, context)
-    return policy.decide([found[0]], context, "exact", found[1]) if found else None
+    if not found:
+        return None
+    draft, flags = found
+    if not draft.sure and draft.session == context.last and context.row(context.topic):  # its "it" may be either
+        from ..names import bind
+
+        [draft] = [draft] if draft.verb.has(Trait.ANSWERS) else bind.aim(draft, bind.either(context), "it", context)
+    return policy.decide([draft], context, "exact", flags)
 
 
 def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
@@ -102,9 +109,15 @@ def _read(text: str, context: Context) -> list[Clause]:
 def _understood(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
     """With values in their slots, and as the situation has them."""
     from ..parsers import slots
-    from . import situation
+    from . import situation, standing_orders
 
-    return [_with_topic(slots.filled(clause), context) for clause in situation.applied(text, clauses, context)]
+    understood = []
+    for clause in standing_orders.alert(text, clauses, context) or situation.applied(text, clauses, context):
+        if (words := standing_orders.to_cancel(clause)) is None:
+            understood.append(_with_topic(slots.filled(clause), context))
+        else:
+            understood += standing_orders.cancelling(words, slots.filled(replace(clause, slots={})), context)
+    return understood
 
 
 def _with_topic(clause: Clause, context: Context) -> Clause:

@@ -1,5 +1,6 @@
 """From an utterance's clauses to its plan, in which every word is accounted for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,15 +13,18 @@ from ..plan.clause import CANNOT, NONE, SURE, TASK, UNSURE, Clause
 from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
-from . import conditions
+from ..table.step import Step
+from . import conditions, standing_orders
 
 NOT_UNDERSTOOD = "is neither a command nor a question that tess knows, so nothing was done; see tess help"
 STOPS = ("interrupt", "kill")
 WAITS = (CANNOT + "later", CANNOT + "condition")
+JOINT = re.compile(r"(?i)(?:[,;]?\s+(?:and then|and also|and|but)|[,;]\s+then),?\s*$")
 
 
 def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Plan:
     offered = [replace(c, verb="spawn", confidence=UNSURE) if c.verb == TASK else c for c in clauses]
+    offered = [*map(_unjoined, offered[:-1]), *offered[-1:]]
     commands = [clause for clause in offered if tags.is_command(clause.verb) and not clause.lacking]
     sure = all(clause.confidence >= SURE for clause in clauses)
     lacking = [clause for clause in offered if clause.lacking]
@@ -28,6 +32,8 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     if lacking and (not commands or any(c.verb in WAITS or tags.is_command(c.verb) for c in lacking)):
         return _refusal(lacking[0].lacking, by, sure)
     if not commands:
+        if all(clause.verb == NONE for clause in clauses) and (greeting := replies.to_small_talk(text)):
+            return Plan(Outcome.ANSWER, by, remark=greeting)
         asks = replies.is_question(text) or any(clause.verb != NONE for clause in clauses)
         return (
             Plan(Outcome.ANSWER, by, sure=sure)
@@ -41,12 +47,21 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     except conditions.Unclear as unclear:
         return _refusal(str(unclear), by, sure=False)
     if gone := next(filter(None, (closed.spelled(d.gap.said, context) for d in drafts if d.gap)), ""):
+        if len(drafts) == 1 and closed.is_wanted_back(text):
+            return policy.decide([Draft(Step(closed.VERB, {closed.SLOT: gone}), sure=False)], context, by)
         return _refusal(f'{gone} was torn down; say "reopen {gone}" to bring it back.', by, sure)
     if len(drafts) == 1 and _is_about_something_else(drafts[0]):
         return Plan(Outcome.ANSWER, by, sure=False)
+    drafts = [standing_orders.described(draft, context) for draft in drafts]
     decided = policy.decide([replace(draft, sure=False) for draft in drafts] if unused else drafts, context, by)
     screen = tuple(dict.fromkeys(clause.lacking for clause in lacking))
     return replace(decided, unused=" … ".join(dict.fromkeys(unused)), screen=screen)
+
+
+def _unjoined(clause: Clause) -> Clause:
+    """Without the "and" that joins its text to the next clause."""
+    text = clause.slots.get("text")
+    return replace(clause, slots={**clause.slots, "text": JOINT.sub("", text)}) if isinstance(text, str) else clause
 
 
 def _redirected(drafts: Sequence[Draft]) -> list[Draft]:

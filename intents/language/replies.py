@@ -13,6 +13,7 @@ from ...base.words import split_words, words_of
 LONGEST_FORM = 5  # words
 LONGEST_REPLY = 24
 NEAR = 0.75
+SMALL_TALK = ("leaving", "pausing", "thanking", "greeting")  # of several, the earliest is answered
 
 Words = tuple[str, ...]
 
@@ -48,6 +49,27 @@ def leading(said: Sequence[str], name: str) -> int:
     return next((n for n in range(min(len(said), LONGEST_FORM), 0, -1) if tuple(said[:n]) in forms(name)), 0)
 
 
+def holds(said: Sequence[str], name: str) -> bool:
+    """Whether a form of the named list is anywhere in the words."""
+    return any(leading(said[at : at + LONGEST_FORM], name) for at in range(len(said)))
+
+
+def to_small_talk(text: str) -> str:
+    """The reply to thanks, a greeting or a goodbye. Nothing if any word is left over, which may be a request."""
+    from .numbers import VALUES
+
+    said, kinds = words_of(text), []
+    if len(said) > LONGEST_REPLY:
+        return ""
+    while said:
+        length, kind = max((leading(said, kind), kind) for kind in SMALL_TALK)
+        if not (length or said[:1] in forms("around_small_talk") or said[0] in VALUES or said[0].isdecimal()):
+            return ""
+        kinds += [kind] if length else []
+        said = said[length or 1 :]
+    return next((_lists()[f"to_{kind}"][0] for kind in SMALL_TALK if kind in kinds), "")
+
+
 def read(text: str) -> Reply:
     found = split_words(text)
     said, at, kinds = [word.text for word in found[: LONGEST_REPLY + LONGEST_FORM]], 0, set()
@@ -74,8 +96,7 @@ def is_plainly_marked(text: str) -> bool:
 
 def has_proviso(text: str) -> bool:
     """Whether it holds a condition, as "only if the tests pass" does."""
-    said = words_of(text)
-    return any(leading(said[at : at + LONGEST_FORM], "provisos") for at in range(len(said)))
+    return holds(words_of(text), "provisos")
 
 
 def after_yes(text: str) -> str:

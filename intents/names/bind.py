@@ -1,5 +1,6 @@
 """From clauses to steps: names are resolved here, once, whichever parser found them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from ...sessions.state import State
 from ...sessions.system import hosts
 from .. import table
 from ..language import replies
+from ..language.numbers import with_digits
 from ..plan.clause import SURE, Clause
 from ..plan.context import Context
 from ..plan.plan import NEW, Draft, Gap
@@ -58,11 +60,32 @@ def _drafts(
     first, *more = clause.mentions or ("",)
     for mention in (first, *(each for each in more if words_of(each) not in replies.forms("echoes"))):
         found = _named(mention, verb, there) if mention else _implied(clause, verb, earlier, later, there)
+        found = _by_pull_request(mention, clause, there) or found
+        if replies.holds(words_of(mention), "the_others"):  # "ship a and b, and kill the rest"
+            dealt_with = {each.session for each in (*earlier, *drafts)}
+            found = replace(found, names=tuple(name for name in found.names if name not in dealt_with))
         if mention and not (found.names or found.candidates or more) and _is_remark(mention, clause, there):
             found = Resolution((str(there.last),), sure=False)
         aimed = aim(draft, sets.narrowed(found, clause.spared, verb, there), mention, context)
         drafts += [each for each in aimed if each not in drafts]
     return drafts
+
+
+def either(context: Context) -> Resolution:
+    """ "It", once news of one session has come after the user's own command about another."""
+    return Resolution((), (str(context.topic), str(context.last)), False)
+
+
+def _by_pull_request(mention: str, clause: Clause, context: Context) -> Resolution | None:
+    """The session of "PR 12" or "#12". A parser may give only the number as the mention."""
+    said = " ".join(with_digits(words_of(mention)))
+    if not (found := re.fullmatch(r"(?:the )?(pr ?|pull request )?(?:number )?([0-9]{1,9})", said)):
+        return None
+    marked = found[1] or "#" in mention or re.search(r"(?i)#\d|\b(pr|pull request)\b", clause.said)
+    names = tuple(row.name for row in context.rows if row.pr and row.pr.number == int(found[2]))
+    if not (names and (marked or clause.verb in OF_PULL_REQUESTS)) or context.row(said.replace(" ", "-")):
+        return None
+    return Resolution((), names) if names[1:] else Resolution(names)
 
 
 def _is_remark(mention: str, clause: Clause, context: Context) -> bool:
@@ -102,7 +125,9 @@ def aim(draft: Draft, found: Resolution, said: str, context: Context) -> list[Dr
 def _named(mention: str, verb: Verb, context: Context) -> Resolution:
     if words_of(mention) in replies.forms("pronouns") and context.last == NEW:
         return Resolution((NEW,))
-    found = resolve.resolve(mention, context.rows, context.last, context.nicknames, verb.has(Trait.ANSWERS))
+    others = "other" in words_of(mention) or replies.holds(words_of(mention), "the_others")
+    last = (others and context.topic) or context.last  # news does not change who the others are
+    found = resolve.resolve(mention, context.rows, last, context.nicknames, verb.has(Trait.ANSWERS))
     if len(found.candidates) > 1 and verb.name in OF_PULL_REQUESTS:
         found = _with_a_pull_request(found, context)
     if verb.has(Trait.ANSWERS) and (asked := _requests_of(found.names, context)):
@@ -116,6 +141,9 @@ def _named(mention: str, verb: Verb, context: Context) -> Resolution:
         return Resolution()
     if context.last_contested and found.names == (context.last,) and not verb.has(Trait.ANSWERS):
         without_it = resolve.resolve(mention, context.rows, None, context.nicknames, verb.has(Trait.ANSWERS))
+        meant = resolve.resolve(mention, context.rows, context.topic, context.nicknames)
+        if meant.names == (context.topic,):
+            return either(context)
         return Resolution(found.names, found.candidates, found.sure and without_it.names == found.names)
     return found
 

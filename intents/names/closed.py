@@ -23,6 +23,11 @@ def spelled(mention: str, context: Context) -> str:
     return found.names[0] if len(found.names) == 1 and found.sure and by_name and found.names != (ALL,) else ""
 
 
+def is_wanted_back(text: str) -> bool:
+    said = words_of(text)
+    return replies.holds(said, "reviving") or ("back" in said and replies.holds(said, "fetching"))
+
+
 def reopening(draft: Draft, clause: Clause, context: Context) -> list[Draft]:
     """A draft for each session that is to come back. One without a name stands for all that died."""
     drafts = []

@@ -7,9 +7,10 @@ from types import MappingProxyType
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import State
-from ..language import phonetics
+from ..language import phonetics, replies
+from ..language.numbers import with_digits
 from . import score
-from .description import DETERMINERS, Description, describe, split_exception
+from .description import COUNTS, DETERMINERS, Description, describe, split_exception
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ class _Resolver:
         group, exception = split_exception(words)
         if exception:
             return self._all_but(group, exception)
+        if found := self._the_others(words, said) or self._merged(said):
+            return found
         if said.topic:
             found = self._by_topic(said, bare)
             doubt = said.cues & {"not", "other"} or (bare and words[1:] and not self._is_spelt_alike(words, found))
@@ -78,6 +81,26 @@ class _Resolver:
         if said.states or said.agents:
             return self._by_kind(said)
         return self._by_cue(said.cues)
+
+    def _the_others(self, words: list[str], said: Description) -> Resolution | None:
+        """ "The rest" and "the other two": all but the one last spoken of."""
+        counts = [word for word in with_digits(words) if word in COUNTS]
+        plural = counts or "several" in said.cues or replies.holds(words, "the_others")
+        if "other" not in said.cues or not plural or "not" in said.cues or set(said.topic) - COUNTS:
+            return None
+        rows = [row for row in self.fleet if row.name != self.last and said.admits(row) and not row.is_request]
+        names = tuple(row.name for row in rows if row.state is State.BLOCKED or not self.answering)
+        known = self.last and all(int(count) == len(names) for count in counts)
+        return Resolution(names, sure=False) if known else Resolution((), names, False)
+
+    def _merged(self, said: Description) -> Resolution | None:
+        """ "The merged ones": those whose pull request is merged."""
+        topic = tuple(word for word in said.topic if (word,) not in replies.forms("around_merged"))
+        if topic not in replies.forms("merged"):
+            return None
+        pulls = [row for row in self.fleet if row.pr and said.admits(row)]
+        names = tuple(row.name for row in pulls if row.pr and row.pr.state == "merged")
+        return Resolution() if said.cues & {"not", "other"} else Resolution(names, sure=len(names) == 1)
 
     def _is_spelt_alike(self, words: Sequence[str], found: Resolution) -> bool:
         """`auth-fix` is written as a name, so to share a word with auth-audit is not enough."""

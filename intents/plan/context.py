@@ -21,6 +21,10 @@ class Context:
     last: str | None = None
     last_contested: bool = False
     """News made `last` what it is, while the user was talking about another session."""
+    topic: str | None = None
+    """That other session."""
+    orders: Callable[[], Mapping[int, str]] | None = None
+    """The standing orders that wait, in words, by number and oldest first. None where they are not known."""
     shown: Mapping[str, str] = field(default_factory=dict)
     """The dialog of each session that was last shown or read out."""
     nicknames: Mapping[str, str] = field(default_factory=dict)

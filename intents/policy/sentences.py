@@ -39,6 +39,7 @@ SENTENCES = {
     "update": ("update tess",),
     "watch": ("{mode=on}turn notifications on", "{mode=off}turn notifications off"),
     "when": (
+        "{cancel=all}cancel every standing order",
         "cancel order {cancel}",
         "{event=finishes}when {session} finishes",
         "{event=checks-pass}when {session}'s checks pass",

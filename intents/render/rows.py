@@ -44,7 +44,14 @@ def whole_dialogs(rows: "Sequence[Row]") -> list[tuple[str, str]]:
     return [(row.name, row.dialog) for row in rows if row.dialog and len(row.detail) <= MAX_SHOWN]
 
 
+def state_word(row: "Row") -> str:
+    """A session that was killed on purpose has not died."""
+    return "stopped" if row.state is State.DIED and row.stopped else row.state
+
+
 def style(row: "Row") -> Style:
+    if state_word(row) == "stopped":
+        return "dim"
     return "warn" if row.state is State.IDLE and (row.needs or row.ended == "stopped") else STYLES[row.state]
 
 
@@ -57,9 +64,10 @@ def cells(row: "Row") -> list[Span]:
     conflict = f"conflicts {shorten(row.conflict, 60)}" if row.conflict else ""
     queued, install = f"{row.queued} queued" if row.queued else "", shorten(row.install, 70)
     notes = " · ".join(filter(None, (row.changes, queued, install, conflict, shares)))
-    about = shorten(row.task if row.state is State.BLOCKED else row.doing or row.detail or row.task, 60)
+    detail = row.detail if row.detail != state_word(row) else ""
+    about = shorten(row.task if row.state is State.BLOCKED else row.doing or detail or row.task, 60)
     return [
-        Span(f"● {row.state}", style(row)),
+        Span(f"● {state_word(row)}", style(row)),
         Span(f"{row.name}@{row.host}" if row.host else row.name, "bold"),
         Span(row.agent, "dim"),
         Span(lasted(row), "dim"),
@@ -94,8 +102,8 @@ def request_lines(requests: "Sequence[Row]") -> list[Line]:
 
 def summary(rows: "Sequence[Row]") -> str:
     blocked, parts = [row for row in rows if row.state is State.BLOCKED], []
-    for state in STYLES:
-        names = [row.name for row in rows if row.state == state]
+    for state in (*STYLES, "stopped"):
+        names = [row.name for row in rows if state_word(row) == state]
         if state == "blocked":
             parts += [f"{row.name} is blocked: it {sentence(row.detail, MAX_SPOKEN)}" for row in blocked]
         elif state == "working" and len(rows) == 1 and names and rows[0].doing:

@@ -39,6 +39,7 @@ class Arg(NamedTuple):
     waits: bool = False  # the seconds for which the verb waits, which a client gets fewer of
     dashed: bool = False  # text that comes only after --, so that the title before it needs no quotes
     positive: bool = False  # its verb refuses 0, so no message may offer that
+    or_all: bool = False  # `all` may stand in its number's place
 
 
 Session = Annotated[str, Arg("a session's name", "session", label="NAME")]
@@ -73,6 +74,8 @@ class Slot(NamedTuple):
             return [part.strip() for part in word.split(",") if part.strip()]
         if self.type not in (int, float):
             return word
+        if self.arg.or_all and word.lower() == "all":
+            return "all"
         try:
             if 0 <= (number := self.type(word.removeprefix("$"))) < math.inf:
                 return number

@@ -11,7 +11,7 @@ from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import Choice
 from ...intents.render import pulls
-from ...intents.render.rows import STYLES, lasted, style, work_facts
+from ...intents.render.rows import lasted, state_word, style, work_facts
 from ...sessions.fleet import snapshot
 from ...sessions.fleet.coven import screens
 from ...sessions.row import Row
@@ -130,7 +130,7 @@ def _heading(row: Row) -> list[Line]:
     facts = " · ".join(
         filter(None, (lasted(row), row.agent, "" if row.dialog else row.doing or row.detail, row.changes))
     )
-    first: Line = [Span(f"{row.name} ", "bold"), Span(row.state, STYLES[row.state]), Span(f"  {facts}", "dim")]
+    first: Line = [Span(f"{row.name} ", "bold"), Span(state_word(row), style(row)), Span(f"  {facts}", "dim")]
     shares = [Span(f"same files as {', '.join(row.overlaps)}", "warn")] if row.overlaps else []
     work: list[Line] = [[Span(f"{heading}  ", "dim"), fact] for heading, fact in work_facts(row).items()]
     return [first, *shares, *work, *([Span(row.detail, "warn")] if row.dialog else []), ""]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from ....base.display import Line, Span, Style, columns, done
 from ....base.errors import TessError, UsageError, unknown
@@ -89,14 +89,16 @@ def when(
     session: Annotated[str | None, Arg("the session that it happens to", "session", label="NAME")] = None,
     command: Annotated[str, Arg("a command of tess, such as ship or tell it TEXT", "text")] = "",
     *,
-    cancel: Annotated[int | None, Arg("cancel the order with this number", label="ID")] = None,
+    cancel: Annotated[
+        int | Literal["all"] | None, Arg("cancel the order with this number, or all", label="ID|all", or_all=True)
+    ] = None,
 ) -> Result[Any]:
     from ....sessions.fleet import orders
 
     if cancel is not None:
         if event or session or command:
-            raise UsageError("--cancel takes only an order's number; tess when lists them")
-        return _cancel(cancel)
+            raise UsageError("--cancel takes only an order's number, or all; tess when lists them")
+        return _cancel_all() if cancel == "all" else _cancel(cancel)
     if not event and not command:
         return _listing(session)
     if not event:
@@ -154,6 +156,19 @@ def _cancel(number: int) -> Result[Any]:
         raise TessError(f"too late: order {number} is running" if order.state == "running" else order.sentence)
     data = _data(order._replace(state="cancelled"))
     return Result(data, [done(f"cancel order {number}", order.wording)], f"Cancelled order {number}.")
+
+
+def _cancel_all() -> Result[Any]:
+    from ....sessions.fleet import orders
+
+    ended = [order for order in orders.everything() if order.state == "waiting" and orders.move(order, "cancelled")]
+    late = [
+        f"Too late for order {order.id}: it is running." for order in orders.everything() if order.state == "running"
+    ]
+    said = f"Cancelled {count(len(ended), 'order')}." if ended else "No standing order is waiting."
+    lines: list[Line] = [done(f"cancel order {order.id}", order.wording) for order in ended] or [said]
+    data = [_data(order._replace(state="cancelled")) for order in ended]
+    return Result(data, [*lines, *late], " ".join([said, *late]), int(bool(late)))
 
 
 def _listing(session: str | None) -> Result[Any]:

@@ -7,7 +7,7 @@ from ....base.errors import UsageError
 from ....base.text import sentence, shorten
 from ....base.user import User
 from ....sessions.reserved import ALL
-from ...render.rows import MAX_SPOKEN, asking, cells, request_lines, summary, whole_dialogs, work_facts
+from ...render.rows import MAX_SPOKEN, asking, cells, request_lines, state_word, summary, whole_dialogs, work_facts
 from ...table import Reach, Risk, Trait, verb
 from ...table.result import Result
 from ...table.slots import AnySession, Arg, Session
@@ -132,7 +132,8 @@ def digest(user: User) -> Result[list[dict[str, str]]]:
         data.append({"name": row.name, "agent": row.agent, "state": row.state, "detail": row.detail, "message": text})
         words = f"    {shorten(text, 600)}" if text else Span("    has said nothing yet", "dim")
         lines += [*columns([cells(row)[:3]]), words, *asking(row, hints=False)]
-        state = summary([row]) if row.dialog else f"{row.name} {'has' if row.state == 'died' else 'is'} {row.state}."
+        word = state_word(row)
+        state = summary([row]) if row.dialog else f"{row.name} {'has' if word == 'died' else 'is'} {word}."
         spoken.append(f"{state} {f'It says: {gist.of(text)}' if text else 'It has said nothing yet.'}")
     return Result(data, lines, " ".join(spoken), dialogs=whole_dialogs(rows))
 

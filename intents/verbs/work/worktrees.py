@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ....base.display import Span, columns, done
 from ....base.errors import TessError, UsageError, unknown
+from ....base.offer import Offer
 from ....base.text import count, listed
 from ....base.user import User
 from ....sessions.reserved import ALL
@@ -245,12 +246,24 @@ def branches(user: User, *, dry_run: DryRun = False, only: Only = None) -> "Resu
     found = [each for key, each in keyed.items() if only is None or key in only]
     lines = columns((each.repo.name, Span(each.name, "accent"), Span(each.commit[:7], "dim")) for each in found)
     amount = f"{len(found)} merged {'branch' if len(found) == 1 else 'branches'}"
+    held = _merged_sessions()
+    in_use = [f"{name} is merged, but its session still holds the branch." for name in held]
+    offer = Offer(f"Tear down {held[0]}?", "done", {"session": held[0]}) if held and not dry_run else None
     if dry_run or not found:
         stakes = Stakes(f"delete {amount} ({listed(each.name for each in found)})", {"only": list(keyed)}, not found)
-        return Result(found, lines or ["No merged branch is left."], f"Found {amount}.", stakes=stakes)
+        said = " ".join([f"Found {amount} to delete.", *in_use])
+        screen = [*lines, *in_use] or ["No merged branch is left, unless a worktree uses it."]
+        return Result(found, screen, said, offer=offer, stakes=stakes)
     for each in found:
         prune.delete(each)
-    return Result(found, [done(f"deleted {amount}", listed(each.name for each in found))], f"Deleted {amount}.")
+    screen = [done(f"deleted {amount}", listed(each.name for each in found)), *in_use]
+    return Result(found, screen, " ".join([f"Deleted {amount}.", *in_use]), offer=offer)
+
+
+def _merged_sessions() -> list[str]:
+    from ....sessions.fleet import snapshot
+
+    return [row.name for row in snapshot.take() if row.pr and row.pr.state == "merged"]
 
 
 def _feature(name: str) -> "Feature":

@@ -119,7 +119,7 @@ def test_it_is_the_session_last_spoken_of(talk):
 def test_news_cannot_silently_change_who_it_is(talk):
     talk.say("diff redis-fix")
     talk.dialogue.told(FLEET[1], shown=True, asked=False)
-    assert talk.say("tell it to add a test").question == 'Tell billing-api "add a test"?'
+    assert talk.say("tell it to add a test").question == "Tell which: billing-api or redis-fix?"
 
 
 def test_approve_waits_unless_that_very_dialog_was_shown(talk):

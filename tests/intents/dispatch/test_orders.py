@@ -51,6 +51,9 @@ def test_an_order_runs_once_although_the_service_was_dead_when_its_time_came(wor
     assert states(world) == {1: "done", 2: "waiting"} and times_heard(world, "the index") == 1
     world.tess("when", "--cancel", "2")
     assert "cancelled" in world.tess("when", "--cancel", "2", code=1).stderr
+    world.tess("when", "blocked", "two", "--", "status", "two")
+    assert [order["id"] for order in world.json("when", "--cancel", "all")] == [3]
+    assert "No standing order is waiting" in world.tess("when", "--cancel", "all").stdout
 
 
 def test_an_order_that_is_killed_as_it_runs_is_reported_and_not_run_again(world):

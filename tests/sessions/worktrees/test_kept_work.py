@@ -5,6 +5,11 @@ import shutil
 import pytest
 
 from tess.base.errors import TessError
+from tess.intents.verbs.work import worktrees as verbs
+from tess.sessions.fleet import snapshot
+from tess.sessions.pull import Pull
+from tess.sessions.row import Row
+from tess.sessions.state import State
 from tests.support.features import ODD_GITCONFIG, Agreeable, branches, contents, land_on_origin, new, run, worktrees
 
 
@@ -262,3 +267,12 @@ def test_branches_offers_only_the_merged_ones_that_nothing_uses(world):
     assert len(branches(world)) == 6
     assert [each["name"] for each in run(world, "branches").data] == ["ancestor", "rebased", "squashed"]
     assert branches(world) == ["in-use", "main", "unmerged"]
+
+
+def test_branches_offers_to_tear_down_a_merged_session_that_holds_its_branch(world, monkeypatch):
+    merged = Row("fix", "claude", State.IDLE, pr=Pull(1, state="merged"))
+    monkeypatch.setattr(snapshot, "take", lambda: [merged])
+    monkeypatch.chdir(world.repo)
+    result = verbs.branches(Agreeable())
+    assert result.screen == ["fix is merged, but its session still holds the branch."]
+    assert (result.offer.verb, result.offer.slots) == ("done", {"session": "fix"})

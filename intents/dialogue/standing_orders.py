@@ -1,0 +1,122 @@
+"""Words about standing orders: which to cancel, and "let me know when it is blocked"."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ...base.words import split_runs, words_of
+from ...sessions.reserved import ALL
+from ..language import numbers, phonetics, replies
+from ..names import mentions
+from ..plan.clause import NONE, UNSURE, Clause
+from ..plan.context import Context
+from ..plan.plan import Draft
+from ..table.result import Stakes
+
+VERB, SLOT = "when", "cancel"
+EVENTS = ("blocked", "finishes", "merged")  # each has its words in replies.toml
+NONE_WAITS = "No standing order is waiting."
+
+
+def to_cancel(clause: Clause) -> str | None:
+    """The words that say which orders, if the clause cancels any. A parser may have heard only a listing."""
+    if clause.verb != VERB:
+        return None
+    if SLOT in clause.slots:
+        return " ".join((str(clause.slots[SLOT]), *clause.mentions))
+    said = words_of(clause.said)
+    asks = replies.holds(said, "cancelling") and not replies.is_question(clause.said)
+    return clause.said if asks and not clause.slots and not replies.holds(said, "leaving_out") else None
+
+
+def cancelling(words: str, clause: Clause, context: Context) -> list[Clause]:
+    """A clause for each order that the words mean, or one that says why there is none."""
+    bare = replace(clause, mentions=(), slots={})
+    said = [word for word in split_runs(words) if (word,) not in replies.forms("around_an_order")]
+    said = [word for word in said if (word,) not in replies.forms("cancelling")]
+    if _is_number(said) and not (said == ["one"] and words_of(words)[-2:-1] in replies.forms("pointing")):
+        return [replace(bare, slots={SLOT: numbers.whole(" ".join(said[:-1] if said[1:] == ["one"] else said))})]
+    every = any((word,) in replies.forms("several") for word in said)
+    topic = [word for word in said if (word,) not in replies.forms("several") and word != "one"]
+    if context.orders is None or clause.host:
+        whole = every and not topic and not clause.spared
+        return [replace(bare, slots={SLOT: ALL}) if whole else replace(bare, lacking="Say the order's number.")]
+    waiting = context.orders()
+    fitting = {} if clause.spared else {number: order for number, order in waiting.items() if _fits(topic, order)}
+    if len(fitting) == 1 or (fitting and every):
+        return [replace(bare, slots={SLOT: number}) for number in fitting]
+    return [replace(bare, lacking=_which(fitting or waiting))]
+
+
+def scrapped(text: str, done: Sequence[Draft], context: Context) -> tuple[Clause, str] | None:
+    """For "scrap that" just after an order was given or listed: what cancels it, and any words that follow."""
+    if not done or done[-1].step.verb != VERB or SLOT in done[-1].step.slots or context.orders is None:
+        return None
+    parts = [part.strip() for part in re.split(r"[,.;!]", text)]
+    parts = [part for part in parts if _unpadded(part)]
+    said = _unpadded(parts[0]) if parts else ()
+    length = replies.leading(said, "cancelling")
+    if not length or said[length:] not in replies.forms("pronouns") or "?" in text:
+        return None
+    last, waiting = done[-1], {} if done[-1].step.host else context.orders()
+    own = [n for n, order in waiting.items() if not last.session or re.match(_of(last.session), order)]
+    meant = own[-1:] if "command" in last.step.slots else own
+    if last.step.host:
+        clause = Clause(VERB, lacking=f"Say the order's number, and that it is on {last.step.host}.")
+    elif len(meant) == 1:
+        clause = Clause(VERB, slots={SLOT: meant[0]})
+    else:
+        clause = Clause(VERB, lacking=_which({number: waiting[number] for number in meant}))
+    return clause, ", ".join(parts[1:])
+
+
+def described(draft: Draft, context: Context) -> Draft:
+    """So that the question says what the order is, and not only its number."""
+    number = draft.step.slots.get(SLOT) if draft.step.verb == VERB and not draft.step.host else None
+    order = context.orders().get(number) if number and context.orders else None
+    return replace(draft, stakes=Stakes(f"cancel order {number} ({order})")) if order else draft
+
+
+def alert(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause] | None:
+    """ "If billing gets blocked, let me know" as an order for its status, since an order's outcome is announced."""
+    said, labels = words_of(text), {label for clause in clauses for label in clause.slots} - {"+on"}
+    verbs = {clause.verb for clause in clauses} - {NONE}
+    if not verbs or verbs - {VERB, "watch"} or not replies.holds(said, "alerting"):
+        return None
+    events = labels or {f"+{event}" for event in EVENTS if replies.holds(said, f"event_{event}")}
+    named = [words for clause in clauses for words in (*clause.mentions, *clause.unused)]
+    if len(events) != 1 or len(named) != 1 or replies.holds(said, "leaving_out") or (labels and VERB not in verbs):
+        return None
+    [event], found = events, mentions.named(named[0], context)
+    if event[0] != "+" or event in ("+off", "+phone") or not found or ALL in found.names or found.names[1:]:
+        return None
+    sure = min(clause.confidence for clause in clauses) if labels else UNSURE
+    return [Clause(VERB, (named[0],), {event: True}, sure, said=text), Clause("status", ("it",), said=text)]
+
+
+def _of(session: str) -> str:
+    return rf"when {re.escape(session)}[ ']"
+
+
+def _unpadded(part: str) -> tuple[str, ...]:
+    return tuple(
+        word for word in words_of(part) if (word,) not in replies.forms("filler") | replies.forms("regretting")
+    )
+
+
+def _is_number(said: Sequence[str]) -> bool:
+    digits = numbers.with_digits([numbers.PLACES.get(word, word) for word in said])
+    counted = all(word.isdecimal() or word in ("st", "nd", "rd", "th") for word in digits)
+    return counted and numbers.whole(" ".join(said)) is not None
+
+
+def _fits(topic: Sequence[str], order: str) -> bool:
+    known = {phonetics.stem(word) for word in split_runs(order.replace("'s", ""))}
+    return all(phonetics.stem(word) in known for word in topic)
+
+
+def _which(orders: Mapping[int, str]) -> str:
+    if not orders:
+        return NONE_WAITS
+    each = " ".join(f"Order {number}: {order}." for number, order in orders.items())
+    return f'Nothing was cancelled. Say which, as in "cancel order {next(iter(orders))}". {each}'
