@@ -1,8 +1,8 @@
 """The part of an answer that tess holds exactly: states, counts, cost and the work. No model sees or rewords it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..names import mentions, resolve
 from ..plan.context import Context
 from ..table.result import Result
 from ..table.step import Step
-from . import work
+from . import by_meaning, work
 
 _STATE = word_set("""
     alive blocked busy crashed dead die died done finished hanging hung idle running stalled state status stopped
@@ -40,10 +40,20 @@ class Facts:
     """The question asks for nothing else."""
     wider: bool = True
     """It has a subject besides those sessions."""
+    nearest: Callable[[], Result[Any] | None] = lambda: None
+    """What may have been meant, for when nothing else is found."""
 
 
 def of(user: User, question: str, last: str | None) -> Facts:
     context = Context(cache(snapshot.take), last=last)
+    meant = by_meaning.read(user, question, context)
+    if meant and meant.sure and (found := meant.answer()):
+        return Facts((), found, True)
+    known = _by_words(user, question, context)
+    return replace(known, nearest=meant.instead) if meant else known
+
+
+def _by_words(user: User, question: str, context: Context) -> Facts:
     sessions, rest = _subjects(question, context)
     if found := work.of(rest, context.rows, sessions):
         return Facts(sessions, found, True)

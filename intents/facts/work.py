@@ -24,6 +24,7 @@ from ..table.result import Result
 
 MOST_FILES = 5
 LOG_LINES = 20
+PATH = re.compile(r"(?<![\w./-])[\w./-]*\w[./][\w./-]*\w")
 
 _ASKING = word_set("""
     agent agents anybody anyone anything already currently far last many moment right session sessions someone somebody
@@ -50,6 +51,11 @@ class Answer:
     spoken: str = ""
     """Where it is not the lines."""
 
+    def result(self) -> Result[Any]:
+        spoken = self.spoken or " ".join(self.lines)
+        in_full = "\n".join([spoken, *self.more]) if self.more else ""
+        return Result(self.lines, [*self.lines, *self.more], spoken, in_full=in_full)
+
 
 def of(rest: str, rows: Sequence[Row], named: Sequence[str]) -> Result[Any] | None:
     """`rest` is the question without the `named` sessions. None when it asks for something else."""
@@ -62,9 +68,9 @@ def of(rest: str, rows: Sequence[Row], named: Sequence[str]) -> Result[Any] | No
     touching = bool(asked & _TOUCH)
     answer = None
     if asked & _TESTS and asked & _VERDICT and asked <= _TESTS | _VERDICT:
-        answer = _tests(meant, "why" in said)
+        answer = tests_of(meant, "why" in said)
     elif (asked & _CONFLICT and asked <= _CONFLICT | {"merge", "main", "base"}) or (touching and "same" in said):
-        answer = _conflicts(meant, here)
+        answer = conflicts(meant, here)
     elif touching and "ever" not in said:
         answer = _touched(rest, asked - _TOUCH - {"file", "files", "dot"}, meant)
     elif asked & {"ready", "review"} and asked <= _READY:
@@ -73,49 +79,45 @@ def of(rest: str, rows: Sequence[Row], named: Sequence[str]) -> Result[Any] | No
         answer = _links(meant)
     elif asked and asked <= _ENDED | _SHIPPED and not named:
         answer = _ended(asked, period.since, period.until)
-    if not answer:
-        return None
-    spoken = answer.spoken or " ".join(answer.lines)
-    in_full = "\n".join([spoken, *answer.more]) if answer.more else ""
-    return Result(answer.lines, [*answer.lines, *answer.more], spoken, in_full=in_full)
+    return answer.result() if answer else None
 
 
-def _trees(row: Row) -> list[Worktree]:
+def trees(row: Row) -> list[Worktree]:
     try:
         return list(target.named(row.name).worktrees())
     except TessError:
         return []
 
 
-def _files(row: Row) -> list[tuple[Path, str]]:
-    return [(tree.source, file.path) for tree in _trees(row) for file in diff.of(tree).files]
+def files_of(row: Row) -> list[tuple[Path, str]]:
+    return [(tree.source, file.path) for tree in trees(row) for file in diff.of(tree).files]
 
 
-def _standing(row: Row) -> standing.Standing:
-    for tree in _trees(row):
+def standing_of(row: Row) -> standing.Standing:
+    for tree in trees(row):
         outlook.refresh(tree)
     return standing.Standings().of(records.get(row.name))
 
 
-def _some(paths: Sequence[str]) -> str:
+def some(paths: Sequence[str]) -> str:
     return listed([*paths[:MOST_FILES], *[f"{len(paths) - MOST_FILES} more"] * (len(paths) > MOST_FILES)])
 
 
 def _touched(question: str, subject: set[str], rows: Sequence[Row]) -> Answer | None:
     """A subject that is not plainly a file, and that no changed file has in its path, is left to the history."""
-    written = re.search(r"(?<![\w./-])[\w./-]*\w[./][\w./-]*\w", question)
+    written = PATH.search(question)
     subject = set(split_runs(written[0])) if written else {"lock" if w == "lockfile" else w for w in subject}
-    found = {row.name: [path for _, path in _files(row) if subject <= {*split_runs(path)}] for row in rows if subject}
-    lines = [f"{name} changed {_some(paths)}." for name, paths in found.items() if paths]
+    found = {row.name: [path for _, path in files_of(row) if subject <= {*split_runs(path)}] for row in rows if subject}
+    lines = [f"{name} changed {some(paths)}." for name, paths in found.items() if paths]
     if written and not lines:
         lines = [f"{written[0]} has not been changed by {listed(found, 'or') or 'any open session'}."]
     return Answer(lines) if lines else None
 
 
-def _tests(rows: Sequence[Row], why: bool) -> Answer:
+def tests_of(rows: Sequence[Row], why: bool) -> Answer:
     lines, logs, said = [], [], []
     for row in rows:
-        runs = [run for tree in _trees(row) if (run := results.find(tree.path, outlook.state(tree)))]
+        runs = [run for tree in trees(row) if (run := results.find(tree.path, outlook.state(tree)))]
         lines += [f"{row.name}'s tests: {outcome.summary}." for outcome, _ in runs]
         lines += [] if runs else [f"{row.name} is untested as it stands; tess test {row.name} runs its tests."]
         said += [outcome.spoken(row.name, log) for outcome, log in runs] or [f"{row.name} is untested as it stands."]
@@ -123,13 +125,13 @@ def _tests(rows: Sequence[Row], why: bool) -> Answer:
     return Answer(lines or ["There are no sessions."], logs, " ".join(said))
 
 
-def _conflicts(rows: Sequence[Row], fleet: Sequence[Row]) -> Answer:
-    lines = [f"{row.name} conflicts {found}." for row in rows if (found := _standing(row).conflict)]
-    files = {row.name: set(_files(row)) for row in fleet}
+def conflicts(rows: Sequence[Row], fleet: Sequence[Row]) -> Answer:
+    lines = [f"{row.name} conflicts {found}." for row in rows if (found := standing_of(row).conflict)]
+    files = {row.name: set(files_of(row)) for row in fleet}
     pairs = {frozenset((a.name, b.name)) for a in rows for b in fleet if a.dir != b.dir}
     for first, second in sorted(map(sorted, pairs)):
         if shared := sorted(path for _, path in files[first] & files[second]):
-            lines.append(f"{first} and {second} both change {_some(shared)}.")
+            lines.append(f"{first} and {second} both change {some(shared)}, so they may conflict.")
     if not lines and len(rows) < len(fleet):
         return Answer([f"{row.name} has no conflict with its base, and shares no changed file." for row in rows])
     return Answer(lines or ["Nothing conflicts with its base, and no two sessions change the same file."])
@@ -138,10 +140,10 @@ def _conflicts(rows: Sequence[Row], fleet: Sequence[Row]) -> Answer:
 def _ready(rows: Sequence[Row], named: Sequence[str]) -> Answer:
     lines = []
     for row in (row for row in rows if row.state is State.IDLE and not row.needs):
-        stands, files = _standing(row), _files(row)
+        stands, files = standing_of(row), files_of(row)
         if files and not stands.need and not stands.merged:
             tests = f"tests {stands.tests}" if stands.tests else "not tested"
-            lines.append(f"{row.name} is ready: {_some([path for _, path in files])}; {tests}; {_pull(stands)}.")
+            lines.append(f"{row.name} is ready: {some([path for _, path in files])}; {tests}; {_pull(stands)}.")
     if named and not lines:
         return Answer([f"{row.name} is not ready for review: {_why_unready(row)}." for row in rows])
     return Answer(lines or ["Nothing is ready for review: no idle session has changes that need nothing more."])
@@ -150,7 +152,7 @@ def _ready(rows: Sequence[Row], named: Sequence[str]) -> Answer:
 def _why_unready(row: Row) -> str:
     if row.state is not State.IDLE:
         return "it has died" if row.state is State.DIED else f"it is {row.state}"
-    stands = _standing(row)
+    stands = standing_of(row)
     if need := row.needs or stands.need:
         return f'it is marked "{need}"'
     return "it is merged already" if stands.merged else "it has changed nothing"
@@ -161,7 +163,7 @@ def _pull(stands: standing.Standing) -> str:
 
 
 def _links(rows: Sequence[Row]) -> Answer:
-    return Answer([f"{row.name}: {_pull(_standing(row))}." for row in rows] or ["There are no sessions."])
+    return Answer([f"{row.name}: {_pull(standing_of(row))}." for row in rows] or ["There are no sessions."])
 
 
 def _ended(asked: set[str], since: float, until: float) -> Answer:

@@ -65,7 +65,7 @@ def of_checks(pull: Tracked) -> list[Note]:
         f"Checks failed on {pull.seen.url}, at commit {pull.seen.head[:7]}. Find the cause in {pull.path} and fix it."
     )
     logs = [
-        _log(pull, check) if at < MOST_LOGS else f"{check.name} {check.url}" for at, check in enumerate(failed[:50])
+        log_of(pull, check) if at < MOST_LOGS else f"{check.name} {check.url}" for at, check in enumerate(failed[:50])
     ]
     about = f"the log of {results.some([shorten(check.name, 40) for check in failed])}"
     return [Note("checks", about, "\n\n".join([f"{head} {NOTICE}", *map(quoted, logs)]), pull, pull.failures)]
@@ -114,7 +114,7 @@ def mark_sent(notes: Iterable[Note]) -> None:
             tracked.update(note.pull, sent=tuple(dict.fromkeys([*earlier, *note.covers])))
 
 
-def _log(pull: Tracked, check: Check) -> str:
+def log_of(pull: Tracked, check: Check) -> str:
     part = check.summary
     with suppress(TessError):
         part = output.failing_part(output.lines_of(reading.log(pull.repository, check)))

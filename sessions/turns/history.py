@@ -100,6 +100,25 @@ def diffs(record: Record, patch: bool) -> list[Diff]:
     return found
 
 
+def writing(record: Record, path: str, most: int) -> list[tuple[Turn, list[str]]]:
+    """The last turns that changed a file whose path ends like that, or any file if it is empty, with those files."""
+    found: list[tuple[Turn, list[str]]] = []
+    if not (turns := [turn for turn in log.standing(record) if turn.before and _wrote(turn)]):
+        return found
+    busy = observe.one(record).state in (State.WORKING, State.BLOCKED)
+    with vaults.opened(record) as opened:
+        now = vaults.look(opened) if any(turn.is_open for turn in turns) else {}
+        for turn in ended(record, turns, opened, now, busy, keep=False):
+            before, after = vaults.moment(turn.before), vaults.moment(turn.after)
+            both = opened.keys() & before.keys() & after.keys()
+            changed = {each for key in both for each in changes(opened[key], before[key].files, after[key].files)}
+            if paths := sorted(each for each in changed if not path or f"/{each}".endswith(f"/{path}")):
+                found.append((turn, paths))
+            if len(found) == most:
+                break
+    return found
+
+
 def _wrote(turn: Turn) -> bool:
     return turn.is_open or not vaults.alike(vaults.moment(turn.before), vaults.moment(turn.after))
 

@@ -13,7 +13,8 @@ from ...table.slots import Arg
 if TYPE_CHECKING:
     from ....sessions.history.evidence import Evidence
 
-NOTHING = "I found nothing about that in your sessions, todos or notes."
+NOTHING = "tess cannot answer that: it found nothing about it in your sessions, todos or notes."
+CAN_TELL = "It can tell what your agents ask, change and cost, and how their tests and pull requests stand."
 
 
 @verb(
@@ -45,13 +46,14 @@ def answer(
     known = facts.of(user, text, last)
     found = [] if known.enough else evidence.live(known.sessions)
     found += evidence.stored(text) if known.wider and not known.enough else []
-    exact = known.result or Result(None, [], "")
+    held = known.result or (None if found else known.nearest())
+    exact = held or Result(None, [], "")
     user.show(*exact.screen)
     written = _write(user, text, found) if found else ""
     screen = _sources(found)
     said = written or (f"From {found[0].label}: {found[0].passage}" if found else exact.spoken or NOTHING)
-    if not found and not known.result:
-        screen = [NOTHING, *(Span(note, "dim") for note in [backlog.unread()] if note)]
+    if not found and not held:
+        screen = [NOTHING, CAN_TELL, *(Span(note, "dim") for note in [backlog.unread()] if note)]
     sources = [{"kind": each.kind, "id": each.id, "label": each.label, "passage": each.passage} for each in found]
     data = {"answer": said, "facts": exact.data, "sources": sources}
     about = known.sessions[0] if len(known.sessions) == 1 else exact.about
