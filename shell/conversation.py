@@ -185,7 +185,8 @@ class Conversation:
         """The plan, once the user has been told what these words drop, and which of them go unused."""
         with busy(self._user, "thinking"):
             plan = self._dialogue.take(text, context, self._parser or pipeline.chosen_parser())
-        if plan.notice and plan.notice not in self._notices:
+        asks = plan.outcome is Outcome.ANSWER and not plan.remark  # its answer needs no second reading
+        if plan.notice and plan.notice not in self._notices and not asks:
             self._notices.add(plan.notice)
             self._user.show(Span(plan.notice, "dim"))
         if plan.lapsed:

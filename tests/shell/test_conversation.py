@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tess.intents.plan.plan import Draft
+from tess.intents.dialogue.dialogue import Dialogue
+from tess.intents.plan.plan import Draft, Outcome, Plan
 from tess.intents.policy import policy
 from tess.intents.table.step import Step
 from tess.shell.conversation import Conversation, live_context
@@ -118,3 +119,12 @@ def test_every_step_of_a_long_plan_is_spoken(world, shells):
     plan = policy.decide(list(map(Draft, steps)), live_context(), "embedded")
     said = speakable.whole(plan.aloud)
     assert message in plan.question and "more that is on the screen" in said and said.endswith("kill billing?")
+
+
+@pytest.mark.parametrize(("remark", "shown"), [("", False), ("not understood", True)])
+def test_a_question_that_is_answered_gets_no_complaint_about_ollama(world, monkeypatch, remark, shown):
+    plan = Plan(Outcome.ANSWER, "embedded", remark=remark, notice="ollama does not answer")
+    monkeypatch.setattr(Dialogue, "take", lambda *_: plan)
+    user = ScriptedUser()
+    Conversation(user).understand("what is it asking?", live_context([]))
+    assert ("ollama" in user.shown) is shown
