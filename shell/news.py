@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..base.display import Cell, Line, Span
 from ..base.errors import explain
-from ..intents.render.rows import STYLES, style
+from ..intents.render.rows import STYLES, state_word, style
 from ..sessions.row import Row
 from ..sessions.state import State
 
@@ -25,10 +25,11 @@ def line(event: "Event") -> Line:
 def tally(rows: Sequence[Row]) -> list[Cell]:
     """`1 blocked (auth-audit) · 3 working`."""
     cells: list[Cell] = []
-    for state in State:
-        if names := [row.name for row in rows if row.state is state]:
+    for state in (*State, "stopped"):
+        if names := [row.name for row in rows if state_word(row) == state]:
             who = f" ({names[0]}{', …' if names[1:] else ''})" if state is State.BLOCKED else ""
-            cells += [Span(" · ", "dim"), Span(f"{len(names)} {state}{who}", STYLES[state])]
+            cells.append(Span(" · ", "dim"))
+            cells.append(Span(f"{len(names)} {state}{who}", "dim" if state == "stopped" else STYLES[State(state)]))
     return cells[1:]
 
 
