@@ -348,7 +348,7 @@ def test_a_device_pairs_talks_loses_its_connection_and_is_revoked(world, size):
         start_a_ritual(world, page)
         server = lose_the_connection(world, page, server)
         world.tess("serve", "revoke", "all")
-        expect(page.get_by_role("heading")).to_have_text("This device was unpaired")
+        expect(page.get_by_role("heading", name="This device was unpaired")).to_be_visible()
         assert not page.evaluate("localStorage.length") and not page.faults
     server.stop()
 
