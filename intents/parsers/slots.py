@@ -30,7 +30,9 @@ def filled(clause: Clause) -> Clause:
     slots: dict[str, Any] = {}
     unused, lacking, sure = list(clause.unused), [], clause.confidence
     for label, words in clause.slots.items():
-        if label in fixed:
+        if label == tags.TEXT and verb.name == "spawn" and words.lower() in ("the", "an", "a"):  # no task at all
+            sure = min(sure, UNSURE)
+        elif label in fixed:
             slots[fixed[label][0]] = fixed[label][1]
         elif (slot := owners.get(label)) is None:
             lacking += [] if verb.risk is Risk.READ and label == tags.DRY_RUN else [label]
