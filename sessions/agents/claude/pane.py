@@ -72,6 +72,18 @@ class ClaudeScreen(Screen):
     rules = RULES
     box_pattern = _BOX
 
+    def legible(self, text: str) -> str:
+        """Without the panel of changed files, which a wide pane shows on the right."""
+        if not (edge := re.match(r"(.{40,}?)│ +✕ *\n", text)):
+            return text
+        from wcwidth import wcswidth
+
+        def left(line: str) -> str:
+            bars = (bar.start() for bar in re.finditer("│", line))
+            return line[: next((at for at in bars if wcswidth(line[:at]) == wcswidth(edge[1])), None)].rstrip()
+
+        return "\n".join(map(left, text.split("\n")))
+
     def own_status(self, record: Record, pane: Pane) -> Sign | None:
         status = read_json(f"{record.launch.address}/{pane.pid}.json")
         said = status.get("status", "")

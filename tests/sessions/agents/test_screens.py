@@ -31,6 +31,7 @@ EXPECTED = {
     "claude-plan-dialog": ("menu", "shows: Exit plan mode?"),
     "claude-plan-write": ("approval", "wants to create p1.txt"),
     "claude-question": ("question", "asks: Which db?"),
+    "claude-question-beside-changes": ("question", "asks: Which log level?"),
     "claude-queued": ("working", ""),
     "claude-startup-api-key": ("menu", "shows: Detected a custom API key"),
     "claude-startup-offline": ("menu", "shows: "),
