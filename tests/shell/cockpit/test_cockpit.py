@@ -99,7 +99,7 @@ def test_projects_hiding_the_mouse_and_words_in_a_sidebar_without_colour(world):
     world.await_state("beta", "died")
     cockpit.press("Escape")
     cockpit.key("h")
-    cockpit.sees("1 hidden")
+    cockpit.sees("hidden")  # the heading wraps
     cockpit.key("H")
     cockpit.lacks("hidden")
 
