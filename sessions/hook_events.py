@@ -28,6 +28,8 @@ def main(payload: str, session: str = "", launch: str = "") -> int:
     hook = agent.hooks.read_hook(json.loads(payload))
     if hook.event == "tool" and not agent.hooks.halts and lineage.payers(record):
         warm.need_own_process()  # over its budget, this may hold the call for long and then end the whole session
+    if hook.pauses and queue.unread(record):
+        warm.need_own_process()  # it sends a message, whose own hook must not wait behind it
     if hook.event == "prompt" and greeting.KNOCK in hook.text:
         _note(record, hook._replace(event="stop", text=""))
         sys.stdout.write(json.dumps(agent.hooks.reply(hook, Verdict(greeting.ANSWER))))

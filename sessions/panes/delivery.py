@@ -22,7 +22,7 @@ from .typist import Haste
 
 Outcome = Literal["delivered", "queued", "refused"]
 STAY_SECONDS = 60
-PAUSE_SECONDS = 0.5
+PAUSE_SECONDS = 1.5
 LOOK_SECONDS = 0.1
 _MISHAPS = (TessError, OSError, sqlite3.Error)  # a stuck tmux or a full disk, say
 
