@@ -18,14 +18,19 @@ def answer(world, question):
     return user.shown
 
 
-def test_files_tests_conflicts_links_and_what_ended_are_answered_exactly(world):
-    world.use_github()
+def two_sessions_on_one_file(world):
     world.env["TESS_TEST_CMD"] = 'test ! -e broken || { echo "the file broken exists"; exit 1; }'
     trees = {}
     for name in ("cache", "pager"):
         world.tess("terminal", name, cwd=world.repo)
         trees[name] = Path(world.tess("path", name).stdout.strip())
         world.commit(trees[name], "orders.py", f"{name} = 1\n")
+    return trees
+
+
+def test_files_tests_conflicts_links_and_what_ended_are_answered_exactly(world):
+    world.use_github()
+    trees = two_sessions_on_one_file(world)
     world.commit(trees["cache"], "cache.py", "x = 1\n")
     world.commit(trees["pager"], "broken", "x")
 
@@ -65,12 +70,7 @@ def ask(world, question, last=None):
 
 def test_failures_commits_pull_requests_and_the_day_are_answered_in_any_words(world):
     hub = world.use_github()
-    world.env["TESS_TEST_CMD"] = 'test ! -e broken || { echo "the file broken exists"; exit 1; }'
-    trees = {}
-    for name in ("cache", "pager"):
-        world.tess("terminal", name, cwd=world.repo)
-        trees[name] = Path(world.tess("path", name).stdout.strip())
-        world.commit(trees[name], "orders.py", f"{name} = 1\n")
+    trees = two_sessions_on_one_file(world)
     (trees["pager"] / "broken").write_text("x")
     world.tess("test", "pager", code=1)
 
