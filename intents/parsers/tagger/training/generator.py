@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .....base.words import split_pieces
 from ....language import vocabulary
-from ....plan.clause import NONE, TASK
+from ....plan.clause import AGAIN, AGREED, NONE, SMALL_TALK, TASK
 from .. import hints, tags, window
 from ..tags import CARRIER, MORE_SESSION, SESSION, TEXT, Tags
 from . import difficulty, roughening
@@ -23,6 +23,9 @@ SHARES = {
     "answer": 2.5,
     "cannot_later": 1,
     "cannot_condition": 1,
+    AGAIN: 1.5,
+    AGREED: 1,
+    SMALL_TALK: 1,
 }
 OTHERS = 70  # shared by the rest, by their number of rows to the power of EVENNESS
 EVENNESS, FEWEST = 0.6, 80
