@@ -37,6 +37,7 @@ def measure(files):
             times[key].append(time.perf_counter() - began)
 
         fill(world, files)
+        world.git("push", "-q", "origin", "main", timeout=600)
         for number in range(ROUNDS):
             name, plain = f"f{number}", world.home / f"plain{number}"
             timed(("new", "git"), "git", "worktree", "add", "-b", plain.name, plain)

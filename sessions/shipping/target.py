@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class TornDown(TessError):
     def __init__(self, name: str, with_work: bool) -> None:
-        work = "with its unmerged work" if with_work else "and had nothing unmerged"
+        work = "and its work is kept" if with_work else "and had nothing unmerged"
         super().__init__(f"{name} is already torn down, {work}; tess reopen {name} brings it back")
         self.with_work = with_work
 

@@ -106,7 +106,8 @@ def finish(user: User, what: Target) -> Teardown:
         if not feature or (staying := _staying(replace(what, sessions=()))):
             return replace(outcome, staying=staying if feature else [])
         try:
-            kept = archive.put_away(entry, feature, unmerged.of(feature), [record.id for record in what.sessions])
+            holds = unmerged.of(feature, at_once=True)
+            kept = archive.put_away(entry, feature, holds, [record.id for record in what.sessions])
         except (TessError, OSError) as error:
             step = f"nothing is lost, and tess reopen {what.name} brings it back"
             raise TessError(f"{what.name} is closed but not fully removed: {explain(error)}; {step}") from error

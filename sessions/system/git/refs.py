@@ -210,9 +210,9 @@ def merge_tree(repo: Path, ours: str, theirs: str, env: Mapping[str, str] | None
 
 def merged(repo: Path, commit: str, *tips: str) -> bool:
     """Whether one of the tips has all of the commit's work: as it is, squashed or rebased."""
-    return any(
-        contains(repo, tip, commit) or squash_of(repo, commit, tip) or _rebased(repo, commit, tip) for tip in tips
-    )
+    if commit in tips or any(contains(repo, tip, commit) for tip in tips):
+        return True
+    return any(squash_of(repo, commit, tip) or _rebased(repo, commit, tip) for tip in tips)
 
 
 def squash_of(repo: Path, commit: str, tip: str) -> str:

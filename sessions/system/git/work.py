@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +27,8 @@ class Status:
     untracked: list[str]
     """A nested repository is one entry that ends in a slash."""
     ignored: list[str]
+    unstaged: list[str]
+    """The changed files that differ from the index."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,22 @@ def status(checkout: Path, ignored: bool = False) -> Status:
         conflicted=[path for code, path in entries if code in _CONFLICTS],
         untracked=[path for code, path in entries if code == "??"],
         ignored=[path for code, path in entries if code == "!!"],
+        unstaged=[path for code, path in entries if code[1] not in " ?!"],
     )
+
+
+def staged(checkout: Path, commit: str) -> list[str]:
+    """The files in which the index differs from a commit."""
+    return fields(
+        git(checkout, "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none", commit, "--")
+    )
+
+
+def tracked_count(git_dir: Path) -> int:
+    """From the head of its index, without running git. 0 if there is none."""
+    with suppress(OSError), open(git_dir / "index", "rb") as index:
+        return int.from_bytes(index.read(12)[8:])
+    return 0
 
 
 def untracked_tops(checkout: Path) -> list[str]:

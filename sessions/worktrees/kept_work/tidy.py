@@ -1,6 +1,7 @@
-"""What is done to work once it is set aside: backing it up at once, and trimming it when that is safe."""
+"""What is done to work once it is set aside: backing it up at once, then counting it, and trimming it when that is safe."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from ....base.errors import TessError
@@ -8,7 +9,7 @@ from ...system import folders
 from ...system.git import refs, shelf
 from ...system.git.command import attempt
 from ...system.git.shelf import Shelf
-from . import archive_trim, backup, relocate, schedule
+from . import archive_index, archive_trim, backup, relocate, schedule, unmerged
 from .archive_index import Kept
 
 MOST_TRIMMED_AT_ONCE = 1000  # entries; a larger folder is left to the service
@@ -33,6 +34,8 @@ def finish(record: Kept) -> None:
     record = relocate.found(record, or_clone=False)
     _back_up(record)
     shelf.repoint(record.attic, record.folder, {each.git_dir: each.place for each in record.shelves})
+    if (holds := unmerged.counted(record)) != record.holds:
+        archive_index.add(replace(record, holds=holds))
     if not folders.in_use(record.attic):
         for each in filter(lambda each: each.place.exists(), record.shelves):
             archive_trim.thin(each, record.inside(each.top), record.backup(each), _fork(each))

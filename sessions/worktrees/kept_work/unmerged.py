@@ -2,6 +2,7 @@
 
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from ....base.errors import TessError
 from ....base.text import count
@@ -12,11 +13,17 @@ from .. import env_files, layout_guide
 from ..feature import Feature, Worktree
 from ..setup import submodules
 from . import archive_trim
+from .archive_index import Kept
+
+MOST_COUNTED_AT_ONCE = 5000  # tracked files
+UNCOUNTED = "any uncommitted files"
+_UNREADABLE = "files that git cannot read"
 
 
-def of(feature: Feature) -> list[str]:
-    several = len(feature.worktrees) > 1
-    found = [f"{text} in {tree.repo}" if several else text for tree in feature.worktrees for text in within(tree)]
+def of(feature: Feature, *, at_once: bool = False) -> list[str]:
+    """`at_once` leaves the files of a large worktree for `counted`, since git has to check every one."""
+    trees = feature.worktrees
+    found = [_placed(text, tree, trees) for tree in trees for text in within(tree, at_once=at_once)]
     beside = set(feature.folder.iterdir()) if feature.folder.is_dir() else set()
     beside -= {tree.path for tree in feature.worktrees}
     if others := [path for path in beside if not layout_guide.is_untouched(path)]:
@@ -24,34 +31,54 @@ def of(feature: Feature) -> list[str]:
     return found
 
 
-def within(tree: Worktree) -> list[str]:
+def counted(record: Kept) -> tuple[str, ...]:
+    """What kept work holds, with the files that were left uncounted. None of them may have been trimmed yet."""
+    holds, trees = list(record.holds), record.worktrees
+    tips = {each.top: each.tip for each in record.shelves}
+    for tree in trees:
+        if (vague := _placed(UNCOUNTED, tree, trees)) in holds and layout.at(path := record.inside(tree.path)):
+            head = tips.get(tree.path, "") if refs.current(path) else ""  # its branch may have gone, or moved on
+            at, files = holds.index(vague), _files(replace(tree, path=path), head)
+            holds[at : at + 1] = [_placed(text, tree, trees) for text in files]
+    return tuple(holds)
+
+
+def within(tree: Worktree, *, at_once: bool = False) -> list[str]:
     checkout = layout.at(tree.path)
     if checkout is None:
         return ["files that git no longer knows"] if tree.path.exists() else []
+    try:
+        found = [count(commits, "unmerged commit")] if (commits := unmerged(tree)) else []
+    except TessError:
+        return [_UNREADABLE]
+    found += [UNCOUNTED] if at_once and work.tracked_count(checkout.git_dir) > MOST_COUNTED_AT_ONCE else _files(tree)
+    if checkout.unfinished:
+        found.append(f"a {checkout.unfinished} in progress")
+    if submodules.hold_work(checkout.git_dir):
+        found.append("commits in its submodules")
+    return found
+
+
+def _placed(text: str, tree: Worktree, among: tuple[Worktree, ...]) -> str:
+    return f"{text} in {tree.repo}" if len(among) > 1 else text
+
+
+def _files(tree: Worktree, head: str = "") -> list[str]:
     with ThreadPoolExecutor() as pool:  # in a large repository, git takes a while over each
-        search, counting = pool.submit(env_files.originals, tree), pool.submit(work.status, tree.path, ignored=True)
+        search = pool.submit(env_files.originals, tree)
         try:
-            commits, status = unmerged(tree), counting.result()
+            status = work.status(tree.path, ignored=True)
+            changed = {*status.unstaged, *work.staged(tree.path, head)} if head else status.changed
         except TessError:
-            return ["files that git cannot read"]
+            return [_UNREADABLE]
     originals = search.result()
     copies = originals.keys() - env_files.differing(tree, originals)
     untracked = [path for path in status.untracked if path not in copies]
     ignored = archive_trim.gathered(tree.path, status.ignored)
     ignored = [path for path in ignored if not archive_trim.regenerable(tree.path / path)]
     ignored = [path for path in ignored if not _all_copies(tree, path, copies)]
-    amounts = {
-        "unmerged commit": commits,
-        "changed file": len(status.changed),
-        "untracked file": len(untracked),
-        "ignored file": len(ignored),
-    }
-    found = [count(number, noun) for noun, number in amounts.items() if number]
-    if checkout.unfinished:
-        found.append(f"a {checkout.unfinished} in progress")
-    if submodules.hold_work(checkout.git_dir):
-        found.append("commits in its submodules")
-    return found
+    kinds = {"changed file": changed, "untracked file": untracked, "ignored file": ignored}
+    return [count(len(paths), noun) for noun, paths in kinds.items() if paths]
 
 
 def _all_copies(tree: Worktree, path: str, copies: set[str]) -> bool:
