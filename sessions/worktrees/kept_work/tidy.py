@@ -1,4 +1,4 @@
-"""What is done to work once it is set aside: backing it up at once, then counting it, and trimming it when that is safe."""
+"""What is done to work once it is set aside: backing it up at once, counting it, and trimming it when that is safe."""
 
 from contextlib import suppress
 from dataclasses import replace
