@@ -74,12 +74,13 @@ def verify(record: Record, prompted: bool | None = None, answered: Dialog | None
     """An agent that restarts itself may leave the dialog that was `answered` on its screen meanwhile."""
     agent, seconds = agents.get(record.agent), settings.number("START_SECS", 60)
     prompted = bool(record.task) if prompted is None else prompted
-    look, looked, blocked = Look(record, State.WORKING, ""), 0.0, 0.0
-    for spent in ticks(seconds, 0.02):
-        record = records.fresh(record)
+    look, looked, blocked, heard = Look(record, State.WORKING, ""), 0.0, 0.0, -LOOK_SECONDS
+    for spent in ticks(seconds, 0.01):
+        earlier, record = record.reported, records.fresh(record)
+        heard = heard if record.reported == earlier else spent
         if record.reported.turns and not queue.unread(record):
             return _check_echo(agent, record)
-        if spent - looked < LOOK_SECONDS and agent.converses:
+        if spent - looked < LOOK_SECONDS <= spent - heard and agent.converses:  # after a hook, its screen soon changes
             continue
         look, looked = _look(record), spent
         stale = answered and look.dialog and look.dialog.options == answered.options

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from ...base.errors import TessError, explain
@@ -23,7 +24,7 @@ from .typist import Haste
 Outcome = Literal["delivered", "queued", "refused"]
 STAY_SECONDS = 60
 PAUSE_SECONDS = 1.5
-LOOK_SECONDS = 0.1
+LOOK_SECONDS, LOG_SECONDS = 0.1, 0.005
 _MISHAPS = (TessError, OSError, sqlite3.Error)  # a stuck tmux or a full disk, say
 
 
@@ -159,12 +160,21 @@ def _await_receipt(record: Record, message: Message) -> str:
 
 def _moments_to_look(record: Record, message: Message, seconds: float) -> Iterator[None]:
     """Now and then, and as soon as the agent has read the message. Its log is far cheaper to ask than its pane."""
-    has_read, began, due = agents.get(record.agent).keyboard.has_read, time.monotonic(), 0.0
-    for spent in ticks(seconds, 0.01):
-        now = queue.fresh(message)
-        if spent >= min(due, seconds) or has_read(records.fresh(record), now.token, now.stage == "taken"):
-            yield
-            due = time.monotonic() - began + LOOK_SECONDS
+    ends = time.monotonic() + seconds
+    yield
+    while time.monotonic() < ends:
+        _await_log(records.fresh(record), queue.fresh(message))
+        yield
+
+
+def _await_log(record: Record, message: Message) -> None:
+    """For `LOOK_SECONDS` at most. A log is read only when it has grown."""
+    keyboard = agents.get(record.agent).keyboard
+    logs, sizes = keyboard.logs(record), None
+    for _ in islice(ticks(LOOK_SECONDS, LOG_SECONDS), 1, None):
+        before, sizes = sizes, [log.stat().st_size for log in logs if log.exists()]
+        if (sizes != before or not logs) and keyboard.has_read(record, message.token, message.stage == "taken"):
+            return
 
 
 def _insist(record: Record, message: Message, seconds: float, force: bool) -> Receipt:

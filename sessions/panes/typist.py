@@ -193,10 +193,10 @@ def _paste(record: Record, message: Message) -> str:
     keys.paste(record, *agents.get(record.agent).keyboard.pastes(message.text))
     queue.move(record, message, "typed")
     typed = message._replace(stage="typed")
-    observe.until(
+    echo = observe.until(
         record, ECHO_SECONDS, lambda now: box.holds(now, typed) or box.is_spliced(now, typed) or _is_shut(now)
     )
-    return _submit(record, typed)
+    return _submit(record, typed, echo)
 
 
 def _finish(look: Look, message: Message) -> str:
@@ -210,22 +210,28 @@ def _finish(look: Look, message: Message) -> str:
     return _await_reading(look, message)
 
 
-def _submit(record: Record, message: Message) -> str:
+def _submit(record: Record, message: Message, echo: Look | None = None) -> str:
     if message.submits >= MOST_SUBMITS:
         _refuse(record, message, "it did not take the key that sends a message; see its key bindings")
         box.erase(record, len(message.text))
         return ""
-    if not _send(record, lambda now: box.holds(now, message), lambda: queue.count_submit(message)):
+    if not _send(record, lambda now: box.holds(now, message), lambda: queue.count_submit(message), echo):
         return _UNSENT
     if not agents.get(record.agent).hooks.hooked:
         queue.move(record, message, "taken")
     return ""
 
 
-def _send(record: Record, holds: Callable[[Look], bool], still_wanted: Callable[[], bool] = lambda: True) -> bool:
-    """Press the key that sends if the box holds the text, and see the text leave."""
-    time.sleep(agents.get(record.agent).keyboard.paste_pause)
-    if not (holds(before := observe.one(record)) and still_wanted()):
+def _send(
+    record: Record,
+    holds: Callable[[Look], bool],
+    still_wanted: Callable[[], bool] = lambda: True,
+    echo: Look | None = None,
+) -> bool:
+    """Press the key that sends if the box holds the text, and see the text leave. `echo` is a look of this moment."""
+    time.sleep(pause := agents.get(record.agent).keyboard.paste_pause)
+    before = echo if echo and holds(echo) and not pause else observe.one(record)
+    if not (holds(before) and still_wanted()):
         return False
     keys.act(record, "submit")
     turns = before.record.reported.turns  # a text that a hook refuses may be back before it is seen to have gone
