@@ -7,6 +7,7 @@ from typing import Any
 NONE = "none"  # must do nothing
 TASK = "task"  # a bare coding imperative: tess may offer a session, never start one
 CANNOT = "cannot_"  # begins the name of each kind of request that tess knows it cannot meet
+ASK = "ask_"  # begins the name of each kind of question about the work
 AGAIN = "again"  # the last command once more, or for another session
 AGREED = "agreed"  # takes up what tess suggested
 SMALL_TALK = "small_talk"

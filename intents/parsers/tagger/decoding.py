@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ....base.words import Word
 from ...language.vocabulary import meanings, phrases
-from ...plan.clause import TASK, Clause
+from ...plan.clause import ASK, TASK, Clause
 from .hints import Hint
 from .tags import CARRIER, HOST, MORE_SESSION, SESSION, SPARED, TEXT, TRAILING, UNUSED, Tags, is_command
 
@@ -147,10 +147,15 @@ class _Reader:
         return Reading(clause, words, chosen, rivals, aside)
 
     def _with_refusals_as_one(self, votes: Floats) -> Floats:
-        """Talk, a question and a thing that tess cannot do all change nothing, so they do not split their vote."""
+        """Talk, a question and a thing that tess cannot do all change nothing, so they do not split their vote.
+
+        The kinds of question first stand together against the rest.
+        """
+        asks = np.array([verb.startswith(ASK) for verb in self.labels.verbs])
         idle = np.array([not is_command(verb) and verb != TASK for verb in self.labels.verbs])
+        likeliest = asks if votes[asks].sum() > votes[idle & ~asks].max() else idle
         pooled = votes.copy()
-        pooled[(votes * idle).argmax()] = votes[idle].sum()
+        pooled[(votes * likeliest).argmax()] = votes[idle].sum()
         return pooled
 
     def _alike(self, pooled: Floats) -> Floats:

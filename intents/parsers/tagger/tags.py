@@ -14,7 +14,7 @@ from typing import Any
 from ....models.tagger import tagger
 from ... import table
 from ...names import closed
-from ...plan.clause import AGREED, CANNOT, NONE, SMALL_TALK, TASK
+from ...plan.clause import AGREED, ASK, CANNOT, NONE, SMALL_TALK, TASK
 from ...table import Reach, Verb
 from ...table.slots import Slot
 
@@ -64,7 +64,7 @@ class Tags:
 
 
 def is_command(verb: str) -> bool:
-    return verb not in (NONE, TASK, AGREED, SMALL_TALK, "answer") and not verb.startswith(CANNOT)
+    return verb not in (NONE, TASK, AGREED, SMALL_TALK, "answer") and not verb.startswith((CANNOT, ASK))
 
 
 @cache
@@ -97,6 +97,7 @@ def of_table() -> Tags:
         for verb, names in more.items():
             takes[verb].update(names)
     others = {NONE: [], TASK: [TEXT], **{CANNOT + kind: [] for kind in declared("cannot")}}
+    others |= {ASK + kind: roles for kind, roles in declared("ask").items()}
     return Tags(others | declared("follow_ups") | {verb: sorted(takes[verb]) for verb in sorted(takes)})
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .....base.words import split_pieces
 from ....language import vocabulary
-from ....plan.clause import AGAIN, AGREED, NONE, SMALL_TALK, TASK
+from ....plan.clause import AGAIN, AGREED, ASK, NONE, SMALL_TALK, TASK
 from .. import hints, tags, window
 from ..tags import CARRIER, MORE_SESSION, SESSION, TEXT, Tags
 from . import difficulty, roughening
@@ -20,7 +20,7 @@ SHARES = {
     "spawn": 10,
     "tell": 7,
     "ship": 5.5,
-    "answer": 2.5,
+    "answer": 1.5,
     "cannot_later": 1,
     "cannot_condition": 1,
     AGAIN: 1.5,
@@ -28,6 +28,7 @@ SHARES = {
     SMALL_TALK: 1,
 }
 OTHERS = 70  # shared by the rest, by their number of rows to the power of EVENNESS
+QUESTIONS = 20  # shared likewise by the kinds of question
 EVENNESS, FEWEST = 0.6, 80
 KEYWORDS = set(vocabulary.meanings("spelling"))
 STAND_ALONE = ("spawn", "todo_add", "todo_list", "status", "digest", "spend")
@@ -51,9 +52,13 @@ class Generator:
         self.labels = labels or tags.of_table()
         self.book = Phrasebook(self.random, self.labels)
         self.difficulty = difficulty.Difficulty()
-        rest = [verb for verb in self.labels.verbs if verb not in SHARES]
-        sizes = {verb: max(len(self.book.rows(verb)), FEWEST) ** EVENNESS for verb in rest}
-        self.shares = {verb: OTHERS * size / sum(sizes.values()) for verb, size in sizes.items()} | SHARES
+        self.questions = [verb for verb in self.labels.verbs if verb.startswith(ASK)]
+        rest = [verb for verb in self.labels.verbs if verb not in (*SHARES, *self.questions)]
+        self.shares = self._shared(OTHERS, rest, FEWEST) | self._shared(QUESTIONS, self.questions, 1) | SHARES
+
+    def _shared(self, whole: float, verbs: list[str], fewest: int) -> dict[str, float]:
+        sizes = {verb: max(len(self.book.rows(verb)), fewest) ** EVENNESS for verb in verbs}
+        return {verb: whole * size / sum(sizes.values()) for verb, size in sizes.items()}
 
     def sample(self, rough: bool = True) -> Sample:
         while True:
@@ -92,9 +97,16 @@ class Generator:
         start, *pieces = book.clause(verb, plain=polite)
         if verb == NONE and book.chance(0.3):
             pieces = [Piece(self._off_topic(words(pieces)))]
-        if book.chance(0.08) and not any(piece.role in (TEXT, "title", "commit") for piece in pieces):
+        if verb in self.questions and book.chance(0.06):
+            pieces += self._further_question()
+        elif book.chance(0.08) and not any(piece.role in (TEXT, "title", "commit") for piece in pieces):
             pieces.append(Piece(self.random.choice((", ", ". ")) + book.draw("afterword")))
         return [start, Piece(book.draw("request") + " " if polite else ""), *pieces]
+
+    def _further_question(self) -> list[Piece]:
+        start, *pieces = self.book.clause(self.random.choice(self.questions))
+        joiner = Piece(self.random.choice((" and ", ", and ", "? ", "? and ")))
+        return [start, joiner, *(replace(p, text="it") if p.role == SESSION else p for p in pieces)]
 
     def _with_it(self, verb: str) -> list[Piece]:
         """The command calls its session `it`. What comes first names that session, or only remarks on its work."""
@@ -179,7 +191,7 @@ class Generator:
         takes = self.labels.takes
         faults = [f"{verb} has no phrasings" for verb in takes if not self.book.sections.get(verb)]
         faults += [f"{verb} is no verb" for verb in said if verb not in takes and verb not in SEQUENCES]
-        for verb in filter(tags.is_command, said.keys() & takes.keys()):
+        for verb in (verb for verb in said.keys() & takes.keys() if tags.is_command(verb) or verb in self.questions):
             faults += [f"no phrasing of {verb} says {label}" for label in {*takes[verb]} - said[verb]]
             faults += [f"{verb} does not take {label}" for label in said[verb] - self.labels.allowed(verb)]
         return sorted(faults)

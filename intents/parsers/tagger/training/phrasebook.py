@@ -95,7 +95,7 @@ class Phrasebook:
             return example
         while True:
             pieces = self.expand(self.pick(rows))
-            if not tags.is_command(verb) and TEXT not in self.labels.takes[verb]:
+            if not (tags.is_command(verb) or self.labels.takes[verb]):
                 return [Piece(starts=verb), *(Piece(piece.text) for piece in pieces)]
             valued = [piece.role for piece in pieces if piece.role not in (CARRIER, SESSION, tags.SPARED)]
             if len(set(valued)) == len(valued):
