@@ -16,7 +16,10 @@ def program() -> int:
         if (code := warm.run(warm.COMMANDS, "tess.shell.command:main", sys.argv[1:])) is not None:
             os._exit(code)
         import atexit
+        import gc
 
+        gc.set_threshold(50_000)  # loading makes many objects and next to no garbage
+        atexit.register(gc.freeze)  # or Python walks them all on its way out
         atexit.register(_abandon_threads, code := main())
     except KeyboardInterrupt:
         return warm.INTERRUPTED

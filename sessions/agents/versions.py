@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from pathlib import Path
 from subprocess import TimeoutExpired
 
 from ...base import files, paths, timeouts
@@ -30,6 +31,8 @@ def installed(agent: Agent) -> str:
     """Nothing, if it does not say. Each installed file is asked once, as some take seconds to answer."""
     if not (program := shutil.which(agent.program)):
         return ""
+    if version := _of_package(Path(program).resolve(), agent.program):
+        return version
     status, file = os.stat(program), paths.state_dir() / "versions" / agent.name
     identity = [os.path.realpath(program), status.st_ctime_ns]
     with suppress(OSError, ValueError):
@@ -43,3 +46,13 @@ def installed(agent: Agent) -> str:
     with suppress(OSError):
         files.write_text(paths.private(file.parent) / file.name, json.dumps([*identity, version]), 0o600)
     return version
+
+
+def _of_package(file: Path, command: str) -> str:
+    """The version of the npm package that names this file as its command, if one does."""
+    for folder in file.parents if "node_modules" in file.parts else ():
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            package = json.loads((folder / "package.json").read_bytes())
+            if (folder / package["bin"][command]).resolve() == file:
+                return "".join(re.findall(_VERSION, package["version"])[:1])
+    return ""
