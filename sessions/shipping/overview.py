@@ -1,6 +1,9 @@
 """`pr`: the pull requests of one session, or of all, fresh from GitHub when it answers."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from ...base.errors import TessError
@@ -9,7 +12,7 @@ from ..pull_requests import discovery, news, polling, standing, tracked
 from ..pull_requests.tracked import Tracked
 from ..reserved import ALL
 from ..store import records
-from ..system.git import refs, work
+from ..system.git import layout, refs, work
 from ..worktrees import diff, outlook
 from ..worktrees import feature as features
 from . import target, worker
@@ -33,10 +36,10 @@ def pulls(name: str | None) -> list[Listed]:
     for where in {pull.repository for pull in known}:
         with suppress(TessError):  # noted with each of them
             polling.refresh([pull for pull in known if pull.repository == where])
-    found = []
+    found, branches = [], cache(refs.branches)
     for what, tree in trees:
         pull = tracked.of(tree)
-        if not (pull and pull.seen.state == "open"):
+        if not (pull and pull.seen.state == "open") and (name or _is_pushed(tree, branches)):
             pull = _sought(tree, pull, insist=bool(name)) or pull
         if pull:
             rest = shipments.at(what.feature.worktrees[0].path)
@@ -62,6 +65,14 @@ def _is_finished(tree: features.Worktree) -> bool:
         if pull and pull.seen.state == "merged" and head in (pull.pushed, pull.seen.head):
             return not diff.leftovers(work.status(tree.path)).paths
         return not steps.has_work(tree)
+    return False
+
+
+def _is_pushed(tree: features.Worktree, branches: Callable[[Path], refs.Branches]) -> bool:
+    with suppress(TessError):
+        known, checkout = branches(tree.source), layout.at(tree.path)
+        named = checkout.named_branch if checkout else ""
+        return bool(known.published(named if named in known.local else refs.current(tree.path)))
     return False
 
 

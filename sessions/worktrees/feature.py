@@ -159,7 +159,7 @@ def _is_as_recorded(known: Feature, folder: str) -> bool:
     recorded = {str(tree.path) for tree in known.worktrees}
     with suppress(OSError), os.scandir(folder) as entries:
         if all(entry.path in recorded or not entry.is_dir() for entry in entries):
-            return all(tree.present for tree in known.worktrees)
+            return all(layout.leads_somewhere(tree.path) for tree in known.worktrees)
     return False
 
 

@@ -50,7 +50,7 @@ def refresh(tree: Worktree) -> None:
         base, db = branches.base_or_default(tree.base), store.db()
         tested = db.execute("SELECT 1 FROM test_runs WHERE path = ?", (str(tree.path),)).fetchone()
         own = branch != base.name
-        published = branches.remotes.get(branches.push_remote(branch), {}).get(branch, "") if own else ""
+        published = branches.published(branch) if own else ""
         tips = base.tips[:1] if published else base.tips  # once it is pushed, the local base no longer matters
         values = (
             str(tree.path),

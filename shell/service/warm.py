@@ -34,7 +34,8 @@ PACKAGES = {
 COMMAND, HOOK = "tess.shell.command:main", "tess.sessions.hook_events:main"
 PURE = ("tess.intents.dialogue.pipeline:embedded_reading",)
 """What `pure_calls.call` may have it run. They read only their arguments, settings, config and models."""
-AHEAD = {"ask": "tess.shell.ask:load_ahead", "resume": "tess.sessions.history.search.ranking:load_ahead"}
+_SEARCH = "tess.sessions.history.search.ranking:load_ahead"
+AHEAD = {"ask": "tess.shell.ask:load_ahead", "resume": _SEARCH, "answer": _SEARCH}
 """What to load at once when this verb starts the process. All else is loaded by the first command that needs it."""
 
 

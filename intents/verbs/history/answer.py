@@ -30,7 +30,7 @@ CAN_TELL = "It can tell what your agents ask, change and cost, and how their tes
         "have we looked at {text} before",
         "what was the cause of {text}",
     ),
-    traits=Trait.FOR_AGENTS,
+    traits=Trait.FOR_AGENTS | Trait.WARM,
 )
 def answer(
     user: User,

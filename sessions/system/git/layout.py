@@ -53,10 +53,11 @@ class Checkout(NamedTuple):
 
 def at(folder: Path) -> Checkout | None:
     """The checkout or bare repository whose top is this very folder."""
-    git_dir = git_dir_of(folder) or folder
+    git_dir = (resolved := git_dir_of(folder)) or folder
     if not os.path.isfile(f"{git_dir}/HEAD"):
         return None
-    common = _followed(f"{git_dir}/commondir") or git_dir
+    usual = resolved and _target(f"{git_dir}/commondir") == "../.."  # a listing cannot afford to resolve each again
+    common = git_dir.parent.parent if usual else _followed(f"{git_dir}/commondir") or git_dir
     return Checkout(folder, git_dir, common) if os.path.isdir(f"{common}/objects") else None
 
 
@@ -84,6 +85,12 @@ def git_dir_of(folder: Path) -> Path | None:
     return Path(os.path.realpath(marker)) if os.path.isdir(marker) else _followed(marker, "gitdir: ")
 
 
+def leads_somewhere(folder: Path) -> bool:
+    """Whether a linked worktree's `.git` leads to git data. This costs far less than `at`."""
+    target = _target(f"{folder}/.git", "gitdir: ")
+    return bool(target) and os.path.isfile(os.path.join(folder, target, "HEAD"))
+
+
 def linked_checkouts(common: Path) -> list[Checkout]:
     """The worktrees that a repository has registered, also those whose folder is gone."""
     links = ((link, _followed(link)) for link in sorted(common.glob("worktrees/*/gitdir")))
@@ -105,11 +112,15 @@ def submodule_git_dirs(git_dir: Path) -> list[Path]:
 
 def _followed(file: str | Path, prefix: str = "") -> Path | None:
     """A listing comes here for every worktree, and pathlib would take most of its time."""
+    if not (target := _target(file, prefix)):
+        return None
+    return Path(os.path.realpath(os.path.join(os.path.dirname(file), target)))
+
+
+def _target(file: str | Path, prefix: str = "") -> str:
     try:
         with open(file, "rb", buffering=0) as link:
             target = os.fsdecode(link.read()).rstrip("\r\n")
     except OSError:
-        return None
-    if not (target and target.startswith(prefix)):
-        return None
-    return Path(os.path.realpath(os.path.join(os.path.dirname(file), target.removeprefix(prefix))))
+        return ""
+    return target.removeprefix(prefix) if target.startswith(prefix) else ""

@@ -100,6 +100,10 @@ class Branches:
         usual = "origin" if "origin" in self.remotes else self.remote
         return chosen or (remote if branch and theirs == branch else usual)
 
+    def published(self, branch: str) -> str:
+        """Its tip where it is pushed to, as last seen; empty if it has not been pushed."""
+        return self.remotes.get(self.push_remote(branch), {}).get(branch, "")
+
     def _source_of(self, name: str) -> tuple[str, str]:
         remote, theirs = self.tracked_by(name)
         if name in _main_names(self.default):
