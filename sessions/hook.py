@@ -10,7 +10,7 @@ from .system import warm
 
 
 def main() -> None:
-    arguments = [sys.stdin.buffer.read().decode(errors="replace"), *sys.argv[1:]]
+    arguments = [os.urandom(8).hex(), sys.stdin.buffer.read().decode(errors="replace"), *sys.argv[1:]]
     if sys.platform == "linux":  # elsewhere the service cannot see that it runs behind the same walls as the agent
         code = warm.run(warm.HOOKS, "tess.sessions.hook_events:main", arguments)
         if code is not None:

@@ -12,6 +12,7 @@ from .guards import budgets, greeting, tally
 from .panes import activity
 from .reserved import LAUNCH_VARIABLE, SESSION_VARIABLE
 from .store import lineage, queue, records
+from .store.hook_steps import is_first
 from .store.records import Record
 from .system import service, warm
 from .turns import recording
@@ -19,13 +20,14 @@ from .turns import recording
 _ENDS = ("stop", "failed", "interrupted")
 
 
-def main(payload: str, session: str = "", launch: str = "") -> int:
+def main(call: str, payload: str, session: str = "", launch: str = "") -> int:
+    """`call` is new for each call of the hook. Run twice with the same, it gives its verdict again and counts once."""
     record = records.by_id(session or os.environ.get(SESSION_VARIABLE, ""))
     if record is None or record.launch.mark != (launch or os.environ.get(LAUNCH_VARIABLE)):
         sys.stderr.write("tess no longer knows this agent's session\n" if session else "")
         return 1 if session else 0
     agent = agents.get(record.agent)
-    hook = agent.hooks.read_hook(json.loads(payload))
+    hook = agent.hooks.read_hook(json.loads(payload))._replace(run=call)
     if hook.event == "tool" and not agent.hooks.halts and lineage.payers(record):
         warm.need_own_process()  # over its budget, this may hold the call for long and then end the whole session
     if hook.pauses and queue.unread(record):
@@ -69,10 +71,10 @@ def _note(record: Record, hook: Hook) -> Record:
         elif hook.event == "stop":
             now = now._replace(question=activity.question_in(hook.text or hook.ending))
         if hook.event == "asking":
-            now = now._replace(asking=records.storable(hook.text), dialogs=now.dialogs + 1)
+            now = now._replace(asking=records.storable(hook.text), dialogs=now.dialogs + is_first(hook.run, "dialog"))
         elif hook.event == "failed":
             now = now._replace(trouble=records.storable(hook.text) or "its last turn failed")
-        elif hook.event == "stop" and hook.text:
+        elif hook.event == "stop" and hook.text and is_first(hook.run, "reply"):
             records.add_reply(record, hook.text)
         record = records.update_reported(record, **now._asdict())
         tally.count(record, hook)
@@ -105,7 +107,7 @@ def _on_prompt(agent: Agent, record: Record, hook: Hook) -> Verdict:
         named = queue.named_in(record, hook.text)
         dropped = next((message for message in named if message.is_dropped), None)
         refusal = over or (f"tess reported this as not sent; to send it, remove {dropped.token}" if dropped else "")
-        turns = records.fresh(record).reported.turns + (not refusal)
+        turns = records.fresh(record).reported.turns + (not refusal and is_first(hook.run, "turn"))
         records.update_reported(record, trouble=over, turns=turns, in_turn=not refusal)
         sent = [message for message in named if message.stage in ("typed", "taken")]
         for message in sent:

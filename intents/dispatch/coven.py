@@ -71,6 +71,7 @@ def _spawn(user: User, step: Step) -> Result[Any]:
         return spawns.planned([spec])
     row = in_coven.spawn(user, spec)
     lines: list[Line] = [done(f"spawn {row.name} ({row.agent}, in Coven)", shorten(task, 80))]
+    lines += [Span(f"  it gets its task once it is idle; see tess pane {row.name}", "warn")] * bool(row.queued)
     lines += [] if slots["can_deploy"] else [Span("  no guard holds there, not even the one on deploys", "warn")]
     return Result([row], lines, f"Started {row.name} in Coven.", about=row.name)
 

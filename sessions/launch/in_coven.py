@@ -7,10 +7,12 @@ from ...base.polling import ticks
 from ...base.text import shorten
 from ...base.user import User
 from .. import agents
-from ..fleet.coven import listing, screens
+from ..fleet.coven import listing, messages, screens
+from ..panes import delivery
 from ..reserved import HERE
 from ..row import Row
 from ..spec import Spec
+from ..state import State
 from ..store import records
 from ..system import coven
 from ..system.coven import Session
@@ -18,6 +20,8 @@ from . import naming, roles, workplace
 
 START_SECONDS = 30
 STOP_SECONDS = 10
+OPENING = "My next message has your task. Do nothing until then, and reply only: Ready."
+"""Coven needs a prompt, and puts it on a command line, which other users can read. So the task is typed after it."""
 
 
 def check(spec: Spec) -> Spec:
@@ -38,17 +42,22 @@ def check(spec: Spec) -> Spec:
 
 
 def spawn(user: User, spec: Spec) -> Row:
-    """Returns once its agent has drawn something."""
+    """Returns once its agent has the task, or the row says that this is queued."""
+    prompt = delivery.checked(roles.prompt(spec.role, spec.task))
     with workplace.for_session(user, spec.name, spec.feature, spec.repos, spec.base) as place:
-        prompt, folder = roles.prompt(spec.role, spec.task), str(place.dir)
-        session = coven.launch(screens.harness_of(spec.agent), folder, folder, prompt, spec.name, spec.model)
+        folder = str(place.dir)
+        session = coven.launch(screens.harness_of(spec.agent), folder, folder, OPENING, spec.name, spec.model)
     for _ in ticks(START_SECONDS, 0.3):
-        if (look := screens.look(session := coven.fresh(session))).seen.text or session.ended:
+        if screens.look(session := coven.fresh(session)).state is not State.WORKING:
             break
     if session.status == "failed":
         last = shorten(screens.read(session)[0].text[-200:], 200)
         raise TessError(f"{spec.agent} failed as it started in Coven: {last or 'it said nothing'}")
-    return replace(listing.row(spec.name, session, look), task=spec.task)
+    receipt = messages.tell(spec.name, session, prompt)
+    if receipt.outcome == "refused":
+        raise TessError(f"{spec.name} started in Coven, but did not get its task: {receipt.reason}")
+    row = listing.row(spec.name, session, screens.look(session), queued=int(receipt.outcome == "queued"))
+    return replace(row, task=spec.task)
 
 
 def stop(name: str, session: Session) -> None:

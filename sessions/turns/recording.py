@@ -11,8 +11,10 @@ from contextlib import suppress
 
 from ...base.errors import TessError, explain
 from ...base.text import shorten
+from .. import store
 from ..agents.base.hooks import Hook
 from ..panes.activity import is_aside, prompt_label
+from ..store.hook_steps import is_first
 from ..store.records import Record, storable
 from . import conversation, log
 
@@ -36,9 +38,11 @@ def note(record: Record, hook: Hook) -> None:
         if not record.reported.in_turn or (hook.event == "tool" and not conversation.is_kept(record)):
             conversation.keep(record)
         if hook.event == "prompt" and not re.match(_CONTINUATION, hook.text):
-            log.begin(record, prompt_label(hook.text), is_aside(hook.text))
+            with store.transaction():
+                if is_first(hook.run, "log"):
+                    log.begin(record, prompt_label(hook.text), is_aside(hook.text))
         elif hook.event == "tool" and hook.tool not in ("read", "question") and not record.guards.readonly:
-            _before_writing(record, hook.command)
+            _before_writing(record, hook)
         elif hook.event in _ENDS:
             close(record)
 
@@ -56,7 +60,7 @@ def close(record: Record) -> None:
             vaults.trim(record, opened)
 
 
-def _before_writing(record: Record, command: str) -> None:
+def _before_writing(record: Record, hook: Hook) -> None:
     turn = log.latest(record)
     if turn is None or turn.undone:
         log.begin(record, "", aside=True)
@@ -68,8 +72,10 @@ def _before_writing(record: Record, command: str) -> None:
                 log.update(turn, trouble=storable(str(explain(error))))
     elif turn.after:
         _go_on(record)
-    if re.search(_FAR_REACHING, command[:4000]) and (turn := log.latest(record)):
-        log.add_command(turn, shorten(command, 200))
+    if re.search(_FAR_REACHING, hook.command[:4000]) and (turn := log.latest(record)):
+        with store.transaction():
+            if is_first(hook.run, "command"):
+                log.add_command(turn, shorten(hook.command, 200))
 
 
 def _go_on(record: Record) -> None:

@@ -142,7 +142,7 @@ class Warm:
             if self._kind == warm.HOOKS:
                 if not (alike and request.function == HOOK):
                     return False
-                brand.put(session := brand.read(pid) or request.arguments[1])
+                brand.put(session := brand.read(pid) or request.arguments[2])
                 _become(request)
                 return brand.read() == session and bool(warm.idle_seconds())
             if request.function not in (COMMAND, *PURE) or callers.session_behind(pid, request.env):

@@ -41,6 +41,7 @@ class Hook(NamedTuple):
     ending: str = ""  # the end of the last reply, where `text` cannot be given
     arguments: Mapping[str, Any] = {}  # the tool's
     folder: str = ""  # the agent's current one
+    run: str = ""  # tess's own name for this one call of the hook
 
     @property
     def command_folder(self) -> str:

@@ -6,6 +6,7 @@ import platform
 import socket
 import sys
 
+import psutil
 import pytest
 
 from tess.base.errors import TessError, UsageError
@@ -15,6 +16,7 @@ from tess.intents.table.step import Step
 from tess.sessions import store
 from tess.sessions.fleet import snapshot
 from tess.sessions.fleet.coven import messages
+from tess.sessions.launch import in_coven
 from tess.sessions.system import coven, replay
 from tests.support import agents
 from tests.support.user import ScriptedUser
@@ -46,10 +48,12 @@ def reaches(name, state):
 
 
 def test_a_session_is_spawned_told_read_attached_and_killed(world, daemon):
-    [row] = world.json("claude", "fix", "SAY: first answer", "--coven")
+    [row] = world.json("claude", "fix", "SAY: cove answer", "--coven")
     assert (row["dir"], row["tag"]) == (str(world.home / "worktrees/fix/app"), "coven")
+    until(lambda: "● cove answer" in run("pane fix").data)
+    shown = [" ".join(process.info["cmdline"] or ()) for process in psutil.process_iter(["cmdline"])]
+    assert any(in_coven.OPENING in line for line in shown) and not any("SAY: cove answer" in line for line in shown)
     reaches("fix", "idle")
-    assert "● first answer" in run("pane fix").data
 
     assert run("tell fix -- RUN: touch made").data[0].outcome == "delivered"
     assert "touch made" in reaches("fix", "blocked").detail

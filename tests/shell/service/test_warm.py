@@ -5,6 +5,7 @@ import os
 import pickle
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -17,10 +18,12 @@ import pytest
 
 from tess.base.program import hook_command
 from tess.intents.dialogue.pipeline import embedded_reading
+from tess.sessions import hook_events
 from tess.sessions.row import Row
 from tess.sessions.state import State
 from tess.sessions.store import records
 from tess.sessions.system import pure_calls, service, warm
+from tess.sessions.turns import log as turns
 from tess.shell.service import log
 from tess.shell.service.warm import PACKAGES, PURE
 from tests.support.world import until
@@ -112,6 +115,28 @@ def test_a_command_of_an_agent_is_not_served_and_its_hook_is_judged_alike(world)
         if sys.platform == "linux":
             runs = (world.run(*hook, stdin=call) for _ in range(200))
             assert next(done for done in runs if not is_cold(done)).stdout == cold.stdout
+
+
+def test_a_hook_whose_warm_process_dies_in_it_counts_its_turn_once(world):
+    world.use_claude()
+    world.tess("claude", "fix")
+    world.await_state("fix", "idle")
+    hook = *hook_command(), (record := records.get("fix")).id, record.launch.mark
+    call = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "go on"})
+    with socket.socket(socket.AF_UNIX) as listener:  # a warm process that does all of the work, and then goes silent
+        until(service.file(warm.HOOKS).exists)
+        with service.address(service.file(warm.HOOKS)) as path:
+            os.unlink(path)
+            listener.bind(path)
+        listener.settimeout(60)
+        listener.listen()
+        client = world.start(*hook, stdin=subprocess.PIPE)
+        client.stdin.write(call), client.stdin.close()
+        with listener.accept()[0] as line:
+            warm.send(line)
+            assert hook_events.main(*warm.receive(line)[2]) == 0
+    assert client.wait() == 0
+    assert (records.fresh(record).reported.turns, turns.count(record)) == (1, 1)
 
 
 def test_an_upgrade_is_seen_by_the_very_next_command(world):
