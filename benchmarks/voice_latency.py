@@ -142,7 +142,7 @@ def row(label, seconds, baseline=None):
     seconds = list(seconds)
     median = statistics.median(seconds)
     ratio = f"1/{baseline / median:.1f}" if baseline else ""
-    print(f"| {label} | {median:.2f} | {max(seconds):.2f} | {ratio} |", flush=True)
+    print(f"| {label} | {median:.2f} | {ratio} | {' '.join(f'{each:.2f}' for each in seconds)} |", flush=True)
     return median
 
 
@@ -183,7 +183,7 @@ def main():
         card = SoundCard(world)
         for name in NAMES:
             world.tess("terminal", name, cwd=world.repo)
-        print("| measure | median s | worst s | of the baseline |\n| --- | --- | --- | --- |")
+        print("| measure | median s | of the baseline | each |\n| --- | --- | --- | --- |")
         (compare_key if options.part == "key" else compare_hands_free)(card, options)
 
 

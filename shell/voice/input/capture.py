@@ -1,4 +1,4 @@
-"""Keeps a microphone open and passes its sound to an Segmenter."""
+"""Keeps a microphone open and passes its sound to a Segmenter."""
 
 import threading
 import time
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 BARS = "▁▂▃▄▅▆▇█"
 METER_WIDTH = 16
 FRAMES_PER_BAR = 3
-FRAMES_OVER_TESS = 4  # of voice in a row, while tess speaks. What is left of its echo is shorter
 
 
 class Capture:
@@ -86,18 +85,17 @@ class Capture:
             self._changed()
 
     def _listen(self) -> None:
-        from ....models.speech import activity, audio
+        from ....models.speech import audio
+        from .user_voice import UserVoice
 
-        detector, speaking = activity.Detector(), floor.Floor()
-        echo, blocks, in_a_row = self._echo, self._microphone.blocks(), 0
+        echo, blocks = self._echo, self._microphone.blocks()
+        user, speaking = UserVoice(echo), floor.Floor()
         for count, frame in enumerate(_frames(map(echo.cleaned, blocks) if echo else blocks)):
             if speaking.taken() and not (echo and echo.covers):
-                detector.reset()
+                user.reset()
                 self.segmenter.skip()
             else:
-                in_a_row = in_a_row + 1 if detector.voiced(frame) else 0
-                wary = echo and echo.ringing and echo.covers and not self.segmenter.busy
-                self.segmenter.feed(frame, in_a_row >= (FRAMES_OVER_TESS if wary else 1))
+                self.segmenter.feed(frame, user.is_in(frame, begun=self.segmenter.busy))
             if count % FRAMES_PER_BAR == 0:
                 self._levels.append(audio.level(frame))
                 self.peak = max(self.peak, self._levels[-1])
