@@ -11,6 +11,7 @@ ASK = "ask_"  # begins the name of each kind of question about the work
 AGAIN = "again"  # the last command once more, or for another session
 AGREED = "agreed"  # takes up what tess suggested
 SMALL_TALK = "small_talk"
+REPORTING = ("status", "pr", "diff", "report", "queue", "spend", "digest", "todo_list")  # verbs that answer a question
 
 SURE = 0.9  # the confidence from which a change runs without a yes
 UNSURE = SURE / 2

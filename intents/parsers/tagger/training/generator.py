@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .....base.words import split_pieces
 from ....language import vocabulary
-from ....plan.clause import AGAIN, AGREED, ASK, NONE, SMALL_TALK, TASK
+from ....plan.clause import AGAIN, AGREED, ASK, NONE, REPORTING, SMALL_TALK, TASK
 from .. import hints, tags, window
 from ..tags import CARRIER, MORE_SESSION, SESSION, TEXT, Tags
 from . import difficulty, roughening
@@ -97,14 +97,16 @@ class Generator:
         start, *pieces = book.clause(verb, plain=polite)
         if verb == NONE and book.chance(0.3):
             pieces = [Piece(self._off_topic(words(pieces)))]
-        if verb in self.questions and book.chance(0.06):
+        if verb in self.questions and book.chance(0.08):
             pieces += self._further_question()
         elif book.chance(0.08) and not any(piece.role in (TEXT, "title", "commit") for piece in pieces):
             pieces.append(Piece(self.random.choice((", ", ". ")) + book.draw("afterword")))
         return [start, Piece(book.draw("request") + " " if polite else ""), *pieces]
 
     def _further_question(self) -> list[Piece]:
-        start, *pieces = self.book.clause(self.random.choice(self.questions))
+        """It is brief, and may be one that a verb answers."""
+        verb = self.random.choice(REPORTING if self.book.chance(0.3) else self.questions)
+        start, *pieces = min((self.book.clause(verb) for _ in range(3)), key=lambda clause: len(words(clause)))
         joiner = Piece(self.random.choice((" and ", ", and ", "? ", "? and ")))
         return [start, joiner, *(replace(p, text="it") if p.role == SESSION else p for p in pieces)]
 
