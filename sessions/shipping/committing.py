@@ -84,6 +84,8 @@ def _reworded(user: User, tree: Worktree, message: str, question: str) -> str:
     """The message as the user's editor leaves it; empty when they would rather not."""
     if not (user.interactive and user.confirm(question, OFFER)):
         return ""
+    if edit := getattr(user, "edit", None):  # a way in that has no terminal, but a field
+        return str(edit("Commit message", message)).strip()
     with tempfile.TemporaryDirectory() as folder:
         write_text(file := Path(folder, "COMMIT_EDITMSG"), f"{message}\n")
         editor = attempt(tree.path, "var", "GIT_EDITOR").out or "vi"

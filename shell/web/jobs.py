@@ -112,6 +112,10 @@ class Job:
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
         raise TessError("that needs a terminal on the machine itself")
 
+    def edit(self, question: str, text: str) -> str:
+        """In place of an editor. Empty when it was declined."""
+        return answer if isinstance(answer := self._ask("edit", question, draft=printable(text)), str) else ""
+
     def go_to(self, row: Row) -> None:
         """In place of attaching to its terminal."""
         self.tell(session=row.id)

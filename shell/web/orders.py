@@ -64,7 +64,7 @@ class Reply(BaseModel):
     """To a job's question."""
 
     number: int
-    answer: StrictBool | StrictInt | Annotated[StrictStr, Field(max_length=2000)] | None
+    answer: StrictBool | StrictInt | Annotated[StrictStr, Field(max_length=20_000)] | None
 
 
 class Code(BaseModel):

@@ -90,6 +90,20 @@ def dialog(kind: Shows, text: str) -> Dialog:
     return Dialog(kind, text, *(_numbered(lines) or _unnumbered(lines)))
 
 
+def descriptions(shown: Dialog) -> list[str]:
+    """For each option, the words that stand indented below it."""
+    found: list[str] = []
+    column = None
+    for line in compact(shown.text):
+        if (option := re.fullmatch(_NUMBERED, line)) and int(option[2]) in (1, len(found) + 1):
+            found, column = [*found[: int(option[2]) - 1], ""], option.start(3)
+        elif column and not line[:column].strip(" │┃"):
+            found[-1] = gist(f"{found[-1]} {line}")
+        else:
+            column = None
+    return found if len(found) == len(shown.options) else [""] * len(shown.options)
+
+
 def bottom(text: str) -> str:
     return "\n".join(compact(text)[-MENU_LINES:])
 

@@ -89,18 +89,26 @@ def _need(row: Row) -> dict[str, Any]:
     need: dict[str, Any] = {"label": _NEEDS[row.needs], "says": said[:1].upper() + said[1:], "replies": _replies(row)}
     if row.dialog_kind == "question":
         need["options"] = [printable(label) for label in approvals.choices(row.options)]
+        need["descriptions"] = (
+            [printable(text) for text in screen.descriptions(drawn)] if (drawn := _dialog(row)) else []
+        )
         need["several"] = bool(row.options and re.match(CHECKBOX, row.options[0]))
     return need | ({"command": detail.removeprefix(_RUN)} if runs else {"shows": _dialog_text(row)})
 
 
 def _dialog_text(row: Row) -> str:
     """What the agent drew, such as the lines of an edit."""
+    drawn = _dialog(row) if row.dialog_kind in ("approval", "menu") else None
+    return "\n".join(screen.compact(queue.without_tokens(printable(drawn.text)))) if drawn else ""
+
+
+def _dialog(row: Row) -> screen.Dialog | None:
+    """The row's own, if its pane is on this machine and still shows it."""
     with suppress(TessError):
-        if row.dialog_kind in ("approval", "menu") and not row.host and (record := records.by_id(row.id)):
+        if not row.host and (record := records.by_id(row.id)):
             [look] = observe.many([record])
-            if look.dialog and look.dialog_id == row.dialog:
-                return "\n".join(screen.compact(queue.without_tokens(printable(look.dialog.text))))
-    return ""
+            return look.dialog if look.dialog_id == row.dialog else None
+    return None
 
 
 def _reply(label: str, verb: str, tone: str = "", asks: str = "", **slots: str | bool) -> dict[str, Any]:

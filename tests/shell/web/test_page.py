@@ -106,14 +106,14 @@ def answers(world):
 def answer_questions(world, page, agent):
     answered = world.home / "answered"
     tell(page, f"{agents.QUESTION[agent]} ;; HOLD: {answered} ;; SAY: noted")  # Codex's question ends with its turn
-    press(card(page, "Which db?"), "Postgres")
+    press(card(page, "Which db?"), "Postgres big" if agent == "claude" else "Postgres")
     expect(page.locator(".note:not(.busy)", has_text="Postgres")).to_be_visible()
     answered.touch()
     until(lambda: [text for text in answers(world) if "Postgres" in text and "SQLite" not in text], 60)
     world.await_state("fix", "idle")
     if agent == "claude":
         tell(page, f"TOOL: AskUserQuestion {json.dumps({'questions': FORM})}")
-        press(card(page, "Ship on?"), "SQLite")
+        press(card(page, "Ship on?"), "SQLite x")
         for label in ("SQLite", "Postgres"):
             card(page, "Test on?").locator("label:not([inert] *)", has_text=label).click()
         press(page, "Send these")
@@ -189,7 +189,12 @@ def review_and_ship(world, page, row, size):
         expect(page.get_by_role("dialog")).to_contain_text("src/cache.py")
         press(page.get_by_role("dialog"), answer)
         if pulls:  # a yes to shipping is none to committing what was left over
-            press(page.get_by_role("dialog").filter(has_text="Commit README.md"), "Yes")
+            press(page.get_by_role("dialog").filter(has_text="Commit README.md"), "No")
+            press(page.get_by_role("dialog").filter(has_text="another message"), "Yes")
+            expect(page.get_by_label("Commit message")).not_to_have_value("")
+            page.get_by_label("Commit message").fill("Keep entries longer")
+            press(page.get_by_role("dialog"), "Use this")
+            until(lambda: "Keep entries longer" in world.git("log", "-1", "--format=%s", cwd=row["dir"]))
         expect(page.locator(".note.busy")).to_have_count(0)
         assert len(world.hub.pulls) == pulls
         page.keyboard.press("Escape")

@@ -41,7 +41,10 @@ function reply(card, { label, verb, tone, asks, slots }) {
 }
 
 function options(card) {
-  const { options: labels, several } = card.need;
+  const { descriptions, several } = card.need;
+  const labels = card.need.options.map((label, at) =>
+    h("span", null, label, descriptions[at] && h(".detail", null, descriptions[at])),
+  );
   const answer = (numbers) => ({ text: numbers.map((at) => `option ${at + 1}`).join(", "), dialog: card.dialog });
   if (!several)
     return h(

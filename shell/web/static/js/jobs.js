@@ -133,6 +133,11 @@ function ask(job) {
     const search = h("input", { type: "search", value: text, placeholder: "Search", "aria-label": "Search" });
     lead = h("form.line", { onsubmit: (event) => event.preventDefault() ?? answer(search.value) }, search);
   }
+  if (kind === "edit") {
+    const words = h("textarea", { rows: 6, "aria-label": text, autofocus: true }, job.question.draft);
+    lead = h(".group", null, h("label.field", null, h("span", null, text), words));
+    buttons.append(button("primary", "Use this", () => answer(words.value)));
+  }
   const options =
     list && (list.length ? h(".group.choices", null, list) : h("p.hint", null, "Nothing fits those words."));
   if (kind === "confirm") buttons.prepend(lead); // it stays in sight with its yes, however long the rest is
