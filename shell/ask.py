@@ -50,6 +50,7 @@ def ask(
         user.show(*plan.screen)
         plan = conversation.understand(_reply(user, plan), live_context())
     turn = conversation.carry_out(plan, [])
+    conversation.cancel()  # a question that was answered with an aside
     last = turn.results[-1] if turn.results else None
     if last and last.offer:
         conversation.offer(last.offer, answerable=False)

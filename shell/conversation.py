@@ -94,6 +94,7 @@ class Conversation:
         self._user, self._parser, self._starter, self.by_ear = user, parser, starter, by_ear
         self._dialogue = Dialogue(rehearse=self._rehearse, by_ear=by_ear)
         self._notices: set[str] = set()
+        self._utterance = "", Context(tuple)
 
     @property
     def pending(self) -> str:
@@ -117,7 +118,7 @@ class Conversation:
 
     def offer(self, offer: Offer, *, answerable: bool = True, rows: Sequence[Row] | None = None) -> Turn:
         """Make it the open question. While another is open, or if no reply can be meant for it, it is only a hint."""
-        if not (answerable and (plan := self._dialogue.offer(offer, live_context(rows)))):
+        if not (plan := self._dialogue.offer(offer, live_context(rows), answerable=answerable)):
             self._user.show(wording.hint(offer))
             return Turn()
         return self._put(plan)
@@ -165,6 +166,8 @@ class Conversation:
         try:
             plan = self.understand(text, live_context(rows, spoken=spoken, doubtful=doubtful))
             turn = self._put(plan) if plan.question else self.carry_out(plan, results)
+            if not plan.question and (waiting := self._dialogue.resume()):
+                turn = _asking(turn, self._put(waiting))
             if results and (offer := results[-1].offer):
                 turn = self._offering(turn, offer)
             return replace(turn, said=" ".join(filter(None, (_preface(plan), turn.said))))
@@ -185,6 +188,7 @@ class Conversation:
         """The plan, once the user has been told what these words drop, and which of them go unused."""
         with busy(self._user, "thinking"):
             plan = self._dialogue.take(text, context, self._parser or pipeline.chosen_parser())
+        self._utterance = text, context
         asks = plan.outcome is Outcome.ANSWER and not plan.remark  # its answer needs no second reading
         if plan.notice and plan.notice not in self._notices and not asks:
             self._notices.add(plan.notice)
@@ -230,7 +234,7 @@ class Conversation:
     def _offering(self, turn: Turn, offer: Offer) -> Turn:
         with suppress(TessError):  # what happened stands without it
             put = self.offer(offer)
-            return replace(turn, question=put.question, aloud=put.aloud, wants_yes=put.wants_yes)
+            return _asking(turn, put) if put.question else turn
         return turn
 
     def _put(self, plan: Plan) -> Turn:
@@ -250,9 +254,13 @@ class Conversation:
         else:
             result = dispatch.run(user, step, yes)
         self._user.show(*([result.json()] if "--json" in plan.flags else result.screen))
-        self._dialogue.about(result.about)
+        self._dialogue.showed(step, result, *self._utterance)
         self._dialogue.saw(() if self.by_ear else result.dialogs)
         return result._replace(spoken=warned.added_to(result.spoken)) if self.by_ear else result
+
+
+def _asking(turn: Turn, put: Turn) -> Turn:
+    return replace(turn, question=put.question, aloud=put.aloud, wants_yes=put.wants_yes)
 
 
 def _starts(step: Step) -> bool:

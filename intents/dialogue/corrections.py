@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from ...base.errors import UsageError
 from ...base.words import words_of
+from ...sessions.reserved import ALL
 from ..language import option_values, replies
 from ..language.numbers import SLANG, with_digits
-from ..names import bind, mentions
+from ..names import bind, mentions, referents, resolve
 from ..names.resolve import Resolution
 from ..plan.context import Context
 from ..plan.plan import NEW, Draft
@@ -16,6 +17,7 @@ from ..policy import questions
 from ..table.step import Step
 
 LONGEST_VALUE = 4  # words, for a slot that is not free text
+LONGEST_DESCRIPTION = 12
 
 
 def completed(drafts: Sequence[Draft], text: str, context: Context, sure: bool) -> list[Draft] | None:
@@ -44,7 +46,7 @@ def corrected(drafts: Sequence[Draft], text: str, context: Context) -> list[Draf
         return [_with(drafts[0], *renumbered)]
     wrong = {draft.session for draft in drafts} - {None}
     if len(wrong) == 1 and words_of(meant) not in replies.forms("pronouns"):
-        found = mentions.named(meant, context)
+        found = referents.several(meant, context) or mentions.named(meant, context)
         if found and wrong.isdisjoint(found.names):
             return [new for old in drafts for new in (bind.aim(old, found, meant, context) if old.session else [old])]
     agent = "".join(replies.content(meant))
@@ -106,6 +108,16 @@ def _refers_back(said: str, earlier: str) -> bool:
 
 
 def _which(draft: Draft, text: str, context: Context) -> Resolution | None:
+    """An answer may name several: "api and ui", "the first and the third"."""
+    parts = [part for part in re.split(r"(?i),|&|\band\b", text) if words_of(part)]
+    parts = [part for part in parts if words_of(part) != ("both",) or not parts[1:]]
+    each = [_one(draft, re.sub(r"(?i)^\s*both (?!of)", "", part).strip(), context) for part in parts]
+    if each[1:] and all(found and found.names and ALL not in found.names for found in each):
+        return Resolution(tuple(dict.fromkeys(name for found in each if found for name in found.names)), (), False)
+    return _one(draft, text, context)
+
+
+def _one(draft: Draft, text: str, context: Context) -> Resolution | None:
     assert draft.gap
     offered = questions.offered(draft, context)
     candidates = [row for row in context.rows if row.name in draft.gap.candidates]
@@ -114,7 +126,15 @@ def _which(draft: Draft, text: str, context: Context) -> Resolution | None:
     if place is not None and not any(digits in re.findall(r"\d+", name) for name in offered):
         return Resolution((offered[place],), (), True)
     among = mentions.named(text, context, candidates) if candidates else None
-    return among if among and (among.names or among.candidates) else mentions.named(text, context)
+    if among and (among.names or among.candidates):
+        return among
+    if found := referents.several(text, context) or mentions.named(text, context):
+        return Resolution() if ALL in found.names and replies.holds(words_of(text), "a_pair") else found
+    said = words_of(text)
+    if not (replies.leading(said, "describing") and len(said) <= LONGEST_DESCRIPTION) or "?" in text:
+        return None
+    found = resolve.resolve(text, candidates or context.rows, context.last, context.nicknames)
+    return replace(found, sure=False) if found.names and ALL not in found.names else None
 
 
 def _with_value(draft: Draft, text: str, sure: bool) -> Draft | None:

@@ -1,36 +1,32 @@
-"""What a conversation remembers: "it", the dialogs that were shown, and the question that is open."""
+"""The turns of a conversation: which question is open, and whether words reply to it."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ...base.display import Line
 from ...base.offer import Offer
 from ...base.words import words_of
-from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import Need, State
 from ..language import replies
 from ..language.replies import Kind
 from ..plan.context import Context, Readings
-from ..plan.plan import NEW, Draft, Outcome, Plan
-from ..policy import approvals, policy, rules, wording
+from ..plan.plan import Draft, Outcome, Plan
+from ..policy import policy, rules, wording
 from ..table import Trait
-from ..table.step import Step, offered, placed
-from . import options, pipeline, taking_back
+from ..table.result import Result
+from ..table.step import Step, offered
+from . import afterwards, pipeline, sentence
+from .memory import REPLY_SECONDS as QUESTION_SECONDS
+from .memory import Memory
 from .pipeline import Parser
-from .question import DROPPED, REPLY, Question, long_reply, proposed, remark, short_reply, standing
+from .question import REPLY, Question, long_reply, proposed, remark, short_reply, standing
 
 __all__ = ["QUESTION_SECONDS", "REPLY", "Dialogue"]
 
-QUESTION_SECONDS = 60
-TOPIC_SECONDS = 60  # for this long after the user spoke of a session, news makes "it" ambiguous
-PASTE_SECONDS = 300  # and for this long, an error that is pasted may be meant for it
-PASTED = re.compile(
-    r"\w(?:Error|Exception|Warning)\b|\b(?:ERROR|FAILED|FAIL|FATAL|WARN|ERR!|Traceback|E[A-Z]{4,}:)"
-    r"|(?i:\b(?:error|fatal|panic|warning)(?:\[\w+\]| \w+\d)?:)|\w\.[a-z]{1,4}(?::\d|\", line \d)"
-)
+MOST_ASIDES = 3
 
 
 class Dialogue:
@@ -43,19 +39,23 @@ class Dialogue:
     def __init__(
         self, clock: Callable[[], float] = time.time, rehearse: policy.Rehearse | None = None, *, by_ear: bool = False
     ) -> None:
-        self.last: str | None = None
         self._clock, self._rehearse, self._by_ear = clock, rehearse, by_ear
-        self._shown: dict[str, str] = {}
+        self._memory = Memory(clock)
         self._unheard: dict[str, str] = {}
-        self._awaited: tuple[Row, float] | None = None
-        """The session whose turn ended with a question, and when that was put to the user."""
-        self._listed: dict[str, str] = {}
-        """The dialogs whose options were shown last."""
-        self._topic: tuple[str | None, float] = (None, 0)
         self._question: Question | None = None
+        self._aside: Question | None = None
+        """The question that waits while an aside is answered. No yes counts for it until it is put again."""
         self._previous: Question | None = None
         self._interrupted = False
         self._readings: Readings = {}
+
+    @property
+    def last(self) -> str | None:
+        return self._memory.last
+
+    @last.setter
+    def last(self, session: str | None) -> None:
+        self._memory.last = session
 
     @property
     def pending(self) -> str:
@@ -76,28 +76,47 @@ class Dialogue:
         context, before = self._context(bare), self._question
         plan = self._understand(text, context, parser)
         self._readings.clear()
-        self._awaited = None
         if before and plan.drafts is before.plan.drafts and plan.question:
             self._question = replace(before, asked=self._clock()) if words_of(text) else before
             return plan
         policy.check(plan, context)
         if self._rehearse:
             plan = policy.rehearsed(plan, context, self._rehearse)
-        self._note(plan, context)
-        if before and plan.by != REPLY and not _settles(plan, before.plan):
+        self._aside = before if before and self.pending and _is_aside(text, plan, before) else None
+        self._note(text, plan, context)
+        if before and before.offer and plan.by == REPLY:
+            self._memory.suggest(None)
+        if before and not self._aside and plan.by != REPLY and not _settles(plan, before.plan):
             plan = replace(plan, lapsed=before.plan.question)
         if plan.outcome is Outcome.ANSWER and not plan.remark and words_of(text):
-            return replace(plan, due=(Step("answer", {"text": text, "last": context.last}),), yeses=(None,))
+            from ..names import referents
+
+            step = Step("answer", {"text": text, "last": referents.in_a_question(context)})
+            self._memory.asked(step)
+            return replace(plan, due=(step,), yeses=(None,))
         return policy.due(plan, context) if plan.outcome is Outcome.RUN else plan
 
     def preview(self, text: str, bare: Context, parser: Parser = "embedded") -> Plan:
         """What `take` would make of the words. Nothing is due, and the dialogue stays where it is."""
         return self._understand(text, self._context(bare), parser)
 
-    def offer(self, offer: Offer, bare: Context) -> Plan | None:
+    def resume(self) -> Plan | None:
+        """Open the question again that an aside came in the way of, and give what has to be shown."""
+        question, self._aside = self._aside, None
+        if not question:
+            return None
+        self._question = replace(question, asked=self._clock(), asides=question.asides + 1)
+        for draft in question.plan.drafts:
+            self.about(draft.session)
+        return question.again()
+
+    def offer(self, offer: Offer, bare: Context, *, answerable: bool = True) -> Plan | None:
         """Make it the open question, and give what has to be shown. It never takes the place of another question."""
         context, step = self._context(bare), offered(offer)
-        if self.pending or (plan := proposed([Draft(step)], context, REPLY)).outcome is Outcome.CLARIFY:
+        self._memory.suggest(step)
+        if not answerable or self.pending:
+            return None
+        if (plan := proposed([Draft(step)], context, REPLY)).outcome is Outcome.CLARIFY:
             return None
         # A dialog that a yes would answer has to be in the question, as the policy words it.
         if not plan.drafts[0].verb.has(Trait.ANSWERS):
@@ -105,7 +124,7 @@ class Dialogue:
             plan = replace(plan, question=offer.question, aloud=aloud, screen=(wording.echo(step),))
         plan = replace(plan, outcome=Outcome.CONFIRM)
         self._question = Question(plan, self._clock(), standing(plan.drafts, context), offer=True)
-        self.about(plan.drafts[0].session)
+        self.last = plan.drafts[0].session or self.last
         return plan
 
     def withdraw_outdated(self, bare: Context) -> None:
@@ -113,191 +132,96 @@ class Dialogue:
         question = self._question
         if question and question.offer and standing(question.plan.drafts, self._context(bare)) != question.standing:
             self._question, self._interrupted = None, True
+            self._memory.suggest(None)
 
     def about(self, session: str | None) -> None:
-        if session:
-            self.last = None if session in (ALL, NEW) else session
-            self._topic = (self.last, self._clock())
+        self._memory.about(session)
+
+    def showed(self, step: Step, result: Result[Any], text: str, bare: Context) -> None:
+        """The user has the result of a step that these words asked for."""
+        self.about(result.about)
+        draft = Draft(step)
+        if not draft.session and (draft.verb.has(Trait.LISTS_FLEET) or (draft.only_reads and not result.about)):
+            self._memory.showed(result, text, bare.rows)
 
     def saw(self, dialogs: Sequence[tuple[str, str]], *, listed: bool = True) -> None:
         """These dialogs were shown in full; if `listed`, with their options."""
-        self._shown.update(dialogs)
-        self._listed = (listed and dict(dialogs)) or self._listed
+        self._memory.saw(dialogs, listed=listed)
 
     def heard(self) -> None:
         """The open question has been read out to its end, so its time starts now."""
         if self._question:
-            self._shown.update(self._unheard)
+            self._memory.shown.update(self._unheard)
             self._question = replace(self._question, asked=self._clock())
 
     def told(self, row: Row, shown: bool, asked: bool) -> None:
         """News of a session reached the user."""
-        self.last = row.name
-        self._awaited = (row, self._clock()) if asked and row.ended == "asked" else None
-        if row.state is not State.BLOCKED:
-            return
-        if shown:
-            self._shown[row.name] = row.dialog
-        if shown and row.dialog_kind == "question":
-            self._listed[row.name] = row.dialog
-        if asked and row.needs in (None, Need.APPROVAL):
+        self._memory.told(row, shown, asked)
+        if row.state is State.BLOCKED and asked and row.needs in (None, Need.APPROVAL):
             context, drafts = Context(lambda: [row]), (Draft(Step("approve", {"session": row.name}, row.host or None)),)
             plan = policy.decide(drafts, context, REPLY)
             self._question = Question(plan, self._clock(), standing(drafts, context), about_dialog=True)
 
     def cancel(self) -> str:
         """End the question that is open, and give it."""
-        dropped = self._question.plan.question if self._question else ""
-        self._interrupted = self._question is not None
-        self._question = self._previous = None
+        dropped = self._question or self._aside
+        self._interrupted = dropped is not None
+        self._question = self._previous = self._aside = None
         self._unheard = {}
-        return dropped
+        return dropped.plan.question if dropped else ""
 
     def _context(self, bare: Context) -> Context:
-        topic, when = self._topic
-        contested = topic not in (None, self.last) and self._clock() - when < TOPIC_SECONDS
-        bare = replace(bare, last=self.last, last_contested=contested, topic=topic if contested else None)
-        return replace(bare, shown=dict(self._shown), readings=self._readings)
+        context = replace(self._memory.context(bare), readings=self._readings)
+        if not (self._question and self.pending) or self._question.offer:
+            return context
+        asked = self._question.plan.steps or context.recent.command
+        return replace(context, recent=replace(context.recent, command=asked, suggested=None))
 
     def _understand(self, text: str, context: Context, parser: Parser) -> Plan:
+        def read(words: str) -> Plan:
+            return sentence.read(words, context, parser)
+
         kind, rest = replies.read(text)
         question = self._question if self.pending else None
         if question and not words_of(text):
             return question.again()
         if question and kind and not rest and (plan := short_reply(question, text, context)):
             return plan
-        if not question and kind is Kind.YES and not rest and (self._question or self._interrupted):
-            return self._to_an_agent(text, context) or remark("That question has lapsed; say the command again.")
+        late = not question and kind is Kind.YES and not rest and (self._question or self._interrupted)
+        if late and not replies.is_nod(text):
+            taken = sentence.to_an_agent(text, context) or sentence.taken_up(text, context)
+            return taken or remark("That question has lapsed; say the command again.")
         if command := pipeline.as_command(text, context):
             return command
         if question:
-            return long_reply(question, text, context, lambda words: self._sentence(words, context, parser))
-        return (
-            self._to_an_agent(text, context)
-            or self._order_scrapped(text, context)
-            or self._taken_back(text, context)
-            or self._afterthought(text, context)
-            or self._regretted(text, self._sentence(text, context, parser), context)
-        )
+            return long_reply(question, text, context, read)
+        done = self._previous.plan.drafts if self._previous and self._fresh(self._previous) else ()
+        return sentence.to_an_agent(text, context) or afterwards.read(text, done, context, read)
 
-    def _to_an_agent(self, text: str, context: Context) -> Plan | None:
-        """ "Yes", "no, keep it at 1.4" or "the second one", to the question that ended a turn, as it was said."""
-        if not self._awaited or not 0 <= self._clock() - self._awaited[1] < QUESTION_SECONDS:
-            return None
-        row, now, (kind, rest) = self._awaited[0], context.row(self._awaited[0].name), replies.read(text)
-        if not (kind in (Kind.YES, Kind.NO) or replies.after_no(text) or options.is_choice(text)) or "?" in text:
-            return None
-        command = pipeline.as_sentence(rest, context, "embedded") if rest and not options.is_choice(text) else None
-        if (
-            command
-            and command.sure
-            and any(draft.session and not draft.verb.has(Trait.ANSWERS) for draft in command.drafts)
-        ):
-            return None  # "okay, ship it" is for tess
-        if not now or (now.id, now.state, now.turns) != (row.id, row.state, row.turns):
-            return replace(remark(f"{row.name} has moved on since it asked, so I did nothing."), sure=False)
-        step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
-        return policy.decide([Draft(step)], context, REPLY)
-
-    def _sentence(self, text: str, context: Context, parser: Parser) -> Plan:
-        kind, rest = replies.read(text)
-        bare = kind is not None and not rest
-        if bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and words_of(text) not in replies.forms("also_verbs"):
-            return remark("Okay.")
-        plan = pipeline.as_sentence(text, context, parser)
-        if choice := self._choice(text, plan, context):
-            return policy.decide([choice], context, plan.by)
-        if plan.outcome is not Outcome.ANSWER:  # an "okay" may be no more than a nod
-            return proposed(plan.drafts, context, plan.by) if bare else _accounted(plan, text, context)
-        if bare and (row := context.row(context.last)) and row.state is State.BLOCKED:
-            step = Step("approve" if kind is Kind.YES else "deny", {"session": row.name}, row.host or None)
-            return proposed([Draft(step)], context, REPLY)  # "go ahead", to the news that an agent asks
-        if bare or (kind is Kind.NO and "?" not in text):
-            return replace(plan, remark="Nothing is waiting for a yes." if kind is Kind.YES else DROPPED)
-        return self._pasted(text, plan, context) or plan
-
-    def _pasted(self, text: str, plan: Plan, context: Context) -> Plan | None:
-        """An error or a line of a log, as a message to the session that was just addressed. It is only offered."""
-        from .planning import NOT_UNDERSTOOD
-
-        topic, when = self._topic
-        if context.spoken or not plan.remark.endswith(NOT_UNDERSTOOD) or not PASTED.search(text):
-            return None
-        row = context.row(topic) if 0 <= self._clock() - when < PASTE_SECONDS else None
-        if not row or row.state is State.DIED or row.is_request or row.agent == "terminal":
-            return None
-        step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
-        return proposed([Draft(placed(step))], context, plan.by)
-
-    def _choice(self, text: str, plan: Plan, context: Context) -> Draft | None:
-        """A parser does not know whose options were shown, so its reading stands only where it can mean no other."""
-        if not options.is_choice(text) or not (choice := options.meant(text, context, self._listed)):
-            return None
-        only = plan.drafts[0] if len(plan.drafts) == 1 else None
-        agrees = only and only.step.verb == choice.step.verb == "choose" and only.session == choice.session
-        return None if agrees and plan.sure else choice
-
-    def _note(self, plan: Plan, context: Context) -> None:
+    def _note(self, text: str, plan: Plan, context: Context) -> None:
         """Remember a plan that the user is about to hear of."""
         asks = plan.outcome in (Outcome.CONFIRM, Outcome.CLARIFY)
         self._interrupted = self._question is not None and plan.by != REPLY
         self._question = Question(plan, self._clock(), standing(plan.drafts, context)) if asks else None
         self._previous = Question(plan, self._clock(), None) if plan.outcome is Outcome.RUN else None
+        self._memory.planned(text, plan)
         self._unheard = {}
-        shown = self._unheard if self._by_ear else self._shown
+        shown = self._unheard if self._by_ear else self._memory.shown
         for draft in plan.drafts:
-            self.about(draft.session)
             if plan.outcome is Outcome.CONFIRM and draft.verb.has(Trait.ANSWERS):
                 shown.update((row.name, row.dialog) for row in policy.concerned(draft, context))
 
     def _fresh(self, question: Question) -> bool:
         return 0 <= self._clock() - question.asked < QUESTION_SECONDS
 
-    def _order_scrapped(self, text: str, context: Context) -> Plan | None:
-        if not any(draft.verb.defers for draft in self._done()):
-            return None
-        from . import planning, standing_orders
 
-        if not (found := standing_orders.scrapped(text, self._done(), context)):
-            return None
-        return replace(planning.plan(text, [found[0]], context, REPLY), unused=found[1])
-
-    def _taken_back(self, text: str, context: Context) -> Plan | None:
-        """ "Scratch that". Only withdrawing a message needs no yes, since that is a race with its delivery."""
-        return self._reversed(context, sure=True) if taking_back.is_asked(text, self._done()) else None
-
-    def _regretted(self, text: str, plan: Plan, context: Context) -> Plan:
-        """To "no, don't" just after a change, "nothing done" would be untrue."""
-        late = plan.remark == DROPPED and not replies.read(text).rest and taking_back.last_change(self._done())
-        return self._reversed(context, sure=False) if late else plan
-
-    def _done(self) -> Sequence[Draft]:
-        return self._previous.plan.drafts if self._previous and self._fresh(self._previous) else ()
-
-    def _reversed(self, context: Context, sure: bool) -> Plan:
-        if not (step := taking_back.last_change(self._done())):
-            return remark("There is nothing to take back.")
-        if not (reverse := taking_back.reverse(step, context.last)):
-            return replace(remark(f"tess cannot take that back: {wording.action(step, aloud=True)}."), refused=True)
-        return policy.decide([Draft(reverse, sure=sure and reverse.verb == "unsend")], context, REPLY)
-
-    def _afterthought(self, text: str, context: Context) -> Plan | None:
-        """ "No, I meant billing" after the steps ran. They cannot be taken back, so doing them again is an offer."""
-        if not (self._previous and self._fresh(self._previous) and replies.corrects(text)):
-            return None
-        from . import corrections
-
-        drafts = corrections.afterwards(self._previous.plan.drafts, text, pipeline.with_nicknames(context))
-        return proposed(drafts, context, REPLY) if drafts else None
-
-
-def _accounted(plan: Plan, text: str, context: Context) -> Plan:
-    drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
-    doubted = bool(unused) or approvals.is_wondered(drafts, text)
-    if not doubted and tuple(drafts) == plan.drafts:
-        return plan
-    anew = (proposed if doubted else policy.decide)(drafts, context, plan.by)
-    return replace(anew, unused=unused or plan.unused, notice=plan.notice, screen=plan.screen)
+def _is_aside(text: str, plan: Plan, question: Question) -> bool:
+    """Whether words only look something up before a question of tess's own is answered."""
+    looks = plan.outcome in (Outcome.RUN, Outcome.ANSWER) and plan.only_reads and not plan.refused
+    own = not (question.offer or question.about_dialog or any(d.verb.has(Trait.ANSWERS) for d in question.plan.drafts))
+    leaves = any(draft.verb.has(Trait.NEEDS_TERMINAL) for draft in plan.drafts)
+    goes_on = plan.by != REPLY and not replies.declines(text) and question.asides < MOST_ASIDES
+    return looks and own and goes_on and not leaves and not question.plan.only_reads
 
 
 def _settles(plan: Plan, asked: Plan) -> bool:

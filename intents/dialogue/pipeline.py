@@ -13,7 +13,7 @@ from ...sessions.system import pure_calls
 from ...sessions.system.warm import need_own_process
 from .. import table
 from ..parsers import typed
-from ..plan.clause import Clause
+from ..plan.clause import AGAIN, Clause
 from ..plan.context import Context
 from ..plan.plan import Outcome, Plan
 from ..policy import policy
@@ -40,15 +40,17 @@ def as_command(text: str, context: Context) -> Plan | None:
         return None
     draft, flags = found
     if not draft.sure and draft.session == context.last and context.row(context.topic):  # its "it" may be either
-        from ..names import bind
+        from ..names import bind, referents
 
-        [draft] = [draft] if draft.verb.has(Trait.ANSWERS) else bind.aim(draft, bind.either(context), "it", context)
+        meant = referents.it(draft.step.verb, context)
+        [draft] = [draft] if draft.verb.has(Trait.ANSWERS) else bind.aim(draft, meant, "it", context)
     return policy.decide([draft], context, "exact", flags)
 
 
 def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     from ..parsers.own import fitting, phrasings
     from . import planning
+    from .meaning import lookalikes, repeating
 
     check_length(text)
     if not words_of(text):
@@ -57,6 +59,10 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     if own := fitting.literal(text, phrasings.everything(), context):
         return planning.plan(text, [own], context, "examples")
     clauses = _read(text, context)
+    if not context.spoken:  # a recogniser's quotation marks are its own
+        clauses = lookalikes.unquoted(text, clauses, lambda quote: _read(quote, context))
+    if asked_again := repeating.question(clauses, context):
+        return policy.decide(asked_again, context, "embedded")
     plan = planning.plan(text, _understood(text, clauses, context), context, "embedded")
     if parser == "embedded" or (parser == "auto" and not _is_lost(text, clauses, plan)):
         return plan
@@ -109,11 +115,14 @@ def _read(text: str, context: Context) -> list[Clause]:
 def _understood(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
     """With values in their slots, and as the situation has them."""
     from ..parsers import slots
-    from . import situation, standing_orders
+    from .meaning import lookalikes, repeating, situation, standing_orders
 
-    understood = []
+    understood: list[Clause] = []
+    clauses = lookalikes.told_apart(clauses, context)
     for clause in standing_orders.alert(text, clauses, context) or situation.applied(text, clauses, context):
-        if (words := standing_orders.to_cancel(clause)) is None:
+        if clause.verb == AGAIN:
+            understood += repeating.clauses(clause, understood, context)
+        elif (words := standing_orders.to_cancel(clause)) is None:
             understood.append(_with_topic(slots.filled(clause), context))
         else:
             understood += standing_orders.cancelling(words, slots.filled(replace(clause, slots={})), context)

@@ -9,20 +9,23 @@ from ...base.words import words_of
 from ..language import replies
 from ..names import bind, closed
 from ..parsers.tagger import tags
-from ..plan.clause import CANNOT, NONE, SURE, TASK, UNSURE, Clause
+from ..plan.clause import AGREED, CANNOT, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
 from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
 from ..table.step import Step
-from . import conditions, standing_orders
+from .meaning import conditions, joining, standing_orders
 
 NOT_UNDERSTOOD = "is neither a command nor a question that tess knows, so nothing was done; see tess help"
-STOPS = ("interrupt", "kill")
+LONGEST_NOD = 12  # words
 WAITS = (CANNOT + "later", CANNOT + "condition")
 JOINT = re.compile(r"(?i)(?:[,;]?\s+(?:and then|and also|and|but)|[,;]\s+then),?\s*$")
 
 
 def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Plan:
+    if len(clauses) == 1 and (nod := _nod(text, clauses[0], by)):
+        return nod
+    clauses = [each for each in clauses if each.verb != SMALL_TALK] or [replace(clauses[0], verb=NONE)]
     offered = [replace(c, verb="spawn", confidence=UNSURE) if c.verb == TASK else c for c in clauses]
     offered = [*map(_unjoined, offered[:-1]), *offered[-1:]]
     commands = [clause for clause in offered if tags.is_command(clause.verb) and not clause.lacking]
@@ -43,13 +46,14 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     unused = [words for c in offered for words in (c.unused if c in commands else [c.said]) if words]
     bound = bind.bind(commands, context)
     try:
-        drafts = _redirected(conditions.ordered(commands, bound))
+        drafts = joining.joined(conditions.ordered(commands, bound))
     except conditions.Unclear as unclear:
         return _refusal(str(unclear), by, sure=False)
     if gone := next(filter(None, (closed.spelled(d.gap.said, context) for d in drafts if d.gap)), ""):
         if len(drafts) == 1 and closed.is_wanted_back(text):
             return policy.decide([Draft(Step(closed.VERB, {closed.SLOT: gone}), sure=False)], context, by)
-        return _refusal(f'{gone} was torn down; say "reopen {gone}" to bring it back.', by, sure)
+        why = f'{gone} was torn down; say "reopen {gone}" to bring it back.'
+        return replace(_refusal(why, by, sure), suggested=Step(closed.VERB, {closed.SLOT: gone}))
     if len(drafts) == 1 and _is_about_something_else(drafts[0]):
         return Plan(Outcome.ANSWER, by, sure=False)
     drafts = [standing_orders.described(draft, context) for draft in drafts]
@@ -58,46 +62,19 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     return replace(decided, unused=" … ".join(dict.fromkeys(unused)), screen=screen)
 
 
+def _nod(text: str, clause: Clause, by: str) -> Plan | None:
+    """For words that ask for nothing of their own: thanks, or "fine by me"."""
+    if clause.verb == AGREED:
+        return replace(_refusal(f'"{shorten(text, 60)}" {NOT_UNDERSTOOD}', by, sure=True), agrees=True)
+    if clause.verb == SMALL_TALK and len(words_of(text)) <= LONGEST_NOD:
+        return Plan(Outcome.ANSWER, by, remark=replies.to_small_talk(text, loosely=True) or replies.OKAY)
+    return None
+
+
 def _unjoined(clause: Clause) -> Clause:
     """Without the "and" that joins its text to the next clause."""
     text = clause.slots.get("text")
     return replace(clause, slots={**clause.slots, "text": JOINT.sub("", text)}) if isinstance(text, str) else clause
-
-
-def _redirected(drafts: Sequence[Draft]) -> list[Draft]:
-    """To stop an agent and then tell it something is to interrupt it: a killed one could not read the message."""
-    joined: list[Draft] = []
-    for draft in drafts:
-        stop = joined[-1] if joined else None
-        bare = stop and stop.step.verb in STOPS and not stop.gap and stop.step.slots.keys() == {"session"}
-        if stop and bare and draft.step.verb == "tell" and _same_session(draft, stop) and "text" in draft.step.slots:
-            sure = draft.sure and stop.sure and stop.step.verb == "interrupt"
-            joined[-1] = Draft(draft.step._replace(verb="interrupt"), sure)
-        elif stop and _goes_on(draft, stop):
-            both = stop.step._replace(slots={**stop.step.slots, **draft.step.slots})
-            joined[-1] = Draft(both, stop.sure and draft.sure)
-        elif not (stop and _is_part_of(draft, stop)):
-            joined.append(draft)
-    return joined
-
-
-def _goes_on(draft: Draft, before: Draft) -> bool:
-    """The same verb for the same session, with further options."""
-    first, second = before.step.slots, draft.step.slots
-    same = draft.step.verb == before.step.verb and bool(draft.session) and not (draft.gap or before.gap)
-    options = first.keys() ^ second.keys()
-    agree = all(first[name] == second[name] for name in first.keys() & second.keys())
-    return same and agree and _same_session(draft, before) and not options & {"text", "dry_run"}
-
-
-def _is_part_of(draft: Draft, before: Draft) -> bool:
-    """ "Merge it and tear it down" may be heard both as `--done` and as `done`."""
-    bare = draft.step.slots.keys() == {"session"} and _same_session(draft, before)
-    return bare and before.step.slots.get(draft.step.verb) is True
-
-
-def _same_session(draft: Draft, other: Draft) -> bool:
-    return (draft.session, draft.step.host) == (other.session, other.step.host)
 
 
 def _refusal(why: str, by: str, sure: bool) -> Plan:

@@ -33,6 +33,8 @@ class Question:
     """It is an agent's question, so a no denies."""
     offer: bool = False
     """tess brought it up, in a verb's own words."""
+    asides: int = 0
+    """How often it was put again, after the user had looked something up."""
 
     def again(self, unused: str = "") -> Plan:
         """The same question, with the same drafts."""
@@ -46,6 +48,8 @@ def short_reply(question: Question, text: str, context: Context) -> Plan | None:
         return None if kind is Kind.YES else remark(DROPPED)
     if kind is Kind.NEVER_MIND or (kind is Kind.NO and not question.about_dialog):
         return remark(DROPPED)
+    if plan.outcome is Outcome.CLARIFY and replies.is_yes(text) and (name := _only_candidate(plan)):
+        return long_reply(question, name, context, lambda _: question.again())
     if plan.outcome is Outcome.CLARIFY or context.doubtful or not (kind is Kind.NO or replies.is_yes(text)):
         return question.again()
     return _answered(question, context, yes=kind is Kind.YES)
@@ -62,8 +66,8 @@ def long_reply(question: Question, text: str, context: Context, read: Read) -> P
     if drafts := corrections.completed(asked.drafts, text, context, sure=not _is_command(asked, text, context)):
         left = "" if _wants_text(asked) else corrections.left_out(text, context)
         return _decided(asked, drafts, context, asked.unused or left)
-    plan = read(text)
-    lost = plan.outcome is Outcome.ANSWER and (context.doubtful or replies.read(text).kind is Kind.YES)
+    plan = _instead(question, text, context, read) or read(text)
+    lost = plan.outcome is Outcome.ANSWER and (context.doubtful or plan.agrees or replies.read(text).kind is Kind.YES)
     return question.again(text) if lost else plan  # what could not be made out does not end the question
 
 
@@ -99,7 +103,7 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     from . import corrections, narrowing
 
     asked, kind = question.plan, replies.read(text).kind
-    qualified, rest = replies.after_yes(text), replies.after_no(text) or text
+    qualified = replies.after_yes(text)
     if words_of(replies.read(text).rest if kind is Kind.FILLER else text) in replies.forms("unsure"):
         return question.again()
     if narrowing.restates(text, asked.drafts, asked.question if question.offer else ""):
@@ -114,10 +118,18 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
         return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
     if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
         return _after_yes(question, text, context, read)
+    return _instead(question, text, context, read) or _new_subject(question, text, context, read)
+
+
+def _new_subject(question: Question, text: str, context: Context, read: Read) -> Plan:
+    """Words that neither agree to the plan nor correct it."""
+    asked, kind, rest = question.plan, replies.read(text).kind, replies.after_no(text) or text
     plan = read(text)
-    if plan.outcome is Outcome.ANSWER and context.doubtful:
+    if plan.outcome is Outcome.ANSWER and (context.doubtful or plan.agrees):
         return question.again()
-    if plan.outcome is Outcome.ANSWER and kind in (Kind.NO, Kind.NEVER_MIND) and "?" not in text:
+    if words_of(text)[:1] in replies.forms("adding") and not question.offer and (both := _added(asked, plan, context)):
+        return both
+    if plan.outcome is Outcome.ANSWER and kind in (Kind.NO, Kind.NEVER_MIND) and not replies.is_question(text):
         return _with_reason(question, text, context) or replace(remark(DROPPED), unused=rest)
     if _answers_dialog(asked) or not _answers_dialog(plan):
         return plan
@@ -125,6 +137,31 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     if kind in (Kind.NO, Kind.NEVER_MIND):
         return replace(remark(DROPPED), unused=rest)
     return _for_an_agent(question, plan, text, context)
+
+
+def _instead(question: Question, text: str, context: Context, read: Read) -> Plan | None:
+    """ "No, test it first": what follows the no, if that is a command. To an agent's request it is a reason."""
+    if _answers_dialog(question.plan) or not (rest := replies.after_declining(text)):
+        return None
+    plan = pipeline.as_command(rest, context) or read(rest)
+    is_task = any(draft.verb.has(Trait.STARTS) and not draft.sure for draft in plan.drafts)
+    if not plan.drafts or is_task or _answers_dialog(plan) or plan.steps == question.plan.steps != ():
+        return None
+    return proposed(plan.drafts, context, plan.by, plan.flags) if "--yes" in plan.flags else plan
+
+
+def _added(asked: Plan, more: Plan, context: Context, reading_too: bool = False) -> Plan | None:
+    """ "And billing too": the plan that was asked about, with further steps."""
+    added = [draft for draft in more.drafts if draft.step not in asked.steps]
+    if not added or more.unused or not (reading_too or not (more.only_reads or _answers_dialog(asked))):
+        return None
+    return _asked_anew(asked, [*asked.drafts, *added], context)
+
+
+def _only_candidate(plan: Plan) -> str:
+    """The session of a "did you mean?"."""
+    gap = next(draft.gap for draft in plan.drafts if draft.gap)
+    return gap.candidates[0] if gap.said and len(gap.candidates) == 1 else ""
 
 
 def _with_proviso(question: Question, words: str, read: Callable[[], Plan], context: Context) -> Plan:
@@ -146,10 +183,9 @@ def _after_yes(question: Question, text: str, context: Context, read: Read) -> P
     same = plan.steps == asked.steps
     if same and _answers_dialog(asked) and plan.outcome is Outcome.RUN and replies.is_plainly_marked(text):
         return _answered(question, context, yes=True)  # "yes, allow it": every word of an approval is accounted for
-    if words_of(rest)[:1] in replies.forms("adding") and (more := read(rest)).drafts:
-        added = [draft for draft in more.drafts if draft.step not in asked.steps]
-        if added and not more.unused:
-            return _asked_anew(asked, [*asked.drafts, *added], context)
+    adds = words_of(rest)[:1] in replies.forms("adding")
+    if adds and (both := _added(asked, read(rest), context, reading_too=True)):
+        return both
     if same or plan.outcome is Outcome.ANSWER or _adds_nothing(plan, asked):
         return question.again(rest)
     if _answers_dialog(plan) and not _answers_dialog(asked):

@@ -13,6 +13,7 @@ from ...base.words import split_words, words_of
 LONGEST_FORM = 5  # words
 LONGEST_REPLY = 24
 NEAR = 0.75
+OKAY = "Okay."
 SMALL_TALK = ("leaving", "pausing", "thanking", "greeting")  # of several, the earliest is answered
 
 Words = tuple[str, ...]
@@ -54,8 +55,8 @@ def holds(said: Sequence[str], name: str) -> bool:
     return any(leading(said[at : at + LONGEST_FORM], name) for at in range(len(said)))
 
 
-def to_small_talk(text: str) -> str:
-    """The reply to thanks, a greeting or a goodbye. Nothing if any word is left over, which may be a request."""
+def to_small_talk(text: str, *, loosely: bool = False) -> str:
+    """The reply to thanks, a greeting or a goodbye. Unless `loosely`, a word that is left over may be a request."""
     from .numbers import VALUES
 
     said, kinds = words_of(text), []
@@ -63,11 +64,21 @@ def to_small_talk(text: str) -> str:
         return ""
     while said:
         length, kind = max((leading(said, kind), kind) for kind in SMALL_TALK)
-        if not (length or said[:1] in forms("around_small_talk") or said[0] in VALUES or said[0].isdecimal()):
+        known = length or said[:1] in forms("around_small_talk") or said[0] in VALUES or said[0].isdecimal()
+        if not (known or loosely):
             return ""
         kinds += [kind] if length else []
         said = said[length or 1 :]
     return next((_lists()[f"to_{kind}"][0] for kind in SMALL_TALK if kind in kinds), "")
+
+
+def is_nod(text: str) -> bool:
+    """Whether it only acknowledges, as "ok cool" and "got it, thanks" do. A bare "ok" may be a yes."""
+    said, pleased = words_of(text[:200]), False
+    while length := max(leading(said, name) for name in ("pleased", "thanking", "nodding", "filler")):
+        pleased = pleased or length in (leading(said, "pleased"), leading(said, "thanking"))
+        said = said[length:]
+    return pleased and not said
 
 
 def read(text: str) -> Reply:
@@ -114,9 +125,28 @@ def after_no(text: str) -> str:
     return found[2] if found and read(found[1]) == (Kind.NO, "") else ""
 
 
+def declines(text: str) -> bool:
+    """Whether it begins by turning something down. "Wait" and "hold on" only put it off."""
+    return read(" ".join(_after_pauses(words_of(text[:200])))).kind in (Kind.NO, Kind.NEVER_MIND)
+
+
+def _after_pauses(said: Words) -> Words:
+    length = leading(said, "filler") or leading(said, "putting_off")
+    return _after_pauses(said[length:]) if length else said
+
+
+def after_declining(text: str) -> str:
+    """`stop billing` of "no wait, stop billing" and of "no stop billing", as it was written."""
+    rest, declined = text.strip(), False
+    while (found := re.fullmatch(r"(?s)(.*?)(?:[,.;:!]+| [-–—]+)\s+(.*)", rest)) and not (said := read(found[1])).rest:
+        rest, declined = found[2], declined or said.kind in (Kind.NO, Kind.NEVER_MIND)
+    first, _, more = rest.partition(" ")
+    return more if words_of(first) in forms("bare_no") else rest if declined else ""
+
+
 def is_question(text: str) -> bool:
     said = words_of(text[:200])
-    said = said[leading(said, "filler") :]
+    said = _after_pauses(said)
     request = leading(said, "requesting")  # "can you order a pizza?" is none, and "can you explain it?" is
     said = said[request:]
     return ("?" in text and not request) or bool(leading(said, "question_words") or leading(said, "asking"))

@@ -10,14 +10,14 @@ from ...sessions.row import Row
 from ...sessions.state import State
 from ...sessions.system import hosts
 from .. import table
-from ..language import replies
+from ..language import phonetics, replies
 from ..language.numbers import with_digits
 from ..plan.clause import SURE, Clause
 from ..plan.context import Context
 from ..plan.plan import NEW, Draft, Gap
 from ..table import Risk, Trait, Verb
 from ..table.step import Step, placed
-from . import closed, resolve, sets
+from . import closed, referents, resolve, score, sets
 from .resolve import Resolution
 
 OF_PULL_REQUESTS = ("forward", "pr")
@@ -36,8 +36,16 @@ def bind(clauses: Sequence[Clause], context: Context) -> list[list[Draft]]:
         )
         aimed = next((draft.session or draft.step.slots.get("name") for draft in reversed(bound[-1])), None)
         if verb.session_slot or verb.has(Trait.STARTS) or verb.name == closed.VERB:
-            context = replace(context, last=NEW if verb.has(Trait.STARTS) else aimed, last_contested=False)
+            context = _after(bound[-1], NEW if verb.has(Trait.STARTS) else aimed, context)
     return bound
+
+
+def _after(drafts: Sequence[Draft], last: str | None, context: Context) -> Context:
+    """For the next clause, whose "it" or "them" means this one's sessions."""
+    names, recent = tuple(draft.session for draft in drafts if draft.session), context.recent
+    group = names if names[1:] else recent.group if last in recent.group else ()
+    before = recent.before if last == recent.addressed else recent.addressed
+    return replace(context, last=last, topic=None, recent=replace(recent, addressed=last, before=before, group=group))
 
 
 def _drafts(
@@ -69,11 +77,6 @@ def _drafts(
         aimed = aim(draft, sets.narrowed(found, clause.spared, verb, there), mention, context)
         drafts += [each for each in aimed if each not in drafts]
     return drafts
-
-
-def either(context: Context) -> Resolution:
-    """ "It", once news of one session has come after the user's own command about another."""
-    return Resolution((), (str(context.topic), str(context.last)), False)
 
 
 def _by_pull_request(mention: str, clause: Clause, context: Context) -> Resolution | None:
@@ -125,6 +128,8 @@ def aim(draft: Draft, found: Resolution, said: str, context: Context) -> list[Dr
 def _named(mention: str, verb: Verb, context: Context) -> Resolution:
     if words_of(mention) in replies.forms("pronouns") and context.last == NEW:
         return Resolution((NEW,))
+    if not context.row(mention) and (meant := referents.several(mention, context, verb.has(Trait.ANSWERS))):
+        return meant
     others = "other" in words_of(mention) or replies.holds(words_of(mention), "the_others")
     last = (others and context.topic) or context.last  # news does not change who the others are
     found = resolve.resolve(mention, context.rows, last, context.nicknames, verb.has(Trait.ANSWERS))
@@ -139,13 +144,23 @@ def _named(mention: str, verb: Verb, context: Context) -> Resolution:
             return feature
     if not (found.names and found.sure) and closed.spelled(mention, context):
         return Resolution()
-    if context.last_contested and found.names == (context.last,) and not verb.has(Trait.ANSWERS):
+    if found.names and not context.spoken and _is_another_name(mention, found.names[0], context):
+        return Resolution((), found.names, False)
+    if context.topic and found.names == (context.last,) and not verb.has(Trait.ANSWERS):
         without_it = resolve.resolve(mention, context.rows, None, context.nicknames, verb.has(Trait.ANSWERS))
         meant = resolve.resolve(mention, context.rows, context.topic, context.nicknames)
         if meant.names == (context.topic,):
-            return either(context)
+            return referents.it(verb.name, context)
         return Resolution(found.names, found.candidates, found.sure and without_it.names == found.names)
     return found
+
+
+def _is_another_name(mention: str, name: str, context: Context) -> bool:
+    """`billing-app` is typed as a name, and is no slip for billing-api, as `billing-aip` is."""
+    if not re.fullmatch(r"\w+(?:-\w+)+", mention) or mention in context.nicknames or not context.row(name):
+        return False
+    said, parts = phonetics.parts(mention), phonetics.parts(name)
+    return len(said) == len(parts) and not all(any(score.is_slip(word, part) for part in parts) for word in said)
 
 
 def _with_a_pull_request(found: Resolution, context: Context) -> Resolution:
@@ -185,11 +200,13 @@ def _implied(
         return neighbour
     if verb.risk is Risk.READ and context.last == NEW:
         return Resolution((NEW,))
+    bare = len(clause.said.split()) <= BARE  # its name may be yet to come
+    if context.row(context.topic) and (verb.risk is Risk.READ or verb.name in OF_THE_LAST or not bare):
+        return referents.it(verb.name, context)
     if verb.risk is Risk.READ and (
         row := context.row(context.last) or (context.rows[0] if len(context.rows) == 1 else None)
     ):
         return Resolution((row.name,), (), True)
-    bare = len(clause.said.split()) <= BARE  # its name may be yet to come
     if (verb.name in OF_THE_LAST or not bare) and (row := context.row(context.last)):
-        return Resolution((row.name,), (), verb.name == "forward" and not context.last_contested)
+        return Resolution((row.name,), (), verb.name == "forward")
     return Resolution((), (), False)

@@ -57,7 +57,7 @@ def _meant(mention: str, context: Context) -> Resolution:
     if gone and "just" in words_of(mention):  # "the one I just closed"
         return Resolution((gone[0].name,), sure=False)
     if words_of(mention) in replies.forms("pronouns") and context.last:
-        return Resolution((context.last,), sure=not context.last_contested)
+        return Resolution((context.last,), sure=not context.topic)
     pools = (dead, [*dead, *gone], context.rows)
     found = [resolve.resolve(mention, rows, context.last, context.nicknames) for rows in pools if rows]
     if best := next((each for each in found if each.names and each.sure), None):

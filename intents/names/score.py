@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from rapidfuzz.distance import OSA
+
 from ...models.embedding import encoder
 from ...sessions.row import Row
 from ...sessions.state import State
@@ -57,6 +59,14 @@ def _same(word: str, other: str) -> float:
         return ALMOST
     score = phonetics.likeness(word, other) if len(short) > 3 and short.isalpha() else 0
     return ALMOST if score >= SAME_WORD else 0
+
+
+def is_slip(word: str, part: str) -> bool:
+    """Whether it is that part of a name, cut short or mistyped. One other letter makes a short word another word."""
+    shorter, longer = sorted((word, part), key=len)
+    dropped = any(longer[:at] + longer[at + 1 :] == shorter for at in range(len(longer)))
+    mistyped = len(shorter) > 3 and OSA.distance(word, part) <= 1
+    return longer.startswith(shorter) or sorted(word) == sorted(part) or dropped or mistyped or _same(word, part) > 0
 
 
 def by_meaning(topic: Sequence[str], row: Row) -> float:

@@ -109,7 +109,7 @@ def _unnamed(draft: Draft, context: Context) -> Draft:
     """A command whose session is no live name. A near name is not taken for it, since `--yes` may be given."""
     step, slot = draft.step, draft.verb.session_slot
     if step.slots[slot] == "it" and context.last:
-        return Draft(step._replace(slots={**step.slots, slot: context.last}), not context.last_contested)
+        return Draft(step._replace(slots={**step.slots, slot: context.last}), not context.topic)
     if draft.verb.risk is Risk.READ:
         return draft
     others = {name: value for name, value in step.slots.items() if name != slot}

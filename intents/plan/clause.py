@@ -14,7 +14,7 @@ SMALL_TALK = "small_talk"
 REPORTING = ("status", "pr", "diff", "report", "queue", "spend", "digest", "todo_list")  # verbs that answer a question
 
 SURE = 0.9  # the confidence from which a change runs without a yes
-UNSURE = SURE / 2
+UNSURE = 0.5  # of a reading that a rule casts doubt on
 
 
 @dataclass(frozen=True)

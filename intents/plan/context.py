@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ...sessions.row import Row
 from ...sessions.system import hosts
 from .clause import Clause
+from .recent import Recent
 
 Readings = dict[Hashable, list[Clause]]
 
@@ -19,10 +20,9 @@ class Context:
     closed: Callable[[], Sequence[Row]] = tuple
     """The sessions that were torn down, the last first."""
     last: str | None = None
-    last_contested: bool = False
-    """News made `last` what it is, while the user was talking about another session."""
     topic: str | None = None
-    """That other session."""
+    """The session that the user was talking about, when news made `last` another."""
+    recent: Recent = field(default_factory=Recent)
     orders: Callable[[], Mapping[int, str]] | None = None
     """The standing orders that wait, in words, by number and oldest first. None where they are not known."""
     shown: Mapping[str, str] = field(default_factory=dict)

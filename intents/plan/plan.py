@@ -7,7 +7,7 @@ from ...base.display import Line
 from .. import table
 from ..table import Verb
 from ..table.result import Stakes
-from ..table.step import Step, target
+from ..table.step import Step, only_reads, target
 from .yes import Yes
 
 NEW = "the new session"  # stands for what an earlier step will start; no name has spaces
@@ -48,6 +48,10 @@ class Draft:
     def session(self) -> str | None:
         return target(self.step)
 
+    @property
+    def only_reads(self) -> bool:
+        return only_reads(self.step)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -80,10 +84,18 @@ class Plan:
     """Words of the utterance that no step accounts for. The user is told, and a yes in advance does not count."""
     lapsed: str = ""
     """The question that these words left unanswered."""
+    agrees: bool = False
+    """The words only take up a suggestion, such as "fine by me", and name no step."""
+    suggested: Step | None = None
+    """What the remark proposes in place of what was asked."""
 
     @property
     def steps(self) -> tuple[Step, ...]:
         return () if self.outcome is Outcome.CLARIFY else tuple(draft.step for draft in self.drafts)
+
+    @property
+    def only_reads(self) -> bool:
+        return all(draft.only_reads for draft in self.drafts)
 
     @property
     def unfinished(self) -> bool:

@@ -60,6 +60,8 @@ def _known(drafts: Sequence[Draft], rows: Sequence[Row], context: Context) -> se
             known |= {word for word in split_runs(" ".join(draft.verb.examples)) if not _decides(word)}
         elif draft.step.slots.get("option"):
             known |= {"choice", "number", "pick", "choose", "select", "take", "use", "using"}
+        if draft.step.slots.get("always"):
+            known |= {word for (word,) in replies.forms("for_good")}
     return known | {phonetics.stem(word) for word in known}
 
 

@@ -1,5 +1,6 @@
 """The questions that tess asks about a plan."""
 
+import re
 from collections.abc import Sequence
 
 from ...base.text import count, listed, shorten
@@ -9,11 +10,11 @@ from ...sessions.state import State
 from ..plan.context import Context
 from ..plan.plan import Draft
 from ..table import Risk, Trait
-from . import wording
+from . import sentences, wording
 
 MOST_OFFERED = 5
 MOST_NAMED = 12
-SELF_EVIDENT = ("spawn", "tell", "approve", "deny", "kill", "ship", "done", "todo_add")  # a guess at another is glossed
+SELF_EVIDENT = ("spawn", "tell", "approve", "deny", "kill", "ship", "done", "todo_add", "interrupt", "reopen")
 
 
 def describe(draft: Draft, *, aloud: bool = False) -> str:
@@ -32,8 +33,7 @@ def confirming(drafts: Sequence[Draft], context: Context, *, aloud: bool = False
             names = [row.name for row in rows if not row.is_request]
             who = f": {listed(names)}" if 0 < len(names) <= MOST_NAMED else ""
             facts.append(f"All means {count(len(names), 'session')}{who}.")
-    guessed = [d.verb for d in drafts if not (d.sure or d.stakes) and d.verb.name not in SELF_EVIDENT and d.verb.help]
-    meaning = f" That is: {guessed[0].help}." if guessed else ""
+    meaning = _gloss(drafts[0]) if len(drafts) == 1 else ""
     return " ".join([*dict.fromkeys(facts), wording.asking([describe(d, aloud=aloud) for d in drafts])]) + meaning
 
 
@@ -45,6 +45,8 @@ def clarifying(draft: Draft, context: Context) -> str:
             return f"What is your answer to {draft.session}?"
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
         return f"{wording.capital(describe(draft))}: what is {wanted}?"
+    if len(gap.candidates) == 1 and gap.said:
+        return f'No session is called "{shorten(gap.said, 40)}". Did you mean {gap.candidates[0]}?'
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""
     choices = offered(draft, context)
     which = "Which" if draft.verb.risk is Risk.READ else f"{wording.capital(wording.command(draft.step))} which"
@@ -55,6 +57,14 @@ def offered(draft: Draft, context: Context) -> Sequence[str]:
     """The sessions that a question names, in its order."""
     names = (draft.gap and draft.gap.candidates) or [row.name for row in context.rows]
     return sorted(names) if len(names) <= MOST_OFFERED else ()
+
+
+def _gloss(draft: Draft) -> str:
+    """What a command does that tess only guessed at, where its name alone would not say."""
+    verb = draft.verb
+    if draft.sure or draft.stakes or not verb.help or verb.name in (*SELF_EVIDENT, *sentences.SENTENCES):
+        return ""
+    return f" That would {re.split(r';| [(]also', verb.help)[0]}."
 
 
 def _asked_by(row: Row, option: int | None) -> str:

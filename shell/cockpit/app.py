@@ -236,7 +236,7 @@ class Cockpit:
             self._desk.show([Span("you ▸ ", "dim"), text])
             with self._talking:
                 if row and row.name != self._topic and not self._conversation.pending:
-                    self._conversation.told(row, shown=False)
+                    self._conversation.saw((), row.name)
                     self._topic = row.name
                 turn, seen = self._conversation.take(text, spoken=spoken, doubtful=doubtful), 1
                 while turn.question and not self._fits(unseen := self._desk.shown[seen:]):

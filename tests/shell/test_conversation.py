@@ -109,8 +109,15 @@ def test_what_is_not_understood_fails_a_script(world, shells, words):
 def test_the_user_is_told_what_a_line_drops(world, shells):
     conversation = Conversation(user := ScriptedUser())
     conversation.take("kill billing")
-    assert conversation.take("status").spoken.startswith("I dropped my question.")
+    assert conversation.take("todo add -- buy milk").spoken.startswith("I dropped my question.")
     assert "dropped, with nothing done: Kill billing?" in user.shown
+
+
+def test_a_question_stands_through_an_aside(world, shells):
+    conversation = Conversation(ScriptedUser())
+    conversation.take("kill billing")
+    assert conversation.take("status").spoken.endswith("idle. Kill billing?")
+    assert conversation.pending == "Kill billing?"
 
 
 def test_every_step_of_a_long_plan_is_spoken(world, shells):

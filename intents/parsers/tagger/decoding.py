@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ....base.words import Word
 from ...language.vocabulary import meanings, phrases
-from ...plan.clause import ASK, TASK, Clause
+from ...plan.clause import ASK, TASK, UNSURE, Clause
 from .hints import Hint
 from .tags import CARRIER, HOST, MORE_SESSION, SESSION, SPARED, TEXT, TRAILING, UNUSED, Tags, is_command
 
@@ -24,7 +24,6 @@ TEXT_WEIGHT = 0.15  # of a word inside a text, in the vote on its clause's verb 
 STRAY = 0.75
 LISTED = (SESSION, TEXT, "agent", "reviewer", "repo", "rights", "ids")  # roles that may have several stretches
 TEXT_BONUS = 0.5  # in doubt, a word belongs to the text beside it
-UNSURE = 0.5
 _MARKS_AFTER = re.compile(r"\W*\Z|(?:\s+[./*~]+(?![^\s,]))*")  # those that end the utterance, or else a path
 
 

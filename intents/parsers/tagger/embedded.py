@@ -10,9 +10,9 @@ from ....base.words import split_pieces
 from ....models.tagger import tagger
 from ....sessions.row import Row
 from ...language import vocabulary
-from ...plan.clause import NONE, Clause
+from ...plan.clause import NONE, UNSURE, Clause
 from . import decoding, edges, hints, passed_over, plain_names, tags, whole_text, window
-from .decoding import UNSURE, Reading
+from .decoding import Reading
 
 
 def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> list[Clause]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ...plan.clause import SURE
-from .decoding import UNSURE, Reading
+from ...plan.clause import SURE, UNSURE
+from .decoding import Reading
 from .hints import Hint
 from .tags import CARRIER
 

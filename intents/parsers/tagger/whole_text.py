@@ -10,9 +10,9 @@ from dataclasses import replace
 from ....base.words import words_of
 from ...language import carriers
 from ...language.vocabulary import meanings
-from ...plan.clause import SURE, Clause
+from ...plan.clause import SURE, UNSURE, Clause
 from . import decoding, tags
-from .decoding import UNSURE, Reading
+from .decoding import Reading
 from .tags import CARRIER, TEXT
 
 Read = Callable[[str], list[Reading]]

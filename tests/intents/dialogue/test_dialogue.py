@@ -61,8 +61,8 @@ def test_a_yes_for_all_outlives_progress_but_not_a_newcomer(talk):
 
 def test_another_command_ends_the_question(talk):
     talk.say("ship redis-fix")
-    assert talk.runs("status") == [("status", {})]
-    assert talk.runs("yes") == []
+    assert talk.runs("test billing-api") == [("test", {"session": "billing-api"})]
+    assert (talk.show(), talk.runs("yes")) == (None, [])
 
 
 @pytest.mark.parametrize("repair", ["no, I meant billing-api", "not that one, the codex one", "billing api, not redis"])
@@ -119,7 +119,7 @@ def test_it_is_the_session_last_spoken_of(talk):
 def test_news_cannot_silently_change_who_it_is(talk):
     talk.say("diff redis-fix")
     talk.dialogue.told(FLEET[1], shown=True, asked=False)
-    assert talk.say("tell it to add a test").question == "Tell which: billing-api or redis-fix?"
+    assert talk.say("tell it to add a test").question == 'Tell redis-fix "add a test"?'
 
 
 def test_approve_waits_unless_that_very_dialog_was_shown(talk):

@@ -3,7 +3,7 @@
 import pytest
 
 from tess.base.words import split_pieces
-from tess.intents.dialogue import planning, situation
+from tess.intents.dialogue.meaning import joining, situation
 from tess.intents.language import option_values, replies
 from tess.intents.names.resolve import resolve
 from tess.intents.parsers import slots
@@ -88,7 +88,7 @@ def test_a_name_that_only_shares_a_word_is_a_guess(mention, sure):
 
 def test_namesakes_on_two_hosts_stay_two_steps():
     drafts = [Draft(Step("kill", {"session": "api"}, host)) for host in ("one", "two")]
-    assert planning._redirected(drafts) == drafts
+    assert joining.joined(drafts) == drafts
 
 
 @pytest.mark.parametrize("reply", ["actually don't send anything", "no, forget the whole thing", "kill billing"])

@@ -2,14 +2,13 @@
 
 import pytest
 
-from tess.intents.dialogue import pipeline
-from tess.intents.plan.clause import NONE, Clause
+from tess.intents.plan.clause import Clause
 from tess.intents.render import rows
 from tess.intents.table.step import deferred
 from tess.sessions.pull import Pull
 from tess.sessions.row import Row
 from tess.sessions.state import State
-from tests.support.paper_fleet import FLEET, Talk, brief
+from tests.support.paper_fleet import FLEET, Scripted, brief
 
 ORDERS = {
     3: "when redis-fix's checks pass, ship redis-fix and merge it",
@@ -19,13 +18,7 @@ ORDERS = {
 
 @pytest.fixture
 def talk(monkeypatch):
-    def hear(text, *clauses, **marks):
-        monkeypatch.setattr(pipeline, "_read", lambda *_: list(clauses or [Clause(NONE, said=text)]))
-        return talk.say(text, **marks)
-
-    talk = Talk()
-    talk.hear = hear
-    return talk
+    return Scripted(monkeypatch)
 
 
 def sessions(plan):
@@ -80,14 +73,6 @@ def test_a_number_or_a_name_is_corrected_after_a_yes(talk, before, words, step):
     assert talk.runs(f"{before} --yes")
     plan = talk.hear(words)
     assert (plan.outcome, brief(plan.steps)) == ("confirm", [step])
-
-
-@pytest.mark.parametrize("text", ["does that pass?", "test it"])
-def test_news_does_not_take_it_from_what_the_user_was_shown(talk, text):
-    talk.say("diff redis-fix")
-    talk.dialogue.told(FLEET[1], shown=True, asked=False)
-    assert talk.hear(text, Clause("test", ("that",))).question == "Test which: billing-api or redis-fix?"
-    assert sessions(talk.say("redis-fix")) == ["redis-fix"]
 
 
 @pytest.mark.parametrize("words", ["the others", "the rest", "the other three", "everyone else"])

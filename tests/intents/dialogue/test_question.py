@@ -135,7 +135,7 @@ def test_a_name_with_a_reservation_is_not_acted_on(talk):
 def test_a_question_that_is_passed_over_is_named(talk, wait):
     talk.say("ship redis-fix")
     talk.now += wait
-    assert talk.say("status").lapsed == "Ship redis-fix?"
+    assert talk.say("test billing-api").lapsed == "Ship redis-fix?"
     assert talk.say("status").lapsed == ""
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...base.words import split_runs, words_of
-from ...sessions.reserved import ALL
-from ..language import numbers, phonetics, replies
-from ..names import mentions
-from ..plan.clause import NONE, UNSURE, Clause
-from ..plan.context import Context
-from ..plan.plan import Draft
-from ..table.result import Stakes
+from ....base.words import split_runs, words_of
+from ....sessions.reserved import ALL
+from ...language import numbers, phonetics, replies
+from ...names import mentions
+from ...plan.clause import NONE, UNSURE, Clause
+from ...plan.context import Context
+from ...plan.plan import Draft
+from ...table.result import Stakes
 
 VERB, SLOT = "when", "cancel"
 EVENTS = ("blocked", "finishes", "merged")  # each has its words in replies.toml

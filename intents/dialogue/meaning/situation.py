@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.errors import TessError
-from ...base.words import split_runs, words_of
-from ...sessions.row import Row
-from ...sessions.state import State
-from ..language import carriers, choices, replies
-from ..language.replies import Kind
-from ..names import resolve
-from ..parsers.tagger.tags import DRY_RUN
-from ..plan.clause import NONE, SURE, TASK, UNSURE, Clause
-from ..plan.context import Context
+from ....base.errors import TessError
+from ....base.words import split_runs, words_of
+from ....sessions.row import Row
+from ....sessions.state import State
+from ...language import carriers, choices, replies
+from ...language.replies import Kind
+from ...names import resolve
+from ...parsers.tagger.tags import DRY_RUN
+from ...plan.clause import AGAIN, AGREED, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
+from ...plan.context import Context
 
 LONGEST_CHOICE = 12  # words
 MOST_OPTIONS = 20
-ANSWERS = (NONE, TASK, "choose", "deny", "approve")  # what an answer sounds like to a model that sees no question
+# What an answer sounds like to a model that sees no question.
+ANSWERS = (NONE, TASK, AGAIN, AGREED, SMALL_TALK, "choose", "deny", "approve")
 
 
 def applied(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
@@ -59,7 +60,7 @@ def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
         [(row, choice)] = fitting
         addressed = not guessed and (bool(just_asked) or clause.verb in ("tell", "choose"))
         return Clause("choose", (row.name,), {"text": choice}, 1 if addressed else UNSURE, said=text)
-    lost = clause.confidence <= UNSURE and not clause.mentions
+    lost = clause.confidence < UNSURE and not clause.mentions
     free = lost or clause.verb in (NONE, TASK) or (clause.verb == "deny" and "text" in clause.slots)
     if just_asked and free and not replies.is_question(text) and replies.read(text).rest:
         return Clause("choose", (just_asked[0].name,), {"text": text.strip()}, UNSURE, said=text)
@@ -95,7 +96,7 @@ def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
     skipped, found, _ = reason.partition(clause.slots["text"])
     whole = replace(clause, slots={"text": reason}) if found and not carriers.opens(skipped) else clause
     # To refuse what was just asked is the plainest meaning of a no, so the model need only lean that way.
-    plain = blocked and whole.slots["text"].rstrip(".!") == reason.rstrip(".!") and clause.confidence > UNSURE
+    plain = blocked and whole.slots["text"].rstrip(".!") == reason.rstrip(".!") and clause.confidence >= UNSURE
     return replace(whole, confidence=1 if plain else clause.confidence if row else UNSURE)
 
 

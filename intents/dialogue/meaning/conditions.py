@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..plan.clause import Clause
-from ..plan.plan import NEW, Draft
-from ..table import command_line
-from ..table.step import Step
+from ...plan.clause import Clause
+from ...plan.plan import NEW, Draft
+from ...table import command_line
+from ...table.step import Step
 
 COMMAND = "command"
 

@@ -1,0 +1,143 @@
+"""Requests that sound like a neighbouring one, and that only the fleet or a telling word sets apart.
+
+Each reading here takes a parser's clause, and gives the clauses that stand in its place or nothing.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ....base.words import words_of
+from ....sessions import agents
+from ....sessions.state import State
+from ...language import carriers, replies
+from ...names import mentions, resolve
+from ...plan.clause import CANNOT, NONE, UNSURE, Clause
+from ...plan.context import Context
+
+FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
+AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
+_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
+
+
+def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
+    readings = (_pause, _review, _retitling, _approval, _feedback, _dated_todo, _refused_words)
+    return [
+        each
+        for clause in clauses
+        for each in next(filter(None, (reading(clause, context) for reading in readings)), [clause])
+    ]
+
+
+def unquoted(text: str, clauses: list[Clause], read: Callable[[str], Sequence[Clause]]) -> list[Clause]:
+    """A command that lies in quotation marks is spoken of, and not given. A text or a name may well be quoted."""
+    held = [str(words) for each in clauses for words in (*each.slots.values(), *each.mentions) if words is not True]
+    for found in _QUOTED.finditer(text[:2000]):
+        quote = next(filter(None, found.groups()))
+        mine = [each for each in clauses if any(words in quote for words in each.mentions) or quote in each.said]
+        is_a_value = any(" ".join(replies.content(quote)) in " ".join(replies.content(words)) for words in held)
+        if quote.split()[1:] and not is_a_value and read(quote)[0].verb in {each.verb for each in mine} - {NONE}:
+            return [Clause(NONE, said=text, rivals=clauses[0].rivals)]
+    return clauses
+
+
+def _pause(clause: Clause, context: Context) -> list[Clause]:
+    """A bare "stop billing" ends the turn of an agent that is at work, and else the agent."""
+    if clause.verb != "kill" or clause.slots or clause.spared or not clause.mentions:
+        return []
+    said = clause.said
+    for words in clause.mentions:
+        said = said.replace(words, " ")
+    rest = [word for word in words_of(said) if (word,) not in replies.forms("around_stopping")]
+    found = [resolve.resolve(words, context.rows, context.last, context.nicknames) for words in clause.mentions]
+    rows = [context.row(name) for each in found for name in each.names or ("",)]
+    at_work = all(row and row.state is State.WORKING for row in rows)
+    return [_doubted(clause, verb="interrupt")] if at_work and {*rest} == {"stop"} else []
+
+
+def _review(clause: Clause, context: Context) -> list[Clause]:
+    """ "Have codex review billing" starts a reviewer in that worktree. It is no message, nor a task of its own."""
+    text = str(clause.slots.get("text", "")).rstrip(".?!")
+    first, _, whose = text.partition(" ")
+    if clause.verb not in ("tell", "spawn") or words_of(first) not in replies.forms("reviewing") or clause.spared:
+        return []
+    whose = re.sub(r"(?:['’]s)? (?:work|changes|diff|code|branch)$", "", whose)
+    if "join" in clause.slots or not (found := mentions.named(whose, context)) or len(found.names) != 1:
+        return []
+    slots = {name: words for name, words in clause.slots.items() if name != "text"} | {"role": "review", "join": whose}
+    if clause.verb == "spawn":
+        return [replace(clause, slots=slots)] if found.sure and context.row(whose) else []
+    agent = " ".join(clause.mentions).lower()
+    if agent not in agents.names() or context.row(agent) or carriers.addresses(clause.said.lower().partition(agent)[0]):
+        return []
+    return [_doubted(clause, verb="spawn", mentions=(), slots=slots | {"agent": agent})]
+
+
+def _retitling(clause: Clause, context: Context) -> list[Clause]:
+    """A pull request gets another title from `ship`."""
+    name = str(clause.slots.get("name", ""))
+    if clause.verb != "rename" or not name:
+        return []
+    before = clause.said.rpartition(name)[0] or clause.said
+    for row in context.rows:
+        before = before.replace(row.name, " ")
+    if not replies.holds(words_of(before), "of_a_pull_request"):
+        return []
+    whose = [re.sub(r"(?i)(?:['’]s)? (?:pr|pull request)$", "", words) for words in clause.mentions]
+    return [_doubted(clause, verb="ship", mentions=tuple(whose), slots={"title": name})]
+
+
+def _approval(clause: Clause, context: Context) -> list[Clause]:
+    """No order waits for a review, and checks that pass are not the same thing."""
+    said = words_of(clause.said)
+    waits = clause.verb == "when" and clause.slots.keys() & {"+checks-pass", "+checks-fail", "+finishes", "+merged"}
+    condition = said[next((at for at in reversed(range(len(said))) if replies.leading(said[at:], "provisos")), 0) :]
+    return [Clause(CANNOT + "condition", said=clause.said)] if waits and replies.holds(condition, "approved") else []
+
+
+def _feedback(clause: Clause, context: Context) -> list[Clause]:
+    """A `forward` for each thing that was named. "The failures" are those of the checks, if only those failed."""
+    kinds = [label for label in clause.slots if label in FEEDBACK]
+    if clause.verb != "forward" or not kinds:
+        return []
+    found = resolve.resolve((*clause.mentions, "it")[0], context.rows, context.last, context.nicknames)
+    row = context.row(found.names[0]) if found.names else None
+    only_checks = row and row.pr and row.pr.checks == "failed" and "failed" not in row.tests
+    kinds = list(dict.fromkeys("+checks" if kind == "+tests" and only_checks else kind for kind in kinds))
+    rest = {label: words for label, words in clause.slots.items() if label not in FEEDBACK}
+    several = replies.holds(words_of(clause.said), "joining")
+    if kinds[1:] and not several:  # the parser only wavers
+        return [_doubted(clause, slots={kinds[0]: True, **rest})]
+    return [replace(clause, slots={kind: True, **rest}) for kind in kinds]
+
+
+def _dated_todo(clause: Clause, context: Context) -> list[Clause]:
+    """A todo has no date of its own, so "for tomorrow" goes into its text."""
+    if clause.verb != "todo_add" or not (text := clause.slots.get("text")):
+        return []
+    around = clause.said.replace(text, " | ")
+    days = "|".join(" ".join(form) for form in replies.forms("days"))
+    if not (
+        date := re.search(rf"(?i)\b(?:(?:for|by|on|before) )?(?:{days})(?: (?:morning|afternoon|evening))?\b", around)
+    ):
+        return []
+    is_date = {label for label, words in clause.slots.items() if label != "text" and str(words) in date[0]}
+    slots = {label: words for label, words in clause.slots.items() if label not in is_date}
+    unused = tuple(words for words in clause.unused if words not in date[0])
+    return [replace(clause, slots=slots | {"text": f"{text} {date[0]}"}, unused=unused)]
+
+
+def _refused_words(clause: Clause, context: Context) -> list[Clause]:
+    """ "Then add it to my todos", once tess has said that it cannot do it."""
+    text = words_of(str(clause.slots.get("text", "")))
+    if clause.verb not in AFTER_A_REFUSAL or not context.recent.refused or clause.slots.keys() - {"text", "agent"}:
+        return []
+    points_back = text in replies.forms("the_same_words") or (not text and clause.verb != "spawn")
+    named = [row.name for row in context.rows if row.name in re.findall(r"[\w-]+", context.recent.refused)]
+    to_it = clause.verb == "tell" and all(words_of(each) in replies.forms("pronouns") for each in clause.mentions)
+    whom = tuple(named) if to_it and len(named) == 1 else clause.mentions
+    return [_doubted(clause, mentions=whom, slots={**clause.slots, "text": context.recent.refused})] * points_back
+
+
+def _doubted(clause: Clause, **fields: object) -> Clause:
+    return replace(clause, confidence=min(clause.confidence, UNSURE), **fields)  # type: ignore[arg-type]

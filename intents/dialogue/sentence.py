@@ -1,0 +1,104 @@
+"""Words that are no reply to a question of tess's own. They may still lean on what was just shown or suggested."""
+
+import re
+from dataclasses import replace
+
+from ...base.words import words_of
+from ...sessions.state import State
+from ..language import replies
+from ..language.replies import Kind
+from ..plan.context import Context
+from ..plan.plan import Draft, Outcome, Plan
+from ..policy import approvals, policy
+from ..table import Trait
+from ..table.step import Step, placed
+from . import options, pipeline
+from .pipeline import Parser
+from .question import DROPPED, REPLY, proposed, remark
+
+PASTED = re.compile(
+    r"\w(?:Error|Exception|Warning)\b|\b(?:ERROR|FAILED|FAIL|FATAL|WARN|ERR!|Traceback|E[A-Z]{4,}:)"
+    r"|(?i:\b(?:error|fatal|panic|warning)(?:\[\w+\]| \w+\d)?:)|\w\.[a-z]{1,4}(?::\d|\", line \d)"
+)
+
+
+def read(text: str, context: Context, parser: Parser) -> Plan:
+    kind, rest = replies.read(text)
+    bare = kind is not None and not rest
+    idle = bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and words_of(text) not in replies.forms("also_verbs")
+    if (idle or replies.is_nod(text)) and "?" not in text:
+        return remark(replies.to_small_talk(text) or replies.OKAY)
+    if bare and kind is Kind.YES and (plan := taken_up(text, context)):
+        return plan
+    plan = pipeline.as_sentence(text, context, parser)
+    if choice := _choice(text, plan, context):
+        return policy.decide([choice], context, plan.by)
+    if plan.outcome is not Outcome.ANSWER:  # an "okay" may be no more than a nod
+        return proposed(plan.drafts, context, plan.by) if bare else _accounted(plan, text, context)
+    agrees = plan.agrees or (bare and kind is Kind.YES)
+    if agrees and (taken := taken_up(text, context) or to_an_agent(text, context, agrees=True)):
+        return taken
+    if (bare or agrees) and (row := context.row(context.last)) and row.state is State.BLOCKED:
+        step = Step("approve" if agrees else "deny", {"session": row.name}, row.host or None)
+        return proposed([Draft(step)], context, REPLY)  # "go ahead", to the news that an agent asks
+    if agrees:
+        nod = words_of(text) in replies.forms("nodding")
+        return replace(plan, remark=replies.OKAY if nod else "Nothing is waiting for a yes.", refused=False)
+    if bare or (kind is Kind.NO and "?" not in text):
+        return replace(plan, remark=DROPPED)
+    return _pasted(text, plan, context) or plan
+
+
+def taken_up(text: str, context: Context) -> Plan | None:
+    """ "Do that", of an offer that is no open question. It is no yes, so tess asks about the step."""
+    step = context.recent.suggested
+    is_there = step and (step.host or not Draft(step).session or policy.concerned(Draft(step), context))
+    nod = words_of(text) in replies.forms("nodding")
+    return proposed([Draft(step)], context, REPLY) if step and is_there and not nod else None
+
+
+def to_an_agent(text: str, context: Context, agrees: bool = False) -> Plan | None:
+    """ "Yes", "no, keep it at 1.4" or "the second one", to the question that ended a turn, as it was said."""
+    if not (row := context.recent.awaited):
+        return None
+    now, (kind, rest) = context.row(row.name), replies.read(text)
+    if not (agrees or kind in (Kind.YES, Kind.NO) or replies.after_no(text) or options.is_choice(text)) or "?" in text:
+        return None
+    command = pipeline.as_sentence(rest, context, "embedded") if rest and not options.is_choice(text) else None
+    if command and command.sure and any(d.session and not d.verb.has(Trait.ANSWERS) for d in command.drafts):
+        return None  # "okay, ship it" is for tess
+    if not now or (now.id, now.state, now.turns) != (row.id, row.state, row.turns):
+        return replace(remark(f"{row.name} has moved on since it asked, so I did nothing."), sure=False)
+    step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
+    return policy.decide([Draft(step, sure=not agrees)], context, REPLY)
+
+
+def _pasted(text: str, plan: Plan, context: Context) -> Plan | None:
+    """An error or a line of a log, as a message to the session that was just addressed. It is only offered."""
+    from .planning import NOT_UNDERSTOOD
+
+    if context.spoken or not plan.remark.endswith(NOT_UNDERSTOOD) or not PASTED.search(text):
+        return None
+    row = context.row(context.recent.addressed)
+    if not row or row.state is State.DIED or row.is_request or row.agent == "terminal":
+        return None
+    step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
+    return proposed([Draft(placed(step))], context, plan.by)
+
+
+def _choice(text: str, plan: Plan, context: Context) -> Draft | None:
+    """A parser does not know whose options were shown, so its reading stands only where it can mean no other."""
+    if not options.is_choice(text) or not (choice := options.meant(text, context, context.recent.listed)):
+        return None
+    only = plan.drafts[0] if len(plan.drafts) == 1 else None
+    agrees = only and only.step.verb == choice.step.verb == "choose" and only.session == choice.session
+    return None if agrees and plan.sure else choice
+
+
+def _accounted(plan: Plan, text: str, context: Context) -> Plan:
+    drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
+    doubted = bool(unused) or approvals.is_wondered(drafts, text)
+    if not doubted and tuple(drafts) == plan.drafts:
+        return plan
+    anew = (proposed if doubted else policy.decide)(drafts, context, plan.by)
+    return replace(anew, unused=unused or plan.unused, notice=plan.notice, screen=plan.screen)
