@@ -61,6 +61,8 @@ def long_reply(question: Question, text: str, context: Context, read: Read) -> P
 
     pipeline.check_length(text)
     asked, context = question.plan, pipeline.with_nicknames(context)
+    if replies.is_nod(text) and not _wants_text(asked):
+        return question.again()
     if asked.outcome is Outcome.CONFIRM:
         return _to_confirmation(question, text, context, read)
     if drafts := corrections.completed(asked.drafts, text, context, sure=not _is_command(asked, text, context)):

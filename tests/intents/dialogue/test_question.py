@@ -182,7 +182,7 @@ def test_an_approval_with_a_question_mark_is_asked_about_unless_it_is_a_request(
     assert talk.runs("Could you approve it?")
 
 
-@pytest.mark.parametrize("reply", ["maybe", "Hmm, I guess.", "I'm not sure", "no idea", "I don't know"])
+@pytest.mark.parametrize("reply", ["maybe", "Hmm, I guess.", "I'm not sure", "no idea", "I don't know", "nice, got it"])
 def test_a_hedge_runs_nothing_and_leaves_the_question_open(talk, reply):
     talk.say("kill redis-fix")
     assert (talk.say(reply).question, talk.ran) == ("Kill redis-fix?", [])
