@@ -83,9 +83,9 @@ class Dialogue:
         if self._rehearse:
             plan = policy.rehearsed(plan, context, self._rehearse)
         self._aside = before if before and self.pending and _is_aside(text, plan, before) else None
-        self._note(text, plan, context)
         if before and before.offer and plan.by == REPLY:
             self._memory.suggest(None)
+        self._note(text, plan, context)
         if before and not self._aside and plan.by != REPLY and not _settles(plan, before.plan):
             plan = replace(plan, lapsed=before.plan.question)
         if plan.outcome is Outcome.ANSWER and not plan.remark and words_of(text):
@@ -183,6 +183,8 @@ class Dialogue:
 
         kind, rest = replies.read(text)
         question = self._question if self.pending else None
+        if question and question.offer and kind in (Kind.YES, Kind.NO):
+            context = replace(context, topic=None)  # its "it" is the offer's
         if question and not words_of(text):
             return question.again()
         if question and kind and not rest and (plan := short_reply(question, text, context)):

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from ...base.display import unstyled
+from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import State
+from ..language import replies
 from ..plan.context import Context
 from ..plan.plan import NEW, Outcome, Plan
 from ..plan.recent import Recent
@@ -81,7 +83,7 @@ class Memory:
         named = [by_name[word] for word in dict.fromkeys(w for line in lines for w in line) if word in by_name]
         if len(meant := referents.asked_after(text, named)) == 1:
             self.about(meant[0].name)
-        elif meant:
+        elif meant and not (self._get("group") and replies.holds(words_of(text), "pointing_at_several")):
             self._list([row.name for row in meant])
             self._set(addressed=None, before=None)
 

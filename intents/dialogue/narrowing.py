@@ -55,7 +55,7 @@ def restates(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> 
     if said.pieces:
         names = [set(split_runs(draft.session or "")) for draft in drafts]
         return all(said.pieces & own.difference(*(other for other in names if other != own)) for own in names)
-    return said.several == many
+    return said.several == many or bool(wording_of_offer and not many)  # "yes, send them" of the failures
 
 
 def reshaped(text: str, drafts: Sequence[Draft], context: Context) -> list[Draft] | None:
@@ -82,6 +82,7 @@ def _parts(text: str, drafts: Sequence[Draft], wording_of_offer: str = "") -> li
     pieces = {piece for draft in drafts if draft.session != ALL for piece in split_runs(draft.session or "")}
     sessions = list(dict.fromkeys(draft.session for draft in drafts if draft.session))
     offered = set(split_runs(re.split(r"[.:] ", wording_of_offer)[-1]))
+    offered |= {word for (word,) in replies.forms("after_sending")} if "send" in offered else set()
     parts: list[Part] = []
     for stretch in re.split(r"[,;.!:]", text):
         said = words_of(stretch) if any(part != Part() for part in parts) else _without_yes(words_of(stretch))

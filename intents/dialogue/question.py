@@ -16,6 +16,7 @@ from ..policy import policy
 from ..table import Trait
 from ..table.step import deferred, only_reads
 from . import options, pipeline
+from .meaning import joining
 
 REPLY = "reply"
 DROPPED = "Okay, nothing done."
@@ -47,7 +48,8 @@ def short_reply(question: Question, text: str, context: Context) -> Plan | None:
     if _wants_text(plan) and kind is not Kind.NEVER_MIND and kind is not Kind.FILLER:
         return None if kind is Kind.YES else remark(DROPPED)
     if kind is Kind.NEVER_MIND or (kind is Kind.NO and not question.about_dialog):
-        return remark(DROPPED)
+        put_off = len(plan.steps) == 1 and not replies.declines(text)  # "hold on" may be followed by "go ahead"
+        return replace(remark(DROPPED), suggested=plan.steps[0] if put_off else None)
     if plan.outcome is Outcome.CLARIFY and replies.is_yes(text) and (name := _only_candidate(plan)):
         return long_reply(question, name, context, lambda _: question.again())
     if plan.outcome is Outcome.CLARIFY or context.doubtful or not (kind is Kind.NO or replies.is_yes(text)):
@@ -116,7 +118,8 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
         return remark(DROPPED)
     if replies.has_proviso(qualified) and words_of(qualified)[:1] not in replies.forms("adding"):
         return _with_proviso(question, qualified, lambda: read(text), context)
-    if (qualified or replies.corrects(text)) and (drafts := corrections.corrected(asked.drafts, text, context)):
+    corrects = qualified or replies.corrects(text) or (kind is None and len(replies.content(text)) == 1)
+    if corrects and (drafts := corrections.corrected(asked.drafts, text, context)):
         return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
     if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
         return _after_yes(question, text, context, read)
@@ -157,7 +160,7 @@ def _added(asked: Plan, more: Plan, context: Context, reading_too: bool = False)
     added = [draft for draft in more.drafts if draft.step not in asked.steps]
     if not added or more.unused or not (reading_too or not (more.only_reads or _answers_dialog(asked))):
         return None
-    return _asked_anew(asked, [*asked.drafts, *added], context)
+    return _asked_anew(asked, joining.joined([*asked.drafts, *added]), context)
 
 
 def _only_candidate(plan: Plan) -> str:

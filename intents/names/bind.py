@@ -86,9 +86,11 @@ def _by_pull_request(mention: str, clause: Clause, context: Context) -> Resoluti
         return None
     marked = found[1] or "#" in mention or re.search(r"(?i)#\d|\b(pr|pull request)\b", clause.said)
     names = tuple(row.name for row in context.rows if row.pr and row.pr.number == int(found[2]))
-    if not (names and (marked or clause.verb in OF_PULL_REQUESTS)) or context.row(said.replace(" ", "-")):
+    sure = bool(marked) or clause.verb in OF_PULL_REQUESTS
+    in_a_name = any(found[2] in phonetics.parts(row.name) for row in context.rows)
+    if not names or (in_a_name and not sure) or context.row(said.replace(" ", "-")):
         return None
-    return Resolution((), names) if names[1:] else Resolution(names)
+    return Resolution((), names) if names[1:] else Resolution(names, (), sure)
 
 
 def _is_remark(mention: str, clause: Clause, context: Context) -> bool:

@@ -163,6 +163,12 @@ def test_an_offer_that_lapsed_can_be_taken_up_and_one_that_was_declined_cannot(t
     assert not talk.hear("do that", Clause(AGREED)).steps
 
 
+def test_a_question_that_was_put_off_is_asked_again(talk):
+    talk.say("kill redis-fix")
+    talk.say("hold on")
+    assert (talk.say("ok, go ahead").question, talk.ran) == ("Kill redis-fix?", [])
+
+
 def test_loose_agreement_is_no_yes(talk):
     hint(talk)
     talk.say("kill redis-fix")

@@ -43,6 +43,7 @@ def parsed_as(monkeypatch):
         ("ship redis-fix --merge", "no, just ship", "Ship redis-fix?"),
         ("ship redis-fix --merge --done", "sure, but do not tear it down", "Ship redis-fix and merge it?"),
         ("ship redis-fix", "yes and merge it", "Ship redis-fix and merge it?"),
+        ("ship redis-fix", "the auth one", "Ship auth-audit?"),
         (BOTH, "okay, just kill billing-api", "Kill billing-api?"),
         (BOTH, "yes, kill redis", "Kill redis-fix?"),
         (BOTH, "just the second one", "Kill billing-api?"),
@@ -242,7 +243,7 @@ def test_risk_may_depend_on_slots(talk, line, outcome):
     assert talk.say(line).outcome == outcome
 
 
-@pytest.mark.parametrize("yes", ["y", "yes, send it", "sure, send it the log"])
+@pytest.mark.parametrize("yes", ["y", "yes, send it", "sure, send it the log", "yeah, send them over"])
 def test_an_offer_is_the_open_question(talk, yes):
     assert talk.dialogue.offer(SEND_LOG, Context(lambda: talk.rows)).question == talk.dialogue.pending
     assert talk.runs(yes) == [("tell", SEND_LOG.slots)]
