@@ -32,13 +32,13 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> lis
             return decoding.readings(text, words, tagger.scores(said, marks), marks, tags.trained())
 
         found = plain_names.reread(said, marks, reading)
-        return [passed_over.with_its_limits(text, edges.widened(text, reading)) for reading in found]
+        return [passed_over.with_its_limits(text, edges.widened(text, reading, names)) for reading in found]
 
     def is_live(mention: str) -> bool:
         return max(hints.hints(mention.split(), names, ()), default=0) >= hints.Hint.PART
 
     first = whole_text.with_own_flags(text, read(text), read)
-    found = whole_text.after_a_name(text, whole_text.clauses(text, first, read, is_live), names)
+    found = whole_text.clauses(text, first, read, is_live)
     found = [replace(clause, rivals=first[0].rivals) for clause in found]
     commands = [clause for clause in found if clause.verb != NONE]
     if not commands:

@@ -4,12 +4,9 @@ Only words that are plainly for tess may cut such a text short, and then tess as
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ....base.words import words_of
-from ...language import carriers
-from ...language.vocabulary import meanings
 from ...plan.clause import SURE, UNSURE, Clause
 from . import decoding, tags
 from .decoding import Reading
@@ -21,7 +18,6 @@ STAND_IN = "add a test for the empty case"
 TAKE_PROMPTS = ("tell", "spawn", "interrupt", "orchestrate", "todo_add")
 CAUTIOUS = {"+readonly"}  # "look but don't touch" is meant for tess as well
 _OPENING = re.compile(r"[^:\n]{4,160}:\s+(?=\S)")
-_ADDRESS = re.compile(r"\s*(\w+) +([\w.-]*\w)[,:]?\s+(?:(?:to|that) +)?(?=\S)")
 _SENTENCE_END = re.compile(r"[\w)\"'`][.?!]+\s+\w|\n")
 
 
@@ -53,22 +49,6 @@ def clauses(text: str, found: Sequence[Reading], read: Read, is_live: Callable[[
         )
         whole = replace(whole, confidence=alone.confidence if alike else whole.confidence)
     return [*(each.clause for each in found[:at]), whole]
-
-
-def after_a_name(text: str, found: Sequence[Clause], names: Collection[str]) -> list[Clause]:
-    """After "tell" and an exact name, the message begins, even if the model lost the name or ran it on."""
-    first, opening = found[0], _ADDRESS.match(text)
-    if not (opening and first.verb == "tell" and opening[2] in names and carriers.addresses(opening[1])):
-        return list(found)
-    name, message = opening[2], decoding.whole(text, opening.end(), len(text))
-    if not first.mentions and not first.spared:
-        return [Clause("tell", (name,), {TEXT: message}, UNSURE if found[1:] or first.unused else SURE, said=text)]
-    more = words_of(first.mentions[0].removeprefix(name)) if first.mentions and not first.mentions[1:] else ()
-    ran_on = first.mentions[:1] != (name,) and more and first.mentions[0].startswith(f"{name} ")
-    fixed = (*meanings("mention"), *meanings("agent"), *meanings("state"), *words_of(" ".join(names).replace("-", " ")))
-    if ran_on and not first.spared and not found[1:] and not {*more} & {*fixed}:
-        return [replace(_with_text(first, message), mentions=(name,), confidence=UNSURE)]
-    return list(found)
 
 
 def with_own_flags(text: str, found: list[Reading], read: Read) -> list[Reading]:

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from tess.intents import table
 from tess.intents.parsers import slots
-from tess.intents.parsers.tagger import tags, whole_text
+from tess.intents.parsers.tagger import tags
 from tess.intents.parsers.tagger.embedded import parse
 from tess.intents.parsers.tagger.training import batches
 from tess.intents.parsers.tagger.training.difficulty import Difficulty
 from tess.intents.parsers.tagger.training.generator import Generator
-from tess.intents.plan.clause import NONE, SURE, Clause
+from tess.intents.plan.clause import NONE, SURE
 from tess.intents.table import Reach, Risk
 from tess.intents.table.slots import Arg, Session
 from tess.sessions.row import Row
@@ -181,9 +181,3 @@ def test_a_row_that_is_read_without_fault_is_drawn_less_often_than_a_hard_or_new
 def test_a_session_may_have_an_everyday_word_for_its_name(text, verb):
     [clause] = parse(text, [*FLEET, Row("lead", "claude", State.BLOCKED)])
     assert (clause.verb, clause.mentions) == (verb, ("the lead",))
-
-
-@pytest.mark.parametrize("read", [Clause("tell", (), {"text": "report /tidy 3"}), Clause("tell", ("report /tidy",))])
-def test_a_message_begins_after_an_exact_name_whatever_the_model_made_of_it(read):
-    [clause] = whole_text.after_a_name("tell report /tidy 3", [read], ["report"])
-    assert (clause.mentions, clause.slots) == (("report",), {"text": "/tidy 3"})
