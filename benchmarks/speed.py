@@ -16,9 +16,12 @@ import pty
 import shlex
 import statistics
 import sys
+import threading
 from collections import defaultdict
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
+
+import httpx
 
 from benchmarks.timing import move_into, once_ms, table
 from benchmarks.worktrees import fill
@@ -63,9 +66,30 @@ def lines(script):
     return [line.strip() for line in script.replace("\n", ";").split(";") if line.strip()]
 
 
+class Page:
+    """A device that keeps its line open, as a page does."""
+
+    def __init__(self, device):
+        self.device, self.jobs, self.news = device, {}, threading.Condition()
+        threading.Thread(target=self.follow, daemon=True).start()
+
+    def follow(self):
+        with suppress(httpx.HTTPError), self.device.events() as events:
+            for news in events:
+                with self.news:
+                    self.jobs |= {job["id"]: job for job in news.get("jobs", ())}
+                    self.news.notify_all()
+
+    def say(self, text, **more):
+        key = self.device.post(kind="say", text=text, **more).raise_for_status().json()["id"]
+        with self.news:
+            assert self.news.wait_for(lambda: key in self.jobs and not self.jobs[key]["running"], 300), text
+        return self.jobs[key]
+
+
 class Bench:
-    def __init__(self, world, client, device):
-        self.world, self.client, self.tools, self.device = world, client, client.tools(), device
+    def __init__(self, world, client, page):
+        self.world, self.client, self.tools, self.page = world, client, client.tools(), page
         self.conversation = Conversation(Terminal(frozenset({"--yes"})))
         self.count, self.verbs = 0, set()
 
@@ -112,9 +136,9 @@ class Bench:
         assert reply["outcome"] == "done", (words, reply)
 
     def web(self, words, step):
-        job = self.device.do(kind="say", text=shlex.join(with_yes(words, step)))
-        job = self.device.do(kind="say", text="yes", after=job["id"]) if job.get("asks") else job
-        assert job.get("ok"), job["text"]
+        job = self.page.say(shlex.join(with_yes(words, step)))
+        job = self.page.say("yes", after=job["id"]) if job.get("asks") else job
+        assert job.get("ok"), job["lines"]
 
 
 def with_yes(words, step):
@@ -187,7 +211,7 @@ def measure(files, sizes, rounds, agents):
         token = world.json("mcp", "token", "bench", "--auto")["token_file"]
         world.tess("mcp", "token", "other")
         with connect(world, "--token-file", token) as client:
-            bench, found = Bench(world, client, Device(Server(world))), {}
+            bench, found = Bench(world, client, Page(Device(Server(world)))), {}
             for size in sizes:
                 grow(size, apart=size if files < 1000 else 3, agents=agents)
                 if size == USUAL_FLEET and files < 1000:

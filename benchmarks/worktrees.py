@@ -49,6 +49,7 @@ def measure(files):
             timed(("diff", "tess"), "tess", "diff", name)
             timed(("done", "git"), "git", "worktree", "remove", "--force", plain)
             timed(("done", "tess"), "tess", "done", name, "--yes")
+            world.tess("clean", timeout=600)  # waits for the service, whose trimming would slow the next round
     return {key: statistics.median(values) * 1000 for key, values in times.items()}
 
 
