@@ -172,7 +172,7 @@ def _flags(verb: Verb, words: list[str]) -> tuple[dict[str, Any], list[str]]:
     parser = Flags(verb.command, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
     own = {slot.flag: slot for slot in verb.slots.values() if slot.flag}
     for flag, slot in own.items():
-        action = "store_true" if slot.type is bool else "store"
+        action = {bool: "store_true", list: "append"}.get(slot.type, "store")
         parser.add_argument(
             flag, *filter(None, [slot.arg.short, spellings.FLAGS.get(flag)]), dest=slot.name, action=action
         )
@@ -186,7 +186,7 @@ def _flags(verb: Verb, words: list[str]) -> tuple[dict[str, Any], list[str]]:
             near = nearest(word, [*own, *COMMON_FLAGS])
             step = f"did you mean {near}?" if near else f"see tess help {verb.command}"
             raise UsageError(f"{verb.command} has no flag {shorten(word, 40)}; {step}")
-    return vars(given), arguments
+    return {name: ",".join(v) if isinstance(v, list) else v for name, v in vars(given).items()}, arguments
 
 
 def _arguments(slots: list[Slot], words: list[str], dashed: list[str]) -> dict[str, Any] | None:

@@ -15,6 +15,10 @@ from tess.intents.table.step import Step
         (["tell", "all", "--", "use", "--force"], Step("tell", {"session": "all", "text": "use --force"})),
         (["tell", "x", "- first\n- second"], Step("tell", {"session": "x", "text": "- first\n- second"})),
         (["spawn", "fix the login test"], Step("spawn", {"text": "fix the login test"})),
+        (
+            ["ship", "x", "--reviewer", "a,b", "--reviewer", "c"],
+            Step("ship", {"session": "x", "reviewer": ["a", "b", "c"]}),
+        ),
         (["resume", "webhook", "retries"], Step("resume", {"text": "webhook retries"})),
     ],
 )
