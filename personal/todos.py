@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 5_000_000
 BRIEFING_CHARACTERS = 4000
 _DOT = "·"
 _ITEM = r"(?i)\s*(?:[-*+]|\d+[.)])\s*\[(?P<box>\s*x?\s*)\](?!\()\s*(?:\((?P<id>[0-9a-z]{3}|[0-9a-f]{4,6})\)\s+)?(?=\S)"
-_SMALL_WORDS = frozenset(("a", "about", "an", "item", "my", "one", "that", "the", "to", "todo"))
+_SMALL_WORDS = frozenset(("a", "about", "all", "an", "item", "my", "one", "that", "the", "to", "todo"))
 
 
 class Todo(NamedTuple):

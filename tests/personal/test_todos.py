@@ -70,6 +70,13 @@ def test_a_place_in_the_list_is_not_taken_for_a_word_of_another_item(world):
     assert [todo.text for todo in todos.mark(["1", "cable"], done=True)] == ["order 1 cable"]
 
 
+def test_all_is_not_taken_for_a_word_of_one_item(world):
+    todos.add("call the bank"), todos.add("run all the tests")
+    with pytest.raises(TessError, match='no todo "all"'):
+        todos.remove(["all"])
+    assert [todo.text for todo in todos.mark(["all", "the", "tests"], done=True)] == ["run all the tests"]
+
+
 def test_words_that_fit_two_items_are_a_question(world):
     todos.add("test the login"), todos.add("fix the login")
     with pytest.raises(TessError, match="several todos fit"):
