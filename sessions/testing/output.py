@@ -30,6 +30,7 @@ _FAILING = [
         r"Failed (\S+) \[[^]]+\]",  # .NET
     )
 ]
+_NOT_RUN = r"(?:skipped=|expected failures=|Skipped: |Incomplete: |, (?=\d+ (?:pending|skip|excluded)))(\d+)"
 _PASSED, _FAILED = r"(\d+) pass(?:ed|ing)?\b", r"(\d+) (?:fail(?:ed|ing|ures?)?|errors?)\b"
 # A line that sums up, and what in it counts as passed, as failed, and as all of them.
 _SUMS = (
@@ -37,7 +38,7 @@ _SUMS = (
     (r"test result: .*|Tests:? +\d+ (?:passed|failed).*|\d+ (?:passing.*|failing|pass|fail)", _PASSED, _FAILED, ""),
     (r"[#ℹ] (?:pass|fail) +\d+", r"pass +(\d+)", r"fail +(\d+)", ""),
     (r"\d+ (?:examples?|tests?|runs), .*failures?.*", "", _FAILED, r"^(\d+)"),
-    (r"Ran \d+ tests? in .*|FAILED \(\w+=.*", "", r"(?<!expected )(?:failures|errors)=(\d+)", r"Ran (\d+)"),
+    (r"Ran \d+ tests? in .*|(?:FAILED|OK) \([\w ]+=.*", "", r"(?<!expected )(?:failures|errors)=(\d+)", r"Ran (\d+)"),
     (r"(?:\[\w+\] )?Tests(?: run)?: \d+, (?!.*Time elapsed).*", "", r"(?:Failures|Errors): (\d+)", r"Tests.*?: (\d+)"),
     (r"(?:Passed|Failed)! +- Failed: .*", r"Passed: +(\d+)", r"Failed: +(\d+)", ""),
 )
@@ -67,15 +68,15 @@ def failing(lines: Iterable[str]) -> list[str]:
 def counts(lines: Iterable[str]) -> tuple[int, int] | None:
     """How many passed and how many failed, where the runner says so."""
     sums = [
-        [sum(map(int, re.findall(part, line))) if part else 0 for part in parts]
+        [sum(map(int, re.findall(part, line))) if part else 0 for part in (*parts, parts[-1] and _NOT_RUN)]
         for line in map(str.strip, lines)
         for whole, *parts in _SUMS
         if re.fullmatch(whole, line)
     ]
     if not sums:
         return None
-    passed, failed, total = map(sum, zip(*sums, strict=True))
-    return passed + max(total - failed, 0), failed
+    passed, failed, total, not_run = map(sum, zip(*sums, strict=True))
+    return passed + max(total - failed - not_run, 0), failed
 
 
 def failing_part(lines: list[str]) -> str:

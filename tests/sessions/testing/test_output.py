@@ -29,6 +29,23 @@ def test_counts_and_failing_tests_are_read_through_colours_and_time_stamps(runne
         assert (output.counts(lines), output.failing(lines)) == (counts, [name])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ran 5 tests in 0.001s\n\nOK (skipped=2)",
+        "Ran 5 tests in 0.001s\n\nOK (skipped=1, expected failures=1)",
+        "5 examples, 0 failures, 2 pending",
+        "5 runs, 9 assertions, 0 failures, 0 errors, 2 skips",
+        "5 tests, 0 failures, 1 excluded, 1 skipped",
+        "[WARNING] Tests run: 5, Failures: 0, Errors: 0, Skipped: 2",
+        "Tests: 5, Assertions: 3, Skipped: 1, Incomplete: 1.",
+        "=== 3 passed, 2 skipped in 0.1s ===",
+    ],
+)
+def test_a_skipped_test_has_not_passed(text):
+    assert output.counts(output.lines_of(text)) == (3, 0)
+
+
 def test_of_a_long_log_the_failure_and_the_end_are_kept():
     lines = [*(f"ok {number}" for number in range(9000)), "the summary"]
     lines[4000] = "AssertionError: 1 != 3"
