@@ -1,5 +1,6 @@
 """Commit messages, and the title and body of a pull request."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -92,7 +93,8 @@ def in_template(repo: Path, base: str, text: str, issues: Sequence[str]) -> str:
 
 
 def _test_result(tests: str, commit: str) -> str:
-    return f"`{tests}` passed on {commit[:7]}." if tests else "No tests were run."
+    shown = tests.replace(os.path.join(Path.home(), ""), "~/")  # a virtual environment is named by its whole path
+    return f"`{shown}` passed on {commit[:7]}." if tests else "No tests were run."
 
 
 def _template(repo: Path, base: str) -> str:

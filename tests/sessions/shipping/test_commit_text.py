@@ -1,3 +1,4 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 from tess.sessions.shipping import commit_text
@@ -21,3 +22,9 @@ def test_without_a_model_the_task_or_the_files_give_the_words():
     assert commit_text.title(what, ["wip", "More"]) == "Retry failed webhooks"
     body = commit_text.body(what, [], ["wip", "More"], "make test", "1234567890")
     assert all(text in body for text in ("> See the logs", "- More", "`make test` passed on 1234567"))
+
+
+def test_a_pull_request_does_not_name_the_users_home_folder():
+    what = SimpleNamespace(name="retry", task="")
+    body = commit_text.body(what, [], ["wip"], f"{Path.home()}/app/.venv/bin/python -m pytest", "1234567890")
+    assert "`~/app/.venv/bin/python -m pytest` passed" in body
