@@ -62,7 +62,7 @@ def plain(content: dict[str, Any]) -> types.CallToolResult:
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:
     """JSON data with each text in it changed."""
     if isinstance(value, dict):
-        return {key: with_texts(item, change) for key, item in value.items()}
+        return {change(key): with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
         return [with_texts(item, change) for item in value]
     return change(value) if isinstance(value, str) else value

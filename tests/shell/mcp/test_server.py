@@ -4,6 +4,8 @@ from pathlib import Path
 
 from tess.intents import table
 from tess.intents.table import Reach
+from tess.intents.table.result import Result
+from tess.shell.mcp import tools
 from tests.support import agents
 from tests.support.mcp_client import connect
 from tests.support.world import until
@@ -37,10 +39,10 @@ def test_a_client_spawns_steers_and_ships_with_the_users_yes(world):
     assert not [db for db in file.parent.parent.glob("tess.db*") if token.encode() in db.read_bytes()]
 
     with connect(world, env={"TESS_MCP_TOKEN": token}) as client:
-        tools = client.tools()
-        assert tools.keys() == table.verbs(Reach.MCP).keys()
-        assert tools["status"].annotations.read_only_hint
-        assert not {"file", "owner", "host"} & tools["spawn"].input_schema["properties"].keys()
+        offered = client.tools()
+        assert offered.keys() == table.verbs(Reach.MCP).keys()
+        assert offered["status"].annotations.read_only_hint
+        assert not {"file", "owner", "host"} & offered["spawn"].input_schema["properties"].keys()
 
         script = 'RUN: echo "token=$TESS_MCP_TOKEN." > seen.txt ;; SAY: written'
         [row] = client.call("spawn", name="fix", text=script)["result"]
@@ -90,3 +92,10 @@ def test_claude_code_is_a_client_and_cannot_approve_itself(world):
     assert "only the user can approve a request" in told
     assert [(r["action"], r["state"]) for r in world.json("receipts", "3")] == [("kill logs", "pending")]
     assert world.row("logs")["state"] != "died"
+
+
+def test_a_file_name_is_made_printable_also_where_it_is_a_key():
+    given = Result({"files": {"a\x1b[2J\udcff.txt": 1}}, [], "")
+    assert json.loads(tools.result(given).model_dump_json(by_alias=True))["structuredContent"]["result"] == {
+        "files": {"a.txt": 1}
+    }
