@@ -8,10 +8,11 @@ from typing import Literal
 import yaml
 
 from ....base import paths
-from ....base.errors import TessError, unknown
+from ....base.errors import TessError, UsageError, unknown
 from ....base.files import read_text, write_text
 from ....base.text import folded, shorten
 from ....base.user import User
+from ... import agents
 from ...launch import naming
 from ...reserved import HERE
 from ...spec import Spec
@@ -62,16 +63,23 @@ def plan(
 ) -> tuple[str, list[Spec]]:
     """The ritual's text as it was read, and its sessions. Changes nothing."""
     stem, text = naming.free(name or (naming.from_task(task, ritual.name) if task else ritual.name)), _text(ritual.file)
+    takes_task: list[bool] = []
 
     def shape(spec: Spec, alone: bool) -> Spec:
         feature = spec.feature if spec.feature == HERE else "-".join(filter(None, (stem, spec.feature)))
         session = naming.free(f"{stem}-{spec.name}" if spec.name and not alone else stem)
         spec = replace(spec, name=session, feature=feature, cwd=project)
-        if TASK not in spec.task or spec.agent.lower() == "terminal":  # in a command the words would be code
+        if not agents.require(spec.agent.lower() or agents.default()).converses:  # the words would be code
+            return spec
+        takes_task.append(TASK in spec.task)
+        if not takes_task[-1]:
             return spec
         return replace(spec, task=spec.task.replace(TASK, task)) if task else replace(spec, task="", role="")
 
-    return text, team.plan(text, str(ritual.file), check_name, shape)
+    specs = team.plan(text, str(ritual.file), check_name, shape)
+    if task and takes_task and not any(takes_task):
+        raise UsageError(f"{ritual.file} has no {TASK} in a prompt, so no agent would get that task; leave it out")
+    return text, specs
 
 
 def settle_trust(user: User, ritual: Ritual, project: Path, text: str) -> None:

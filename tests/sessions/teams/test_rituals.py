@@ -24,6 +24,13 @@ def test_the_built_in_rituals_share_one_worktree(world):
     assert [readonly for *_, readonly in plan(world, "review-stack")] == [False, True, False]
 
 
+def test_a_task_is_neither_dropped_nor_run_as_a_command(world):
+    world.use_claude()
+    assert "has no {task}" in world.tess("ritual", "release-check", "and bump the version", code=2).stderr
+    [entry] = world.json("ritual", "start-coding", "rm it", "--dry-run", env={"TESS_AGENT": "terminal"})
+    assert entry["task"] == "{task}"
+
+
 def test_a_saved_layout_starts_again_as_the_projects_default(world):
     world.tess("terminal", "logs", "echo up > started", cwd=world.repo)
     world.tess("terminal", "shell", "--join", "logs")
