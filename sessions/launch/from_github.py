@@ -34,7 +34,8 @@ def _on_issue(user: User, wanted: Spec, number: int) -> tuple[list[Spec], Start]
     if not all(agents.require(kind.strip().lower()).converses for kind in wanted.agent.split(",") if kind.strip()):
         raise UsageError("a terminal would run the issue as a command; name an agent")
     wanted, issue = starting.from_issue(user, wanted, number)
-    specs = lineup.of(replace(wanted, name=wanted.name or naming.from_task(issue.title, f"issue-{number}")))
+    name = wanted.name or naming.from_task(replace(wanted, task=issue.title), f"issue-{number}")
+    specs = lineup.of(replace(wanted, name=name))
 
     def start() -> list[Row | TessError]:
         outcomes: list[Row | TessError] = spawn.several(user, specs) if specs[1:] else [spawn.one(user, specs[0])]

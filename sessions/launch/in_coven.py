@@ -32,7 +32,7 @@ def check(spec: Spec) -> Spec:
         raise UsageError("a Coven session needs a task, and one agent")
     roles.prompt(spec.role, "")
     live = {session.title for session in coven.sessions() if not session.ended}
-    name = naming.from_task(spec.task, "task", live) if spec.name in ("", HERE) else spec.name
+    name = naming.from_task(spec, "task", live) if spec.name in ("", HERE) else spec.name
     naming.check(name)
     if name in live or records.answering_to(name):
         raise TessError(f"there is already a session called {name}; choose another name, or run tess tell {name}")

@@ -21,10 +21,12 @@ def of(wanted: Spec) -> list[Spec]:
         wanted = _joining(wanted)
     if len(kinds) == 1:
         return [spawn.check(_beside_namesake(replace(wanted, agent=kinds[0])))]
-    stem, specs = wanted.name or naming.from_task(wanted.task, "task"), list[Spec]()
+    stem, specs = wanted.name or naming.from_task(wanted, "task"), list[Spec]()
+    theirs = set() if wanted.name else naming.branches(wanted)
     for kind in kinds:
         taken = [spec.name for spec in specs]
-        specs.append(spawn.check(replace(wanted, agent=kind, name=naming.free(f"{stem}-{kind}", taken)), taken))
+        name = naming.free(f"{stem}-{kind}", {*taken, *theirs})
+        specs.append(spawn.check(replace(wanted, agent=kind, name=name), taken))
     return specs
 
 

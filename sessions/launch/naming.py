@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import combinations, count
 from pathlib import Path
 
 from ...base.errors import TessError
 from ..reserved import ALL
+from ..spec import Spec
 from ..store import records
 from ..store.records import Record
-from ..worktrees import feature
+from ..worktrees import feature, repos
 
 TOO_ALIKE = 80  # rapidfuzz score out of 100
 WORDS_CONSIDERED = 6
@@ -22,17 +24,34 @@ def check(name: str) -> None:
         raise TessError(f'"{name}" means every session; choose another name')
 
 
-def from_task(task: str, fallback: str, also_taken: Collection[str] = ()) -> str:
+def from_task(spec: Spec, fallback: str, also_taken: Collection[str] = ()) -> str:
     """Two telling words of the task. There is always a hyphen, so that it is never a command."""
     from rapidfuzz import fuzz
 
     live = [*(record.name for record in records.open_sessions()), *also_taken]
-    words = _telling_words(task) or [fallback]
+    words, theirs = _telling_words(spec.task) or [fallback], branches(spec)
     pairs = [*combinations(words, 2), *((spare, words[0]) for spare in _words("spare"))]
     for name in map("-".join, pairs):
-        if not feature.taken(name) and all(fuzz.ratio(name, other) < TOO_ALIKE for other in live):
+        if (
+            name not in theirs
+            and not feature.taken(name)
+            and all(fuzz.ratio(name, other) < TOO_ALIKE for other in live)
+        ):
             return name
-    return free("-".join(pairs[0]), also_taken)
+    return free("-".join(pairs[0]), {*also_taken, *theirs})
+
+
+def branches(spec: Spec) -> set[str]:
+    """Names that tess must not make up for it: its worktree would carry on from that branch, whoever's it is."""
+    from ..system.git import refs
+
+    names: set[str] = set()
+    with suppress(TessError):  # the spawn itself says what is wrong
+        for source in () if spec.feature else repos.choose(spec.repos, (spec.cwd or Path.cwd()).resolve()):
+            if not source.url:
+                found = refs.branches(source.path)
+                names |= found.local.keys() | found.upstream.keys()
+    return names
 
 
 def free(name: str, also_taken: Collection[str] = ()) -> str:

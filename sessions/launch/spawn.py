@@ -46,7 +46,7 @@ def check(spec: Spec, also_taken: Sequence[str] = ()) -> Spec:
     _check_flags(agent, spec)
     if not agent.installed():
         raise TessError(f"{agent.program} is not installed, or not on the PATH; install it or name another agent")
-    name = spec.name or naming.from_task(spec.task, agent.name, also_taken)
+    name = spec.name or naming.from_task(spec, agent.name, also_taken)
     naming.check(name)
     if name in also_taken or ((namesake := _namesake(name)) and observe.one(namesake).state is not State.DIED):
         raise TessError(f"there is already a session called {name}; choose another name, or run tess tell {name}")

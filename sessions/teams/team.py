@@ -75,7 +75,7 @@ def _named(spec: Spec, taken: list[str]) -> Spec:
     if spec.name:
         return spec
     if spec.feature in ("", HERE):
-        return replace(spec, name=naming.from_task(spec.task, spec.role or "agent", taken))
+        return replace(spec, name=naming.from_task(spec, spec.role or "agent", taken))
     if spec.feature in taken or (spec.role in roles.READ_ONLY and records.of_feature(spec.feature)):
         return replace(spec, name=naming.free(f"{spec.feature}-{spec.role or spec.agent or 'agent'}", taken))
     return replace(spec, name=spec.feature)

@@ -29,6 +29,8 @@ class _Start:
     tree: Worktree
     commit: str
     """Where its branch begins; empty when the branch exists."""
+    pushed: bool = False
+    """That is the tip of the remote's branch of its name."""
 
 
 def plan(name: str, wanted: Sequence[str], base: str, cwd: Path) -> Feature:
@@ -144,7 +146,7 @@ def _start(name: str, existing: Feature | None, source: Source, wanted_base: str
         return _Start(tree, "")
     pushed = branches.upstream.get(name)
     unfinished = pushed if pushed and not refs.merged(source.path, pushed, *base.tips) else ""
-    return _Start(replace(tree, own_branch=True), unfinished or refs.newest(source.path, base))
+    return _Start(replace(tree, own_branch=True), unfinished or refs.newest(source.path, base), bool(unfinished))
 
 
 def _build(user: User, entry: Entry, name: str, starts: list[_Start]) -> Feature:
@@ -156,6 +158,8 @@ def _build(user: User, entry: Entry, name: str, starts: list[_Start]) -> Feature
         _warn(user, made.result())
         if not start.commit:
             user.show(Span(f"{start.tree.repo} carries on from its existing branch {name}", "dim"))
+        elif start.pushed:
+            user.show(Span(f"{start.tree.repo} carries on from the remote's branch {name}", "warn"))
     layout_guide.write(feature)
     for tree in feature.worktrees[-len(starts) :]:
         values = {"name": name, "worktree": tree.path, "branch": tree.branch, "port": tree.port}

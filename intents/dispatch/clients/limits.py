@@ -10,6 +10,7 @@ from ....sessions.launch import naming
 from ....sessions.reserved import ALL, HERE
 from ....sessions.rights import allowances, callers, identities, leases, receipts
 from ....sessions.rights.identities import Identity
+from ....sessions.spec import Spec
 from ....sessions.store import records
 from ....sessions.store.records import Record
 from ....sessions.worktrees import feature
@@ -71,7 +72,8 @@ def spawning(identity: Identity, step: Step) -> Step:
         raise TessError(f"{identity.name} has {most:g} sessions, which is TESS_MCP_SESSIONS; end one first")
     _check_place(identity, step, own)
     allowances.check(identity, slots.get("budget"))
-    name = slots.get("name") or naming.from_task(slots.get("text", ""), agent.name)
+    wanted = Spec(task=slots.get("text", ""), repos=slots.get("repo") or ())
+    name = slots.get("name") or naming.from_task(wanted, agent.name)
     given = {"name": name, "agent": agent.name, "owner": identity.name} | (
         {"readonly": True} if identity.readonly else {}
     )

@@ -62,7 +62,7 @@ def plan(
     ritual: Ritual, project: Path, name: str, task: str, check_name: Callable[[str], None]
 ) -> tuple[str, list[Spec]]:
     """The ritual's text as it was read, and its sessions. Changes nothing."""
-    stem, text = naming.free(name or (naming.from_task(task, ritual.name) if task else ritual.name)), _text(ritual.file)
+    stem, text = _stem(ritual, name, Spec(task=task, cwd=project)), _text(ritual.file)
     takes_task: list[bool] = []
 
     def shape(spec: Spec, alone: bool) -> Spec:
@@ -104,6 +104,12 @@ def save(user: User, name: str, project: Path) -> Ritual:
     write_text(file, text)
     trust.remember(project, _what(name), text)
     return available(project)[name]
+
+
+def _stem(ritual: Ritual, name: str, wanted: Spec) -> str:
+    if name:
+        return naming.free(name)
+    return naming.from_task(wanted, ritual.name) if wanted.task else naming.free(ritual.name, naming.branches(wanted))
 
 
 def _entry(record: Record, apart: bool) -> dict[str, object]:

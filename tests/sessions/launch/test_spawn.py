@@ -193,10 +193,10 @@ def test_a_session_can_run_in_this_folder_even_outside_git(world):
 def test_made_up_names_are_short_and_unlike_the_live_ones():
     names = []
     for _ in range(25):
-        names.append(naming.from_task("Please fix the flaky login test in Café-Auth", "claude", names))
+        names.append(naming.from_task(Spec(task="Please fix the flaky login test in Café-Auth"), "claude", names))
     assert names[0] == "flaky-login" and len(set(names)) == 25
     assert "flaky-login-2" not in names[:10]
-    assert naming.from_task("修复", "codex") == "amber-codex"
+    assert naming.from_task(Spec(task="修复"), "codex") == "amber-codex"
 
 
 @pytest.mark.parametrize("direction", [1, -1], ids=["before", "during"])

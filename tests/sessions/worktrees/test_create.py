@@ -95,7 +95,9 @@ def test_a_base_or_an_existing_branch_is_honoured(world):
     world.git("switch", "-q", "main")
     assert (new(world, "fix", "--base", "release") / "release.txt").exists()
     assert run(world, "diff", "fix").data[0]["files"] == []
-    assert (new(world, "pushed") / "release.txt").exists()
+    made = run(world, "new", "pushed")
+    assert "carries on from the remote's branch pushed" in made.shown
+    assert (world.home / "worktrees/pushed/app/release.txt").exists()
     assert (new(world, "release") / "release.txt").exists()
     with pytest.raises(TessError, match="did you mean release"):
         new(world, "other", "--base", "relaese")
@@ -227,3 +229,11 @@ def test_every_accepted_name_is_a_legal_branch(world, name):
     if feature.is_name(name):
         assert "/" not in name
         world.git("check-ref-format", "--branch", name)
+
+
+def test_a_name_that_tess_makes_up_is_no_branch_of_anybody_elses(world):
+    world.git("branch", "flaky-login", cwd=world.repo)
+    world.git("push", "-q", "origin", "main:flaky-retry", "main:terminal-first")
+    [plan] = run(world, "terminal", "--dry-run", "--", "flaky login retry").data
+    assert plan["branch"] == "login-retry"
+    assert run(world, "ritual", "terminal-first", "--dry-run").data[0]["branch"] == "terminal-first-2"
