@@ -14,12 +14,14 @@ from ...pull_requests import polling, tracked
 from ...pull_requests.tracked import Tracked
 from ...store.journal import Entry, Facts
 from ...system import service
+from ...system.git import work
 from ...system.github import writing
 from ...testing import run
-from ...worktrees import project_hooks
+from ...worktrees import diff, project_hooks
 from ...worktrees.feature import Worktree
-from .. import feedback, target, teardown, worker
+from .. import committing, feedback, target, teardown, worker
 from ..catch_up import Conflict
+from ..route import Route
 from ..target import Target
 from ..teardown import Teardown
 from . import follow, landing, shipments, steps
@@ -56,9 +58,13 @@ def ship(user: User, what: Target, wishes: Wishes) -> Shipment:
         for each in routes:
             if each.open_pull and not (wishes.merge and each.open_pull.seen.head == each.head):
                 landing.disarm(each.open_pull)
+        offered = _leftovers(routes) if wishes.follow else set()
         try:
             parcels = steps.send(user, what, routes, wishes, tests)
         except (Conflict, run.Failed) as trouble:
+            if offered and (declined := sorted(path for _, path in offered & _leftovers(routes))):
+                why = f"--follow would commit {committing.named(declined)} along with the agent's fixes"
+                raise TessError(f"{trouble}, and {why}; move that away or ignore it, then ship again") from None
             return _stuck(user, what, rest, trouble)
         return _finish(user, entry, what, rest, parcels)
 
@@ -105,6 +111,11 @@ def _check(what: Target, wishes: Wishes) -> None:
     if wishes.follow and not worker.of(what):
         raise TessError(f"{what.name} has no agent that --follow could hand a failure to; ship without it")
     worker.require_rest(what)
+
+
+def _leftovers(routes: list[Route]) -> set[tuple[Path, str]]:
+    folders = (each.tree.path for each in routes)
+    return {(folder, path) for folder in folders for path in diff.leftovers(work.status(folder)).paths}
 
 
 def _stuck(user: User, what: Target, rest: Rest, trouble: Conflict | run.Failed) -> Shipment:

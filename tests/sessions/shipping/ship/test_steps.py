@@ -6,7 +6,9 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions.shipping import worker
+from tess.sessions.shipping.ship import shipments
 from tess.sessions.store import journal
+from tess.sessions.store.records import Record
 from tests.support.features import ODD_GITCONFIG, Agreeable, branches, github_calls, land_on_origin, new, run
 from tests.support.shipping import as_reviewer
 
@@ -227,3 +229,12 @@ def test_a_rewritten_branch_does_not_overwrite_an_ignored_file(world, tree):
     with pytest.raises(TessError, match="somebody has rewritten"):
         run(world, "sync", "fix")
     assert (tree / "notes.txt").read_text() == "mine\n"
+
+
+def test_follow_does_not_take_over_leftovers_that_the_user_declined(world, tree, monkeypatch):
+    monkeypatch.setattr(worker, "of", lambda _: Record("1", "fix", "claude"))
+    world.commit(tree, "broken", "")
+    world.write(tree / "private.txt", "x")
+    with pytest.raises(TessError, match=r"tests of fix failed.*--follow would commit private\.txt"):
+        run(world, "ship", "fix", "--follow", user=Agreeable(True, False))
+    assert shipments.active() == []
