@@ -12,7 +12,6 @@ from ...sessions.row import Row
 from ...sessions.shipping import feedback, overview
 from ...sessions.shipping.ship import landing
 from ...sessions.system.git import refs
-from ...sessions.system.git import work as git_work
 from ...sessions.testing import results
 from ...sessions.worktrees import diff, outlook
 from ...sessions.worktrees.feature import Worktree
@@ -78,7 +77,7 @@ def unsaved(asked: Asked) -> Result[Any]:
 
 def _unsaved(tree: Worktree) -> list[str]:
     paths, base = (
-        diff.leftovers(git_work.status(tree.path)).paths,
+        diff.leftovers(tree.path).paths,
         refs.branches(tree.source).base_or_default(tree.base),
     )
     pull = tracked.of(tree)

@@ -37,8 +37,8 @@ def offer(user: User, what: Target, tree: Worktree, write: Callable[[list[str]],
     """Offer to commit what is left over. `write` gives the message for those paths."""
     installs.wait(user, tree)  # git's hooks may need what it installs
     status = work.status(tree.path)
-    left, label = diff.leftovers(status), what.label(tree)
-    if strangers := [path for path in left.withheld if path.endswith("/") or env_files.is_env_file(path)]:
+    left, label = diff.leftovers(tree.path, status), what.label(tree)
+    if strangers := [path for path in left.withheld if not diff.in_dependencies(path)]:
         user.show(Span(f"not committing {named(strangers)}", "dim"))
     if not left.paths:
         return
@@ -57,14 +57,22 @@ def offer(user: User, what: Target, tree: Worktree, write: Callable[[list[str]],
         )
 
 
-def refuse_env_files(what: Target, tree: Worktree, commit: str, *known: str) -> None:
-    """A copied env file must be in none of the new commits, even if a later one deletes it."""
-    commits = git(tree.path, "rev-list", commit, "--not", *known, "--")
+def refuse_copies(user: User, what: Target, tree: Worktree, commit: str, base: str, pushed: str = "") -> None:
+    """A copied file must be in none of the new commits, even if a later one deletes it.
+
+    Of one that is no env file, the user may say otherwise, which `--yes` does not.
+    """
+    commits = git(tree.path, "rev-list", commit, "--not", base, "--")
     flags = ("--stdin", "-r", "-c", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=d")
-    touched = fields(git(tree.path, "diff-tree", *flags, "--", *env_files.PATHSPECS, stdin=f"{commits}\n"))
-    if touched and (leaked := sorted(env_files.copied(tree).intersection(touched))):
-        step = "take it out of the branch's history (git rebase -i), then run this again"
-        raise TessError(f"a commit of {what.label(tree)} holds the env file {named(leaked)}; {step}")
+    held = sorted(env_files.copied(tree, fields(git(tree.path, "diff-tree", *flags, stdin=f"{commits}\n"))))
+    lead, step = f"a commit of {what.label(tree)} holds", "take it out of the branch's history (git rebase -i)"
+    if leaked := list(filter(env_files.is_env_file, held)):
+        raise TessError(f"{lead} the env file {named(leaked)}; {step}, then run this again")
+    for tip in filter(None, (base, pushed)):
+        held = [path for path in held if attempt(tree.path, "cat-file", "-e", f"{tip}:{path}").code]
+    said = f"{lead} {named(held)}, which tess copied in and your checkout ignores"
+    if held and not (user.interactive and user.confirm(f"{said}. Let that go along?", OFFER)):
+        raise TessError(f"{said}; {step}, or run this at a terminal without --yes, and say yes to it")
 
 
 def named(paths: list[str]) -> str:

@@ -111,7 +111,7 @@ def _offer(user: User, question: str) -> bool:
 
 def _show(user: User, what: Target, into: str) -> list[_Forecast]:
     forecasts = [_forecast(what, tree, into) for tree in what.worktrees()]
-    wanted = [each for each in forecasts if _is_new(each) or diff.leftovers(work.status(each.tree.path)).paths]
+    wanted = [each for each in forecasts if _is_new(each) or diff.leftovers(each.tree.path).paths]
     if not wanted:
         raise TessError(f"{what.name} has nothing that {forecasts[0].into} lacks; tess done {what.name} tears it down")
     for each in wanted:
@@ -155,8 +155,8 @@ def _spare_the_target(each: _Forecast) -> None:
 def _commit(user: User, what: Target, each: _Forecast, message: str) -> None:
     def write(paths: list[str]) -> str:
         path = each.tree.path
-        status = work.status(path)
-        with work.including(path, diff.leftovers(status).new, diff.leftovers(status).withheld) as env:
+        left = diff.leftovers(path)
+        with work.including(path, left.new, left.withheld) as env:
             patch = work.patch(path, "HEAD", env=env)
         return commit_text.model_message(patch) or commit_text.plain_message(what, paths, not _is_new(each))
 
@@ -179,7 +179,7 @@ def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: boo
 def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]:
     for each in forecasts:
         _spare_the_target(each)
-        committing.refuse_env_files(what, each.tree, each.head, each.old)
+        committing.refuse_copies(user, what, each.tree, each.head, each.old)
     commits = [_merged(each) for each in forecasts]
     pairs = list(zip(forecasts, commits, strict=True))
     landings = []

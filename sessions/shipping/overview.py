@@ -12,7 +12,7 @@ from ..pull_requests import discovery, news, polling, standing, tracked
 from ..pull_requests.tracked import Tracked
 from ..reserved import ALL
 from ..store import records
-from ..system.git import layout, refs, work
+from ..system.git import layout, refs
 from ..worktrees import diff, outlook
 from ..worktrees import feature as features
 from . import target, worker
@@ -63,7 +63,7 @@ def _is_finished(tree: features.Worktree) -> bool:
     with suppress(TessError):
         pull, head = tracked.of(tree), refs.commit_of(tree.path, "HEAD")
         if pull and pull.seen.state == "merged" and head in (pull.pushed, pull.seen.head):
-            return not diff.leftovers(work.status(tree.path)).paths
+            return not diff.leftovers(tree.path).paths
         return not steps.has_work(tree)
     return False
 

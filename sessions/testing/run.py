@@ -97,7 +97,7 @@ def _remember(tree: Worktree, state: str, outcome: Outcome, log: str) -> None:
 
 
 def _tracked(folder: Path) -> tuple[str, str]:
-    changed = diff.leftovers(work.status(folder)).changed
+    changed = diff.leftovers(folder).changed
     return refs.commit_of(folder, "HEAD"), work.patch(folder, "HEAD") if changed else ""
 
 

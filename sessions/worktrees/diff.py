@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ...base.errors import TessError
 from ..system.git import refs, work
@@ -34,15 +34,19 @@ class Leftovers:
     changed: list[str]
     new: list[str]
     withheld: list[str]
-    """Env files, dependency folders and nested repositories, which tess never commits."""
+    """Env files, other copied files, dependency folders and nested repositories, which tess never commits."""
 
     @property
     def paths(self) -> list[str]:
         return sorted({*self.changed, *self.new})
 
 
-def leftovers(status: Status) -> Leftovers:
+def leftovers(checkout: Path, status: Status | None = None) -> Leftovers:
+    """`status` is the checkout's, if it has just been read."""
+    status = status or work.status(checkout)
     withheld = {*filter(env_files.is_env_file, status.added), *filter(never_committed, status.untracked)}
+    if unknown := {*status.added, *status.untracked}:  # a copy is among them once its branch has stopped ignoring it
+        withheld |= unknown.intersection(env_files.copies(checkout))
     changed, new = ([path for path in paths if path not in withheld] for paths in (status.changed, status.untracked))
     return Leftovers(changed, new, sorted(withheld))
 
@@ -59,7 +63,7 @@ def of(tree: Worktree, patch: bool = False, published: bool = False, since: str 
     if since and refs.contains(tree.path, since, fork):
         fork = since
     status = work.status(tree.path)
-    left = leftovers(status)
+    left = leftovers(tree.path, status)
     with work.including(tree.path, left.new, [path for path in status.added if path in left.withheld]) as env:
         files = work.files(tree.path, fork, env=env)
         text = work.patch(tree.path, fork, env=env) if patch else ""
@@ -91,5 +95,8 @@ def fork_point(tree: Worktree, commit: str, base: str, *tips: str) -> str:
 
 
 def never_committed(path: str) -> bool:
-    in_dependencies = not set(PurePosixPath(path).parts).isdisjoint(DEPENDENCY_FOLDERS)
-    return path.endswith("/") or in_dependencies or env_files.is_env_file(path)
+    return path.endswith("/") or in_dependencies(path) or env_files.is_env_file(path)
+
+
+def in_dependencies(path: str) -> bool:
+    return not set(PurePosixPath(path).parts).isdisjoint(DEPENDENCY_FOLDERS)

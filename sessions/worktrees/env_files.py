@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import shutil
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from .feature import Worktree
 
 _NOT_SEARCHED = (*DEPENDENCY_FOLDERS, "venv", "vendor", "site-packages", "Pods", "build", "dist", "out", "target")
 _SAMPLES = {"example", "examples", "sample", "samples", "template"}
-PATHSPECS = (":(top,glob)**/.env", ":(top,glob)**/.env.*")
+_PATHSPECS = (":(top,glob)**/.env", ":(top,glob)**/.env.*")
 INCLUDE_FILE = ".worktreeinclude"
 _TOOL_SETTINGS = (
     *(".npmrc", ".yarnrc", ".yarnrc.yml", ".bundle/config", ".cargo/config.toml", "local.properties"),
@@ -59,7 +60,7 @@ def found_in(folder: Path) -> dict[str, Path]:
     if not os.path.lexists(folder / ".git"):
         return {}
     skipped = (f"--exclude={name}/" for name in _NOT_SEARCHED)
-    paths = [path for path in _untracked(folder, *skipped, "--", *PATHSPECS) if is_env_file(path)]
+    paths = [path for path in _untracked(folder, *skipped, "--", *_PATHSPECS) if is_env_file(path)]
     extras = [path for path in _TOOL_SETTINGS if os.path.isfile(folder / path)]
     if os.path.isfile(folder / INCLUDE_FILE):
         extras += _untracked(folder, "--ignored", f"--exclude-from={INCLUDE_FILE}")
@@ -85,7 +86,7 @@ def copy(worktree: Worktree, files: dict[str, Path]) -> Copied:
 
 def copy_again(user: User, worktree: Worktree) -> list[str]:
     """Bring the copies up to date. One that was edited in the worktree is replaced only after a yes."""
-    files, noted = originals(worktree), _noted(worktree)
+    files, noted = originals(worktree), _noted(worktree.path)
     stale = differing(worktree, files)
     edited = [path for path in stale if noted.get(path) != _digest(worktree.path / path)]
     if edited and not user.confirm(f"Replace {listed(edited)}, which {worktree.path} has its own version of?"):
@@ -105,9 +106,15 @@ def differing(worktree: Worktree, files: dict[str, Path]) -> list[str]:
     return [path for path in other if path not in tracked]
 
 
-def copied(worktree: Worktree) -> set[str]:
-    """The files that tess copied in. The earlier tess kept no list, so today's originals count too."""
-    return {*_noted(worktree), *originals(worktree)}
+def copies(checkout: Path) -> Collection[str]:
+    """The files that tess has a note of copying in."""
+    return _noted(checkout).keys()
+
+
+def copied(worktree: Worktree, among: Collection[str]) -> set[str]:
+    """Those that tess copied in. The earlier tess kept no list of its env files, so today's originals count too."""
+    unlisted = filter(is_env_file, originals(worktree)) if any(map(is_env_file, among)) else ()
+    return {*copies(worktree.path), *unlisted}.intersection(among)
 
 
 def _untracked(folder: Path, *words: str) -> list[str]:
@@ -156,13 +163,15 @@ def _place(worktree: Worktree, path: str) -> bool:
 
 
 def _note(worktree: Worktree, paths: list[str]) -> None:
-    if paths and (file := _list(worktree)):
-        write_text(file, json.dumps(_noted(worktree) | {path: _digest(worktree.path / path) for path in paths}), 0o600)
+    if paths and (file := _list(worktree.path)):
+        write_text(
+            file, json.dumps(_noted(worktree.path) | {path: _digest(worktree.path / path) for path in paths}), 0o600
+        )
 
 
-def _noted(worktree: Worktree) -> dict[str, str]:
+def _noted(checkout: Path) -> dict[str, str]:
     """Each copy's path, with its digest when it was made."""
-    file = _list(worktree)
+    file = _list(checkout)
     return dict(json.loads(file.read_bytes())) if file and file.exists() else {}
 
 
@@ -173,6 +182,5 @@ def _digest(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _list(worktree: Worktree) -> Path | None:
-    checkout = layout.at(worktree.path)
-    return checkout.git_dir / "tess-env-files" if checkout else None
+def _list(checkout: Path) -> Path | None:
+    return git_dir / "tess-env-files" if (git_dir := layout.git_dir_of(checkout)) else None

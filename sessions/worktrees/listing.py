@@ -94,7 +94,7 @@ class _Repository:
         (branch, head), tips = self._heads[tree], self._tips(tree.base)
         count = self._counts if head and self._counts else partial(refs.count, tree.path)
         ahead, behind = count(head or "HEAD", *tips), max(count(tip, head or "HEAD") for tip in tips)
-        dirt = len(diff.leftovers(self._known[tree] or self._read[tree].result()).paths)
+        dirt = len(diff.leftovers(tree.path, self._known[tree] or self._read[tree].result()).paths)
         unfinished = self._checkouts[tree].unfinished
         trouble = f"in a {unfinished}" if unfinished else "" if branch else "detached"
         return replace(known, branch=branch, ahead=ahead, behind=behind, uncommitted=dirt, trouble=trouble)

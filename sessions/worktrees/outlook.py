@@ -55,7 +55,7 @@ def refresh(tree: Worktree) -> None:
         values = (
             str(tree.path),
             refs.commit_of(tree.path, "HEAD"),
-            bool(diff.leftovers(work.status(tree.path)).paths),
+            bool(diff.leftovers(tree.path).paths),
             state(tree) if tested else "",
             base.name,
             json.dumps(conflicts(tree, tips) if own else []),
@@ -67,7 +67,7 @@ def refresh(tree: Worktree) -> None:
 @contextmanager
 def _as_committed(tree: Worktree, status: work.Status) -> Iterator[tuple[str, dict[str, str]]]:
     """That tree, and the environment in which it exists. Neither the index nor the repository gets anything."""
-    left, (common, *own) = diff.leftovers(status), tree.git_dirs()
+    left, (common, *own) = diff.leftovers(tree.path, status), tree.git_dirs()
     with work.scratch_index(next(iter(own), common)) as env:
         alternates = Path(env["GIT_INDEX_FILE"]).with_name("objects") / "info/alternates"
         alternates.parent.mkdir(parents=True)
@@ -80,7 +80,7 @@ def _as_committed(tree: Worktree, status: work.Status) -> Iterator[tuple[str, di
 
 def stage(tree: Worktree, status: work.Status, env: dict[str, str] | None = None) -> None:
     """Put the leftovers in the index, and take out of it what tess never commits."""
-    left = diff.leftovers(status)
+    left = diff.leftovers(tree.path, status)
     if staged := [path for path in status.added if path in left.withheld]:
         git(tree.path, "update-index", "--force-remove", "-z", "--stdin", stdin=joined(staged), env=env)
     git(tree.path, "add", "--update", env=env)

@@ -14,7 +14,6 @@ from ...pull_requests import polling, tracked
 from ...pull_requests.tracked import Tracked
 from ...store.journal import Entry, Facts
 from ...system import service
-from ...system.git import work
 from ...system.github import writing
 from ...testing import run
 from ...worktrees import diff, project_hooks
@@ -115,7 +114,7 @@ def _check(what: Target, wishes: Wishes) -> None:
 
 def _leftovers(routes: list[Route]) -> set[tuple[Path, str]]:
     folders = (each.tree.path for each in routes)
-    return {(folder, path) for folder in folders for path in diff.leftovers(work.status(folder)).paths}
+    return {(folder, path) for folder in folders for path in diff.leftovers(folder).paths}
 
 
 def _stuck(user: User, what: Target, rest: Rest, trouble: Conflict | run.Failed) -> Shipment:

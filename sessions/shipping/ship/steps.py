@@ -7,7 +7,7 @@ from ....base.display import Span, done
 from ....base.errors import TessError
 from ....base.user import User
 from ...pull_requests import tracked
-from ...system.git import refs, work
+from ...system.git import refs
 from ...testing import run
 from ...worktrees import changes, diff, outlook
 from ...worktrees.feature import Worktree
@@ -19,7 +19,7 @@ from .shipments import Parcel, Wishes
 
 
 def has_work(tree: Worktree) -> bool:
-    return _has_commits(tree) or bool(diff.leftovers(work.status(tree.path)).paths)
+    return _has_commits(tree) or bool(diff.leftovers(tree.path).paths)
 
 
 def routes(user: User, what: Target, wishes: Wishes, fetch: bool) -> list[Route]:
@@ -106,7 +106,7 @@ def _caught_up(user: User, what: Target, each: Route, wishes: Wishes) -> Parcel:
 def _tested(user: User, what: Target, each: Route, parcel: Parcel, tests: Mapping[str, str]) -> Parcel:
     if parcel.merged:
         return parcel
-    committing.refuse_env_files(what, each.tree, parcel.commit, each.base.upstream)
+    committing.refuse_copies(user, what, each.tree, parcel.commit, each.base.upstream, each.pushed)
     suite = what.suite(each.tree)._replace(command=tests.get(str(each.tree.path)) or parcel.tests)
     run.require(user, suite, parcel.commit)
     return replace(parcel, tests=suite.command)

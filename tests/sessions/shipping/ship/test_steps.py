@@ -11,6 +11,7 @@ from tess.sessions.store import journal
 from tess.sessions.store.records import Record
 from tests.support.features import ODD_GITCONFIG, Agreeable, branches, github_calls, land_on_origin, new, run
 from tests.support.shipping import as_reviewer
+from tests.support.user import ScriptedUser
 
 
 @pytest.fixture
@@ -229,6 +230,26 @@ def test_a_rewritten_branch_does_not_overwrite_an_ignored_file(world, tree):
     with pytest.raises(TessError, match="somebody has rewritten"):
         run(world, "sync", "fix")
     assert (tree / "notes.txt").read_text() == "mine\n"
+
+
+def test_a_copied_file_stays_here_although_the_branch_has_stopped_ignoring_it(world, tree):
+    for checkout in (world.repo, tree):
+        world.write(checkout / ".gitignore", ".npmrc\n")
+    world.write(world.repo / ".npmrc", "_authToken=SECRET")
+    run(world, "env", "fix")
+    world.write(tree / ".gitignore", "dist/\n")
+    shown = run(world, "ship", "fix").shown
+    assert ("not committing .npmrc" in shown, "SECRET" in shown) == (True, False)
+    assert on_origin(world, "fix") == [".gitignore", "README.md", "cache.py"]
+
+    world.git("add", ".npmrc", cwd=tree)
+    world.git("commit", "-qm", "Add all", cwd=tree)
+    with pytest.raises(TessError, match=r"holds \.npmrc, which tess copied"):
+        run(world, "ship", "fix")
+    run(world, "ship", "fix", user=ScriptedUser(True, True))
+    world.commit(tree, "more.txt", "x")
+    run(world, "ship", "fix")
+    assert {".npmrc", "more.txt"} <= set(on_origin(world, "fix"))
 
 
 def test_follow_does_not_take_over_leftovers_that_the_user_declined(world, tree, monkeypatch):
