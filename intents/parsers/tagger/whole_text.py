@@ -7,7 +7,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ....base.words import words_of
+from ... import table
+from ...language import replies
 from ...plan.clause import SURE, UNSURE, Clause
+from ...table import Risk
 from . import decoding, tags
 from .decoding import Reading
 from .tags import CARRIER, TEXT
@@ -32,7 +36,8 @@ def clauses(text: str, found: Sequence[Reading], read: Read, is_live: Callable[[
         return [each.clause for each in found]
     reading, said = found[at], found[at].having(TEXT)
     if not _SENTENCE_END.search(reading.clause.slots.get(TEXT, "")):
-        return [each.clause for each in found]
+        cut = any(_may_be_for_the_agent(each.clause) for each in found[at + 1 : at + 2])
+        return _doubted(found) if cut else [each.clause for each in found]
     if any(word.start > said[-1].start for word in reading.having(*{*reading.roles} - {CARRIER, TEXT})):
         return _doubted(found)
     if found[at + 1 :] and all(_is_for_tess(each.clause, is_live) for each in found[at + 1 :]):
@@ -95,6 +100,15 @@ def _is_cut(found: Sequence[Reading], whole: Clause, is_live: Callable[[str], bo
 def _is_for_tess(clause: Clause, is_live: Callable[[str], bool]) -> bool:
     plain = clause.verb in ("spawn", "todo_add") or any(map(is_live, clause.mentions))
     return tags.is_command(clause.verb) and (plain or clause.confidence >= SURE)
+
+
+def _may_be_for_the_agent(clause: Clause) -> bool:
+    """A command that needs a session and names none, as "and run the tests" does. For a change, "it" is no name."""
+    verb = table.verbs().get(clause.verb)
+    if verb is None or verb.defers or clause.verb in TAKE_PROMPTS or verb.session_slot not in verb.slots:
+        return False
+    vague = () if verb.risk is Risk.READ else replies.forms("pronouns")
+    return verb.slots[verb.session_slot].required and all(words_of(said) in vague for said in clause.mentions)
 
 
 def _with_text(clause: Clause, text: str) -> Clause:

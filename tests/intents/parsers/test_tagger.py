@@ -150,6 +150,12 @@ def test_a_command_that_cuts_a_begun_message_short_waits_for_a_yes():
     assert clauses[0].confidence < SURE
 
 
+@pytest.mark.parametrize("rest", ["and deny the request", "and then show me the diff"])
+def test_words_that_may_be_the_agents_are_never_cut_off_unasked(rest):
+    first = parse(f"tell report to commit {rest}", FLEET)[0]
+    assert first.slots["text"] == f"commit {rest}" or first.confidence < SURE
+
+
 @settings(max_examples=50)
 @given(
     st.sampled_from(["", "tell report to ", "tell report: ", "start an agent with a budget of "]), st.text(max_size=60)
