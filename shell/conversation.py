@@ -149,8 +149,11 @@ class Conversation:
         """Load the models behind the user's back."""
 
         def load() -> None:
+            from ..sessions.system import tmux
+
             with suppress(Exception):  # the first sentence meets the same fault, and reports it
                 pipeline.warm(self._parser or pipeline.chosen_parser())
+                tmux.load_ahead()
 
         threading.Thread(target=load, name="warm", daemon=True).start()
 

@@ -59,8 +59,12 @@ class Look(NamedTuple):
     def dialog_age(self) -> float:
         """For at least how long its dialog has been open: since the hook that announced it, or its last output."""
         announced = self.record.reported.age if self.record.reported.event == "asking" else 0
-        still = time.time() - self.pane.activity - 1 if self.pane and self.pane.activity else 0  # tmux rounds down
-        return max(announced, still)
+        return max(announced, self.silence)
+
+    @property
+    def silence(self) -> float:
+        """For at least how long its pane has written nothing."""
+        return time.time() - self.pane.activity - 1 if self.pane and self.pane.activity else 0  # tmux rounds down
 
     @property
     def is_cramped(self) -> bool:
@@ -93,12 +97,13 @@ def until(record: Record, seconds: float, test: Callable[[Look], bool], longest:
 def panes_of(fleet: Sequence[Record], *, styled: bool = False, back: int = 0) -> list[Pane | None]:
     """Each session's own pane. A pane of the same id on a server that has since restarted is somebody else's."""
     launched = [record for record in fleet if record.launch.mark]
-    servers = {
-        socket: tmux.survey(
-            socket, [r.launch.pane for r in launched if r.launch.socket == socket], styled=styled, back=back
-        )
-        for socket in {record.launch.socket for record in launched}
-    }
+
+    def survey(socket: str) -> dict[str, Pane]:
+        read = [record.launch.pane for record in launched if record.launch.socket == socket]
+        near = len(read) == 1 and read[0] and tmux.survey(socket, read, styled=styled, back=back, beside=read[0])
+        return near or tmux.survey(socket, read, styled=styled, back=back)
+
+    servers = {socket: survey(socket) for socket in {record.launch.socket for record in launched}}
     for record in launched:
         if not servers[record.launch.socket]:
             _require_server_gone(record)

@@ -44,13 +44,18 @@ class Pane(NamedTuple):
     session: str = ""
 
 
-def survey(socket: str, read: Iterable[str] = (), *, styled: bool = False, back: int = 0) -> dict[str, Pane]:
-    """Every pane of a server, with the text of those in `read`, in one call. No server has no panes."""
+def survey(
+    socket: str, read: Iterable[str] = (), *, styled: bool = False, back: int = 0, beside: str = ""
+) -> dict[str, Pane]:
+    """Every pane of a server, with the text of those in `read`, in one call. No server has no panes.
+
+    `beside` narrows that to the window of one pane. With hundreds of panes, listing all is most of the time.
+    """
     mark = f"<{os.urandom(6).hex()}>"
     fields = mark.join(f"#{{{field}}}" for field in (*_FIELDS, *_TEXT_FIELDS))
     flags = ("-e " if styled else "") + (f"-J -S -{back} " if back else "")
     # A line each, so that a pane that has just closed fails alone.
-    script = [f"list-panes -a -F '{fields}{mark}'"]
+    script = [f"list-panes {f'-t {shlex.quote(beside)}' if beside else '-a'} -F '{fields}{mark}'"]
     script += [f"display -p '{mark}:{pane[1:]}'\ncapture-pane -p {flags}-t '{pane}'" for pane in read if pane]
     output = _run_script(socket, "\n".join([*script, f"display -p '{mark}:'"]) + "\n", f"{mark}:\n")
     listing, *captures = re.split(f"(?m)^{mark}:", output)
@@ -165,6 +170,11 @@ def announce(sockets: Iterable[str], text: str) -> None:
         if controlled != "1":  # as a script, because other users can read a command line
             words = ["display-message", *target, "-d", str(ANNOUNCE_SECONDS * 1000), "--", literal]
             _run_script(socket, " ".join("'" + word.replace("'", r"'\''") + "'" for word in words) + "\n", "")
+
+
+def load_ahead() -> None:
+    """So that the first key to be pressed does not wait for that."""
+    __import__("libtmux")
 
 
 def own_socket() -> str:
