@@ -27,7 +27,8 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
     bare = kind is not None and not rest
     idle = bare and kind in (Kind.FILLER, Kind.NEVER_MIND) and words_of(text) not in replies.forms("also_verbs")
     if (idle or replies.is_nod(text)) and "?" not in text:
-        return remark(replies.to_small_talk(text) or replies.OKAY)
+        # Hands-free takes a reply without the wake word, and a "nice" in the room is none.
+        return Plan(Outcome.ANSWER, REPLY if idle else "embedded", remark=replies.to_small_talk(text) or replies.OKAY)
     if bare and kind is Kind.YES and (plan := taken_up(text, context)):
         return plan
     plan = pipeline.as_sentence(text, context, parser)

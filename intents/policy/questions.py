@@ -46,7 +46,7 @@ def clarifying(draft: Draft, context: Context) -> str:
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
         return f"{wording.capital(describe(draft))}: what is {wanted}?"
     if len(gap.candidates) == 1 and gap.said:
-        return f'No session is called "{shorten(gap.said, 40)}". Did you mean {gap.candidates[0]}?'
+        return f'No session fits "{shorten(gap.said, 40)}". Did you mean {gap.candidates[0]}?'
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""
     choices = offered(draft, context)
     which = "Which" if draft.verb.risk is Risk.READ else f"{wording.capital(wording.command(draft.step))} which"

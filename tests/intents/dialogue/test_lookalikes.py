@@ -70,7 +70,7 @@ def test_a_quoted_name_or_message_is_no_quoted_command(talk):
 def test_another_name_is_asked_about_and_a_slip_is_not(talk):
     assert talk.hear("what changed", Clause("diff", ("billing-aip",))).outcome == "run"
     plan = talk.hear("what changed", Clause("diff", ("billing-app",)))
-    assert plan.question == 'No session is called "billing-app". Did you mean billing-api?'
+    assert plan.question == 'No session fits "billing-app". Did you mean billing-api?'
     assert talk.runs("yes") == [("diff", {"session": "billing-api"})]
 
 
