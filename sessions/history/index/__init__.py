@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache, wraps
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from ....base import database, paths
 from ....base.errors import TessError
@@ -15,6 +16,8 @@ from . import passages
 MIGRATIONS = Path(__file__).with_name("migrations")
 P = ParamSpec("P")
 T = TypeVar("T")
+_rows: dict[object, tuple[int, int, dict[int, Any]]] = {}
+"""By query: the index that it was asked of, the last change by then, and its rows."""
 
 
 class Document(NamedTuple):
@@ -93,7 +96,7 @@ def transaction() -> AbstractContextManager[sqlite3.Connection]:
 
 def version() -> int:
     """Changes with any change to a document, whichever process makes it."""
-    return int(db().execute("SELECT mark FROM version").fetchone()[0])
+    return int(db().execute("SELECT mark FROM changes ORDER BY at DESC LIMIT 1").fetchone()[0])
 
 
 def until_changed(function: Callable[P, T]) -> Callable[P, T]:
@@ -112,12 +115,27 @@ def until_changed(function: Callable[P, T]) -> Callable[P, T]:
     return remembering
 
 
+def rows(query: str, make: Callable[[Sequence[Any]], T], *values: object) -> Mapping[int, T]:
+    """A query's rows by their first column, a document's `id`. Only those of changed documents are read again."""
+    marks = "SELECT mark, (SELECT max(at) FROM changes) FROM changes WHERE document = 0"
+    index, latest = db().execute(marks).fetchone()
+    same, since, known = _rows.get((query, make, values), (None, 0, {}))
+    since, known = (since, dict(known)) if same == index else (0, {})
+    for (document,) in db().execute("SELECT document FROM changes WHERE at > ?", (since,)) if known else ():
+        known.pop(document, None)
+    changed = f"SELECT * FROM ({query}) WHERE id IN (SELECT document FROM changes WHERE at > {since})"
+    known |= {row[0]: make(row) for row in db().execute(changed if since else query, values)}
+    _rows[query, make, values] = index, latest, known
+    return known
+
+
 def documents(kinds: Collection[str], plain: bool = False) -> list[Document]:
     """Newest first. Of a conversation that is kept in two places, the later copy."""
-    query = f"""SELECT id, kind, key, dir, branch, started, max(updated),
-        iif(? OR written = '', plain, written), passages
-        FROM documents WHERE listed AND kind IN ({", ".join("?" * len(kinds))}) GROUP BY kind, key ORDER BY 7 DESC"""
-    return list(map(Document._make, db().execute(query, (plain, *kinds))))
+    query = f"""SELECT id, kind, key, dir, branch, started, updated, iif(? OR written = '', plain, written), passages
+        FROM documents WHERE listed AND kind IN ({", ".join("?" * len(kinds))})"""
+    found = sorted(rows(query, Document._make, plain, *kinds).values(), key=attrgetter("updated", "id"), reverse=True)
+    latest: dict[tuple[str, str], Document] = {}
+    return [each for each in found if latest.setdefault((each.kind, each.key), each) is each]
 
 
 def text(passage: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ Mapper = Callable[[Callable[[str], tuple[bytes, bytes]], Sequence[str]], Iterabl
 
 MAX_VECTORS = 2000  # for one document; all of its words can still be searched
 SCALE = 400  # no part of a unit vector comes near 127 / SCALE
+_SECOND = itemgetter(1)
 
 
 def encode(document: int, mapper: Mapper = map) -> None:
@@ -57,9 +59,8 @@ def sketches(ids: Sequence[int]) -> list[bytes]:
 
 def centres() -> tuple[Ids, Floats]:
     """The documents that have vectors, and what each is about as a whole."""
-    rows = index.db().execute("SELECT document, centre FROM centres").fetchall()
-    vectors = _unpack(b"".join(row[1] for row in rows))
-    return np.array([row[0] for row in rows], np.int64), np.divide(vectors, SCALE, dtype=np.float32)
+    rows = index.rows("SELECT document AS id, centre FROM centres", _SECOND)
+    return np.fromiter(rows, np.int64), np.divide(_unpack(b"".join(rows.values())), SCALE, dtype=np.float32)
 
 
 def _version(document: int) -> tuple[int, str] | None:

@@ -75,11 +75,11 @@ def _changes(kind: str) -> list[_Job]:
     sources, settled = list(DOCUMENTS[kind].sources()), _settled()
     if sources == settled.get(kind):
         return []
-    rows = index.db().execute("SELECT path, id, modified, size FROM documents WHERE kind = ?", (kind,))
-    known, jobs = {path: rest for path, *rest in rows}, []
+    rows = index.rows("SELECT id, path, modified, size FROM documents WHERE kind = ?", tuple, kind)
+    known, jobs = {row[1]: row for row in rows.values()}, []
     for source in sources:
-        document, modified, size = known.pop(source.path, (None, None, None))
-        if (modified, size) != (source.modified, source.size):
+        document, _, modified, size = known.pop(source.path, (None, None, None, None))
+        if modified != source.modified or size != source.size:
             jobs.append(_Job(kind, source, document, size or 0))
     if known:
         with index.transaction():

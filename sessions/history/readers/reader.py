@@ -17,7 +17,7 @@ from zlib import crc32
 
 import orjson
 
-from ...agents.base.private_home import own_environment
+from ...agents.base.private_home import REPLACED_VARIABLE, own_environment
 from ...store.queue import without_tokens
 from . import deeds
 from .deeds import Call
@@ -191,7 +191,8 @@ def _statuses(folder: str, pattern: str) -> list[tuple[str, float, int]]:
 
 
 def home(variable: str, default: str) -> Path:
-    return Path(own_environment().get(variable) or Path.home() / default).expanduser()
+    env = own_environment() if REPLACED_VARIABLE in os.environ else os.environ  # copying it for each agent is slow
+    return Path(env.get(variable) or Path.home() / default).expanduser()
 
 
 def string(value: object) -> str:

@@ -25,7 +25,7 @@ _WHEN = re.compile(
     rf"|(?:last |(?<=on )|(?<=from )|(?<=since ))(?P<day>{'|'.join(_DAYS)})"
     rf"|(?:(?<=in )|(?<=from )|(?<=since ))(?P<month>{'|'.join(_MONTHS[1:])})"
     r")(?:'s)?(?: morning| afternoon| evening)?\b",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _WHERE = re.compile(
     r"\b(?:in|from|on) (?:the |my |our )?((?:(?!in |on |the )[\w.-]+ ){1,3}?)(?:repo|repository|project|folder)\b",

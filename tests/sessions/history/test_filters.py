@@ -54,6 +54,7 @@ def test_filters_combine():
         "secrets in the public repo",
         "expire after 3 days",
         "may fail",
+        "ſix days ago",
     ],
 )
 def test_words_that_only_look_like_filters_stay(text):

@@ -76,6 +76,18 @@ def test_a_process_that_stays_loaded_sees_every_change_at_once(world, names):
     assert found("zookeeper") == []
 
 
+def test_a_process_that_stays_loaded_reads_again_only_the_sessions_that_changed(world):
+    (_, quiet), (_, busy), (_, gone) = (past(world, f"fix the {part}") for part in ("cache", "parser", "login"))
+    ingest.catch_up(READERS)
+    before = {each.key: each for each in index.documents(READERS)}
+    append(busy, lines(claude_turn("user", "and its tests")))
+    gone.unlink()
+    ingest.catch_up(READERS)
+    after = {each.key: each for each in index.documents(READERS)}
+    assert {key: each.passages for key, each in after.items()} == {quiet.stem: 1, busy.stem: 2}
+    assert after[quiet.stem] is before[quiet.stem]
+
+
 def test_only_close_sessions_contend_and_those_that_began_alike_are_named_by_their_endings(world, names):
     for ending in ("The cache is never emptied after a deploy.", "The parser drops the last line of a file."):
         past(world, "review the changes on this branch", ending)
