@@ -37,12 +37,17 @@ def plan(name: str, wanted: Sequence[str], base: str, cwd: Path) -> Feature:
     """The feature as `ensure` would leave it."""
     features.check_name(name)
     existing = features.find(name)
-    trees = [
-        Worktree(source.name, source.path, features.folder_for(name) / source.name, name, base)
-        if source.url
-        else _start(name, existing, source, base).tree
-        for source in _lacking(existing, wanted, cwd)
-    ]
+    try:
+        trees = [
+            Worktree(source.name, source.path, features.folder_for(name) / source.name, name, base)
+            if source.url
+            else _start(name, existing, source, base).tree
+            for source in _lacking(existing, wanted, cwd)
+        ]
+    except TessError:
+        if features.stored(name) == existing:
+            raise
+        return plan(name, wanted, base, cwd)  # what was in the way is the feature itself, which another has just made
     return features.of(name, [*(existing.worktrees if existing else ()), *trees])
 
 

@@ -237,3 +237,15 @@ def test_a_name_that_tess_makes_up_is_no_branch_of_anybody_elses(world):
     [plan] = run(world, "terminal", "--dry-run", "--", "flaky login retry").data
     assert plan["branch"] == "login-retry"
     assert run(world, "ritual", "terminal-first", "--dry-run").data[0]["branch"] == "terminal-first-2"
+
+
+def test_a_plan_allows_for_a_sibling_that_makes_the_feature_meanwhile(world, monkeypatch):
+    choose = repos.choose
+
+    def overtaken(*given):
+        monkeypatch.setattr(repos, "choose", choose)
+        new(world)
+        return choose(*given)
+
+    monkeypatch.setattr(repos, "choose", overtaken)
+    assert workplace.plan("fix", cwd=world.repo).dir == world.home / "worktrees/fix/app"
