@@ -39,9 +39,11 @@ def rebuild() -> list[str]:
     db.execute("PRAGMA foreign_keys = OFF")
     with closing(sqlite3.connect(aside)) as damaged, store.transaction():
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            for row in _rows(damaged, table):
+            columns = [name for name in _columns(damaged, table) if name in _columns(db, table)]  # it may be older
+            names, places = ", ".join(f'"{name}"' for name in columns), ", ".join("?" * len(columns))
+            for row in _rows(damaged, f"SELECT {names} FROM {table} NOT INDEXED"):
                 with suppress(sqlite3.Error):
-                    saved += db.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row).rowcount
+                    saved += db.execute(f"REPLACE INTO {table} ({names}) VALUES ({places})", row).rowcount
     db.execute("PRAGMA foreign_keys = ON")
     return [f"saved {count(saved, 'row')} of the store; the damaged file is {aside}"]
 
@@ -57,12 +59,18 @@ def _damage(file: Path) -> str:
     return "" if verdict == "ok" else verdict.splitlines()[-1]
 
 
-def _rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[object, ...]]:
+def _columns(db: sqlite3.Connection, table: str) -> list[str]:
+    with suppress(sqlite3.Error):
+        return [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+    return []
+
+
+def _rows(db: sqlite3.Connection, query: str) -> Iterator[tuple[object, ...]]:
     """From each end, up to the damage."""
     seen = set()
     for order in ("", "ORDER BY rowid DESC"):
         with suppress(sqlite3.Error):
-            for row in db.execute(f"SELECT * FROM {table} NOT INDEXED {order}"):
+            for row in db.execute(f"{query} {order}"):
                 if row not in seen:
                     seen.add(row)
                     yield row

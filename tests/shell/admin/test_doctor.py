@@ -2,6 +2,9 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+from tess.sessions import store
+from tess.sessions.store import records, repair
+
 OWN = "set -g status-right 'mine #{session_name}'\nset -g mouse on"
 
 
@@ -52,3 +55,17 @@ def test_a_damaged_store_is_named_and_fix_saves_its_sessions(world):
     assert findings(world, "--fix")["store"]["state"] == "fixed"
     assert world.row("scratch")["state"] == "idle"
     assert list(file.parent.glob("damaged-*.db"))
+
+
+def test_a_damaged_store_of_the_first_release_keeps_its_sessions(world):
+    with closing(sqlite3.connect(world.write(store.file(), ""))) as db:
+        for script in sorted(store.MIGRATIONS.glob("00[1-4]_*.sql")):
+            db.executescript(script.read_text())
+        blanks = ["''" if kind == "TEXT" else "0" for _, _, kind, *_ in db.execute("PRAGMA table_info(sessions)")]
+        db.executescript(f"INSERT INTO sessions VALUES ('1', 'old', {', '.join(blanks[2:])}); PRAGMA user_version = 4")
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'changes'").fetchone()
+    with store.file().open("r+b") as raw:
+        raw.seek((page - 1) * 4096)
+        raw.write(b"\xff" * 4096)
+    assert repair.rebuild()
+    assert [record.name for record in records.open_sessions()] == ["old"]
