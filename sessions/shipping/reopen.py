@@ -26,6 +26,8 @@ class Reopened:
     restored: list[str] | None
     """What the worktree came back with; None when it was there all along."""
     sessions: list[Row]
+    was_open: bool
+    """There was nothing to do."""
 
 
 def reopen(user: User, name: str) -> Reopened:
@@ -37,12 +39,14 @@ def reopen(user: User, name: str) -> Reopened:
             sessions, entry = _wanted(records.storable(name))
             if entry and journal_entry:
                 archive.restore(user, journal_entry, entry)
+            whole = not entry and all(tree.present for tree in (features.find(feature) or what.feature).worktrees)
             folder = _ensure_folder(user, journal_entry, feature, sessions)
         for tree in found.worktrees if entry and (found := features.stored(entry.feature)) else ():
             if pull := tracked.bring_back(tree):
                 polling.watch(pull)
         rows = [_relaunch(user, record) for record in sessions]
-    return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows)
+    was_open = whole and all(records.fresh(record).launch.mark == record.launch.mark for record in sessions)
+    return Reopened(entry.feature if entry else name, folder, list(entry.holds) if entry else None, rows, was_open)
 
 
 def dead() -> list[str]:

@@ -59,6 +59,9 @@ def reopen(
             if not everyone:
                 raise
             problems.append(failed(f"reopen {each}: {error}"))
+    if not everyone and found[0].was_open:
+        said = f"{found[0].name} is open already."
+        return Result(found, [said], said, about=found[0].name)
     lines = [done(f"reopen {e.name}", f"{e.dir}, with {listed(e.restored)}" if e.restored else e.dir) for e in found]
     spoken = f"Reopened {listed(each.name for each in found) or 'nothing'}."
     spoken += "".join(f" Could not {unstyled(problem).lstrip('✗ ')}." for problem in problems)

@@ -113,3 +113,12 @@ def test_an_agent_gets_a_conflict_and_comes_back_with_its_conversation(world):
     until(
         lambda: any("marmalade" in line and "conflicts in README.md" in line for line in log.read_text().splitlines())
     )
+
+
+def test_what_was_open_all_along_is_not_said_to_be_reopened(world):
+    start(world, "fix"), new(world, "bare")
+    for name in ("fix", "bare"):
+        user = run(world, "reopen", name)
+        assert (user.result.spoken, "✓" in user.shown) == (f"{name} is open already.", False)
+    run(world, "kill", "fix")
+    assert run(world, "reopen", "fix").result.spoken == "Reopened fix."
