@@ -137,15 +137,16 @@ class Desk:
         self._open = rest
 
     def confirm(self, question: str, flag: str = "--yes") -> bool:
-        """No is the first row, so that a key meant for something else never says yes."""
+        """No is the first row, and only its own first letters find yes, so keys meant for something else miss it."""
         whole: list[Line] = [asked(question)] if len(question) > LONGEST_TITLE or "\n" in question else []
+        about = [*whole, *self.shown[-200:]]
+
+        def search(typed: str) -> list[Choice]:
+            return [Choice(word, word) for word in ("no", "yes") if word.startswith(typed.strip().lower())]
+
         with suppress(Left):
-            return (
-                self.menu(
-                    f"? {shorten(question, LONGEST_TITLE)}", {"no": "no", "yes": "yes"}, [*whole, *self.shown[-200:]]
-                )
-                == "yes"
-            )
+            chosen = self.put_up(Sheet(f"? {shorten(question, LONGEST_TITLE)}", search, lambda _: about))[1]
+            return bool(chosen and chosen.key == "yes")
         return False
 
     def choose(self, question: str, options: Sequence[str]) -> int | None:
