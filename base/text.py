@@ -62,6 +62,12 @@ def listed(items: Iterable[str], joiner: str = "and") -> str:
     return f"{', '.join(others)} {joiner} {last}" if others else last
 
 
+def some(items: Iterable[str], most: int = 3) -> str:
+    """`a, b, c and 5 more`. A last one is named, as that takes no more room."""
+    names = list(items)
+    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else names)
+
+
 def age(seconds: float) -> str:
     """`40s`, `5m`, `3h` or `12d`."""
     size, unit = next((step for step in ((86400, "d"), (3600, "h"), (60, "m")) if seconds >= step[0]), (1, "s"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...base.text import count, listed
+from ...base.text import count, some
 
 if TYPE_CHECKING:
     from ...sessions.system.git.work import FileChange
@@ -16,9 +16,7 @@ def spoken(found: "Sequence[Diff]") -> str:
     """`2 files, with 40 lines added and 2 removed: cache.py and keys.py`, the largest change first."""
     if not (files := _by_size(found)):
         return "nothing"
-    more = len(files) - MOST_NAMED
-    names = [file.path for file in (files[:MOST_NAMED] if more > 1 else files)]
-    return f"{count(len(files), 'file')}, with {_size(files)}: {listed([*names, *[f'{more} more'] * (more > 1)])}"
+    return f"{count(len(files), 'file')}, with {_size(files)}: {some((file.path for file in files), MOST_NAMED)}"
 
 
 def in_full(found: "Sequence[Diff]") -> str:

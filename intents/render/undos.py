@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from ...base.display import Line, Span, columns
-from ...base.text import count, listed, shorten
+from ...base.text import count, listed, shorten, some
 
 if TYPE_CHECKING:
     from ...sessions.turns.summary import Change
@@ -76,5 +76,4 @@ def _warnings(change: "Change") -> list[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = [f"{len(names) - MAX_NAMED} more"] if names[MAX_NAMED:] else []
-    return listed([*(shorten(name, 80) for name in names[:MAX_NAMED]), *more])
+    return some((shorten(name, 80) for name in names), MAX_NAMED)

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ...base.offer import Offer
-from ...base.text import count
+from ...base.text import count, some
 from ..pull import Pull
 from ..row import Row
 from ..state import State
-from ..testing.results import some
 
 Kind = Literal["checks-pass", "checks-fail", "review", "merged", "closed", "conflict", "gave-up"]
 KINDS: tuple[Kind, ...] = ("checks-fail", "checks-pass", "review", "conflict", "merged", "closed", "gave-up")
@@ -44,7 +43,7 @@ def sentence(kind: Kind, row: Row) -> str:
     said = [*[count(pull.comments, "review comment")] * bool(pull.comments), *[outside] * bool(pull.outside_comments)]
     return {
         "checks-pass": f"{name}'s checks passed",
-        "checks-fail": f"{name}'s checks failed: {some(list(pull.failed))}",
+        "checks-fail": f"{name}'s checks failed: {some(pull.failed)}",
         "review": f"{name} has {', and '.join(said)}",
         "conflict": f"{name} conflicts {row.conflict or 'with its base'}",
         "merged": f"{name} is merged",

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from ...base.text import some
 from .. import store
 from ..pull import Pull
 from ..row import Row
@@ -77,7 +78,7 @@ class Standings:
         tests = min(self._own(record, self._tests).values(), key=lambda outcome: not outcome.problem, default=None)
         # git takes a squash of the branch's own commits for a rival; `ship` and `sync` know better.
         outlooks = [found for path, found in self._own(record, self._outlooks).items() if path not in landed]
-        conflict = next((f"with {o.base} in {results.some(o.conflicts)}" for o in outlooks if o.conflicts), "")
+        conflict = next((f"with {o.base} in {some(o.conflicts)}" for o in outlooks if o.conflicts), "")
         waiting = [found.pull for path, found in pulls.items() if not self._has_more(path, found)]
         live = [pull for pull in waiting if pull.is_open]
         needs = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base.display import Span, done
 from ...base.errors import TessError
 from ...base.files import read_text, write_text
-from ...base.text import count, listed, shorten
+from ...base.text import count, shorten, some
 from ...base.user import OFFER, User
 from ..system.git import layout, refs, work
 from ..system.git.command import attempt, fields, git
@@ -76,8 +76,7 @@ def refuse_copies(user: User, what: Target, tree: Worktree, commit: str, base: s
 
 
 def named(paths: list[str]) -> str:
-    shown = [shorten(path, 60) for path in paths[:MAX_NAMED]]
-    return listed([*shown, f"{len(paths) - MAX_NAMED} more"] if len(paths) > MAX_NAMED else shown)
+    return some((shorten(path, 60) for path in paths), MAX_NAMED)
 
 
 def _commit(user: User, tree: Worktree, label: str, message: str) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from ...base.errors import TessError
-from ...base.text import count, listed, shorten
+from ...base.text import count, listed, shorten, some
 from ..panes.delivery import Receipt
 from ..pull_requests import tracked
 from ..pull_requests.quoting import NOTICE, quoted
@@ -67,7 +67,7 @@ def of_checks(pull: Tracked) -> list[Note]:
     logs = [
         log_of(pull, check) if at < MOST_LOGS else f"{check.name} {check.url}" for at, check in enumerate(failed[:50])
     ]
-    about = f"the log of {results.some([shorten(check.name, 40) for check in failed])}"
+    about = f"the log of {some([shorten(check.name, 40) for check in failed])}"
     return [Note("checks", about, "\n\n".join([f"{head} {NOTICE}", *map(quoted, logs)]), pull, pull.failures)]
 
 

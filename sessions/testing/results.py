@@ -5,11 +5,10 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base.text import count, listed
+from ...base.text import count, some
 from .. import store
 
 KEPT = 10  # for each worktree
-MOST_NAMED = 3
 
 
 class Outcome(NamedTuple):
@@ -29,7 +28,7 @@ class Outcome(NamedTuple):
         if not self.problem:
             return f"{self.passed} passed" if self.passed else "passed"
         said = ", ".join(amounts) if self.failed else "failed"
-        return f"{said}: {some(list(map(short_name, self.failing)))}" if self.failing else said
+        return f"{said}: {some(map(short_name, self.failing))}" if self.failing else said
 
     def spoken(self, whose: str, log: str) -> str:
         """`2 tests of login failed, and 40 passed. The first is test_retry: assert 1 == 3.`"""
@@ -43,11 +42,6 @@ class Outcome(NamedTuple):
         which = f"{'The first is' if number > 1 else 'It is'} {short_name(self.failing[0])}" if self.failing else ""
         why = ": ".join(filter(None, (which, reason(log))))
         return f"{what}{f', and {self.passed} passed' * bool(self.passed)}.{f' {why}.' * bool(why)}"
-
-
-def some(names: list[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return listed([*names[:MOST_NAMED], f"{more} more"] if more > 1 else names)
 
 
 def remember(path: Path, state: str, outcome: Outcome, log: str, exact: bool = True) -> None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...base import settings
 from ...base.display import Line, Span, done
 from ...base.errors import TessError
+from ...base.text import some
 from ...base.user import User
 from ..system import scripts
 from ..system.git import refs, work
@@ -37,7 +38,7 @@ class Failed(TessError):
         which = f" ({outcome.summary})" if outcome.failing or outcome.failed else ""
         if lacking:
             which += (
-                f". They ran in a scratch checkout, without the worktree's ignored {results.some([*map(str, lacking)])}"
+                f". They ran in a scratch checkout, without the worktree's ignored {some([*map(str, lacking)])}"
                 ". If they need that, put the build in TESS_TEST_CMD, or else commit, sync, build in the worktree and"
                 " run tess test first"
             )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...base import files, timeouts
 from ...base.errors import TessError
-from ...base.text import count, listed, shorten
+from ...base.text import count, shorten, some
 from ...base.user import User
 from ...sessions.system.git import layout
 from ...sessions.system.git.command import attempt, git
@@ -62,7 +62,7 @@ def from_checkout(user: User, source: Path, installed: str | None, install: list
     if not update.due:
         return update
     if edited := git(source, "diff", "--name-only", "HEAD").splitlines():
-        names = listed([*edited[:3], *[f"{len(edited) - 3} more"] * bool(edited[3:])])
+        names = some(edited)
         raise TessError(f"{source} has local changes ({names}); commit or stash them, then update")
     if commits and (own := int(git(source, "rev-list", "--count", "@{upstream}..HEAD"))):
         raise TessError(f"{source} has {count(own, 'commit')} of its own; run git pull --rebase there, then update")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Span, columns, done
 from ....base.errors import TessError
-from ....base.text import count, listed, shorten
+from ....base.text import count, shorten, some
 from ....base.user import User
 from ....sessions.reserved import SESSION_VARIABLE
 from ...table import Reach, Risk, Trait, verb
@@ -251,5 +251,4 @@ def _changed(command: str, past: str, todos: "Sequence[Todo]") -> Items:
 
 
 def _spoken(todos: "Sequence[Todo]") -> str:
-    more = [f"{len(todos) - MOST_SPOKEN} more"] if todos[MOST_SPOKEN:] else []
-    return listed([*(shorten(todo.text, 60).rstrip(".") for todo in todos[:MOST_SPOKEN]), *more])
+    return some((shorten(todo.text, 60).rstrip(".") for todo in todos), MOST_SPOKEN)

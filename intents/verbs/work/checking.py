@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ....base.display import Cell, Line, Span, columns, done, failed
 from ....base.errors import TessError
 from ....base.offer import Offer
-from ....base.text import count, listed, shorten
+from ....base.text import count, listed, shorten, some
 from ....base.user import User
 from ....sessions.reserved import ALL
 from ...table import Reach, Risk, Trait, verb
@@ -82,7 +82,6 @@ def test(user: User, session: Session) -> Result[list[dict[str, Any]]]:
 def sync(user: User, session: Session) -> "Result[Sync]":
     from ....sessions.shipping import sync as syncing
     from ....sessions.shipping import target
-    from ....sessions.testing import results
 
     what = target.named(session)
     outcome = syncing.sync(user, what)
@@ -94,7 +93,7 @@ def sync(user: User, session: Session) -> "Result[Sync]":
             else f"resolve that in {what.feature.dir}"
         )
         said = f"{session} has a conflict in {count(len(files), 'file')}; {step}"
-        spoken = f"{session} conflicts with {bases} in {results.some(files)}; {step}."
+        spoken = f"{session} conflicts with {bases} in {some(files)}; {step}."
         return Result(outcome, [failed(said)], spoken, code=1, about=session)
     moved = any(each.moved for each in outcome.repos)
     said = f"{session} {'is now' if moved else 'was already'} up to date with {bases}."

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from ....base.display import Span, failed, unstyled
 from ....base.errors import TessError
-from ....base.text import count, listed
+from ....base.text import count, listed, some
 from ....base.user import User
 from ....sessions.reserved import ALL
 from ...render import diffs as aloud
@@ -191,7 +191,6 @@ def merge(
 ) -> "Result[Merge]":
     from ....sessions.shipping import merge as merging
     from ....sessions.shipping import target
-    from ....sessions.testing import results
 
     what, wishes = target.named(session), merging.Wishes(into, message.strip(), resolve, done)
     outcome = (
@@ -207,7 +206,7 @@ def merge(
         )
         lines, stakes = [failed(f"{said}, so nothing was merged; {step}")], Stakes(pins={"stuck": True}, moot=True)
         handed = f" {step}." * bool(outcome.handed_to)
-        spoken = f"{session} conflicts with {targets} in {results.some(conflicts)}, so nothing was merged.{handed}"
+        spoken = f"{session} conflicts with {targets} in {some(conflicts)}, so nothing was merged.{handed}"
         return Result(outcome, lines, spoken, code=1, about=session, stakes=stakes)
     if dry_run:
         said = f"The commits of {session} would merge into {targets} without a conflict."

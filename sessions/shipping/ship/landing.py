@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from ....base.display import Span, done
 from ....base.errors import TessError
-from ....base.text import listed, shorten
+from ....base.text import listed, shorten, some
 from ....base.user import User
 from ...pull_requests import polling, tracked
 from ...pull_requests.tracked import Tracked
 from ...system.git.command import git
 from ...system.github import writing
-from ...testing import results
 from ...worktrees import project_hooks
 from ...worktrees.feature import Worktree
 from ..target import Target
@@ -49,7 +48,7 @@ class Obstacle(NamedTuple):
 
 def obstacle(pull: Tracked, commit: str) -> Obstacle | None:
     seen, age = pull.seen, abs(time.time() - pull.pushed_at)
-    failed, pending = (results.some([shorten(c.name, 40) for c in seen.checks_that(v)]) for v in ("failed", "pending"))
+    failed, pending = (some([shorten(c.name, 40) for c in seen.checks_that(v)]) for v in ("failed", "pending"))
     starting = age < STARTING_SECONDS
     unreported = not seen.checks and seen.head == commit and (seen.had_checks or _has(pull, commit, *_OTHER_CI))
     reasons = (
