@@ -2,6 +2,7 @@
 
 import itertools
 import multiprocessing
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -41,10 +42,17 @@ class Source:
         _generator()
         self.pool = multiprocessing.get_context("fork").Pool()
 
-    def rows(self, sentences: int, difficulty: Difficulty) -> NDArray[Any]:
-        """New rows of tokens, packed with sentences so that little is padding."""
-        chunks = [(next(self.seeds), min(CHUNK, sentences - at), difficulty) for at in range(0, sentences, CHUNK)]
-        return np.concatenate(self.pool.starmap(chunk, chunks, chunksize=1))
+    def rounds(self, sizes: Sequence[int], difficulty: Difficulty) -> Iterator[NDArray[Any]]:
+        """For each number of sentences, rows of tokens that are packed with them. The next are made meanwhile."""
+        coming = self._order(sizes[0], difficulty)
+        for size in (*sizes[1:], 0):
+            made, coming = coming, self._order(size, difficulty)
+            yield np.concatenate(made.get())
+
+    def _order(self, sentences: int, difficulty: Difficulty) -> Any:
+        known = Difficulty(dict(difficulty.rows))  # the pool reads its arguments later, in a thread
+        chunks = [(next(self.seeds), min(CHUNK, sentences - at), known) for at in range(0, sentences, CHUNK)]
+        return self.pool.starmap_async(chunk, chunks, chunksize=1)
 
 
 @cache

@@ -15,10 +15,11 @@ from .network import ADDED, Network
 
 RATE, NEW_RATE = 2e-4, 2e-3  # for the encoder, and for the weights that it does not have
 WARM_UP = 0.05
-ROUND = 8000  # sentences, after which the hard rows are known anew
-ROWS = {"cpu": 12, "cuda": 64}  # in a batch
+ROUND = {"cpu": 8000, "cuda": 60_000}  # sentences, after which the hard rows are known anew
+ROWS = {"cpu": 12, "cuda": 160}  # in a batch
 MASKED = 0.025
 MASK = 103
+NUDGE = 0.5  # in length, where a word's vector has about 10
 SMOOTHING = 0.02
 RAISED = 1.5  # the added weight of a flag that is said, since few are
 
@@ -31,15 +32,19 @@ def train(start: Arrays, had: Sequence[str], labels: Tags, source: Source, sente
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network, difficulty = Network(start, had, labels.outputs, device), Difficulty()
     optimizer = optimizer_of(network)
-    for done in range(0, sentences, ROUND):
-        size = min(ROUND, sentences - done)
-        rows = torch.from_numpy(source.rows(size, difficulty)).to(device)
-        batches, losses = rows[torch.randperm(len(rows))].split(ROWS[device]), []
+    sizes = [min(ROUND[device], sentences - at) for at in range(0, sentences, ROUND[device])]
+    done = 0
+    for size, made in zip(sizes, source.rounds(sizes, difficulty), strict=True):
+        rows = torch.from_numpy(made).to(device)[torch.randperm(len(made))]
+        batches, faults = rows.split(ROWS[device]), []
         for count, batch in enumerate(batches, 1):
             progress = (done + size * count / (len(batches) + 1)) / sentences
             pace = min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            losses.append(learn(network, optimizer, labels, batch, pace, difficulty))
-        log.info("%3.0f%%  loss %.3f", 100 * (done + size) / sentences, sum(losses) / len(losses))
+            faults.append(learn(network, optimizer, labels, batch, pace))
+        keys, losses = rows[..., -1].flatten().cpu().numpy(), torch.cat(faults).cpu().numpy()
+        difficulty.note(keys[keys > 0], losses[keys > 0])
+        done += size
+        log.info("%3.0f%%  loss %.3f", 100 * done / sentences, losses[keys > 0].mean())
     return network.arrays()
 
 
@@ -51,22 +56,33 @@ def optimizer_of(network: Network) -> Any:
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
 
-def learn(network: Network, optimizer: Any, labels: Tags, batch: Any, pace: float, difficulty: Difficulty) -> Any:
-    """Take one step, at this share of the peak rate, and return the batch's loss."""
-    ids, hints, places, *answers, rows = batch.unbind(-1)
+def learn(network: Network, optimizer: Any, labels: Tags, batch: Any, pace: float) -> Any:
+    """Take one step, at this share of the peak rate, and return each token's loss.
+
+    The batch is read twice, the second time with each word moved the way that misleads the model most. That teaches it
+    the words near those that the phrase files have.
+    """
+    ids, hints, places, *answers, _ = batch.unbind(-1)
     ids = ids.masked_fill((answers[3] > 0) & (torch.rand(ids.shape, device=ids.device) < MASKED), MASK)
     quick = ids.is_cuda or torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    with torch.autocast(ids.device.type, dtype=torch.bfloat16, enabled=quick):
-        scores = network(ids, hints, places)
-    loss, faults = _loss(labels, scores.flatten(0, 1), *(answer.flatten() for answer in answers))
-    difficulty.note(rows.flatten().cpu().numpy(), faults.cpu().numpy())
-    loss.backward()
+
+    def read(nudge: Any) -> Any:
+        with torch.autocast(ids.device.type, dtype=torch.bfloat16, enabled=quick):
+            scores = network(ids, hints, places, nudge)
+        loss, faults = _loss(labels, scores.flatten(0, 1), *(answer.flatten() for answer in answers))
+        loss.backward()
+        return faults
+
+    still = torch.zeros(*ids.shape, network.width, device=ids.device, requires_grad=True)
+    faults = read(still)
+    if NUDGE:
+        read(NUDGE * functional.normalize(still.grad, dim=-1, eps=1e-20))
     torch.nn.utils.clip_grad_norm_(network.trained.values(), 1.0, foreach=True)
     for group in optimizer.param_groups:
         group["lr"] = group["peak"] * pace
     optimizer.step()
     optimizer.zero_grad()
-    return loss.detach()
+    return faults
 
 
 def _loss(labels: Tags, scores: Any, verbs: Any, roles: Any, starts: Any, lengths: Any, flags: Any) -> Any:
