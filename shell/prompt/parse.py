@@ -105,6 +105,8 @@ def _row(entry: Json) -> Row:
     row = Row(entry["name"].strip(), agent, State(entry.get("state", State.WORKING)), detail, task)
     if not (asking := entry.get("asking")):
         return row
+    if not isinstance(asking, dict):
+        raise TessError('"asking" must be an object, as in {"text": "Which digest?", "options": ["MD5", "SHA-256"]}')
     options = tuple(map(str, asking.get("options") or ()))
     kind, needs = ("question", Need.ANSWER) if options else ("approval", Need.APPROVAL)
     detail = f"{'asks' if options else 'asks for permission'}: {asking.get('text') or ''}"

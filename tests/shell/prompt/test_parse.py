@@ -55,6 +55,11 @@ def test_a_bad_line_is_answered_and_the_next_is_read(world):
     assert good["outcome"] == "run"
 
 
+def test_a_question_in_the_wrong_form_is_named_as_the_fault(world):
+    (reply,), _ = parse(world, ['{"text": "x", "sessions": [{"name": "a", "asking": "Which?"}]}'])
+    assert reply["error"].startswith('"asking" must be an object')
+
+
 def test_a_recording_is_heard_and_understood(world):
     world.run("flite", "-voice", "rms", "-t", "Who is blocked right now?", "-o", "clip.wav")
     (reply,), _ = parse(world, [json.dumps({"audio": "clip.wav", "sessions": SESSIONS})])
