@@ -94,7 +94,8 @@ def save(user: User, name: str, project: Path) -> Ritual:
     sessions = [record for record in records.open_sessions() if record.project == str(project)]
     if not sessions:
         raise TessError(f"{project} has no sessions to save; start some first")
-    file = project / PROJECT_RITUALS / f"{name}.yaml"
+    earlier = _in(project / PROJECT_RITUALS, "project").get(name)  # as Name.yml, it would hide the new one
+    file = earlier.file if earlier else project / PROJECT_RITUALS / f"{name}.yaml"
     if file.exists() and not user.confirm(f"Replace {file}?"):
         raise TessError("nothing was saved")
     apart = len({record.feature for record in sessions}) > 1

@@ -34,7 +34,9 @@ def test_a_task_is_neither_dropped_nor_run_as_a_command(world):
 def test_a_saved_layout_starts_again_as_the_projects_default(world):
     world.tess("terminal", "logs", "echo up > started", cwd=world.repo)
     world.tess("terminal", "shell", "--join", "logs")
-    world.tess("ritual", "save", "Morning")
+    world.write(world.repo / ".tess/rituals/morning.yml", "agents: [{ name: old }]")
+    assert "morning.yml?" in world.tess("ritual", "save", "Morning", code=1).stderr
+    world.tess("ritual", "save", "Morning", "--yes")
     world.tess("ritual", "default", "morning")
     logs, shell = world.json("ritual")
     assert (logs["name"], shell["name"], shell["dir"]) == ("morning-logs", "morning-shell", logs["dir"])
