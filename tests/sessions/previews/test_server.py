@@ -34,7 +34,7 @@ def test_a_preview_runs_the_trusted_project_on_its_port_and_ends_with_the_sessio
     [started] = world.json("preview", "shop", "--trust")
     assert (started["url"], started["command"]) == (f"http://localhost:{port}/", "npm run dev")
     assert urlopen(started["url"]).read().decode() == row["dir"]
-    assert until(opener.with_suffix(".log").read_text) == f"{started['url']}\n"
+    assert until(lambda: (log := opener.with_suffix(".log")).exists() and log.read_text()) == f"{started['url']}\n"
     assert world.json("preview", "shop") == [started | {"command": ""}]
     world.tess("preview", "shop", "--stop")
     assert not answers(port) and world.row("shop")["state"] != "died"
