@@ -1,4 +1,4 @@
-"""Looking over all features: what they are, which are stale, and which branches are finished with."""
+"""Looking over all features: what they are, and how each worktree stands."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
