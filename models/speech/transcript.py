@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ...base.text import printable
 from ...base.words import split_runs
@@ -62,11 +63,18 @@ def _shared(decoding: Decoding, every: Sequence[Decoding]) -> tuple[float, ...]:
     """Once Parakeet has begun a word it is sure of the rest, so what counts most is how many of its texts have it."""
     if len(every) == 1:
         return decoding.probabilities
-    texts = [(set(split_runs(one.text)), one.share) for one in every]
+    texts = [(_spellings(one.text, decoding.text), one.share) for one in every]
     return tuple(
         sum(share for words, share in texts if words.issuperset(split_runs(word))) * (1 + chance) / 2
         for word, chance in zip(decoding.text.split(), decoding.probabilities, strict=True)
     )
+
+
+def _spellings(text: str, like: str) -> set[str]:
+    """Its words, also as the other text joins or parts them: `Dockerfile` bears out `Docker file`."""
+    words = split_runs(text)
+    parted = (word for pair in pairwise(split_runs(like)) if "".join(pair) in words for word in pair)
+    return {*words, *map("".join, pairwise(words)), *parted}
 
 
 def _read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:

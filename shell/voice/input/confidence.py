@@ -1,10 +1,9 @@
 """Which of the candidates was said, and whether it can be believed."""
 
-import re
 from collections.abc import Callable, Sequence
 
-from ....base.words import words_of
-from ....intents.language import replies
+from ....intents.language.aloud import differences
+from ....intents.language.aloud.differences import Difference
 from ....models.speech.transcript import Transcript
 from . import candidates
 from .candidates import Stretch, Words
@@ -13,9 +12,10 @@ from .reading import UNDERSTOOD, Preview, Reading
 __all__ = ["Preview", "Read", "chosen", "is_believed", "needs_no_second"]
 
 CLEAR, CLEAR_SHARE = 0.6, 0.5  # enough from one listening, for what changes nothing unasked
-AGREED = 0.5  # for a word that both listenings have, from the surer one
+AGREED = 0.6  # for a word that both listenings have, from the two together
 OUTWEIGHS, OUTWEIGHED = 0.8, 0.4  # for a word that only one has, and for what the other has in its place
-_NEGATED = r"(?i)n['’]t\b|\bcannot\b"
+LIKELY, LEAD = 0.6, 3  # enough where they are ordinary words: the chance of ours, and its odds over the other's
+SUREST = 0.97  # a recogniser is wrong too often to be believed beyond this
 
 Read = Callable[[Words], Reading]
 
@@ -57,24 +57,38 @@ def is_believed(best: Words, listenings: Sequence[Transcript], read: Read) -> bo
 
 def _every_word(best: Words, heard: Sequence[Words], read: Read) -> bool:
     """Each word is borne out, or is far surer than its rival, or makes no difference to what would be done."""
-    chances = [word.chance for word in best]
+    doubts = [1.0] * len(best)
     for other in heard:
         at = 0
         for stretch in candidates.stretches(best, other):
             end = at + len(stretch.ours)
             if not stretch.disputed:
-                theirs = min((word.chance for word in stretch.theirs), default=0)
-                chances[at:end] = [max(chance, theirs) for chance in chances[at:end]]
-            elif not _outweighs(stretch):
-                if read((*best[:at], *stretch.theirs, *best[end:])).effect != read(best).effect:
-                    return False
-                chances[at:end] = [1] * (end - at)
+                theirs = [word.chance for word in stretch.theirs]
+                doubts[at:end] = [doubt * (1 - min(theirs, default=0)) for doubt in doubts[at:end]]
+            elif _prevails(stretch, read(best), lambda: read((*best[:at], *stretch.theirs, *best[end:]))):  # noqa: B023
+                doubts[at:end] = [0] * (end - at)
+            else:
+                return False
             at = end
-    return min(chances, default=1) >= AGREED
+    return 1 - max(doubts, default=0) >= AGREED
 
 
-def _outweighs(stretch: Stretch) -> bool:
-    rival = candidates.text(stretch.theirs)
-    negates = re.search(_NEGATED, rival) or any((word,) in replies.forms("leaving_out") for word in words_of(rival))
-    weak = max((word.chance for word in stretch.theirs), default=1) < OUTWEIGHED
-    return weak and not negates and all(word.chance >= OUTWEIGHS for word in stretch.ours)
+def _prevails(stretch: Stretch, reading: Reading, rival: Callable[[], Reading]) -> bool:
+    """Whether our words stand, against those that a listening has in their place."""
+    difference = differences.between(candidates.text(stretch.ours), candidates.text(stretch.theirs))
+    ours, theirs = ([word.chance for word in side] for side in stretch)
+    if difference is Difference.SLIGHT and rival().commands == reading.commands:
+        return True
+    if difference is not Difference.NEGATING and min(ours, default=1) >= OUTWEIGHS and max(theirs, default=1) < OUTWEIGHED:
+        return True
+    if rival().effect == reading.effect:
+        return True
+    if difference is not Difference.ORDINARY or not (ours and theirs):
+        return False
+    if rival().steps and rival().plan.sure and rival().commands != reading.commands:
+        return False
+    return min(ours) >= LIKELY and _odds(min(ours)) >= LEAD * _odds(min(theirs))
+
+
+def _odds(chance: float) -> float:
+    return min(chance, SUREST) / (1 - min(chance, SUREST))

@@ -44,7 +44,7 @@ def weigh(first, second, asked=False):
 
 def test_each_listening_gives_the_words_that_it_is_surer_of():
     reading, believed = weigh("tell thumbnails cash:50 the sizes first", "tell thumbnails cache the sighs:50 first")
-    assert (reading.text, believed) == ("tell thumbnails cache the sizes first", False)
+    assert (reading.text, believed) == ("tell thumbnails cache the sizes first", True)
 
 
 def test_a_less_likely_text_wins_if_it_answers_the_open_question():
@@ -60,9 +60,19 @@ def test_a_less_likely_text_wins_if_it_answers_the_open_question():
         ("keep the proto files", "keep the protofiles", True),
         ("keep the proto files", "keep the prototype:20 files", True),
         ("turn down the rate", "turn on:70 the rate", False),
-        ("turn down:40 the rate", "turn down:45 the rate", False),
+        ("turn down:30 the rate", "turn down:35 the rate", False),
         ("delete the old charts", "don't:20 delete the old charts", False),
         ("delete the old charts", "delete the charts", False),
+        ("open a draft", "open the draft", True),
+        ("add an index", "add index", True),
+        ("empty the cart", "empty the card:60", True),
+        ("empty the cart:75", "empty the card:60", False),
+        ("fix the memory leap", "fix the memory leak", False),
+        ("enable the cache", "disable:60 the cache", False),
+        ("lock the table", "unlock:60 the table", False),
+        ("wait 15 seconds", "wait 50:60 seconds", False),
+        ("delete the branch", "dilute:60 the branch", False),
+        ("check that it can log in", "check that it can't:20 log in", False),
         ("note that it should retry", "note that it shouldn't:20 retry", False),
         ("drop every table", "drop just the:30 staging table", False),
         ("set the price to $7.50", "set the price to $750", False),
