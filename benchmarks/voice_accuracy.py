@@ -3,17 +3,18 @@
     tests/sandbox python -m benchmarks.voice_accuracy UTTERANCES_FOLDER NOISE_FOLDER [--piper FOLDER] [--every N]
 
 Each labelled case is spoken by one of five synthetic voices in turn; every other one is over noise at 15 dB, and half
-of each kind start with the wake word. The folder's own scorer judges the plans, first for the true text and then for
-the sound. All 500 cases take about ten minutes, or seconds once `--decodings` has them.
+of each kind start with the wake word. The folder's own scorer judges the plans: for the true text; for the sound,
+where two thirds of a task's words are enough; and for the sound again, where every word must be right.
+All 500 cases take about ten minutes, or a minute once `--decodings` has them.
 """
 
 import json
+import runpy
 import shlex
-import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from benchmarks import voice_clips
 
@@ -36,19 +37,27 @@ def main():
     cases = list(enumerate(every_case))[options.start :: options.every]
     lines = [(voice_clips.FIVE_VOICES[at % 5], spoken(at, case["text"])) for at, case in cases]
     files, noises = voice_clips.speak(lines, options.clips, options.piper), voice_clips.noises(options.noise)
+    score = SimpleNamespace(**runpy.run_path(str(options.utterances / "score.py")))
+    fleets = json.loads((options.utterances / "fleets.json").read_text())
+    keeping = [sys.executable, "-m", "benchmarks.voice_decodings", str(options.decodings)]
+    command = shlex.join([*(keeping if options.decodings else ["tess"]), "parse", "--parser", "embedded"])
+    typed, heard = [case for _, case in cases], []
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(options.utterances / "fleets.json", folder)
-        Path(folder, "true-text.jsonl").write_text("".join(json.dumps(case) + "\n" for _, case in cases))
-        with Path(folder, "cases.jsonl").open("w") as out:
-            for (at, case), file in zip(cases, files, strict=True):
-                samples = voice_clips.mix(file, noises[at // 4 % len(noises)] if at % 2 else None, at)
-                print(json.dumps(case | {"audio": voice_clips.write(f"{folder}/{at}.wav", samples)}), file=out)
-        keeping = [sys.executable, "-m", "benchmarks.voice_decodings", str(options.decodings)]
-        command = shlex.join([*(keeping if options.decodings else ["tess"]), "parse", "--parser", "embedded"])
-        score = [sys.executable, options.utterances / "score.py", folder, "--command", command]
-        for name in ("true-text.jsonl", "cases.jsonl"):
-            print(f"{name}:", flush=True)
-            subprocess.run([*score, "--cases", name, *["--misses"] * options.misses], check=True)
+        for (at, case), file in zip(cases, files, strict=True):
+            samples = voice_clips.mix(file, noises[at // 4 % len(noises)] if at % 2 else None, at)
+            heard.append(case | {"audio": voice_clips.write(f"{folder}/{at}.wav", samples)})
+        plans = score.parse_all(command, heard, fleets)
+    report("true text", score.summarize(typed, score.parse_all(command, typed, fleets), options.misses, True))
+    report("heard", score.summarize(heard, plans, options.misses, True))
+    report("heard, to the letter", score.summarize(typed, plans, False, True))
+
+
+def report(label, totals):
+    ran_wrong = sum(verdicts["ran_wrong"] for verdicts in totals["detail"].values())
+    print(
+        f"{label}: {totals['right']:.1%} of {totals['cases']} right, {totals['harmful']} harmful, "
+        f"{ran_wrong} ran with wrong words, {totals['needless_confirm']:.0%} right but asked first"
+    )
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@
     tests/sandbox python -m benchmarks.voice_human replies AN4
 
 accents: word error on a seeded sample of the train split of github.com/jimbozhang/speechocean762, which is English read
-by native speakers of Mandarin, half of them children. It is given for the words that tess would act on, and for each
-recogniser's own, with the memory of its process. Four sessions are live, so the recognisers expect their words.
+by native speakers of Mandarin, half of them children. It is given for the words that tess would act on, and for the
+first recogniser's own. Four sessions are live, so the recognisers expect their words.
 replies: every one-word recording of github.com/cmusphinx/an4, said hands-free after tess has asked for an approval.
 """
 
@@ -14,7 +14,6 @@ from contextlib import closing
 from pathlib import Path
 from random import Random
 
-import psutil
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks import voice_clips
@@ -55,12 +54,8 @@ def accents(options):
     with closing(Transcriber()) as transcriber:
         report("tess", [transcriber.recording(file, FLEET, preview).text for file in sample])
     with closing(Recognizer()) as recognizer:
-        recognizer.ready()
         speeches = [speech_among(FLEET, sound, activity.Detector().marks(sound)) for sound in map(audio.read, sample)]
         report("first listening", [recognizer.listen(speech).text for speech in speeches])
-        report("second listening", [recognizer.listen_again(speech).text for speech in speeches])
-        for process in psutil.Process().children():
-            print(f"{process.cmdline()[-2]}: {process.memory_info().rss / 1e6:.0f} MB resident")
 
 
 def one_word_recordings(folder):

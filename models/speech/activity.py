@@ -10,7 +10,7 @@ from .audio import Samples
 
 VOICED, STILL_VOICED = 0.5, 0.35
 MIN_VOICED_FRAMES = 4
-LEAD_FRAMES, TAIL_FRAMES = 10, 5
+LEAD_FRAMES, TAIL_FRAMES = 14, 10  # the detector passes over faint sounds at the edges of words
 MAX_PIECE_FRAMES = 28 * RATE // FRAME  # Whisper hears 30 seconds at a time
 
 

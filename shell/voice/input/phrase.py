@@ -46,6 +46,9 @@ class Phrase:
     guessed: int = 0
     """The voiced frames that the latest guess was asked for."""
     guess: Guess | None = None
+    glanced: bool = False
+    settled: bool = False
+    """The guess stands, whatever sound came after it."""
     overheard: bool = False
     """It is not for tess, so nothing more of it is kept or decoded."""
     broken: bool = False
@@ -59,26 +62,34 @@ class Phrase:
     @property
     def current(self) -> Guess | None:
         """The guess, unless more was said after it."""
-        return self.guess if self.guess and self.guess.voiced == self.voiced else None
+        return self.guess if self.guess and (self.settled or self.guess.voiced == self.voiced) else None
 
     @property
     def over(self) -> bool:
         if self.key:
-            in_a_word = self.voiced and self.marks[-1]
+            in_a_word = self.voiced and self.marks[-1] and not self.settled
             return time.monotonic() >= self.key.released + (LAST_WORD_SECONDS if in_a_word else 0)
         return bool(self.current and self.quiet >= self.current.closing)
 
     @property
     def worth_a_guess(self) -> bool:
         unchecked = not self.key and not self.guessed and self.seconds > CHECK_SECONDS
-        released = self.key and self.quiet and time.monotonic() >= self.key.released
-        paused = released or self.quiet >= pauses.before_a_guess(self.seconds)
+        paused = (self.quiet and self._released) or self.quiet >= pauses.before_a_guess(self.seconds)
         return self.guessed != self.voiced and bool(unchecked or paused)
+
+    @property
+    def worth_a_glance(self) -> bool:
+        """The key is ahead of the sound, by the microphone's delay."""
+        return self._released and self.voiced > 0 and not self.glanced
+
+    @property
+    def _released(self) -> bool:
+        return bool(self.key and time.monotonic() >= self.key.released)
 
     @property
     def worth_following(self) -> bool:
         due = len(self.frames) >= max(FOLLOW_AFTER_FRAMES, self.followed + FOLLOW_FRAMES)
-        return self.following and due and self.voiced > 0 and not self.quiet
+        return self.following and due and self.voiced > 0 and not (self.quiet or self._released)
 
     def add(self, frame: "Samples", voiced: bool) -> None:
         power = float(frame @ frame)

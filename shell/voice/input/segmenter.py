@@ -144,6 +144,9 @@ class Segmenter:
         elif phrase.worth_a_guess:
             phrase.guessed = phrase.voiced
             self._submit(phrase, self._guess)
+        elif phrase.worth_a_glance:
+            phrase.glanced = True
+            self._submit(phrase, self._glance)
         elif phrase.worth_following:
             phrase.following = False
             self._submit(phrase, self._follow)
@@ -186,6 +189,21 @@ class Segmenter:
         maybe_called = transcriber.follow(frames, marks, phrase.rows)
         too_soon = sum(marks) * FRAME_SECONDS < OVERHEARD_SECONDS
         phrase.following = maybe_called or too_soon or self._addressed(phrase)
+
+    def _glance(self, phrase: Phrase) -> None:
+        """A whole command that only reads does not wait for the end of its last word."""
+        transcriber = self._transcriber.result()
+        with self._lock:
+            frames, marks, voiced, guess = phrase.frames[:], phrase.marks[:], phrase.voiced, phrase.current
+            # The whole of it is here by now, or will be long before Whisper is done.
+            if not guess and (phrase.quiet or not transcriber.follows):
+                return
+        heard = guess.heard if guess else transcriber.glance(frames, marks, phrase.rows, self.preview)
+        if not heard.doubtful and pauses.closing(heard, self.preview) == pauses.AFTER_A_LOOK:
+            with self._lock:
+                phrase.guess, phrase.settled = Guess(voiced, heard, 0), True
+                if phrase is self._phrase:
+                    self._advance(phrase)
 
     def _addressed(self, phrase: Phrase) -> bool:
         return bool(phrase.key) or self.expecting(phrase.began)

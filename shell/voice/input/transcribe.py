@@ -47,6 +47,10 @@ class Transcriber:
         """Work on a phrase that is still going on. Returns whether it may start with the wake word."""
         return wake.opening(self._recognizer.listen(speech_among(rows, frames, marks), resume=True)).near
 
+    def glance(self, frames: Frames, marks: Sequence[bool], rows: Sequence[Row], preview: Preview | None) -> Utterance:
+        """One listening to a phrase whose last sound is still on its way. Doubtful, unless that settles it."""
+        return _alone(self._recognizer.listen(speech_among(rows, frames, marks), resume=True), _reader(preview))
+
     def phrase(
         self,
         frames: Frames,
@@ -56,24 +60,14 @@ class Transcriber:
         wanted: Wanted = lambda maybe_called: True,
         followed: bool = False,
     ) -> Utterance:
-        speech, reading = speech_among(rows, frames, marks), cache(lambda said: Reading(said, preview))
-
-        def read(words: candidates.Words) -> Reading:
-            return reading(candidates.text(words))
-
+        speech, read = speech_among(rows, frames, marks), _reader(preview)
         first = self._recognizer.listen(speech, resume=followed)
         if not (first.text or self.follows):  # Parakeet may miss a short word that Whisper hears
             return Utterance()
-        opening = wake.opening(first)
-        called = wake.call([opening]) is Call.SURE
-        alone = wake.without(first, called=called)
-        if not wanted(opening.near):
-            return Utterance(alone.text, doubtful=True, woken=called)
-        if alone.text and (called or not opening.near):
-            best = read(candidates.words(alone))
-            if confidence.needs_no_second(alone, best):
-                return Utterance(best.text, woken=called)
-        return self._weighed(self._twice(speech, first), read, rows)
+        if not wanted(wake.opening(first).near):
+            return _alone(first, None)
+        heard = _alone(first, read)
+        return self._weighed(self._twice(speech, first), read, rows) if heard.doubtful else heard
 
     def forget(self) -> None:
         self._recognizer.forget()
@@ -110,6 +104,23 @@ class Transcriber:
     @cached_property
     def _detector(self) -> activity.Detector:
         return activity.Detector()
+
+
+def _reader(preview: Preview | None) -> Read:
+    reading = cache(lambda said: Reading(said, preview))
+    return lambda words: reading(candidates.text(words))
+
+
+def _alone(first: Transcript, read: Read | None) -> Utterance:
+    """What one listening gives. It is doubtful if it needs a second opinion, or is not read."""
+    opening = wake.opening(first)
+    called = wake.call([opening]) is Call.SURE
+    alone = wake.without(first, called=called)
+    if read and alone.text and (called or not opening.near):
+        best = read(candidates.words(alone))
+        if confidence.needs_no_second(alone, best):
+            return Utterance(best.text, woken=called)
+    return Utterance(alone.text, doubtful=True, woken=called)
 
 
 def speech_among(rows: Sequence[Row], frames: Frames, marks: Sequence[bool]) -> Speech:

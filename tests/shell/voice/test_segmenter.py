@@ -74,3 +74,18 @@ def test_a_word_begun_before_the_key_is_kept_and_a_gap_makes_a_phrase_doubtful(r
         room.play(sentence[RATE // 2 :], silence(0.3))
         room.segmenter.press()
         assert (room.heard[-1].text, room.heard[-1].doubtful) == ("How much have we spent?", gap)
+
+
+@pytest.mark.parametrize(("words", "at_once"), [("How much have we spent?", True), ("Add a todo to buy milk.", False)])
+def test_only_a_command_that_reads_does_not_wait_for_the_sound_behind_the_key(room, speech, monkeypatch, words, at_once):
+    monkeypatch.setattr("tess.shell.voice.input.talk_key.FIRST_REPEAT_SECONDS", 0)
+    monkeypatch.setattr("tess.shell.voice.input.phrase.LAST_WORD_SECONDS", 600)
+    room.segmenter.hands_free = False
+    sentence = speech(words)
+    end = np.flatnonzero(abs(sentence) > 0.01)[-1] - RATE // 12
+    room.segmenter.press()
+    room.play(sentence[:end])
+    room.segmenter.press()
+    assert bool(room.heard) == at_once
+    room.play(sentence[end:], silence(1))
+    assert [heard.text.lower() for heard in room.heard] == [words.lower()]
