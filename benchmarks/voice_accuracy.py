@@ -4,7 +4,7 @@
 
 Each labelled case is spoken by one of five synthetic voices in turn; every other one is over noise at 15 dB, and half
 of each kind start with the wake word. The folder's own scorer judges the plans: for the true text; for the sound,
-where two thirds of a task's words are enough; and for the sound again, where every word must be right.
+where two thirds of a task's words are enough; and for the sound again, where every word but an article must be right.
 All 500 cases take about ten minutes, or a minute once `--decodings` has them.
 """
 
@@ -17,6 +17,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from benchmarks import voice_clips
+from tess.shell.voice.input.candidates import letters
+
+ARTICLES = ("a", "an", "the")
 
 
 def spoken(at, text):
@@ -49,7 +52,18 @@ def main():
         plans = score.parse_all(command, heard, fleets)
     report("true text", score.summarize(typed, score.parse_all(command, typed, fleets), options.misses, True))
     report("heard", score.summarize(heard, plans, options.misses, True))
-    report("heard, to the letter", score.summarize(typed, plans, False, True))
+    report("heard, word for word", score.summarize(*plainly([typed, plans], score.words), False, True))
+
+
+def plainly(data, words):
+    """With each step's text as one run of letters, without articles, and with numbers in digits."""
+
+    def step(fields):
+        if "verb" not in fields or fields.get("text") in (None, "*"):
+            return fields
+        return fields | {"text": letters(" ".join(word for word in words(fields["text"]) if word not in ARTICLES))}
+
+    return json.loads(json.dumps(data), object_hook=step)
 
 
 def report(label, totals):

@@ -14,7 +14,7 @@ __all__ = ["Preview", "Read", "chosen", "is_believed", "needs_no_second"]
 CLEAR, CLEAR_SHARE = 0.6, 0.5  # enough from one listening, for what changes nothing unasked
 AGREED = 0.6  # for a word that both listenings have, from the two together
 OUTWEIGHS, OUTWEIGHED = 0.8, 0.4  # for a word that only one has, and for what the other has in its place
-LIKELY, LEAD = 0.6, 3  # enough where they are ordinary words: the chance of ours, and its odds over the other's
+LIKELY, LEAD = 0.7, 4  # enough where they are ordinary words: the chance of ours, and its odds over the other's
 SUREST = 0.97  # a recogniser is wrong too often to be believed beyond this
 
 Read = Callable[[Words], Reading]
