@@ -54,12 +54,12 @@ class Recognizer:
             return self._transcribe(self._first, speech, Request(b"", _favoured(speech), resumes=resume))
         return self._transcribe(self._first, speech, Request(b"", prompts.first(speech.names, speech.texts)))
 
-    def listen_again(self, speech: Speech) -> Transcript:
+    def listen_again(self, speech: Speech, *, wider: bool = False) -> Transcript:
         """By the other model. Where there is only one, it gets a wider window and a beam search."""
         prompt = (prompts.first if self._first.is_parakeet else prompts.second)(speech.names, speech.texts)
-        if self._second is self._first:
-            return self._transcribe(self._second, speech, Request(b"", prompt, beams=BEAMS), WINDOW_STEP)
-        return self._transcribe(self._second, speech, Request(b"", prompt))
+        same = self._second is self._first
+        request = Request(b"", prompt, beams=BEAMS if same else 1)
+        return self._transcribe(self._second, speech, request, WINDOW_STEP * (same + wider))
 
     def forget(self) -> None:
         """Let go of the sound of the phrases so far."""

@@ -20,7 +20,9 @@ class Difference(Enum):
 def between(ours: str, theirs: str) -> Difference:
     """NEGATING means that `theirs` forbids something which `ours` does not."""
     lists = _lists()
-    one, other = ([word for word in with_digits(words_of(said)) if word not in lists["slight"]] for said in (ours, theirs))
+    one, other = (
+        [word for word in with_digits(words_of(said)) if word not in lists["slight"]] for said in (ours, theirs)
+    )
     if not (one or other):
         return Difference.SLIGHT
     if _negates(theirs):

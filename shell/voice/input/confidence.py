@@ -79,7 +79,11 @@ def _prevails(stretch: Stretch, reading: Reading, rival: Callable[[], Reading]) 
     ours, theirs = ([word.chance for word in side] for side in stretch)
     if difference is Difference.SLIGHT and rival().commands == reading.commands:
         return True
-    if difference is not Difference.NEGATING and min(ours, default=1) >= OUTWEIGHS and max(theirs, default=1) < OUTWEIGHED:
+    if (
+        difference is not Difference.NEGATING
+        and min(ours, default=1) >= OUTWEIGHS
+        and max(theirs, default=1) < OUTWEIGHED
+    ):
         return True
     if rival().effect == reading.effect:
         return True

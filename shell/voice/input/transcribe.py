@@ -79,6 +79,8 @@ class Transcriber:
         with ThreadPoolExecutor(1) as beside:
             whole = beside.submit(self._recognizer.listen, speech) if first.resumed else None
             second = self._recognizer.listen_again(speech)
+        if not second.text and first.text and confidence.is_clear(first):  # Whisper may lose a word in a small window
+            second = self._recognizer.listen_again(speech, wider=True)
         return [whole.result() if whole else first, second]
 
     def _weighed(self, heard: Sequence[Transcript], read: Read, rows: Sequence[Row]) -> Utterance:
