@@ -20,14 +20,12 @@ class Difference(Enum):
 def between(ours: str, theirs: str) -> Difference:
     """NEGATING means that `theirs` forbids something which `ours` does not."""
     lists = _lists()
-    one, other = (
-        [word for word in with_digits(words_of(said)) if word not in lists["slight"]] for said in (ours, theirs)
-    )
+    one, other = ({*with_digits(words_of(said))} - lists["slight"] for said in (ours, theirs))
     if not (one or other):
         return Difference.SLIGHT
     if _negates(theirs):
         return Difference.NEGATING
-    weighty = any(word in lists["decisive"] or re.search(r"\d", word) for word in {*one} ^ {*other})
+    weighty = any(word in lists["decisive"] or re.search(r"\d", word) for word in one ^ other)
     opposite = any(a != b and ({a, b} <= lists["opposed"] or _roots(a) & _roots(b)) for a in one for b in other)
     return Difference.DECISIVE if weighty or opposite or _negates(ours) else Difference.ORDINARY
 

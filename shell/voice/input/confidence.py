@@ -1,6 +1,7 @@
 """Which of the candidates was said, and whether it can be believed."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from ....intents.language.aloud import differences
 from ....intents.language.aloud.differences import Difference
@@ -63,9 +64,9 @@ def _every_word(best: Words, heard: Sequence[Words], read: Read) -> bool:
         for stretch in candidates.stretches(best, other):
             end = at + len(stretch.ours)
             if not stretch.disputed:
-                theirs = [word.chance for word in stretch.theirs]
-                doubts[at:end] = [doubt * (1 - min(theirs, default=0)) for doubt in doubts[at:end]]
-            elif _prevails(stretch, read(best), lambda: read((*best[:at], *stretch.theirs, *best[end:]))):  # noqa: B023
+                theirs = min((word.chance for word in stretch.theirs), default=0)
+                doubts[at:end] = [doubt * (1 - theirs) for doubt in doubts[at:end]]
+            elif _prevails(stretch, read(best), partial(read, (*best[:at], *stretch.theirs, *best[end:]))):
                 doubts[at:end] = [0] * (end - at)
             else:
                 return False
@@ -79,13 +80,8 @@ def _prevails(stretch: Stretch, reading: Reading, rival: Callable[[], Reading]) 
     ours, theirs = ([word.chance for word in side] for side in stretch)
     if difference is Difference.SLIGHT and rival().commands == reading.commands:
         return True
-    if (
-        difference is not Difference.NEGATING
-        and min(ours, default=1) >= OUTWEIGHS
-        and max(theirs, default=1) < OUTWEIGHED
-    ):
-        return True
-    if rival().effect == reading.effect:
+    outweighs = min(ours, default=1) >= OUTWEIGHS and max(theirs, default=1) < OUTWEIGHED
+    if (outweighs and difference is not Difference.NEGATING) or rival().effect == reading.effect:
         return True
     if difference is not Difference.ORDINARY or not (ours and theirs):
         return False

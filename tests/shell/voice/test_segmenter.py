@@ -77,7 +77,7 @@ def test_a_word_begun_before_the_key_is_kept_and_a_gap_makes_a_phrase_doubtful(r
 
 
 @pytest.mark.parametrize(("words", "at_once"), [("How much have we spent?", True), ("Add a todo to buy milk.", False)])
-def test_only_a_command_that_reads_does_not_wait_for_the_sound_behind_the_key(
+def test_only_a_command_that_reads_is_taken_before_its_last_sound_comes(
     room, speech, monkeypatch, words, at_once
 ):
     monkeypatch.setattr("tess.shell.voice.input.talk_key.FIRST_REPEAT_SECONDS", 0)
