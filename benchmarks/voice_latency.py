@@ -152,7 +152,7 @@ def compare_hands_free(card, options):
     with ollama_server.serving(world, options.llm) as host:
         ask = [sys.executable, options.utterances.resolve() / "plain_ollama.py", options.llm, host]
         plain = [sys.executable, Path(__file__).with_name("voice_plain.py"), checkpoints.usual(), *ask]
-        _loading, *times = hands_free(card, monitor, called[:6], *plain)
+        _loading, *times = hands_free(card, monitor, called[:4], *plain)
     baseline = row("last word to action, plain loop", times)
     for label in each_recogniser(world):
         times = hands_free(card, monitor, called, "tess", "listen", "--wake", "--quiet")
@@ -179,7 +179,9 @@ def main():
     parser.add_argument("--llm", default="HuggingFaceTB/SmolLM2-1.7B-Instruct", help="the plain loop's model")
     parser.add_argument("--reaction", type=float, default=0, help="seconds from the last word to the key")
     options = parser.parse_args()
+    os.environ["OMP_WAIT_POLICY"] = "passive"  # as tess does. Beside other work, spinning makes the baselines crawl
     with World() as world:
+        world.env["OMP_WAIT_POLICY"] = "passive"
         card = SoundCard(world)
         for name in NAMES:
             world.tess("terminal", name, cwd=world.repo)

@@ -77,9 +77,7 @@ def test_a_word_begun_before_the_key_is_kept_and_a_gap_makes_a_phrase_doubtful(r
 
 
 @pytest.mark.parametrize(("words", "at_once"), [("How much have we spent?", True), ("Add a todo to buy milk.", False)])
-def test_only_a_command_that_reads_is_taken_before_its_last_sound_comes(
-    room, speech, monkeypatch, words, at_once
-):
+def test_only_a_command_that_reads_is_taken_before_its_last_sound_comes(room, speech, monkeypatch, words, at_once):
     monkeypatch.setattr("tess.shell.voice.input.talk_key.FIRST_REPEAT_SECONDS", 0)
     monkeypatch.setattr("tess.shell.voice.input.phrase.LAST_WORD_SECONDS", 600)
     room.segmenter.hands_free = False
