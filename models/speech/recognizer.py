@@ -48,11 +48,15 @@ class Recognizer:
         self._first.ready()
         self._second.ready()
 
-    def listen(self, speech: Speech, *, resume: bool = False) -> Transcript:
-        """`resume` builds on the last listening to the same phrase, which is quicker and a little less exact."""
+    def listen(self, speech: Speech, *, resume: bool = False, wider: bool = False) -> Transcript:
+        """`resume` builds on the last listening to the same phrase, which is quicker and a little less exact.
+
+        `wider` gives Whisper a larger window, in which it may find a short word that it lost.
+        """
         if self._first.is_parakeet:
             return self._transcribe(self._first, speech, Request(b"", _favoured(speech), resumes=resume))
-        return self._transcribe(self._first, speech, Request(b"", prompts.first(speech.names, speech.texts)))
+        request = Request(b"", prompts.first(speech.names, speech.texts))
+        return self._transcribe(self._first, speech, request, WINDOW_STEP * wider)
 
     def listen_again(self, speech: Speech, *, wider: bool = False) -> Transcript:
         """By the other model. Where there is only one, it gets a wider window and a beam search."""

@@ -62,8 +62,10 @@ class Transcriber:
     ) -> Utterance:
         speech, read = speech_among(rows, frames, marks), _reader(preview)
         first = self._recognizer.listen(speech, resume=followed)
-        if not (first.text or self.follows):  # Parakeet may miss a short word that Whisper hears
-            return Utterance()
+        if not (first.text or self.follows):  # what Parakeet misses, Whisper's second opinion may hear
+            first = self._recognizer.listen(speech, wider=True) if wanted(False) else first
+            if not first.text:
+                return Utterance()
         if not wanted(wake.opening(first).near):
             return _alone(first, None)
         heard = _alone(first, read)
@@ -79,7 +81,7 @@ class Transcriber:
         with ThreadPoolExecutor(1) as beside:
             whole = beside.submit(self._recognizer.listen, speech) if first.resumed else None
             second = self._recognizer.listen_again(speech)
-        if not second.text and first.text and confidence.is_clear(first):  # Whisper may lose a word in a small window
+        if not second.text and first.text and confidence.is_clear(first):
             second = self._recognizer.listen_again(speech, wider=True)
         return [whole.result() if whole else first, second]
 
