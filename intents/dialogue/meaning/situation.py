@@ -12,7 +12,7 @@ from ...language import carriers, choices, replies
 from ...language.replies import Kind
 from ...names import resolve
 from ...parsers.tagger.tags import DRY_RUN
-from ...plan.clause import AGAIN, AGREED, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
+from ...plan.clause import AGAIN, AGREED, CANNOT, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
 from ...plan.context import Context
 
 LONGEST_CHOICE = 12  # words
@@ -61,10 +61,17 @@ def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
         addressed = not guessed and (bool(just_asked) or clause.verb in ("tell", "choose"))
         return Clause("choose", (row.name,), {"text": choice}, 1 if addressed else UNSURE, said=text)
     lost = clause.confidence < UNSURE and not clause.mentions
-    free = lost or clause.verb in (NONE, TASK) or (clause.verb == "deny" and "text" in clause.slots)
+    free = lost or _is_not_for_tess(clause, context) or (clause.verb == "deny" and "text" in clause.slots)
     if just_asked and free and not replies.is_question(text) and replies.read(text).rest:
         return Clause("choose", (just_asked[0].name,), {"text": text.strip()}, UNSURE, said=text)
     return None
+
+
+def _is_not_for_tess(clause: Clause, context: Context) -> bool:
+    """What tess cannot do, the agent that just asked may well do, unless it is about a session."""
+    if not clause.verb.startswith(CANNOT):
+        return clause.verb in (NONE, TASK)
+    return not any({*split_runs(row.name)} <= {*split_runs(clause.said)} for row in context.rows)
 
 
 def _option(words: str, row: Row) -> str:
@@ -84,7 +91,7 @@ def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
     """ "No, use pnpm instead" refuses a request if that is what was just seen. Else it is meant for whoever spoke."""
     row, reason = context.row(context.last), replies.after_no(text)
     blocked = bool(row and row.state is State.BLOCKED)
-    if row and blocked and reason and clause.verb in (NONE, TASK) and "?" not in text:
+    if row and blocked and reason and _is_not_for_tess(clause, context) and "?" not in text:
         return Clause("deny", (row.name,), {"text": reason}, UNSURE, said=text)
     to_it = clause.verb == "tell" and all(words_of(each) in replies.forms("pronouns") for each in clause.mentions)
     if row and blocked and reason and to_it and "text" in clause.slots and not clause.unused:  # "no, tell it to…"

@@ -140,6 +140,14 @@ def test_other_words_to_a_question_are_only_offered_and_commands_stay_commands(t
     assert talk.runs("show me the diff of redis-fix") == [("diff", {"session": "redis-fix"})]
 
 
+@pytest.mark.parametrize(("text", "verbs"), [("deploy to staging", ["choose"]), ("deploy redis-fix to staging", [])])
+def test_what_tess_cannot_do_is_offered_as_the_answer_unless_it_names_a_session(talk, text, verbs):
+    row = talk.change("auth-audit", dialog_kind="question", options=("SHA-256", "SHA-512"))
+    talk.dialogue.told(row, shown=True, asked=False)
+    plan = talk.say(text)
+    assert ([step.verb for step in plan.steps], plan.outcome) == (verbs, "confirm" if verbs else "answer")
+
+
 def test_a_no_with_a_reason_goes_to_whoever_was_just_heard_from(talk):
     talk.dialogue.told(FLEET[0], shown=True, asked=False)
     denial = ("deny", {"session": "auth-audit", "text": "use pnpm instead", "dialog": "d1"})
