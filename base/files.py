@@ -30,12 +30,14 @@ def write_text(file: Path, text: str, mode: int | None = None) -> None:
     """
     own, file = privacy.is_own(file), file.resolve()
     private(file.parent) if own else file.parent.mkdir(parents=True, exist_ok=True)
-    if mode is None and file.exists():
+    if kept := mode is None and file.exists():
         mode = file.stat().st_mode & 0o777
     mode = (mode or 0o600) & 0o700 if own else mode
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666), "wb") as out:
+            if kept:
+                os.fchmod(out.fileno(), mode or 0)  # whatever the umask
             out.write(text.encode("utf-8", "surrogateescape"))
             out.flush()
             os.fsync(out.fileno())
