@@ -1,11 +1,15 @@
 """Waiting for another program, but not for ever. One that is given up on is ended, with all that it started."""
 
 import subprocess
+import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from io import TextIOBase
+from typing import IO, Any
 
 GRACE_SECONDS = 2
+LINGER_SECONDS = 2  # for which a program's pipes are read after it has ended
 
 
 def run(command: Sequence[str], seconds: float, stdin: str = "", **options: Any) -> subprocess.CompletedProcess[str]:
@@ -21,12 +25,36 @@ def run(command: Sequence[str], seconds: float, stdin: str = "", **options: Any)
 def communicate(process: subprocess.Popen[Any], seconds: float, stdin: bytes | None = None) -> tuple[Any, Any]:
     """What a process printed by its end. Raises `subprocess.TimeoutExpired`."""
     try:
-        return type(process).communicate(process, stdin, seconds)  # the instance's own may lead here
+        if stdin:  # `Popen.communicate` would not go on writing after a time-out
+            threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
+            process.stdin = None
+        return _output(process, seconds)
     finally:
         end(process)
         for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
             with suppress(OSError):
                 pipe.close()
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(BrokenPipeError), pipe:
+        pipe.write(data)
+
+
+def _output(process: subprocess.Popen[Any], seconds: float) -> tuple[Any, Any]:
+    """What it left running, as a git hook may, can hold its pipes open long after it has ended."""
+    deadline = time.monotonic() + seconds
+    while True:
+        ended, left = process.poll() is not None, deadline - time.monotonic()
+        try:  # the instance's own `communicate` may lead here
+            return type(process).communicate(process, None, LINGER_SECONDS if ended else min(left, LINGER_SECONDS))
+        except subprocess.TimeoutExpired as late:
+            if ended:
+                out, err = late.stdout or b"", late.stderr or b""
+                is_text = isinstance(process.stdout, TextIOBase)
+                return (out.decode(errors="replace"), err.decode(errors="replace")) if is_text else (out, err)
+            if left <= LINGER_SECONDS and process.poll() is None:
+                raise subprocess.TimeoutExpired(process.args, seconds) from None
 
 
 def end(process: subprocess.Popen[Any]) -> None:

@@ -86,3 +86,12 @@ def test_a_stuck_tool_leaves_no_child(world):
     with pytest.raises(TessError, match="sh did not answer within 1 s"):
         program.call("sh", "-c", "sleep 99 & echo $! >~/pid; wait", seconds=1)
     until(lambda: gone(world.home / "pid"))
+
+
+def test_a_commit_does_not_wait_for_what_its_hook_left_running(world, monkeypatch):
+    world.write(world.repo / ".git/hooks/post-commit", "#!/bin/sh\nsleep 99 & echo $! >~/pid; echo tagging\n", 0o755)
+    monkeypatch.setattr(command, "WORK_SECONDS", 30)
+    message = "word\n" * 100_000
+    done = command.attempt(world.repo, "commit", "--quiet", "--allow-empty", "--file=-", stdin=message)
+    assert (done.code, done.err) == (0, "tagging\n") and not gone(world.home / "pid")
+    assert command.git(world.repo, "log", "-1", "--format=%B") == message
