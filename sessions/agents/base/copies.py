@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ....base import files, paths
+from ....base.errors import TessError
 
 _NOTE = "copy.json"
 
@@ -19,7 +20,7 @@ def note(folder: Path, real: Path, copy: Path, fixed: Sequence[str] = ()) -> Non
 
 def carry_back(folder: Path) -> None:
     """The user's file keeps its comments, and stays as it is if either file cannot be read."""
-    with suppress(OSError, ValueError, TypeError):
+    with suppress(OSError, ValueError, TypeError, TessError):
         said = json.loads(files.read_text(folder / _NOTE))
         real, text = Path(said["real"]), files.read_text(Path(said["copy"]))
         if text != said["given"]:

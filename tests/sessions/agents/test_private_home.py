@@ -109,12 +109,13 @@ def test_what_a_session_changed_in_kimi_s_config_goes_back_without_tess_s_own(wo
 
 
 @pytest.mark.parametrize(
-    ("left", "kept"), [('{"/trees/one": "TRUST_FOLDER", "/new": "DO_NOT_TRUST"}', True), ("{", False)]
+    ("left", "kept"),
+    [(b'{"/trees/one": "TRUST_FOLDER", "/new": "DO_NOT_TRUST"}', True), (b"{", False), (b"\xe9", False)],
 )
 def test_only_the_trust_that_a_session_gave_goes_back_to_gemini(world, left, kept):
     real = world.write(".gemini/trustedFolders.json", "{}")
     home = Path(command_of("gemini", True, dir="/trees/one").env["GEMINI_CLI_HOME"])
-    (home / ".gemini/trustedFolders.json").write_text(left)
+    (home / ".gemini/trustedFolders.json").write_bytes(left)
     copies.carry_back(home.parent)
     assert json.loads(real.read_text()) == ({"/new": "DO_NOT_TRUST"} if kept else {})
 
