@@ -11,6 +11,8 @@ from pathlib import Path
 from ...base import settings
 from ...base.errors import TessError
 from ...base.user import User
+from ..panes import environment
+from ..reserved import LAUNCH_VARIABLE
 
 # Those with a window of their own, in the order that they are looked for.
 WINDOWED = ("cursor", "windsurf", "code", "codium", "code-insiders", "zed", "subl", "idea", "pycharm", "webstorm")
@@ -77,9 +79,9 @@ def _chosen() -> list[str]:
 
 
 def _apart(command: list[str]) -> int:
-    """Its exit status, if it ends at once."""
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    """Its exit status, if it ends at once. It has a mark of its own, so that it ends with no session."""
+    quiet, env = subprocess.DEVNULL, environment.inherited() | {LAUNCH_VARIABLE: "apart"}
+    process = subprocess.Popen(command, env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
     with suppress(subprocess.TimeoutExpired):
         return process.wait(FAILING_SECONDS)
     return 0
