@@ -1,7 +1,7 @@
 """Finding a denied command in a shell line itself."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .. import shell_words
 from ..shell_words import Simple
@@ -70,8 +70,18 @@ def _runs_text(simple: Simple) -> bool:
 
 
 def _runs(simple: Simple, command: str) -> bool:
-    """The command's words are there in order, whatever stands between. A variable may stand for any of them."""
-    names = map(name_of, [*simple.words, *(["$"] if "xargs" in simple.words else [])])
+    """The command's words are there in order, whatever stands between."""
+    given = iter([*simple.words, *(["$"] if "xargs" in simple.words else [])])
     words = list(map(name_of, command.split()))
-    found = [next((name for name in names if name == word or "$" in name), None) for word in words]
+    found = [_next_for(word, given, is_program=not at) for at, word in enumerate(words)]
     return None not in found and (any(name in words for name in found) or "$" in simple.words[0])
+
+
+def _next_for(word: str, given: Iterator[str], is_program: bool) -> str | None:
+    """A variable may stand for the word, unless another subcommand has its place, as in `gh pr view $NUMBER`."""
+    taken = False
+    for at, name in enumerate(map(name_of, given)):
+        if name == word or ("$" in name and not taken):
+            return name
+        taken |= not (at or is_program) and name[:1].isalpha()
+    return None

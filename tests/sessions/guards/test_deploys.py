@@ -123,6 +123,7 @@ def found(lines, folder=Path("/nowhere"), rules=denied.BUILT_IN):
         ["kube''ctl ap\\ply", '"kubectl" \\\n apply', "K=kubectl; $K apply", "V=apply; kubectl $V", "fly $'deploy'"],
         ["npx vercel@latest --prod", "vercel --prod=true", "gcloud beta run --region x deploy", "vercel ./app --prod"],
         ["kubectl apply 'unclosed", "git commit -m x && gh -R a/b pr merge", "find . -exec kubectl apply -f {} +"],
+        ["for v in apply; do kubectl -n prod $v; done", "for v in deploy; do gcloud beta run $v; done"],
         ["echo apply | xargs kubectl", """python -c 'import os; os.system("fly deploy")'""", "$(echo fly deploy)"],
     ],
 )
@@ -133,6 +134,9 @@ def test_a_deploy_is_found_however_it_is_written(lines):
 def test_talk_of_a_deploy_is_not_one():
     lines = [
         "kubectl get pods",
+        'gh pr view "$PR" --json mergeable',
+        "gh pr checkout $PR && git merge origin/main",
+        "fly status -a $APP | grep deployed",
         "terraform plan && git apply fix.patch",
         "grep -rn 'kubectl apply' docs",
         "git commit -m 'Explain terraform apply'",
