@@ -121,6 +121,8 @@ def _call(file: str, path: str, body: Mapping[str, str] | None = None) -> Any:
         line.settimeout(seconds)
         try:
             line.connect(file)
+        except (BlockingIOError, TimeoutError):
+            raise TessError("the Coven daemon is too busy to answer; see coven daemon status") from None
         except OSError:
             raise Down("the Coven daemon is not running; start it with coven daemon start") from None
         import json

@@ -123,6 +123,18 @@ def test_a_message_for_a_session_that_coven_has_forgotten_stops_waiting(world, d
     assert messages.counts() == {}
 
 
+def test_a_message_goes_on_waiting_while_the_daemon_is_too_busy_to_answer(world):
+    file = str(world.home / "coven.sock")
+    store.db().execute("INSERT INTO coven_messages VALUES (NULL, ?, 'one', 'hello')", (file,))
+    with socket.socket(socket.AF_UNIX) as busy, socket.socket(socket.AF_UNIX) as ahead:
+        busy.bind(file)
+        busy.listen(0)
+        ahead.connect(file)
+        with pytest.raises(TessError, match="too busy"):
+            messages.send_queued("one")
+    assert messages.counts() == {"one": 1}
+
+
 def test_without_a_daemon_nothing_more_is_loaded_and_a_silent_one_hides_nothing(world):
     world.tess("terminal", "scratch", cwd=world.repo)
     loaded = world.tess("status", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
