@@ -5,6 +5,7 @@ import time
 import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from .. import agents
 from ..agents.base import screen
@@ -106,6 +107,23 @@ def restore_draft(before: Look, *, sent: bool = True) -> None:
     if not (sent and agents.get(record.agent).keyboard.unstashes_itself) and observe.one(record).box == "":
         keys.act(record, "unstash")
     observe.until(record, KEY_SECONDS, lambda now: now.box != "")
+
+
+def owe_draft(before: Look) -> None:
+    """For a draft that stays aside because the message is not through yet."""
+    if draft(before) and not agents.get(before.record.agent).keyboard.unstashes_itself:
+        _owed(before.record).touch(0o600)
+
+
+def return_owed_draft(record: Record) -> None:
+    if (owed := _owed(record)).exists() and (look := observe.one(record)).box == "" and not look.dialog:
+        owed.unlink()
+        keys.act(record, "unstash")
+        observe.until(record, KEY_SECONDS, lambda now: now.box != "")
+
+
+def _owed(record: Record) -> Path:
+    return record.folder / f"{record.launch.mark}.draft"
 
 
 def without_leftovers(look: Look) -> Look:

@@ -69,6 +69,7 @@ def advance(record: Record, haste: Haste = Haste.NONE) -> str:
                 return obstacle
             if haste is Haste.NONE and message.stage in ("waiting", "typed") and queue.fresh(message).is_unread:
                 return _CHECKING  # it still looks idle, and the next one would land in the turn that this one starts
+        box.return_owed_draft(record)
     return ""
 
 
@@ -102,6 +103,7 @@ def type_raw(record: Record, text: str) -> str:
             return problem or NO_BOX
         keys.paste(record, text + " ")
         if not observe.until(record, ECHO_SECONDS, lambda now: bool(now.box) and not now.dialog):
+            box.restore_draft(look, sent=False)
             return "it did not show what was typed"
         if not (sent := _send(record, lambda now: box.shows_only(now, text))):
             box.erase(record, len(text))
@@ -171,7 +173,9 @@ def _type(look: Look, message: Message) -> str:
     if problem := (NO_BOX if look.box is None else box.clear(look)):
         return problem
     problem = _probe(record, message) or _paste(record, message)
-    if not problem:
+    if problem:
+        box.owe_draft(look)
+    else:
         box.restore_draft(look, sent=not queue.fresh(message).is_dropped)
     return problem
 

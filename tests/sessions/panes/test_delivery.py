@@ -75,6 +75,18 @@ def test_a_draft_and_copy_mode_are_no_obstacle(world, agent, colour):
     assert not heard(world, "half typed")
 
 
+def test_a_draft_comes_back_when_the_message_is_sent_only_at_a_second_try(world, monkeypatch):
+    pane = spawn(world, "codex", "one", "SAY: ready")["pane"]
+    await_reply(world, "one", "ready")
+    world.tmux("send-keys", "-t", pane, "-l", "half typed")
+    world.await_text(pane, "half typed")
+    send = typist._send
+    monkeypatch.setattr(typist, "_send", lambda *_: monkeypatch.setattr(typist, "_send", send))
+    assert delivery.tell(records.get("one"), "SAY: got it").outcome == "delivered"
+    world.await_text(pane, "half typed", 10)
+    assert not heard(world, "half typed")
+
+
 def test_a_draft_that_comes_back_is_not_taken_for_a_queued_message(world):
     pane = spawn(world, "claude", "one", "SLEEP: 60 ;; SAY: slow")["pane"]
     world.tmux("send-keys", "-t", pane, "-l", "half typed")
