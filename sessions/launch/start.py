@@ -110,7 +110,7 @@ def _look(record: Record) -> Look:
 def _is_up(agent: Agent, look: Look, prompted: bool) -> bool:
     """Where no hook will say so."""
     if not agent.converses:
-        return not _launch_file(look.record).exists()
+        return pane_program.has_begun(_launch_file(look.record), look.record.launch.pid)
     if not prompted:
         return look.state is State.IDLE or bool(look.record.reported.turns)
     if agent.hooks.hooked:

@@ -72,7 +72,16 @@ class Look(NamedTuple):
 
 
 def many(fleet: Sequence[Record]) -> list[Look]:
-    return [_with_reset_stored(judge(record, pane)) for record, pane in zip(fleet, panes_of(fleet), strict=True)]
+    """tmux is asked after the records were read. A session that was started or stopped between the two has not died."""
+    looks = [_with_reset_stored(judge(record, pane)) for record, pane in zip(fleet, panes_of(fleet), strict=True)]
+    dead = (look.record for look in looks if look.state is State.DIED)
+    moved = [now for was in dead if (now := records.by_id(was.id)) and _run_of(now) != _run_of(was)]
+    again = {look.record.id: look for look in many(moved)} if moved else {}
+    return [again.get(look.record.id, look) for look in looks]
+
+
+def _run_of(record: Record) -> tuple[records.Launch, bool]:
+    return record.launch, bool(record.stopped)
 
 
 def one(record: Record) -> Look:
@@ -154,7 +163,8 @@ def judge(record: Record, pane: Pane | None) -> Look:
         return look._replace(state=State.BLOCKED, detail=detail, halt=halt, retrying=state is State.WORKING)
     if state is State.BLOCKED:
         return look
-    if state is State.IDLE and (record.launch.is_being_started or (agent.hooks.greets and not record.reported.event)):
+    unproven = state is State.IDLE or not agent.hooks.hooked  # without hooks, its start-up looks like work
+    if unproven and (record.launch.is_being_started or (agent.hooks.greets and not record.reported.event)):
         return look._replace(state=State.WORKING, detail="starting", starting=True)
     if look.delegating and record.reported.trouble and budgets.over_budget(record):  # they are held at their tools
         return look._replace(state=State.IDLE, detail=record.reported.trouble)

@@ -28,3 +28,10 @@ def start(
     except TessError:
         file.unlink(missing_ok=True)  # it holds the environment
         raise
+
+
+def has_begun(file: Path, pid: int) -> bool:
+    """pane_main.py has read the file, and has become the program."""
+    from . import processes
+
+    return not file.exists() and str(file) not in processes.arguments_of(pid)

@@ -83,6 +83,12 @@ def environment_of(pid: int) -> dict[str, str]:
     return {}
 
 
+def arguments_of(pid: int) -> list[str]:
+    with suppress(psutil.Error):
+        return arguments(psutil.Process(pid))
+    return []
+
+
 def launch_of(pid: int) -> str:
     return environment_of(pid).get(LAUNCH_VARIABLE, "")
 
