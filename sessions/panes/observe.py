@@ -184,11 +184,12 @@ def _by_its_hooks(agent: Agent, record: Record, pane: Pane) -> State:
 
 def _halt(look: Look, own: Sign | None, seen: Match | None) -> Halt | None:
     reported, means = look.record.reported, seen.rule.means if seen else ""
+    since = reported.event_at or (look.pane.activity if look.pane else 0)
     if seen and means in ("sign-in", "limit"):
-        return Halt(Need(means), screen.gist(seen.detail), halts.reset_time(look.text, reported.event_at))
+        return Halt(Need(means), screen.gist(seen.detail), halts.reset_time(look.text, since))
     failed = reported.trouble if reported.event == "failed" and look.state is State.IDLE else ""
     errors = () if look.dialog else (own and own.error, failed, seen and means == "error" and seen.detail)
-    halt = next(filter(None, (halts.of_error(error, reported.event_at) for error in errors if error)), None)
+    halt = next(filter(None, (halts.of_error(error, since) for error in errors if error)), None)
     return halt._replace(resets_at=own.resets_at) if halt and own and own.resets_at else halt
 
 

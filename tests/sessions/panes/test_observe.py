@@ -35,3 +35,12 @@ def test_a_session_that_was_started_or_stopped_during_a_look_has_not_died(world)
     world.tess("kill", "one", "--yes")
     [look] = observe.many([running])
     assert (look.detail, bool(look.record.stopped)) == ("stopped", True)
+
+
+def test_the_limit_of_an_agent_without_hooks_resets_from_when_it_was_shown(world):
+    world.write(
+        ".config/tess/agents/moon.toml", 'command = ["moon"]\n[[rules]]\nshows = "idle"\ncue = "limit"\nmeans = "limit"'
+    )
+    now = int(time.time())
+    look = observe.judge(record_of("id", "one", "moon"), Pane("%1", activity=now, text="Your limit resets in 2h"))
+    assert look.halt.resets_at == now + 7200 and "which resets at" in look.detail
