@@ -42,7 +42,7 @@ def ask(
     if plan.question:
         warm.need_own_process()
     visit.admit(plan.due)
-    lost = plan.outcome is Outcome.ANSWER and not plan.remark and not replies.is_question(text)
+    lost = plan.outcome is Outcome.ANSWER and not (plan.remark or plan.asks or replies.is_question(text))
     if lost and (unnamed or _in_advance(user)):
         raise TessError(f'"{shorten(text, 60)}" {NO_COMMAND}')
     asked = bool(plan.question)
@@ -74,7 +74,7 @@ def _with_trailing(user: User, text: str, trailing: Sequence[str], parser: Parse
         if slot.arg.kind in ("text", "rest") and draft.step.slots.get(name)
     ]
     given = " ".join(trailing)
-    asks = plan.outcome is Outcome.ANSWER and replies.is_question(text)
+    asks = plan.asks or (plan.outcome is Outcome.ANSWER and replies.is_question(text))
     if asks or any(words_of(text)[-len(words) :] == words for words in texts):
         user.show(Span(f"{given} is read as part of the text; before the words, it answers tess", "dim"))
         return user, f"{text} {given}"

@@ -26,12 +26,10 @@ from ..intents.table import Trait
 from ..intents.table.result import Result
 from ..intents.table.step import Step, only_reads, target
 from ..sessions.row import Row
-from ..sessions.state import State
 from ..sessions.system import warm
 from .ui.terminal import busy
 
 Starter = Callable[[User, Callable[[User], Result[Any]]], Result[Any]]
-MOST_CLOSED = 200  # torn-down sessions that words can name
 
 
 @dataclass(frozen=True)
@@ -67,10 +65,9 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 
     @cache
     def closed() -> Sequence[Row]:
-        from ..sessions.store import records
+        from ..sessions.fleet import snapshot
 
-        latest = {record.name: record for record in reversed(records.closed_sessions()[:MOST_CLOSED])}
-        return [Row(each.name, each.agent, State.DIED, task=each.task) for each in reversed(latest.values())]
+        return snapshot.closed()
 
     @cache
     def waiting() -> dict[int, str]:

@@ -91,7 +91,8 @@ class Dialogue:
         if plan.outcome is Outcome.ANSWER and not plan.remark and words_of(text):
             from ..names import referents
 
-            step = Step("answer", {"text": text, "last": referents.in_a_question(context)})
+            group = {"group": list(context.recent.group)} if context.recent.group else {}
+            step = Step("answer", {"text": text, "last": referents.in_a_question(context), **group})
             self._memory.asked(step)
             return replace(plan, due=(step,), yeses=(None,))
         return policy.due(plan, context) if plan.outcome is Outcome.RUN else plan

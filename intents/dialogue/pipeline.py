@@ -58,9 +58,9 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     context = with_nicknames(context)
     if own := fitting.literal(text, phrasings.everything(), context):
         return planning.plan(text, [own], context, "examples")
-    clauses = _read(text, context)
+    clauses = read(text, context)
     if not context.spoken:  # a recogniser's quotation marks are its own
-        clauses = lookalikes.unquoted(text, clauses, lambda quote: _read(quote, context))
+        clauses = lookalikes.unquoted(text, clauses, lambda quote: read(quote, context))
     if asked_again := repeating.question(clauses, context):
         return policy.decide(asked_again, context, "embedded")
     plan = planning.plan(text, _understood(text, clauses, context), context, "embedded")
@@ -102,7 +102,7 @@ def embedded_reading(text: str, fleet: list[Row], nicknames: dict[str, str]) -> 
     return embedded.parse(text, fleet, list(nicknames))
 
 
-def _read(text: str, context: Context) -> list[Clause]:
+def read(text: str, context: Context) -> list[Clause]:
     key = text, *((row.name, row.task) for row in context.rows)
     if not (found := context.readings.get(key)):
         if len(context.readings) > MOST_READINGS:
@@ -133,8 +133,8 @@ def _with_topic(clause: Clause, context: Context) -> Clause:
     """ "How do I stop an agent?" asks for the help of the verb that "stop an agent" would run."""
     if clause.verb != "help" or not (words := clause.slots.get("command")) or words.lower() in table.commands():
         return clause
-    read, verbs = _read(words, context)[0], table.verbs()
-    likely = [verbs[name] for name in (read.verb, *read.rivals[:2]) if name in verbs and name != "answer"]
+    meant, verbs = read(words, context)[0], table.verbs()
+    likely = [verbs[name] for name in (meant.verb, *meant.rivals[:2]) if name in verbs and name != "answer"]
     return replace(clause, slots={"command": likely[0].command} if likely else {})
 
 

@@ -9,7 +9,7 @@ from ...base.words import words_of
 from ..language import replies
 from ..names import bind, closed
 from ..parsers.tagger import tags
-from ..plan.clause import AGREED, CANNOT, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
+from ..plan.clause import AGREED, ASK, CANNOT, NONE, REPORTING, SMALL_TALK, SURE, TASK, UNSURE, Clause
 from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import policy
@@ -34,6 +34,8 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     # A command that was to wait, or that needs what tess lacks, may be what the others hang on.
     if lacking and (not commands or any(c.verb in WAITS or tags.is_command(c.verb) for c in lacking)):
         return _refusal(lacking[0].lacking, by, sure)
+    if any(each.verb.startswith(ASK) for each in clauses) and all(each.verb in REPORTING for each in commands):
+        return Plan(Outcome.ANSWER, by, sure=sure, asks=True)
     if not commands:
         if all(clause.verb == NONE for clause in clauses) and (greeting := replies.to_small_talk(text)):
             return Plan(Outcome.ANSWER, by, remark=greeting)

@@ -1,64 +1,67 @@
-"""Which kind of question about the work some words are, by their meaning. The kinds are in `questions.ini`."""
+"""Each kind of question about the work that the parser tells apart, and what answers it."""
 
-import re
-from configparser import ConfigParser
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple
 
-from ...base.words import split_runs
-from ...models.common_words import starts, word_set
-from ...models.embedding import encoder
-
-if TYPE_CHECKING:
-    from ...models.embedding.network import Floats
-
-OTHER = "other"
-NEAR = 0.5  # a cosine
-WORD_BONUS = 0.15
-# By the number of words that no kind has. They may be a subject, which only the history knows.
-SURE = (0.55, 0.62, 0.75, 0.85)
+from . import agents, changes, day, labels, shipping
+from .asked import Answerer
 
 
-class Match(NamedTuple):
-    kind: str
-    sure: bool
-    tells: str
+class Unnamed(Enum):
+    """Whom a question is about when it names nobody."""
+
+    LAST = auto()  # the session last spoken of, or else all
+    ALL = auto()
+    NOBODY = auto()  # it has an answer even when no session is open
 
 
-def of(question: str) -> Match | None:
-    """A remark may come first, so the last sentence is also tried alone."""
-    texts = [text.strip(" ?.!") for text in (question, re.split(r"[.!?,] +(?=\w)", question)[-1])]
-    if not encoder.ready() or not (texts := [text for text in dict.fromkeys(texts) if " " in text]):
-        return None
-    kinds, vectors, known = _examples()
-    scores = encoder.encode(texts) @ vectors.T
-    said = set(split_runs(question))
-    favoured = {kind for kind in _file().sections() if said & word_set(_file()[kind]["words"])}
-    scores += [WORD_BONUS * (kind in favoured) for kind in kinds]
-    text, example = divmod(int(scores.argmax()), len(kinds))
-    kind, score = kinds[example], float(scores.max())
-    if kind == OTHER or score < NEAR:
-        return None
-    bar = SURE[min(len(starts(texts[text]) - known), len(SURE) - 1)]
-    return Match(kind, score >= bar and OTHER not in favoured, _file()[kind]["tells"])
+class Kind(NamedTuple):
+    answer: Answerer
+    unnamed: Unnamed = Unnamed.LAST
+    outlasts: bool = False
+    """It can be answered of a session that was torn down."""
+    of_git: bool = False
+    """It can be answered only of a session whose checkouts are there."""
 
 
-@cache
-def words() -> frozenset[str]:
-    """Those that speak for some kind."""
-    return word_set(" ".join(_file()[kind]["words"] for kind in _file().sections()))
-
-
-@cache
-def _file() -> ConfigParser:
-    file = ConfigParser()
-    file.read_string(Path(__file__).with_name("questions.ini").read_text(encoding="utf-8"))
-    return file
-
-
-@cache
-def _examples() -> "tuple[list[str], Floats, set[str]]":
-    rows = [(kind, text) for kind in _file().sections() for text in _file()[kind]["examples"].strip().splitlines()]
-    known = starts(" ".join(f"{text} {_file()[kind]['words']}" for kind, text in rows if kind != OTHER))
-    return [kind for kind, _ in rows], encoder.encode([text for _, text in rows]), known
+KINDS = {
+    "agent": Kind(agents.agent, outlasts=True),
+    "behind": Kind(changes.behind, of_git=True),
+    "branch": Kind(changes.branch, of_git=True),
+    "cause": Kind(changes.cause, Unnamed.ALL, of_git=True),
+    "closed": Kind(day.closed, Unnamed.NOBODY, outlasts=True),
+    "commits": Kind(changes.commits, of_git=True),
+    "conflicts": Kind(changes.conflicts, Unnamed.ALL, of_git=True),
+    "cost": Kind(agents.cost, outlasts=True),
+    "deeds": Kind(day.deeds, Unnamed.NOBODY),
+    "elapsed": Kind(agents.elapsed),
+    "eta": Kind(agents.eta),
+    "exists": Kind(changes.exists, of_git=True),
+    "failures": Kind(shipping.failures),
+    "files": Kind(changes.files, of_git=True),
+    "guards": Kind(agents.guards),
+    "install": Kind(agents.install),
+    "leftover": Kind(day.leftover, Unnamed.NOBODY),
+    "limit": Kind(agents.limit, Unnamed.ALL),
+    "meaning": Kind(labels.meaning, Unnamed.NOBODY),
+    "mergeable": Kind(shipping.mergeable),
+    "next": Kind(day.next_steps, Unnamed.NOBODY),
+    "owner": Kind(agents.owner, Unnamed.ALL),
+    "patch": Kind(changes.patch, of_git=True),
+    "ran": Kind(agents.ran, outlasts=True),
+    "ready": Kind(shipping.ready, Unnamed.ALL),
+    "request": Kind(agents.request, Unnamed.ALL),
+    "safety": Kind(agents.safety, Unnamed.ALL),
+    "shipped": Kind(day.shipped, Unnamed.NOBODY, outlasts=True),
+    "size": Kind(changes.size, of_git=True),
+    "standup": Kind(day.standup, Unnamed.NOBODY),
+    "started": Kind(day.started, Unnamed.NOBODY),
+    "task": Kind(agents.task, outlasts=True),
+    "teardown": Kind(shipping.teardown),
+    "tests": Kind(shipping.tests, of_git=True),
+    "told": Kind(agents.prompts, outlasts=True),
+    "touched": Kind(changes.touched, Unnamed.ALL, of_git=True),
+    "unknown": Kind(agents.unknown),
+    "unsaved": Kind(changes.unsaved, of_git=True),
+    "why": Kind(agents.why),
+}

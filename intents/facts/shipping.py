@@ -1,93 +1,96 @@
-"""Exact answers about the way from a worktree to a merge: tests, checks, commits, reviews and obstacles."""
+"""Exact answers about the way from a worktree to a merge: tests, checks, obstacles and what a teardown would cost."""
 
-import time
-from collections.abc import Sequence
 from typing import Any
 
-from ...base.text import age, count, printable, shorten
+from ...base.text import listed, printable, shorten
 from ...base.words import split_runs
-from ...models.common_words import word_set
 from ...sessions.pull_requests import tracked
 from ...sessions.row import Row
-from ...sessions.shipping import feedback, overview
+from ...sessions.shipping import feedback, overview, target
+from ...sessions.shipping import teardown as tearing_down
 from ...sessions.shipping.ship import landing
-from ...sessions.system.git import refs
+from ...sessions.state import State
 from ...sessions.testing import results
-from ...sessions.worktrees import diff, outlook
-from ...sessions.worktrees.feature import Worktree
-from .. import dispatch
+from ...sessions.worktrees import outlook
 from ..table.result import Result
-from ..table.step import Step
-from . import work
-from .asked import Asked
+from . import changes
+from .asked import Asked, ago, of_each, some, told
 
-_RUNS = word_set("build check checks ci job lint linter pipeline suite test tests they")
-
-
-def failures(asked: Asked) -> Result[Any] | None:
-    """An agent can fail too, and that is for its own words to tell."""
-    pulls, of_runs = overview.pulls(None), bool(_RUNS & set(split_runs(asked.text)))
-    found = _failures(asked.rows, pulls)
-    if not found.lines and of_runs and not asked.named:
-        found = _failures(asked.fleet, pulls)
-    return found.result() if found.lines else verdicts(asked) if of_runs else None
+LOG_LINES = 20
 
 
-def _failures(rows: Sequence[Row], pulls: Sequence[overview.Listed]) -> work.Answer:
+def tests(asked: Asked) -> Result[Any]:
+    lines, logs, said = [], [], []
+    for row in asked.rows:
+        runs = _runs(row)
+        lines += [f"{row.name}'s tests: {outcome.summary}." for outcome, _ in runs] or [_untested(row)]
+        said += [outcome.spoken(row.name, log) for outcome, log in runs] or [_untested(row)]
+        logs += [line for outcome, log in runs if not asked.rows[1:] and log for line in _log(outcome.command, log)]
+        if row.pr and row.pr.is_open and row.pr.checks:
+            which = f" ({some(row.pr.failed)})" * bool(row.pr.failed)
+            lines.append(f"{row.name}'s checks on #{row.pr.number}, as last seen: {row.pr.checks}{which}.")
+            said.append(lines[-1])
+    return told(lines, logs, said)
+
+
+def _runs(row: Row) -> list[tuple[results.Outcome, str]]:
+    return [run for tree in changes.trees(row) if (run := results.find(tree.path, outlook.state(tree)))]
+
+
+def _untested(row: Row) -> str:
+    earlier = [run for tree in changes.trees(row) if (run := results.latest(tree.path))]
+    before = "".join(f" Before its files changed, {ago(ran)}: {outcome.summary}." for outcome, ran in earlier)
+    return f'{row.name} is untested as it stands; say "test {row.name}".{before}'
+
+
+def failures(asked: Asked) -> Result[Any]:
+    """With their logs. Of a check that is named, the verdict is given whatever it is."""
+    names = {row.name for row in asked.rows}
+    pulls = [each for each in overview.pulls(None) if each.name in names and each.pull.seen.state == "open"]
+    wanted = "".join(split_runs(asked.subject))
+    every = [(each, check) for each in pulls for check in each.pull.seen.checks]
+    named = [(each, check) for each, check in every if wanted and wanted in "".join(split_runs(check.name))]
     lines, said, logs = [], [], []
-    for row in rows:
-        for tree in work.trees(row):
-            if (run := results.find(tree.path, outlook.state(tree))) and run[0].problem:
-                lines.append(f"{row.name}'s tests: {run[0].summary}.")
-                said.append(run[0].spoken(row.name, run[1]))
-                logs += _log(f"{row.name}: {run[0].command}", run[1])
-        for each in (each for each in pulls if each.name == row.name and each.pull.seen.state == "open"):
-            for at, check in enumerate(each.pull.seen.checks_that("failed")):
-                failed = f"The check {shorten(check.name, 60)} failed on {each.label}'s #{each.pull.seen.number}"
-                lines.append(f"{failed}{_stale(each)}.")
-                said.append(lines[-1])
-                if at < feedback.MOST_LOGS:
-                    heading, _, log = feedback.log_of(each.pull, check).partition("\n")
-                    logs += _log(heading, log)
-    return work.Answer(lines, logs, " ".join(said))
+    runs = [] if named else [(row, run) for row in asked.rows for run in _runs(row)]
+    for row, (outcome, log) in runs:
+        if outcome.problem:
+            lines.append(f"{row.name}'s tests: {outcome.summary}.")
+            said.append(outcome.spoken(row.name, log))
+            logs += _log(f"{row.name}: {outcome.command}", log)
+    for at, (each, check) in enumerate(named or [pair for pair in every if pair[1].verdict == "failed"]):
+        verdict = "is pending" if check.verdict == "pending" else check.verdict
+        where = f"{each.label}'s #{each.pull.seen.number}{_stale(each)}"
+        lines.append(f"The check {shorten(check.name, 60)} {verdict} on {where}.")
+        said.append(lines[-1])
+        if check.verdict == "failed" and at < feedback.MOST_LOGS:
+            logs += _log(*feedback.log_of(each.pull, check).split("\n", 1))
+    if not lines:
+        return told([f"tess knows of no failing test or check of {listed(sorted(names), 'or')}.", *tests(asked).data])
+    return told(lines, logs, said)
 
 
 def _log(heading: str, log: str) -> list[str]:
-    return [shorten(heading, 300), *(f"  {line}" for line in printable(log).splitlines()[-work.LOG_LINES :])]
+    return [shorten(heading, 300), *(f"  {line}" for line in printable(log).splitlines()[-LOG_LINES:])]
 
 
-def verdicts(asked: Asked) -> Result[Any]:
-    tests = work.tests_of(asked.rows, False)
-    checks = [
-        f"{row.name}'s checks on #{row.pr.number}, as last seen: {row.pr.checks}."
-        for row in asked.rows
-        if row.pr and row.pr.is_open and row.pr.checks
-    ]
-    return work.Answer([*tests.lines, *checks], tests.more, " ".join([tests.spoken, *checks])).result()
+def ready(asked: Asked) -> Result[Any]:
+    found = {row.name: _readiness(row) for row in asked.rows}
+    lines = [sentence for is_ready, sentence in found.values() if is_ready or asked.named]
+    return told(lines or ["Nothing is ready for review: no idle session has changes that need nothing more."])
 
 
-def unsaved(asked: Asked) -> Result[Any]:
-    lines = []
-    for row in asked.rows:
-        found = [" and ".join(_unsaved(tree)) for tree in work.trees(row)]
-        has = "; ".join(filter(None, found)) or "nothing uncommitted or unpushed"
-        lines.append(f"{row.name} has {has}." if found else f"{row.name} has no git checkout that tess can read.")
-    return work.Answer(lines).result()
-
-
-def _unsaved(tree: Worktree) -> list[str]:
-    paths, base = (
-        diff.leftovers(tree.path).paths,
-        refs.branches(tree.source).base_or_default(tree.base),
-    )
-    pull = tracked.of(tree)
-    pushed = (tracked.last_push(tree).commit, pull.pushed if pull else "")
-    others = [*(base.tips if refs.current(tree.path) != base.name else ()), *filter(None, pushed)]
-    commits = refs.count(tree.path, "HEAD", "--remotes", *(each for each in others if refs.commit_of(tree.path, each)))
-    return [
-        *([f"{count(len(paths), 'uncommitted file')} ({work.some(paths)})"] if paths else ()),
-        *([count(commits, "unpushed commit")] if commits else ()),
-    ]
+def _readiness(row: Row) -> tuple[bool, str]:
+    if row.state is not State.IDLE:
+        why = "it is not running" if row.state is State.DIED else f"it is {row.state}"
+    elif need := (stands := changes.standing_of(row)).need or row.needs:
+        why = f'it is marked "{need}"'
+    elif stands.merged or not (paths := [path for _, path in changes.paths_of(row)]):
+        why = "it is merged already" if stands.merged else "it has changed nothing"
+    else:
+        tested = f"tests {stands.tests}" if stands.tests else "not tested"
+        pull = f"{stands.pr.words} {stands.pr.url}" if stands.pr else "no pull request"
+        return True, f"{row.name} is ready: {some(paths)}; {tested}; {pull}."
+    return False, f"{row.name} is not ready for review: {why}."
 
 
 def mergeable(asked: Asked) -> Result[Any]:
@@ -95,10 +98,15 @@ def mergeable(asked: Asked) -> Result[Any]:
     for row in asked.rows:
         own = [each for each in pulls if each.name == row.name]
         lines += [f"{each.label}'s #{each.pull.seen.number} {_merging(each.pull)}{_stale(each)}." for each in own]
-        lines += [] if own else [f"{row.name} has no pull request."]
-        left = [each for tree in work.trees(row) for each in _unsaved(tree)] if own else []
+        lines += [] if own else [f"{row.name} has no pull request.", *_locally(row) * (not asked.rows[1:])]
+        left = [each for tree in changes.trees(row) for each in changes.unsaved_in(tree)] if own else []
         lines += [f"It does not hold {row.name}'s {' and '.join(left)}."] if left else []
-    return work.Answer(lines).result()
+    return told(lines)
+
+
+def _locally(row: Row) -> list[str]:
+    conflict = changes.standing_of(row).conflict
+    return [f"It conflicts {conflict}." if conflict else _readiness(row)[1]]
 
 
 def _merging(pull: tracked.Tracked) -> str:
@@ -111,25 +119,18 @@ def _merging(pull: tracked.Tracked) -> str:
     return "can be merged"
 
 
-def reviews(asked: Asked) -> Result[Any]:
-    names = {row.name for row in asked.rows}
-    pulls = [each for each in overview.pulls(None) if each.name in names]
-    owners = dict.fromkeys(each.name for each in pulls)
-    shown = [dispatch.run(asked.user, Step("pr", {"session": name})) for name in owners]
-    counts = [
-        f"{each.label}'s #{seen.number} has {count(len(seen.comments), 'open comment')}{_stale(each)}."
-        for each in pulls
-        if (seen := each.pull.seen).state == "open" and not seen.partial
-    ]
-    if not pulls:
-        lines = [f"{row.name} has no pull request." for row in asked.rows]
-        return work.Answer(lines).result()
-    screen = [*counts, *(line for each in shown for line in each.screen)]
-    spoken = " ".join([*counts, *(each.spoken for each in shown)])
-    in_full = "\n".join(each.in_full for each in shown if each.in_full)
-    return Result([pull for each in shown for pull in each.data], screen, spoken, in_full=in_full)
-
-
 def _stale(each: overview.Listed) -> str:
-    when = f"{age(time.time() - each.pull.checked)} ago" if each.pull.checked else "when it was opened"
+    when = ago(each.pull.checked) if each.pull.checked else "when it was opened"
     return f", as it stood {when} ({each.pull.trouble})" if each.pull.trouble else ""
+
+
+@of_each
+def teardown(row: Row) -> str:
+    planned = tearing_down.plan(target.named(row.name))
+    busy = f" It is {row.state}, so its turn would be cut off." * (row.state in (State.WORKING, State.BLOCKED))
+    if not planned.removed:
+        why = f"for {listed(planned.staying)}" if planned.staying else "since it is your own"
+        return f"Tearing down {row.name} only stops it: its folder stays, {why}.{busy}"
+    if planned.holds:
+        return f"{row.name} has {listed(planned.holds)}, which a teardown would keep for tess reopen.{busy}"
+    return f"{row.name} has nothing unmerged, so a teardown loses no work.{busy}"

@@ -68,7 +68,7 @@ def _drafts(
     first, *more = clause.mentions or ("",)
     for mention in (first, *(each for each in more if words_of(each) not in replies.forms("echoes"))):
         found = _named(mention, verb, there) if mention else _implied(clause, verb, earlier, later, there)
-        found = _by_pull_request(mention, clause, there) or found
+        found = by_pull_request(mention, clause, there) or found
         if replies.holds(words_of(mention), "the_others"):  # "ship a and b, and kill the rest"
             dealt_with = {each.session for each in (*earlier, *drafts)}
             found = replace(found, names=tuple(name for name in found.names if name not in dealt_with))
@@ -79,7 +79,7 @@ def _drafts(
     return drafts
 
 
-def _by_pull_request(mention: str, clause: Clause, context: Context) -> Resolution | None:
+def by_pull_request(mention: str, clause: Clause, context: Context) -> Resolution | None:
     """The session of "PR 12" or "#12". A parser may give only the number as the mention."""
     said = " ".join(with_digits(words_of(mention)))
     if not (found := re.fullmatch(r"(?:the )?(pr ?|pull request )?(?:number )?([0-9]{1,9})", said)):

@@ -84,6 +84,8 @@ class Plan:
     """Words of the utterance that no step accounts for. The user is told, and a yes in advance does not count."""
     lapsed: str = ""
     """The question that these words left unanswered."""
+    asks: bool = False
+    """The words are a question about the work, even if they lack the form of one."""
     agrees: bool = False
     """The words only take up a suggestion, such as "fine by me", and name no step."""
     suggested: Step | None = None

@@ -17,6 +17,7 @@ from ..worktrees import changes
 from ..worktrees.setup import install_state
 from . import progress
 
+MOST_CLOSED = 200  # torn-down sessions that words can name
 _NEEDS = {"approval": Need.APPROVAL, "trust": Need.APPROVAL}
 _ORDER = {state: at for at, state in enumerate(State)}
 
@@ -25,6 +26,13 @@ def take(seen: Sequence[Look] | None = None) -> list[Row]:
     """Whatever may need the user: the requests that wait, and then the sessions. Without `seen`, Coven's too."""
     found = rows(seen) if seen is not None else [*rows(observe.many(records.open_sessions())), *of_coven()[0]]
     return [*requests(), *sorted(found, key=urgency)]
+
+
+def closed() -> list[Row]:
+    """The last of each name that was torn down, the latest first. A client sees none."""
+    known = records.closed_sessions()[:MOST_CLOSED] if records.visible.get() is None else []
+    latest = {record.name: record for record in reversed(known)}
+    return [Row(each.name, each.agent, State.DIED, task=each.task, id=each.id) for each in reversed(latest.values())]
 
 
 def of_coven() -> tuple[list[Row], str]:

@@ -11,6 +11,7 @@ from ..store import queue
 from ..store.queue import Message
 from ..store.records import Record
 from . import box, observe
+from .activity import is_aside
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,17 @@ def waiting(fleet: Sequence[Record]) -> list[Waiting]:
         for record in fleet
         for message in queue.unread(record)
     ]
+
+
+def sent(record: Record) -> list[Message]:
+    """Without tess's own notes."""
+    return [message for message in queue.everything(record) if not is_aside(message.text)]
+
+
+def last_sent(fleet: Sequence[Record]) -> tuple[Record, Message] | None:
+    """The latest message to any of them, whatever became of it."""
+    every = [(record, message) for record in fleet for message in sent(record)]
+    return max(every, key=lambda pair: pair[1].id, default=None)
 
 
 def unsend(record: Record) -> Withdrawal:

@@ -65,6 +65,10 @@ def unread(record: Record) -> list[Message]:
     return _select(f"session = ? AND {_UNREAD} ORDER BY stage = 'waiting', urgent DESC, id", record.id)
 
 
+def everything(record: Record) -> list[Message]:
+    return _select("session = ? ORDER BY id", record.id)
+
+
 def latest(record: Record) -> Message | None:
     """The last one that waits, or else the last that arrived."""
     kept = f"session = ? AND ({_UNREAD} OR stage = 'delivered') ORDER BY {_UNREAD} DESC, id DESC LIMIT 1"

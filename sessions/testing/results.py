@@ -67,6 +67,13 @@ def find(path: Path, state: str) -> tuple[Outcome, str] | None:
     return (_outcome(row[0]), row[1]) if row else None
 
 
+def latest(path: Path) -> tuple[Outcome, float] | None:
+    """With when it ran, on whichever files."""
+    query = "SELECT result, ran FROM test_runs WHERE path = ? ORDER BY rowid DESC"
+    row = store.db().execute(query, (str(path),)).fetchone()
+    return (_outcome(row[0]), row[1]) if row else None
+
+
 def current() -> dict[str, Outcome]:
     """By worktree, for those whose files were tested as they last stood."""
     rows = store.db().execute("SELECT path, result FROM test_runs JOIN outlooks USING (path, state)")

@@ -23,7 +23,7 @@ def of(text: str, plan: Plan, last: str | None, *, invited: bool) -> Meant:
         return Meant.PERHAPS if understood and (about_it or reads) else Meant.NOBODY
     if is_short_reply(text) or (plan.by == REPLY and bool(plan.drafts or plan.remark)) or (plan.sure and about_it):
         return Meant.REPLY
-    asks = plan.outcome is Outcome.ANSWER and replies.is_question(text)
+    asks = plan.asks or (plan.outcome is Outcome.ANSWER and replies.is_question(text))
     if asks and plan.sure:  # it changes nothing, and doubt would only have tess repeat its own question
         return Meant.REPLY
     return Meant.PERHAPS if understood or about_it or asks else Meant.NOBODY

@@ -61,5 +61,5 @@ class Scripted(Talk):
 
     def hear(self, text, *clauses, **marks):
         heard = [replace(clause, said=clause.said or text) for clause in clauses or [Clause(NONE)]]
-        self._monkeypatch.setattr(pipeline, "_read", lambda *_: heard)
+        self._monkeypatch.setattr(pipeline, "read", lambda *_: heard)
         return self.say(text, **marks)

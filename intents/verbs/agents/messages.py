@@ -151,9 +151,13 @@ def queue(user: User, session: AnySession = None) -> "Result[list[Waiting]]":
     from ....sessions.store import records
 
     one = session if session != ALL else None
-    waiting = withdrawal.waiting(records.matching(one) if one else records.open_sessions())
+    waiting = withdrawal.waiting(fleet := records.matching(one) if one else records.open_sessions())
     if not waiting:
         nothing = f"no message waits{f' for {one}' if one else ''}"
+        if last := withdrawal.last_sent(fleet):
+            to, sent = last
+            when = age(time.time() - sent.staged)
+            nothing += f'; the last, "{shorten(sent.text, 60)}" for {to.name}, was {sent.stage} {when} ago'
         return Result([], [nothing], f"N{nothing[1:]}.", about=one)
     lines = columns(
         (

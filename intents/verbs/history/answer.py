@@ -37,29 +37,27 @@ def answer(
     text: Annotated[str, Arg("the question", "text", label="QUESTION")],
     *,
     last: Annotated[str | None, Arg("the session that `it` means", hidden=True)] = None,
+    group: Annotated[list[str] | None, Arg("the sessions that `those` means", hidden=True)] = None,
 ) -> Result[dict[str, Any]]:
     from ....sessions.history import evidence
     from ....sessions.history.index import backlog
     from ... import facts
     from ...language.aloud import gist
 
-    known = facts.of(user, text, last)
-    found = [] if known.enough else evidence.live(known.sessions)
-    found += evidence.stored(text) if known.wider and not known.enough else []
-    held = known.result or (None if found else known.nearest())
-    exact = held or Result(None, [], "")
-    user.show(*exact.screen)
-    written = _write(user, text, found) if found else ""
-    screen = _sources(found)
-    said = written or (f"From {found[0].label}: {found[0].passage}" if found else exact.spoken or NOTHING)
-    if not found and not held:
-        screen = [NOTHING, CAN_TELL, *(Span(note, "dim") for note in [backlog.unread()] if note)]
+    known = facts.of(user, text, facts.context_of(last, group or ()))
+    if exact := known.result:
+        return exact._replace(data={"answer": exact.spoken, "facts": exact.data, "sources": []})
+    found = [*evidence.live(known.sessions), *evidence.stored(text)]
+    if not found:
+        said, unread = known.lacking or NOTHING, backlog.unread()
+        screen: list[Line] = [said] if known.lacking else [said, CAN_TELL, *([Span(unread, "dim")] if unread else ())]
+        return Result({"answer": said, "facts": None, "sources": []}, screen, said)
+    written = _write(user, text, found)
+    said = written or f"From {found[0].label}: {found[0].passage}"
     sources = [{"kind": each.kind, "id": each.id, "label": each.label, "passage": each.passage} for each in found]
-    data = {"answer": said, "facts": exact.data, "sources": sources}
-    about = known.sessions[0] if len(known.sessions) == 1 else exact.about
-    spoken = " ".join(filter(None, (exact.spoken if found else "", said if written or not found else gist.of(said))))
-    in_full = said if found and not written else exact.in_full
-    return Result(data, screen, spoken, about=about, dialogs=exact.dialogs, in_full=in_full)
+    data = {"answer": said, "facts": None, "sources": sources}
+    about = known.sessions[0] if len(known.sessions) == 1 else None
+    return Result(data, _sources(found), written or gist.of(said), about=about, in_full="" if written else said)
 
 
 def _write(user: User, question: str, found: "Sequence[Evidence]") -> str:

@@ -1,15 +1,17 @@
 """One reader for each agent's transcripts."""
 
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 from .claude import Claude
 from .codex import Codex
+from .deeds import command_of
 from .gemini import Gemini
 from .kimi import Kimi
 from .notes import Notes
 from .opencode import OpenCode
-from .reader import Reader, Reading, Role, Source
+from .reader import MISSHAPEN, Reader, Reading, Role, Source
 from .reader import Turn as Turn
 
 READERS: dict[str, Reader] = {
@@ -46,6 +48,19 @@ def last_turns(agent: str, key: str, count: int, role: Role | None = None) -> li
         if len(turns) == count or not start:
             return list(turns)
         tail *= 8
+
+
+def commands(agent: str, key: str) -> list[str] | None:
+    """The shell commands that it called for, allowed or not, oldest first. None without a transcript."""
+    if not (source := _source(agent, key)):
+        return None
+    found: dict[tuple[str, str], None] = {}  # an agent may write a call more than once
+    for record in READERS[agent].records(source, Reading()):
+        with suppress(*MISSHAPEN):
+            found |= {
+                (call.id, command): None for call in READERS[agent].calls(record) if (command := command_of(call))
+            }
+    return [command for _, command in found]
 
 
 def _source(agent: str, key: str) -> Source | None:

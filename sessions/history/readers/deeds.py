@@ -37,8 +37,7 @@ class Call(NamedTuple):
 def of(call: Call, awaited: list[str]) -> Iterator[str]:
     """One line for each deed. Output is read only of the calls in `awaited`, which commit or open a pull request."""
     if call.name:
-        arguments = call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
-        command = " ".join(_texts(arguments.get("command") or arguments.get("cmd")))
+        arguments, command = _arguments(call), command_of(call)
         if _EDITS.search(call.name):
             paths = [path for key in _PATH_KEYS for path in _texts(arguments.get(key))]
             yield from map(_changed, paths or _PATCHED.findall("\n".join(_texts(arguments))))
@@ -54,6 +53,15 @@ def of(call: Call, awaited: list[str]) -> Iterator[str]:
         for commit, subject in _COMMITTED.findall(output):
             yield f"Commit {commit[:7]}: {subject.strip()}"[:LONGEST]
         yield from map(pull_request, _OPENED.findall(output))
+
+
+def command_of(call: Call) -> str:
+    """Nothing for a call that is not to a shell."""
+    return " ".join(_texts(_arguments(call).get("command") or _arguments(call).get("cmd")))
+
+
+def _arguments(call: Call) -> dict[str, Any]:
+    return call.arguments if isinstance(call.arguments, dict) else {"input": call.arguments}
 
 
 def pull_request(number: object) -> str:

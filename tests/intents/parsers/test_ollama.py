@@ -63,7 +63,7 @@ def test_auto_asks_ollama_only_when_the_embedded_model_is_lost(replying, monkeyp
 def test_auto_asks_when_words_are_left_over_and_takes_only_a_reading_that_uses_them(replying, monkeypatch):
     text = "ship redis-fix with a rebase merge"
     read = Clause("ship", ("redis-fix",), said=text, unused=("with a rebase merge",), rivals=("ship",))
-    monkeypatch.setattr(pipeline, "_read", lambda *_: [read])
+    monkeypatch.setattr(pipeline, "read", lambda *_: [read])
     assert replying({"verb": "ship", "session": "redis-fix"}) and Talk("auto").say(text).unused
     replying({"verb": "ship", "session": "redis-fix", "flags": ["merge"]})
     plan = Talk("auto").say(text)

@@ -1,0 +1,63 @@
+"""Which sessions a question is about. Every answer names its sessions, so a near tie gets an answer for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...base.words import words_of
+from ...sessions.reserved import ALL
+from ...sessions.row import Row
+from ..language.vocabulary import meanings, phrases
+from ..names import bind, closed, mentions, referents, resolve
+from ..plan.clause import Clause
+from ..plan.context import Context
+from .kinds import Unnamed
+
+
+@dataclass(frozen=True)
+class Whom:
+    rows: Sequence[Row] = ()
+    gone: Sequence[Row] = ()
+    """Those that were torn down."""
+    unknown: Sequence[str] = ()
+    """Words that fit no session."""
+    named: bool = False
+
+
+def of(clause: Clause, unnamed: Unnamed, context: Context) -> Whom:
+    names, gone, unknown = list[str](), list[str](), []
+    for mention in clause.mentions:
+        found = _resolved(mention, clause, context)
+        if not (found.names and found.sure) and (name := closed.spelled(mention, context)):
+            gone.append(name)
+        elif found.names or found.candidates:
+            names += found.names or found.candidates
+        elif not _points(mention):
+            unknown.append(mention)
+        elif context.last and not context.row(context.last):
+            (gone if closed.spelled(context.last, context) else unknown).append(context.last)
+    of_all = {*words_of(clause.said)} & phrases("question", "of_all")
+    if not clause.mentions and unnamed is Unnamed.LAST and not of_all and context.row(context.last):
+        names = [str(context.last)]
+    named = bool(names or gone or unknown) and ALL not in names
+    spared = [_resolved(words, clause, context) for words in clause.spared]
+    left_out = {name for each in spared for name in each.names or each.candidates}
+    rows = [row for row in context.rows if (row.name in names or not named) and row.name not in left_out]
+    return Whom(rows, [row for row in context.closed() if row.name in gone], unknown, named)
+
+
+def plainly_named(text: str, context: Context) -> list[str]:
+    """In a question of no kind, where "it" or one word of a name may be about anything."""
+    said = [text[start:end] for start, end in mentions.find(text, context)] if context.rows else []
+    plain = [each for each in said if context.row(each.lower()) or (each.split()[1:] and not _points(each))]
+    found = [resolve.resolve(each, context.rows) for each in plain]
+    return [name for each in found for name in each.names or each.candidates if name != ALL]
+
+
+def _resolved(mention: str, clause: Clause, context: Context) -> resolve.Resolution:
+    pointed = bind.by_pull_request(mention, clause, context) or referents.several(mention, context)
+    return pointed or resolve.resolve(mention, context.rows, context.last, context.nicknames)
+
+
+def _points(mention: str) -> bool:
+    """It has no word of a name or a task, as "that one" has none."""
+    return all(word in meanings("mention") for word in words_of(mention))

@@ -1,0 +1,186 @@
+"""Each kind of question has a true answer. tests/intents/verbs/test_facts.py puts them in words."""
+
+import os
+from pathlib import Path
+from unittest.mock import patch
+
+from tess.intents import facts
+from tess.intents.facts.kinds import KINDS
+from tess.intents.parsers.tagger import tags
+from tess.intents.plan.clause import ASK, Clause
+from tess.sessions import store
+from tests.support.features import land_on_origin, run
+from tests.support.user import ScriptedUser, text_of
+from tests.support.world import until
+
+
+def found(world, kind, *mentions, text="", last=None, said="", spared=()):
+    clause = Clause(ASK + kind, mentions, {"text": text}, said=said, spared=spared)
+    with patch.dict(os.environ, world.env):
+        return facts.of_clause(ScriptedUser(), clause, facts.context_of(last))
+
+
+def fact(*arguments, **options):
+    answer = found(*arguments, **options)
+    return text_of(answer.result.screen).strip() if answer.result else answer.lacking
+
+
+def two_sessions_on_one_file(world):
+    world.env["TESS_TEST_CMD"] = 'test ! -e broken || { echo "the file broken exists"; exit 1; }'
+    trees = {}
+    for name in ("cache", "pager"):
+        world.tess("terminal", name, cwd=world.repo)
+        trees[name] = Path(world.tess("path", name).stdout.strip())
+        world.commit(trees[name], "orders.py", f"{name} = 1\n")
+    return trees
+
+
+def test_every_kind_that_the_parser_learns_has_an_answer():
+    assert KINDS.keys() == tags.declared("ask").keys()
+
+
+def test_no_kind_fails_on_an_empty_fleet_a_plain_folder_a_lost_worktree_or_a_closed_session(world, tmp_path):
+    for kind in KINDS:
+        assert fact(world, kind, text="idle"), kind
+    world.tess("terminal", ".", cwd=tmp_path)
+    [plain] = [row["name"] for row in world.json("status")]
+    trees = two_sessions_on_one_file(world)
+    run(world, "done", "cache")
+    trees["pager"].rename(tmp_path / "moved")
+    for kind in KINDS:
+        for name in (plain, "pager"):
+            assert found(world, kind, name, text="a.py").result or kind in ("meaning", "owner"), (kind, name)
+        assert "cache was torn down" in fact(world, kind, "cache", text="a.py"), kind
+    assert "not a git checkout" in fact(world, "size", plain)
+    assert "no longer a worktree" in fact(world, "touched", "pager", text="orders.py")
+
+
+def test_what_changed_is_told_from_git(world):
+    trees = two_sessions_on_one_file(world)
+    (trees["cache"] / "docs").mkdir()
+    (trees["cache"] / "docs/notes.md").write_text("one\ntwo\n")
+
+    assert fact(world, "files", "cache") == "cache changed 2 files: docs/notes.md and orders.py."
+    assert fact(world, "size", "cache").startswith("cache has changed 2 files, with 3 lines added and 0 removed")
+    assert "cache has 1 commit that main lacks" in fact(world, "commits", "cache")
+    assert fact(world, "branch", "cache") == "cache is on the branch cache in app, based on main."
+    assert fact(world, "unsaved", "cache") == "cache has 1 uncommitted file (docs/notes.md) and 1 unpushed commit."
+    for words in ("notes.md", "notes dot md", "the docs folder", "docs/", "./docs/notes.md"):
+        assert fact(world, "touched", text=words) == "cache changed docs/notes.md.", words
+        assert fact(world, "exists", "cache", text=words).startswith("cache has docs"), words
+    assert fact(world, "touched", text="orders.c") == "orders.c has not been changed by cache or pager."
+    assert fact(world, "touched", text="the pricing model") == ""
+    assert fact(world, "exists", "pager", text="notes.md") == "pager has no notes.md."
+    assert "outside" in fact(world, "exists", "pager", text="../../cache/app/orders.py")
+    patch = fact(world, "patch", "cache", text="notes.md")
+    assert "+two" in patch and "cache = 1" not in patch
+    (trees["pager"] / "orders.py").unlink()
+    assert fact(world, "exists", "pager", text="orders.py") == "pager has no orders.py."
+
+
+def test_the_base_and_the_other_sessions_are_compared(world):
+    world.use_github()
+    two_sessions_on_one_file(world)
+    world.tess("terminal", "quiet", cwd=world.repo)
+    assert "cache and pager both change orders.py" in fact(world, "conflicts", "cache", "pager")
+    assert fact(world, "conflicts", "cache", "quiet").startswith("cache and quiet share no changed file.")
+    assert fact(world, "behind", "cache") == "cache is up to date with main, as last fetched."
+    land_on_origin(world, "orders.py", "theirs = 1\n")
+    world.git("fetch", "-q", cwd=world.repo)
+    assert fact(world, "behind", "cache") == "cache is 1 commit behind main, as last fetched."
+    assert fact(world, "conflicts", "pager").startswith("pager conflicts with main in orders.py.")
+    assert "1 unmerged commit" in fact(world, "teardown", "cache")
+    assert fact(world, "teardown", "quiet").startswith("quiet has nothing unmerged")
+
+
+def test_a_question_is_about_those_it_names_the_last_one_or_all(world):
+    two_sessions_on_one_file(world)
+
+    def about(*mentions, **options):
+        return [line.split()[0] for line in fact(world, "files", *mentions, **options).splitlines()]
+
+    assert about() == about("everyone") == about("it") == ["cache", "pager"]
+    assert about(last="pager") == about("it", last="pager") == about("everyone", spared=("cache",)) == ["pager"]
+    assert about(last="pager", said="who changed which files") == ["cache", "pager"]
+    assert found(world, "files", "the cache one", last="pager").result.about == "cache"
+    assert fact(world, "files", "zeppelin") == 'No session on this machine fits "zeppelin".'
+    assert fact(world, "files", "it", last="api@devbox") == 'No session on this machine fits "api@devbox".'
+
+
+def test_tests_checks_and_what_comes_next(world):
+    hub = world.use_github()
+    trees = two_sessions_on_one_file(world)
+    (trees["pager"] / "broken").write_text("x")
+    world.tess("test", "pager", code=1)
+    assert "the file broken exists" in fact(world, "failures", "pager")
+    assert "cache is untested" in fact(world, "tests")
+    assert "pager's tests fail" in fact(world, "next") and "cache has changes to review" in fact(world, "next")
+    assert "cache is ready" in fact(world, "ready") and "pager" not in fact(world, "ready")
+    (trees["pager"] / "broken").unlink()
+    assert "untested as it stands" in fact(world, "tests", "pager") and ": failed." in fact(world, "tests", "pager")
+
+    run(world, "ship", "cache")
+    assert fact(world, "unsaved", "cache") == "cache has nothing uncommitted or unpushed."
+    assert "#1 can be merged" in fact(world, "mergeable", "PR 1")
+    hub.pulls[0].check("lint", "FAILURE", "orders.py:1: error: bad name")
+    hub.pulls[0].check("build", "SUCCESS")
+    assert "bad name" in fact(world, "failures", text="lint")
+    assert fact(world, "failures", text="build") == "The check build passed on cache's #1."
+    assert "it has failed lint" in fact(world, "mergeable", "cache")
+
+
+def test_the_day_and_what_is_left_of_the_last(world):
+    world.use_github()
+    two_sessions_on_one_file(world)
+    assert "2 sessions started today: cache and pager" in fact(world, "started")
+    assert "0 sessions started" in fact(world, "started", said="how many did I start yesterday")
+    assert fact(world, "leftover").startswith("No session is open from before today.")
+    store.db().execute("UPDATE sessions SET created = created - 2 * 86400 WHERE name = 'pager'")
+    left = fact(world, "leftover")
+    assert "pager is now" in left and "1 unpushed commit" in left and "cache" not in left
+
+    run(world, "ship", "cache")
+    run(world, "done", "cache")
+    assert "Shipped today: cache (#1" in fact(world, "shipped")
+    assert "cache was shipped" in fact(world, "shipped", "cache")
+    assert fact(world, "closed") == "Torn down today: cache."
+    assert fact(world, "closed", "pager") == "pager has not been torn down."
+    assert "Torn down today: cache" in fact(world, "standup") and "Shipped today" in fact(world, "deeds")
+
+
+def test_an_agent_is_known_from_its_record_its_turns_and_its_transcript(world):
+    world.use_claude()
+    world.tess("claude", "billing", "--budget", "5", "--model", "sonnet", "RUN: touch invoice.txt")
+    world.await_state("billing", "blocked")
+    assert "wants to run touch invoice.txt" in fact(world, "request") == fact(world, "why", "billing")
+    assert "cannot judge" in fact(world, "safety") and "touch invoice.txt" in fact(world, "safety")
+    assert "waits for your approval" in fact(world, "next")
+    assert "turn would be cut off" in fact(world, "teardown")
+    assert fact(world, "eta").startswith("tess cannot tell how long")
+    world.tess("approve", "billing")
+    world.await_state("billing", "idle")
+    world.tess("tell", "billing", "SAY: all done")
+    until(lambda: 'It last said: "all done"' in fact(world, "why", "billing"))
+
+    assert 'billing was told: "RUN: touch invoice.txt' in fact(world, "cause", text="invoice.txt")
+    assert "No turn" in fact(world, "cause", text="other.txt")
+    first, *earlier = fact(world, "told").splitlines()
+    assert first.endswith('"SAY: all done"') and len(earlier) == 2 and "RUN: touch" in earlier[1]
+    assert '"SAY: all done" for billing, was delivered' in world.tess("queue", "billing").stdout
+    assert 'The last was "touch invoice.txt"' in fact(world, "ran", text="touch")
+    assert "0 shell commands like" in fact(world, "ran", text="pytest")
+    assert fact(world, "task") == 'billing\'s task is: "RUN: touch invoice.txt"'
+    assert fact(world, "owner", text="the invoice").startswith("billing is idle")
+    assert "billing is claude, with the model" in fact(world, "agent") and "sonnet" in fact(world, "agent")
+    assert "is not read-only" in fact(world, "guards") and "budget of $5.00" in fact(world, "guards")
+    assert "It may spend $" in fact(world, "cost")
+    assert "Its last turn took" in fact(world, "elapsed")
+    assert fact(world, "limit").startswith("billing is not at a usage limit")
+    assert fact(world, "unknown", "billing").startswith("tess cannot tell that")
+
+
+def test_labels_are_explained_and_other_words_are_left_to_the_history(world):
+    for label, part in (("base +3", "commits that it lacks"), ("+40 −2", "lines added"), ("same files", "other")):
+        assert part in fact(world, "meaning", text=label) and "\n" not in fact(world, "meaning", text=label)
+    assert len(fact(world, "meaning", text="idle and stopped").splitlines()) == 2
+    assert fact(world, "meaning", text="serendipity") == ""
