@@ -80,14 +80,23 @@ def _matching(subject: str, paths: Sequence[str]) -> list[str]:
     """A path fits whole names of files and folders. Mere words fit any path that has them all."""
     if written := _written(subject).strip("/").lower():
         return [path for path in paths if f"/{written}/" in f"/{path.lower()}/"]
-    words = [meanings("file").get(word, word) for word in telling(subject) if word not in phrases("question", "file")]
-    stems = {word.removesuffix("s") for word in words}
+    stems = _stems(subject)
     return [path for path in paths if stems and stems <= {run.removesuffix("s") for run in split_runs(path)}]
+
+
+def _stems(subject: str) -> set[str]:
+    """None for "that file"."""
+    words = (meanings("file").get(word, word) for word in telling(subject) if word not in phrases("question", "file"))
+    return {word.removesuffix("s") for word in words}
+
+
+def _is_vague(subject: str) -> bool:
+    return not (_written(subject) or _stems(subject))
 
 
 def touched(asked: Asked) -> Result[Any] | None:
     """Words that are not plainly a file, and that fit no changed file, may be a matter for the history."""
-    if not asked.subject:
+    if _is_vague(asked.subject):
         return files(asked)
     found = {row.name: _matching(asked.subject, [path for _, path in paths_of(row)]) for row in asked.rows}
     lines = [f"{name} changed {some(paths)}." for name, paths in found.items() if paths]
@@ -111,7 +120,7 @@ def exists(asked: Asked) -> Result[Any] | None:
         missing = name or f'file with a name like "{asked.subject}"'
         return f"{label} has {some(found)}." if found else f"{label} has no {missing}."
 
-    return _of_each_tree(of_tree)(asked) if asked.subject else None
+    return files(asked) if _is_vague(asked.subject) else _of_each_tree(of_tree)(asked)
 
 
 def patch(asked: Asked) -> Result[Any] | None:
@@ -120,7 +129,7 @@ def patch(asked: Asked) -> Result[Any] | None:
     for row, tree in checkouts:
         whole = _diff(tree, patch=True)
         wanted = _matching(asked.subject, [file.path for file in whole.files])
-        if parts := [part for part in diff.by_file(whole) if part[0].path in wanted or not asked.subject]:
+        if parts := [part for part in diff.by_file(whole) if part[0].path in wanted or _is_vague(asked.subject)]:
             text = "".join(text for _, text in parts).rstrip("\n")
             part = replace(whole, commits=[], files=[file for file, _ in parts], patch=text)
             said.append(f"{row.name} changed {aloud.spoken([part])}.")
@@ -219,11 +228,11 @@ def conflicts(asked: Asked) -> Result[Any]:
 
 def cause(asked: Asked) -> Result[Any] | None:
     """Without a file, the last turn that changed anything is meant."""
-    lines = []
+    lines, vague = [], _is_vague(asked.subject)
     for row in asked.rows:
         changed = _matching(asked.subject, [path for _, path in paths_of(row)])
         path = next(iter(changed), _written(asked.subject))
-        turns = history.writing(record_of(row), path, MOST_TURNS if path else 1) if path or not asked.subject else []
+        turns = history.writing(record_of(row), path, MOST_TURNS if path else 1) if path or vague else []
         for turn, paths in turns:
             began = f"in a turn that began {ago(turn.began)}"
             lines.append(f'{some(paths)} changed {began}, when {row.name} was told: "{turn.prompt}"')

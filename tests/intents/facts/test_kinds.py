@@ -71,6 +71,7 @@ def test_what_changed_is_told_from_git(world):
     assert fact(world, "touched", text="orders.c") == "orders.c has not been changed by cache or pager."
     assert fact(world, "touched", text="the pricing model") == ""
     assert fact(world, "exists", "pager", text="notes.md") == "pager has no notes.md."
+    assert fact(world, "exists", "pager", text="that file") == "pager changed 1 file: orders.py."
     assert "outside" in fact(world, "exists", "pager", text="../../cache/app/orders.py")
     patch = fact(world, "patch", "cache", text="notes.md")
     assert "+two" in patch and "cache = 1" not in patch
