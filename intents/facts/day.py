@@ -72,9 +72,12 @@ def deeds(asked: Asked) -> Result[Any]:
     return told([*lines, "Other steps, such as messages, approvals and test runs, are not listed."])
 
 
-def standup(asked: Asked) -> Result[Any]:
-    lines = [*_events(asked), *map(_standing, asked.fleet)]
-    return told(lines or [f"No session is open, and tess has no record of one {asked.period.words}."])
+def standup(asked: Asked) -> Result[Any] | None:
+    """Of a time in which tess did nothing, the history may know more."""
+    events = _events(asked)
+    if not events and (not asked.fleet or asked.period.until <= datetime.now().timestamp()):
+        return None
+    return told([*events, *map(_standing, asked.fleet)])
 
 
 def leftover(asked: Asked) -> Result[Any]:

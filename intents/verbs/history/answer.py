@@ -49,8 +49,8 @@ def answer(
         return exact._replace(data={"answer": exact.spoken, "facts": exact.data, "sources": []})
     found = [*evidence.live(known.sessions), *evidence.stored(text)]
     if not found:
-        said, unread = known.lacking or NOTHING, backlog.unread()
-        screen: list[Line] = [said] if known.lacking else [said, CAN_TELL, *([Span(unread, "dim")] if unread else ())]
+        said, unread = f"{known.lacking} {NOTHING}".strip(), backlog.unread()
+        screen: list[Line] = [said, *([] if known.lacking else [CAN_TELL]), *([Span(unread, "dim")] if unread else [])]
         return Result({"answer": said, "facts": None, "sources": []}, screen, said)
     written = _write(user, text, found)
     said = written or f"From {found[0].label}: {found[0].passage}"

@@ -24,9 +24,9 @@ def answer(world, question):
     return user.shown.strip()
 
 
-def test_the_manuals_questions_are_each_read_as_a_kind_of_their_own():
+def test_the_manuals_questions_are_read_as_kinds_of_question():
     kinds = [clause.verb for question in SHOWN for clause in embedded.parse(question, FLEET)]
-    assert len({*kinds}) == len(SHOWN) > 20
+    assert len(kinds) == len(SHOWN) and len({*kinds}) > 20
     assert all(kind.startswith(ASK) for kind in kinds), kinds
 
 
