@@ -68,7 +68,7 @@ def _nod(text: str, clause: Clause, by: str) -> Plan | None:
     """For words that ask for nothing of their own: thanks, or "fine by me"."""
     if clause.verb == AGREED:
         return replace(_refusal(f'"{shorten(text, 60)}" {NOT_UNDERSTOOD}', by, sure=True), agrees=True)
-    if clause.verb == SMALL_TALK and len(words_of(text)) <= LONGEST_NOD:
+    if clause.verb == SMALL_TALK and clause.confidence >= SURE and len(words_of(text)) <= LONGEST_NOD:
         return Plan(Outcome.ANSWER, by, remark=replies.to_small_talk(text, loosely=True) or replies.OKAY)
     return None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ....base.words import words_of
 from ....sessions import agents
 from ...language import replies
-from ...names import mentions, resolve
+from ...names import mentions, referents, resolve
 from ...parsers.tagger.tags import DRY_RUN
 from ...plan.clause import AGAIN, UNSURE, Clause
 from ...plan.context import Context
@@ -47,7 +47,10 @@ def question(found: Sequence[Clause], context: Context) -> list[Draft]:
     ):
         return []
     step, text = last[0], last[0].slots["text"]
-    each = [resolve.resolve(words, context.rows, context.last, context.nicknames) for words in found[0].mentions]
+    each = [
+        referents.several(words, context) or resolve.resolve(words, context.rows, context.last, context.nicknames)
+        for words in found[0].mentions
+    ]
     names = [name for one in each for name in one.names or one.candidates if context.row(name)]
     if not each:
         return [Draft(step)]

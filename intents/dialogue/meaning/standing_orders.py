@@ -8,7 +8,7 @@ from ....base.words import split_runs, words_of
 from ....sessions.reserved import ALL
 from ...language import numbers, phonetics, replies
 from ...names import mentions
-from ...plan.clause import NONE, UNSURE, Clause
+from ...plan.clause import ASK, NONE, UNSURE, Clause
 from ...plan.context import Context
 from ...plan.plan import Draft
 from ...table.result import Stakes
@@ -25,14 +25,17 @@ def to_cancel(clause: Clause) -> str | None:
     if SLOT in clause.slots:
         return " ".join((str(clause.slots[SLOT]), *clause.mentions))
     said = words_of(clause.said)
-    asks = replies.holds(said, "cancelling") and not replies.is_question(clause.said)
-    return clause.said if asks and not clause.slots and not replies.holds(said, "leaving_out") else None
+    negated = replies.holds(said, "leaving_out")
+    asks = not negated if replies.holds(said, "cancelling") else replies.holds(said, "calling_off")
+    return clause.said if asks and not clause.slots and not replies.is_question(clause.said) else None
 
 
 def cancelling(words: str, clause: Clause, context: Context) -> list[Clause]:
     """A clause for each order that the words mean, or one that says why there is none."""
     bare = replace(clause, mentions=(), slots={})
-    said = [word for word in split_runs(words) if (word,) not in replies.forms("around_an_order")]
+    said = [
+        word for word in split_runs(words.replace("after all", "")) if (word,) not in replies.forms("around_an_order")
+    ]
     said = [word for word in said if (word,) not in replies.forms("cancelling")]
     if _is_number(said) and not (said == ["one"] and words_of(words)[-2:-1] in replies.forms("pointing")):
         return [replace(bare, slots={SLOT: numbers.whole(" ".join(said[:-1] if said[1:] == ["one"] else said))})]
@@ -42,7 +45,7 @@ def cancelling(words: str, clause: Clause, context: Context) -> list[Clause]:
         whole = every and not topic and not clause.spared
         return [replace(bare, slots={SLOT: ALL}) if whole else replace(bare, lacking="Say the order's number.")]
     waiting = context.orders()
-    fitting = {} if clause.spared else {number: order for number, order in waiting.items() if _fits(topic, order)}
+    fitting = {} if clause.spared else _fitting(topic, waiting, context, loosely=not every)
     if len(fitting) == 1 or (fitting and every):
         return [replace(bare, slots={SLOT: number}) for number in fitting]
     return [replace(bare, lacking=_which(fitting or waiting))]
@@ -56,8 +59,11 @@ def scrapped(text: str, done: Sequence[Draft], context: Context) -> tuple[Clause
     parts = [part for part in parts if _unpadded(part)]
     said = _unpadded(parts[0]) if parts else ()
     length = replies.leading(said, "cancelling")
-    if not length or said[length:] not in replies.forms("pronouns") or "?" in text:
+    if not length or "?" in text:
         return None
+    if said[length:] not in replies.forms("pronouns"):  # "forget the one for billing"
+        described = said[length : length + 2] == ("the", "one") and not done[-1].step.host
+        return (cancelling(parts[0], Clause(VERB), context)[0], ", ".join(parts[1:])) if described else None
     last, waiting = done[-1], {} if done[-1].step.host else context.orders()
     own = [n for n, order in waiting.items() if not last.session or re.match(_of(last.session), order)]
     meant = own[-1:] if "command" in last.step.slots else own
@@ -80,7 +86,9 @@ def described(draft: Draft, context: Context) -> Draft:
 def alert(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause] | None:
     """ "If billing gets blocked, let me know" as an order for its status, since an order's outcome is announced."""
     said, labels = words_of(text), {label for clause in clauses for label in clause.slots} - {"+on"}
-    verbs = {clause.verb for clause in clauses} - {NONE}
+    # "Tell me when it is done" may be heard as a question.
+    is_later = replies.holds(said, "as_soon_as") and "?" not in text
+    verbs = {"watch" if is_later and each.verb.startswith(ASK) else each.verb for each in clauses} - {NONE}
     if not verbs or verbs - {VERB, "watch"} or not replies.holds(said, "alerting"):
         return None
     events = labels or {f"+{event}" for event in EVENTS if replies.holds(said, f"event_{event}")}
@@ -110,9 +118,18 @@ def _is_number(said: Sequence[str]) -> bool:
     return counted and numbers.whole(" ".join(said)) is not None
 
 
-def _fits(topic: Sequence[str], order: str) -> bool:
-    known = {phonetics.stem(word) for word in split_runs(order.replace("'s", ""))}
-    return all(phonetics.stem(word) in known for word in topic)
+def _fitting(topic: Sequence[str], orders: Mapping[int, str], context: Context, loosely: bool) -> dict[int, str]:
+    """Those that hold every word. `loosely`, words count only if some order or session's name holds them."""
+    stems = {phonetics.stem(word) for word in topic}
+    known = {number: _stems(order) for number, order in orders.items()}
+    telling = stems & _stems(" ".join([*orders.values(), *(row.name for row in context.rows)]))
+    wanted = telling if loosely and telling else stems
+    return {number: order for number, order in orders.items() if wanted <= known[number]}
+
+
+def _stems(words: str) -> set[str]:
+    left = (word for word in split_runs(words.replace("'s", "")) if (word,) not in replies.forms("provisos"))
+    return {phonetics.stem(word) for word in left}
 
 
 def _which(orders: Mapping[int, str]) -> str:

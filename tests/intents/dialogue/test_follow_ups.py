@@ -37,11 +37,25 @@ def test_a_request_behind_small_talk_is_not_passed_over(talk):
 
 @pytest.mark.parametrize(
     ("words", "numbers"),
-    [("one", [1]), ("4", [4]), ("all", [3, 4]), ("merging", [3]), ("the merge one", [3]), ("billing ui", [4])],
+    [
+        ("one", [1]),
+        ("4", [4]),
+        ("all", [3, 4]),
+        ("merging", [3]),
+        ("the merge one", [3]),
+        ("billing ui", [4]),
+        ("that auto merge", [3]),
+    ],
 )
 def test_orders_are_cancelled_by_number_or_by_their_words(talk, words, numbers):
     plan = talk.hear("call it off", Clause("when", slots={"cancel": words}), orders=lambda: ORDERS)
     assert (plan.outcome, [step.slots["cancel"] for step in plan.steps]) == ("confirm", numbers)
+
+
+def test_an_order_is_called_off_in_loose_words_but_never_another_sessions(talk):
+    plan = talk.hear("don't bother killing billing-ui when it's done", Clause("when"), orders=lambda: ORDERS)
+    assert brief(plan.steps) == [("when", {"cancel": 4})]
+    assert not talk.hear("don't bother killing auth-audit", Clause("when"), orders=lambda: ORDERS).steps
 
 
 @pytest.mark.parametrize(("waiting", "why"), [(ORDERS, "Say which"), ({}, "No standing order is waiting")])
