@@ -73,7 +73,7 @@ class Clip:
         try:
             player.communicate((samples * 32767).astype(np.int16).tobytes(), OPEN_SECONDS + len(samples) / RATE)
         finally:
-            self._echo.end()
+            self._echo.end(whole=player.returncode == 0)
         if player.returncode:
             raise TessError("the loudspeaker failed")
 

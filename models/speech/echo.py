@@ -64,9 +64,10 @@ class Echo:
 
         self._playing = _Playing(EchoCanceller(RATE), samples, time.monotonic())
 
-    def end(self) -> None:
+    def end(self, *, whole: bool) -> None:
+        """A player that was not stopped may leave while the last of its sound is still in a buffer."""
         if playing := self._playing:
-            playing.ended = min(playing.ended, time.monotonic())
+            playing.ended = max(time.monotonic(), playing.began + len(playing.samples) / RATE if whole else 0)
 
     def cleaned(self, block: Samples) -> Samples:
         """Sound from a time when nothing was played passes unchanged."""
