@@ -1,13 +1,14 @@
 """What hands-free mode costs while it waits.
 
-    tests/sandbox python -m benchmarks.voice_idle NOISE_FILE
+    tests/sandbox python -m benchmarks.voice_idle NOISE_FILE [--minutes N] [--no-parakeet]
 
 CPU: `tess listen --wake` and its child processes, with three sessions live and the noise in a virtual microphone, over
-20 seconds. Memory: an hour of that noise, with a sentence of other talk each minute and a command every fifth, goes
+20 seconds. Memory: an hour of that noise, or `--minutes`, with a sentence of other talk each minute and a command every fifth, goes
 through the same detector, phrase cutting and decoder without a sound card.
 """
 
-import sys
+import argparse
+import os
 import time
 from contextlib import closing
 from pathlib import Path
@@ -47,20 +48,32 @@ def cpu(world, noise):
     process.terminate()
 
 
-def memory(world, noise):
-    talk, command = (audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, who is blocked"))
+def memory(world, noise, minutes):
+    talk, command = (audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, add a todo to rest"))
     ours = psutil.Process()
     with closing(Room()) as room:
-        for minute in range(1, 61):
+        for minute in range(1, minutes + 1):
             room.play(talk if minute % 5 else command, noise)
-            if minute in (10, 30, 60):
+            if minute in (10, 30, minutes):
                 listening, *decoding = (process.memory_info().rss / 1e6 for process in (ours, *ours.children()))
-                print(f"after {minute} min: listening {listening:.0f} MB, decoders {sum(decoding):.0f} MB", flush=True)
-        print(f"commands heard: {len(room.heard)} of 12")
+                print(f"after {minute} min: listening {listening:.0f} MB, decoders {[*map(round, decoding)]} MB")
+        print(f"commands heard: {len(room.heard)} of {minutes // 5}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("noise", type=Path)
+    parser.add_argument("--minutes", type=int, default=60)
+    parser.add_argument("--no-parakeet", action="store_true", help="hear with Whisper alone")
+    options = parser.parse_args()
+    os.environ["TESS_PARAKEET"] = setting = "off" if options.no_parakeet else "on"
+    minute_of_noise = np.resize(audio.read(options.noise), 58 * RATE) * np.float32(0.3)
+    with World() as world:
+        world.env["TESS_PARAKEET"] = setting
+        cpu(world, minute_of_noise)
+    with World() as world:
+        memory(world, minute_of_noise, options.minutes)
 
 
 if __name__ == "__main__":
-    minute_of_noise = np.resize(audio.read(Path(sys.argv[1])), 58 * RATE) * np.float32(0.3)
-    for measure in (cpu, memory):
-        with World() as world:
-            measure(world, minute_of_noise)
+    main()
