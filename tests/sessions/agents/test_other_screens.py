@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.sessions import agents
+from tess.sessions.agents.base import screen
 from tess.sessions.panes import observe
 from tess.sessions.system.tmux import Pane
 from tests.sessions.agents.test_screens import SCREENS, look_at, text_of
@@ -182,3 +183,11 @@ def test_any_mix_of_lines_is_read_without_failing(lines):
     for agent in sorted({name.split("-")[0] for name in EXPECTED}):
         seen = look(agent, "\n".join(lines) + "\n")
         assert bool(seen.dialog) == (seen.state == "blocked")
+
+
+@pytest.mark.parametrize("below", [1, 2])
+def test_the_first_line_of_crush_s_command_does_not_pass_for_all_of_it(below):
+    lines = screen.unstyled(text_of("crush-approval")).split("\n")
+    at = next(at for at, line in enumerate(lines) if "│   touch r " in line)
+    lines.insert(at + below, " │".ljust(32) + lines[at][32:].replace("touch r", "rm -r x"))
+    assert "several lines" in look("crush", "\n".join(lines)).detail
