@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -36,6 +36,7 @@ CHECK_SECONDS = 3
 LOAD_SECONDS = 300
 POLL_SECONDS = 0.05
 MAX_BLANK_PIECES = 16
+CUT = " […]"
 _ANOTHER = "try another with tess setup --llm NAME"
 _LOOPBACK = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -128,9 +129,10 @@ def room(max_tokens: int) -> int:
 def stream(
     messages: Sequence[Message], tier: Tier = "small", *, max_tokens: int = 512, seconds: float = 120
 ) -> Iterator[str]:
-    """The reply as it comes. Closing the iterator stops the model."""
+    """The reply as it comes, and `CUT` if the model had more to say. Closing the iterator stops the model."""
     with _foreground():
-        yield from _pieces(_request(messages, model(tier), max_tokens), seconds)
+        if (yield from _pieces(_request(messages, model(tier), max_tokens), seconds)):
+            yield CUT
 
 
 def complete(
@@ -216,7 +218,9 @@ def _request(messages: Sequence[Message], name: str, max_tokens: int, **sampling
     }
 
 
-def _pieces(request: dict[str, Any], seconds: float, background: bool = False, may_think: bool = True) -> Iterator[str]:
+def _pieces(
+    request: dict[str, Any], seconds: float, background: bool = False, may_think: bool = True
+) -> Generator[str, None, bool]:
     """The call runs on an event loop of its own, because only there can it be cut off while the server is silent."""
     import asyncio
     from queue import Empty, SimpleQueue
@@ -244,12 +248,14 @@ def _pieces(request: dict[str, Any], seconds: float, background: bool = False, m
     raise Failed(f"{request['model']} took over {seconds:g} s; choose a smaller model with tess setup --llm NAME")
 
 
-async def _relay(request: dict[str, Any], put: Any, may_think: bool) -> None:
-    answered = thought = False
+async def _relay(request: dict[str, Any], put: Any, may_think: bool) -> bool:
+    """Whether the reply reached its limit of tokens."""
+    answered = thought = cut = False
     with _explained(request["model"]):
         async for part in await _async_client(address()).chat(**request, stream=True):
             if (thought := thought or bool(part.message.thinking)) and not may_think:
                 break
+            cut = part.done_reason == "length"
             if part.message.content:
                 answered = answered or not part.message.content.isspace()
                 put(part.message.content)
@@ -257,6 +263,7 @@ async def _relay(request: dict[str, Any], put: Any, may_think: bool) -> None:
         raise _thinks(request["model"])
     if not answered:
         raise Failed(f"{request['model']} gave an empty answer; {_ANOTHER}")
+    return cut
 
 
 @cache

@@ -70,7 +70,8 @@ def test_a_real_server_streams_and_keeps_to_a_schema_with_one_load_and_no_proxy(
     monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{free_port()}")
     assert doorway.problem("big") == ""
     assert 0.3 < doorway.size() < 0.4
-    assert len(list(doorway.stream(HELLO, max_tokens=4))) in range(1, 5)
+    *pieces, last = doorway.stream([Message("user", "Tell a long story.")], max_tokens=4)
+    assert len(pieces) in range(1, 5) and last == doorway.CUT
     schema = {"type": "object", "properties": {"fruit": {"enum": ["pear"]}}, "required": ["fruit"]}
     assert doorway.structured(HELLO, schema, background=True) == {"fruit": "pear"}
     assert (world.home / "ollama.log").read_text().count('msg="loaded runners"') == 1
