@@ -33,7 +33,7 @@ def desktop(text: str, headline: str = "news") -> None:
         return
     try:
         _over_dbus(html.escape(text, quote=False))  # the desktop reads markup
-    except (KeyError, OSError):  # there is no session bus, as under WSL
+    except (KeyError, OSError, ValueError, RuntimeError):  # no session bus, as under WSL, or an address of none
         body = html.escape(headline, quote=False).replace("\\", "\\\\")  # notify-send reads backslash escapes
         program.call("notify-send", f"--app-name={TITLE}", "--", TITLE, body)
 

@@ -26,3 +26,11 @@ def test_the_desktop_gets_its_news_over_the_bus_and_no_command_line(world, monke
         desktop.send(new_method_return(call, "u", (1,)))
         sent.result()
     assert call.body[3:5] == ("tess", "fix wants to run a\\n &lt;b&gt;")
+
+
+@pytest.mark.parametrize("address", ["/dev/null", "disabled:", "autolaunch:", ""])
+def test_an_address_that_names_no_bus_leaves_it_to_notify_send(world, monkeypatch, address):
+    monkeypatch.setenv("PATH", str(world.write("bin/notify-send", '#!/bin/sh\necho "$4" >~/shown\n', 0o755).parent))
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", address)
+    notifications.desktop("fix wants to run make", "fix blocked")
+    assert (world.home / "shown").read_text() == "fix blocked\n"
