@@ -10,7 +10,7 @@ def gate(world):
     """`git status` waits until this file exists."""
     new(world)
     gate = world.home / "gate"
-    pause = f'case "$*" in *" status "*) until [ -e {gate} ]; do sleep 0.1; done;; esac'
+    pause = f'case "$*" in *" status "*) touch {gate}.reached; until [ -e {gate} ]; do sleep 0.1; done;; esac'
     script = f'#!/bin/sh\n{pause}\nexec {shutil.which("git")} "$@"'
     world.env["PATH"] = f"{world.write('slow/git', script, 0o755).parent}:{world.env['PATH']}"
     return gate
@@ -37,6 +37,6 @@ def test_at_the_prompt_too_and_ctrl_c_wipes_it(world, gate):
 
 
 def test_a_pipe_never_gets_it(world, gate):
-    world.start("sh", "-c", f"sleep 2; touch {gate}")
+    world.start("sh", "-c", f"until [ -e {gate}.reached ]; do sleep 0.1; done; sleep 1.5; touch {gate}")
     done = world.tess("diff", "fix")
     assert "…" not in done.stdout + done.stderr

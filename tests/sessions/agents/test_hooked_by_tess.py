@@ -123,9 +123,10 @@ def keeps_a_message_out_of_a_dialog(one):
 
 
 def takes_any_message_as_text(one):
-    one.tell("SLEEP: 2 ;; SAY: slow")
+    one.tell(f"HOLD: {one.world.home}/go-on ;; SAY: slow")
     one.reaches("working")
     one.world.tess("tell", "one", "--", AWKWARD)
+    one.world.write("go-on", "")
     until(lambda: not snapshot.row("one").queued, 60, one.screen)
     assert (times_heard(one.world, AWKWARD), one.has("wrong")) == (1, False)
     one.reaches("idle")

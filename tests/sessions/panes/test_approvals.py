@@ -114,8 +114,12 @@ def test_a_lone_question_with_checkboxes_is_submitted_with_just_what_was_chosen(
 
 def test_a_draft_beside_a_dialog_is_kept_and_a_long_command_is_shown_whole(world):
     command = "\n".join(f"touch f{number}" for number in range(70))
-    row = spawn(world, "claude", "one", f"SLEEP: 2 ;; TOOL: Bash {json.dumps({'command': command})} ;; SAY: made")
+    row = spawn(
+        world, "claude", "one", f"HOLD: {world.home}/go ;; TOOL: Bash {json.dumps({'command': command})} ;; SAY: made"
+    )
     world.tmux("send-keys", "-t", row["pane"], "-l", "my draft")
+    world.await_text(row["pane"], "my draft")
+    world.write("go", "")
     until(lambda: world.row("one")["detail"] == f"wants to run {command}")
     world.tess("approve", "one")
     await_reply(world, "one", "made")
