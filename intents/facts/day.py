@@ -20,7 +20,7 @@ _STEPS = {
     Need.SIGN_IN: "{0} is signed out; attach to it and sign in.",
     Need.CUT_OFF: "{0} was cut off in mid-turn; tell it to carry on.",
     Need.CONFLICT: '{0} conflicts with its base; say "sync {0}".',
-    Need.TESTS: '{0}\'s tests fail; say "send {0} the failures".',
+    Need.TESTS: '{0}\'s tests fail; say "send {0} the test failures".',
     Need.CHECKS: '{0}\'s checks failed; say "send {0} the failed checks".',
     Need.REVIEW: '{0} has review comments; say "send {0} the review comments".',
 }

@@ -38,9 +38,7 @@ Message = Annotated[str, Arg("the message for a commit of what is left over", "t
     examples=(
         "what did {session} change",
         "show me the diff for {session}",
-        "which files has {session} touched",
         "let me see the changes in {session}",
-        "how big is the patch from {session}",
         "pull up {session}'s edits",
         "what did {session} change in its last turn = diff {session} --turn",
         "show me just the last turn of {session} = diff {session} --turn",

@@ -95,10 +95,8 @@ def ls(user: User) -> "Result[list[Listed]]":
     reach=Reach.ALL,
     examples=(
         "list the worktrees",
-        "which worktrees are dirty",
         "show each worktree and its branch",
         "which port does {session} have",
-        "is there uncommitted work in any worktree",
     ),
 )
 def wt(

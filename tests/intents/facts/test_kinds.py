@@ -14,10 +14,10 @@ from tests.support.user import ScriptedUser, text_of
 from tests.support.world import until
 
 
-def found(world, kind, *mentions, text="", last=None, said="", spared=()):
+def found(world, kind, *mentions, text="", last=None, group=(), said="", spared=()):
     clause = Clause(ASK + kind, mentions, {"text": text}, said=said, spared=spared)
     with patch.dict(os.environ, world.env):
-        return facts.of_clause(ScriptedUser(), clause, facts.context_of(last))
+        return facts.of_clause(ScriptedUser(), clause, facts.context_of(last, group))
 
 
 def fact(*arguments, **options):
@@ -103,6 +103,7 @@ def test_a_question_is_about_those_it_names_the_last_one_or_all(world):
     assert about() == about("everyone") == about("it") == ["cache", "pager"]
     assert about(last="pager") == about("it", last="pager") == about("everyone", spared=("cache",)) == ["pager"]
     assert about(last="pager", said="who changed which files") == ["cache", "pager"]
+    assert about("those two", group=("cache", "pager")) == ["cache", "pager"]
     assert found(world, "files", "the cache one", last="pager").result.about == "cache"
     assert fact(world, "files", "zeppelin") == 'No session on this machine fits "zeppelin".'
     assert fact(world, "files", "it", last="api@devbox") == 'No session on this machine fits "api@devbox".'
