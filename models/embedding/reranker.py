@@ -26,7 +26,7 @@ class Encoded(NamedTuple):
 
 
 def read(text: str) -> Encoded:
-    network = encoder.load()
+    network = encoder.tuned()
     tokens, words, starts = next(network.run([text])), list[str](), []
     for at, piece in enumerate(network.pieces(text)[1:-1]):
         if piece.startswith("##") and words:

@@ -16,7 +16,7 @@ from .search.query import Search
 MAX_LIVE = MAX_TODOS = MAX_PAST = 3
 LAST_MESSAGES, MESSAGE_CHARACTERS = 2, 1500
 # A passage bears on a question when it has this share of its words and is this near in meaning, for any one pair.
-BARS = ((0.7, 0.33), (0.42, 0.5), (0.25, 0.6))
+BARS = ((0.7, 0.38), (0.42, 0.54), (0.25, 0.64))
 KEYWORDS_ALONE = 0.55
 READ_SECONDS = 2
 # Words that ask about the past and are not what is asked about.

@@ -100,7 +100,7 @@ def _encode(documents: list[int], threads: int, progress: Progress | None = None
 
     from . import embeddings
 
-    encoder.load()
+    encoder.tuned()
     pool = ThreadPoolExecutor(threads)
     try:
         for done, document in enumerate(documents):

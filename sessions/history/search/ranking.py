@@ -25,7 +25,7 @@ Signals = dict[str, Floats]
 
 CANDIDATES, FINALISTS = 60, 16
 NEAREST_PASSAGES = 6  # of a finalist
-RELATED = 0.25  # the cosine below which a document with none of the words is not shown
+RELATED = 0.3  # the cosine below which a document with none of the words is not shown
 WORDS_IN_PASSAGE, USER_IN_PASSAGE = 0.25, 0.05  # what they add to a cosine in choosing a document's best passage
 QUERY_DAMPING = 0.7  # at 1, a query's words would count the same however many and however rare they are
 COMMON_RARITY = 1.5
@@ -33,20 +33,22 @@ RECENT_HALF_LIFE = 7 * 86400
 CHANCE = 0.25  # of an unknown word's weight: what a match of everyday words is discounted by
 # Fitted by listwise logistic regression, so a difference in score is a logarithm of odds.
 WEIGHTS = {  # in each round
-    "words": (1.0, 0.5, 0),  # the query's words in one passage
-    "user_words": (2.1, 1.1, 1.0),  # in one of the user's
-    "deed_words": (1.2, 1.2, 1.2),  # among its files, commits and pull requests
-    "all_words": (3.1, 2.7, 2.0),  # nearly all of them in one passage
-    "spread": (1.4, 2.6, 1.9),  # over the whole document
-    "phrases": (1.2, 1.0, 0.6),
-    "size": (-0.4, 0, 0),  # a long document matches more by chance
-    "prompts": (0, -1.0, -1.0),
-    "whole": (21, 8.2, 6.5),  # the cosine with the document's mean vector
-    "first": (0, 4.0, 3.9),  # with its first passage
-    "user": (0, 3.6, 4.4),  # with the user's nearest
-    "best": (0, 7.8, 0),  # with its best, counting that passage's words too
-    "word_by_word": (0, 0, 22.7),
-    "recent": (0.3, 0.3, 0.3),  # these two are chosen, not fitted
+    "words": (1.0, 0, 0),  # the query's words in one passage
+    "user_words": (1.6, 0.2, 0.6),  # in one of the user's
+    "all_words": (3.1, 2.6, 2.4),  # nearly all of them in one passage
+    "spread": (2.1, 1.8, 1.5),  # over the whole document
+    "phrases": (1.5, 1.6, 1.2),
+    "size": (-0.6, 0, 0),  # a long document matches more by chance
+    "prompts": (0, -0.9, -1.0),
+    "whole": (22.5, 6.1, 4.6),  # the cosine with the document's mean vector
+    "first": (0, 6.1, 6.0),  # with its first passage
+    "user": (0, 4.7, 4.4),  # with the user's nearest
+    "best": (0, 9.5, 0),  # with its best, counting that passage's words too
+    "word_by_word": (0, 0, 22.8),
+    # The rest are chosen, not fitted.
+    "deed_words": (1.2, 1.2, 1.2),  # the query's words among its files, commits and pull requests
+    "deed_number": (4, 4, 4),  # nearly all of them there, with a number, which tells the encoder little
+    "recent": (0.3, 0.3, 0.3),
     "here": (0.3, 0.3, 0.3),
 }
 
@@ -130,14 +132,16 @@ class Ranker:
                     total += weight
         asked = total * (1 + keywords.unknown / max(len(keywords.words), 1))  # a word that nobody has is still missed
         scale = max(total, 1) ** -QUERY_DAMPING
+        in_one, in_deeds = slots.best(words), slots.best(words * (ids & passages.SPEAKER_MASK == Speaker.DEEDS))
         signals = {
-            "words": slots.best(words) * scale,
+            "words": in_one * scale,
             "user_words": slots.best(words * _is_users(ids)) * scale,
-            "deed_words": slots.best(words * (ids & passages.SPEAKER_MASK == Speaker.DEEDS)) * scale,
+            "deed_words": in_deeds * scale,
             "spread": spread * scale,
             "phrases": slots.best(phrases) * scale,
-            "all_words": (slots.best(words) / (asked or 1)) ** 3,
-            "covered": slots.best(words) / (total + (keywords.unknown + CHANCE) * log(2 * slots.count + 2)),
+            "all_words": (in_one / (asked or 1)) ** 3,
+            "deed_number": (in_deeds / (asked or 1)) ** 3 * any(term.text.isdigit() for term in keywords.words),
+            "covered": in_one / (total + (keywords.unknown + CHANCE) * log(2 * slots.count + 2)),
             "size": np.log(slots.sizes, dtype=np.float32),
         }
         return signals, _Found(words * scale, ids)
@@ -212,7 +216,7 @@ class Ranker:
 def load_ahead() -> None:
     """For a warm process, so that its first search does not wait for the encoder."""
     if encoder.ready():
-        encoder.load()
+        encoder.tuned()
 
 
 def _scores(signals: Signals, stage: int) -> Floats:
