@@ -49,7 +49,9 @@ def cpu(world, noise):
 
 
 def memory(world, noise, minutes):
-    talk, command = (audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, add a todo to rest"))
+    talk, command = (
+        audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, add a todo to rest")
+    )
     ours = psutil.Process()
     with closing(Room()) as room:
         for minute in range(1, minutes + 1):

@@ -3,11 +3,15 @@
 import re
 from typing import TYPE_CHECKING
 
+from ....intents.dialogue.dialogue import REPLY
+from ....intents.language import replies
 from ....intents.policy import rules
 from ....intents.table.step import only_reads
+from . import wake
 from .utterance import Utterance
 
 if TYPE_CHECKING:
+    from ....intents.plan.plan import Plan
     from .confidence import Preview
 
 CLOSING = 0.4
@@ -30,6 +34,8 @@ def closing(heard: Utterance, preview: "Preview | None") -> float:
     if not heard.text:
         return UNFINISHED if heard.woken else CLOSING
     plan = preview(heard.text) if preview else None
+    if _may_be_a_name(heard, plan):  # what follows "Jess," or "Test," must not become a phrase of its own
+        return UNFINISHED
     if re.search(_TRAILS_OFF, heard.text, re.IGNORECASE) or (plan and plan.unfinished):
         return UNFINISHED
     if plan and plan.agreed:
@@ -38,3 +44,10 @@ def closing(heard: Utterance, preview: "Preview | None") -> float:
         return AFTER_A_MESSAGE
     looks = plan and plan.sure and plan.steps and all(map(only_reads, plan.steps))
     return AFTER_A_LOOK if looks and not heard.doubtful and heard.text.endswith((".", "?")) else CLOSING
+
+
+def _may_be_a_name(heard: Utterance, plan: "Plan | None") -> bool:
+    if heard.woken or len(heard.text.split()) > 1:
+        return False
+    answers = replies.read(heard.text).kind or (plan and plan.by == REPLY and (plan.sure or plan.steps))
+    return wake.is_mistakable(heard.text) or not answers

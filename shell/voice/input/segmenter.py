@@ -221,7 +221,7 @@ class Segmenter:
 
         heard = self._transcriber.result().phrase(frames, marks, phrase.rows, self.preview, wanted, phrase.followed > 0)
         ours = bool(phrase.key) or heard.woken or (addressed and not wake.is_for_another(heard.text))
-        closing = pauses.closing(heard, self.preview) if ours and not phrase.key else pauses.CLOSING
+        closing = pauses.closing(heard, self.preview) if (ours or addressed) and not phrase.key else pauses.CLOSING
         with self._lock:
             phrase.guess = Guess(voiced, heard if ours else Utterance(), closing)
             if phrase is self._phrase:

@@ -43,6 +43,9 @@ def test_tess_hears_its_own_name_the_repositorys_names_and_a_no(world, monkeypat
         dialogue.told(asking, shown=True, asked=True)
         room.segmenter.expecting = lambda began: True
         assert not say("Jess, go ahead")
+        for name in ("Jess.", "Test."):
+            room.play(audio.read(synthesize(world, name)), silence(0.5))
+            assert all(heard.doubtful for heard in say("Add a todo to buy milk."))
         [heard] = say("No.")
         assert ([step.verb for step in preview(heard.text).steps], heard.doubtful) == (["deny"], False)
     assert not room.complaints
