@@ -3,8 +3,8 @@
     tests/sandbox python -m benchmarks.voice_idle NOISE_FILE [--minutes N] [--no-parakeet]
 
 CPU: `tess listen --wake` and its child processes, with three sessions live and the noise in a virtual microphone, over
-20 seconds. Memory: an hour of that noise, or `--minutes`, with a sentence of other talk each minute and a command every fifth, goes
-through the same detector, phrase cutting and decoder without a sound card.
+20 seconds. Memory: an hour of that noise, or `--minutes`, with a sentence of other talk each minute and a command
+every fifth, goes through the same detector, phrase cutting and decoder without a sound card.
 """
 
 import argparse
@@ -49,9 +49,7 @@ def cpu(world, noise):
 
 
 def memory(world, noise, minutes):
-    talk, command = (
-        audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, add a todo to rest")
-    )
+    talk, command = (audio.read(synthesize(world, text)) for text in ("shall we have lunch", "Tess, add a todo"))
     ours = psutil.Process()
     with closing(Room()) as room:
         for minute in range(1, minutes + 1):
