@@ -46,10 +46,10 @@ class Graph:
 
     def _unrounded(self, name: str) -> Floats:
         rounded, zero, scale = (self._array(name + ending) for ending in (_ROUNDED, "_zero_point", "_scale"))
-        return np.asarray((rounded - zero) * scale, np.float32)
+        return (rounded - zero) * scale
 
     def _array(self, name: str) -> Floats:
-        return numpy_helper.to_array(self._tensors[name]).astype(np.float32)
+        return np.array(numpy_helper.to_array(self._tensors[name]), np.float32)
 
 
 def merge(hub: Path, adapter: Path, merged: Path) -> None:
