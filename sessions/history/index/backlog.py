@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection
+from functools import lru_cache
 
 from ....base.files import locked
 from ....models.embedding import encoder
@@ -32,10 +33,15 @@ def prepare(kinds: Collection[str], seconds: float, progress: Progress | None = 
 
 
 @index.until_changed
-def _start_summaries(_period: int, _method: str) -> None:
-    """Without ollama they stay wanted for ever, and each search would start a process that finds that out."""
+def _start_summaries(period: int, method: str) -> None:
     if summaries.wanted():
-        start()
+        _start_once(period, method, index.folder())
+
+
+@lru_cache(1)
+def _start_once(*_occasion: object) -> None:
+    """Without ollama summaries stay wanted for ever, and each search would start a process that finds that out."""
+    start()
 
 
 def complete(progress: Progress | None = None) -> None:

@@ -58,7 +58,8 @@ class Search:
         """Best first, or newest first when no words are left."""
         if len(text) > MAX_QUERY_CHARACTERS:
             raise TessError(f"the search is over {MAX_QUERY_CHARACTERS:,} characters; say it in fewer words")
-        if len(key := text.strip()) >= SHORTEST_ID and (named := [Hit(d) for d in self.documents if d.key == key]):
+        key = text.strip()
+        if len(key) >= SHORTEST_ID and " " not in key and (named := [Hit(d) for d in self.documents if d.key == key]):
             return named
         query = filters.parse(printable(text), self._listing.kinds, self._dirs, self._here, date.today())
         allowed = query.admitted(self.documents)

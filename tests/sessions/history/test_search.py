@@ -88,6 +88,19 @@ def test_a_process_that_stays_loaded_reads_again_only_the_sessions_that_changed(
     assert after[quiet.stem] is before[quiet.stem]
 
 
+def test_searches_beside_a_growing_session_do_not_each_start_the_job_for_summaries(world, monkeypatch):
+    _, file = past(world, "fix the cache")
+    backlog.complete()
+    started = []
+    monkeypatch.setenv("TESS_SUMMARIES", "model")
+    monkeypatch.setattr(backlog, "SUMMARY_RETRY_SECONDS", 10**10)
+    monkeypatch.setattr(backlog, "start", lambda: started.append(True))
+    for step in range(3):
+        append(file, lines(claude_turn("user", f"now do step {step}")))
+        backlog.prepare(READERS, 60)
+    assert len(started) == 1
+
+
 def test_only_close_sessions_contend_and_those_that_began_alike_are_named_by_their_endings(world, names):
     for ending in ("The cache is never emptied after a deploy.", "The parser drops the last line of a file."):
         past(world, "review the changes on this branch", ending)
