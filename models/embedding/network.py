@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from ...base.text import printable
 from .. import runtime
+from ..runtime import Floats as Floats
 
-Floats = NDArray[np.float32]
 MAX_TOKEN_CHARACTERS = 20
 
 

@@ -12,7 +12,7 @@ from .. import downloads
 from ..downloads import Progress, unseen
 
 if TYPE_CHECKING:
-    from ..embedding.network import Floats
+    from ..runtime import Floats
 
 REPO = "sentence-transformers/all-MiniLM-L12-v2"
 CHECKPOINT, VOCABULARY = "model.safetensors", "tokenizer.json"

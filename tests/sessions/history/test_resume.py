@@ -45,7 +45,9 @@ def test_a_damaged_index_is_made_again(world):
     key, _ = past(world, "rotate the signing keys")
     world.write(".cache/tess/history/index.db", "not a database" * 100)
     assert [row["id"] for row in world.json("resume", "--plain")] == [key]
-    until(lambda: not jobs(world), 200)
+    until(lambda: not backlog.note() and not jobs(world), 200)
+    index.db().execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or its pages may still be whole in the log
+    index.db().close()
     file = world.home / ".cache/tess/history/index.db"
     file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"x"))
     assert "was damaged" in world.tess("resume", "--plain", code=1).stderr
