@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from ....base.words import words_of
 from ....sessions import agents
-from ....sessions.state import State
 from ...language import carriers, replies
 from ...names import mentions, resolve
 from ...plan.clause import CANNOT, NONE, UNSURE, Clause
@@ -21,7 +20,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    readings = (_pause, _review, _retitling, _approval, _feedback, _dated_todo, _refused_words)
+    readings = (_review, _retitling, _approval, _feedback, _dated_todo, _refused_words)
     return [
         each
         for clause in clauses
@@ -39,20 +38,6 @@ def unquoted(text: str, clauses: list[Clause], read: Callable[[str], Sequence[Cl
         if quote.split()[1:] and not is_a_value and read(quote)[0].verb in {each.verb for each in mine} - {NONE}:
             return [Clause(NONE, said=text, rivals=clauses[0].rivals)]
     return clauses
-
-
-def _pause(clause: Clause, context: Context) -> list[Clause]:
-    """A bare "stop billing" ends the turn of an agent that is at work, and else the agent."""
-    if clause.verb != "kill" or clause.slots or clause.spared or not clause.mentions:
-        return []
-    said = clause.said
-    for words in clause.mentions:
-        said = said.replace(words, " ")
-    rest = [word for word in words_of(said) if (word,) not in replies.forms("around_stopping")]
-    found = [resolve.resolve(words, context.rows, context.last, context.nicknames) for words in clause.mentions]
-    rows = [context.row(name) for each in found for name in each.names or ("",)]
-    at_work = all(row and row.state is State.WORKING for row in rows)
-    return [_doubted(clause, verb="interrupt")] if at_work and {*rest} == {"stop"} else []
 
 
 def _review(clause: Clause, context: Context) -> list[Clause]:

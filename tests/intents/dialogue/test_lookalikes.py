@@ -12,19 +12,6 @@ def talk(monkeypatch):
     return Scripted(monkeypatch)
 
 
-@pytest.mark.parametrize(
-    ("text", "name", "verb"),
-    [
-        ("please stop billing-ui", "billing-ui", "interrupt"),
-        ("please stop billing-ui for good", "billing-ui", "kill"),
-        ("please stop redis-fix", "redis-fix", "kill"),
-    ],
-)
-def test_to_stop_an_agent_at_work_is_to_interrupt_it(talk, text, name, verb):
-    plan = talk.hear(text, Clause("kill", (name,)))
-    assert (plan.outcome, brief(plan.steps)) == ("confirm", [(verb, {"session": name})])
-
-
 def test_a_review_starts_a_reviewer_unless_it_is_plainly_a_message(talk):
     told = Clause("tell", ("codex",), {"text": "review redis-fix"})
     [step] = talk.hear("have codex review redis-fix", told).steps
