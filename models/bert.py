@@ -14,16 +14,16 @@ class Bert:
     def __init__(self, weights: dict[str, Any], layers: Sequence[str], dropout: float = 0) -> None:
         self.weights, self.layers, self.dropout = weights, layers, dropout
 
-    def encode(self, ids: Any, places: Any, added: Any = 0, nudge: Any = 0) -> Any:
+    def encode(self, ids: Any, places: Any, added: Any = 0) -> Any:
         """A vector for each token. A row holds several sentences, each from place 0, that do not see each other.
 
-        `added` joins the tokens' embeddings before they are normalised, and `nudge` after.
+        `added` joins the tokens' embeddings before they are normalised.
         """
         weights = self.weights
         sentence = (places == 0).cumsum(-1)
         apart = (sentence[:, :, None] != sentence[:, None, :])[:, None]
         state = weights[WORDS][ids] + weights[PLACES][places] + weights["embeddings.token_type_embeddings.weight"][0]
-        state = self._dropped(self._norm(state + added, "embeddings") + nudge)
+        state = self._dropped(self._norm(state + added, "embeddings"))
         for layer in self.layers:
             state = self._layer(state, apart, layer)
         return state

@@ -118,7 +118,8 @@ def test_a_host_is_no_part_of_the_task():
 @pytest.mark.parametrize(
     "text",
     [
-        *("", " ?! ", "don't kill report", "is shipping avatar-crop a bad idea?", "Priya approved my holiday", "play some jazz"),
+        *("", " ?! ", "don't kill report", "is shipping avatar-crop a bad idea?"),
+        *("Priya approved my holiday", "play some jazz"),
         "12:04:11 ERROR report: could not connect to the database",
         'Priya wrote "tell report to start over"',
         'sessions["report"].kill(force=True)',

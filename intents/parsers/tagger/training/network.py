@@ -15,13 +15,12 @@ from ..hints import Hint
 ADDED = ("hints.", "head.")
 SETTLED = 3  # lowest layers, which further training leaves alone since that makes it a fifth quicker
 UNLIKELY = -2.0
-DROPOUT = 0.1
 
 
 class Network(Bert):
     def __init__(self, start: Arrays, had: Sequence[str], outputs: Sequence[str], device: str) -> None:
         """`start` is the hub's encoder, or a trained network whose outputs were `had`. Others start from nothing."""
-        self.width = width = start[WORDS].shape[1]
+        width = start[WORDS].shape[1]
         given = {name: torch.tensor(array) for name, array in start.items()}
         head = {
             "head.weight": torch.randn(len(outputs), width) * 0.02,
@@ -31,16 +30,16 @@ class Network(Bert):
             for output in {*had} & {*outputs}:
                 rows[outputs.index(output)] = given[name][had.index(output)]
         weights = {"hints.weight": torch.randn(len(Hint), width) * 0.01} | given | head
-        super().__init__({name: weight.to(device) for name, weight in weights.items()}, adapter.layers(start), DROPOUT)
+        super().__init__({name: weight.to(device) for name, weight in weights.items()}, adapter.layers(start))
         kept = (WORDS, PLACES)  # so that words and lengths that training never saw keep their meaning
         settled = ("embeddings.", "hints.", *(f"{layer}." for layer in self.layers[:SETTLED])) if had else kept
         self.trained = {
             name: weight.requires_grad_() for name, weight in self.weights.items() if not name.startswith(settled)
         }
 
-    def __call__(self, ids: Any, hints: Any, places: Any, nudge: Any) -> Any:
-        """Scores for each token. `nudge` is added to the tokens' vectors."""
-        state = self.encode(ids, places, functional.embedding(hints, self.weights["hints.weight"]), nudge)
+    def __call__(self, ids: Any, hints: Any, places: Any) -> Any:
+        """Scores for each token."""
+        state = self.encode(ids, places, functional.embedding(hints, self.weights["hints.weight"]))
         return self._dense(state, "head").float()
 
     def arrays(self) -> Arrays:

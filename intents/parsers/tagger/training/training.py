@@ -19,7 +19,6 @@ ROUND = {"cpu": 8000, "cuda": 60_000}  # sentences, after which the hard rows ar
 ROWS = {"cpu": 12, "cuda": 160}  # in a batch
 MASKED = 0.025
 MASK = 103
-NUDGE = 0.5  # in length, where a word's vector has about 10
 SMOOTHING = 0.02
 RAISED = 1.5  # the added weight of a flag that is said, since few are
 
@@ -57,26 +56,14 @@ def optimizer_of(network: Network) -> Any:
 
 
 def learn(network: Network, optimizer: Any, labels: Tags, batch: Any, pace: float) -> Any:
-    """Take one step, at this share of the peak rate, and return each token's loss.
-
-    The batch is read twice, the second time with each word moved the way that misleads the model most. That teaches it
-    the words near those that the phrase files have.
-    """
+    """Take one step, at this share of the peak rate, and return each token's loss."""
     ids, hints, places, *answers, _ = batch.unbind(-1)
     ids = ids.masked_fill((answers[3] > 0) & (torch.rand(ids.shape, device=ids.device) < MASKED), MASK)
     quick = ids.is_cuda or torch.ops.mkldnn._is_mkldnn_bf16_supported()
-
-    def read(nudge: Any) -> Any:
-        with torch.autocast(ids.device.type, dtype=torch.bfloat16, enabled=quick):
-            scores = network(ids, hints, places, nudge)
-        loss, faults = _loss(labels, scores.flatten(0, 1), *(answer.flatten() for answer in answers))
-        loss.backward()
-        return faults
-
-    still = torch.zeros(*ids.shape, network.width, device=ids.device, requires_grad=True)
-    faults = read(still)
-    if NUDGE:
-        read(NUDGE * functional.normalize(still.grad, dim=-1, eps=1e-20))
+    with torch.autocast(ids.device.type, dtype=torch.bfloat16, enabled=quick):
+        scores = network(ids, hints, places)
+    loss, faults = _loss(labels, scores.flatten(0, 1), *(answer.flatten() for answer in answers))
+    loss.backward()
     torch.nn.utils.clip_grad_norm_(network.trained.values(), 1.0, foreach=True)
     for group in optimizer.param_groups:
         group["lr"] = group["peak"] * pace
