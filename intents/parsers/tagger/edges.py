@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ....base.words import Word, words_of
-from ...language import carriers
+from ...language import carriers, phonetics
 from ...language.vocabulary import meanings
 from ...plan.clause import SURE, UNSURE
-from . import decoding
+from . import decoding, hints
 from .decoding import Reading
+from .hints import LONGEST_NAME
 from .tags import CARRIER, SESSION, SPARED, TEXT
 
 
@@ -20,6 +21,8 @@ def widened(text: str, reading: Reading, names: Collection[str]) -> Reading:
     said, named = reading.having(TEXT), reading.having(SESSION, SPARED)
     if not said or not named or not carriers.addresses(text[: named[0].start]):
         return reading
+    reading = _cut_where_the_name_ends(text, reading, names)
+    said, named = reading.having(TEXT), reading.having(SESSION, SPARED)
     places = {word.start: at for at, word in enumerate(reading.words)}
     after_name, first, last = places[named[-1].start] + 1, places[said[0].start], places[said[-1].start]
     before, after = slice(after_name, first), slice(last + 1, None)
@@ -53,11 +56,48 @@ def _with_its_name(text: str, reading: Reading, names: Collection[str]) -> Readi
     return replace(reading, clause=clause, roles=roles, edges_aside=SURE if plain else UNSURE)
 
 
+def _cut_where_the_name_ends(text: str, reading: Reading, names: Collection[str]) -> Reading:
+    """Where no word parts a name from its message, a word of the live name is the name's, and no other word is."""
+    words, roles, clause = reading.words, reading.roles, reading.clause
+    if len(clause.mentions) != 1 or clause.spared or SESSION not in roles:
+        return reading
+    start, cut = roles.index(SESSION), roles.index(TEXT)
+    if cut <= start or {*roles[start:cut]} != {SESSION}:
+        return reading
+    last = max(at for at, role in enumerate(roles) if role == TEXT)
+    spellings = [phonetics.parts(name) for name in names]
+    ends = [at for at in range(cut, min(last, cut + LONGEST_NAME) + 1) if words[at - 1].text.isalnum()]
+    whole = [at for at in ends if phonetics.parts(_said(text, words[start:at])) in spellings]
+    end = first = whole[0] if whole else start + _of_a_name([word.text for word in words[start:cut]], names)
+    while end > cut and first < last and carriers.opens(words[first].text):
+        first += 1
+    if end == cut:
+        return reading
+    # With nothing between them, the "fix" of "tell redis fix the key" may well begin the message.
+    sure = reading.edges_aside if end < cut or first > end else UNSURE
+    roles = [*roles[:start], *[SESSION] * (end - start), *[CARRIER] * (first - end), *[TEXT] * (last + 1 - first)]
+    clause = replace(clause, mentions=(_said(text, words[start:end]),))
+    return replace(reading, clause=clause, roles=[*roles, *reading.roles[last + 1 :]], edges_aside=sure)
+
+
+def _of_a_name(mention: Sequence[str], names: Collection[str]) -> int:
+    """How many of its words are the name's. All of them, if it describes a session."""
+    marks = [len(word) < 3 or any(hints.hints([word], names, ())) for word in mention]  # a letter may spell it
+    length = max((at + 1 for at, mark in enumerate(marks) if mark), default=0)
+    more = [word.lower() for word in mention[length:]]
+    plain = any(hints.hints(mention[:1], names, ())) and all(map(str.isalnum, more)) and not _describe(more)
+    return length if plain else len(mention)
+
+
+def _describe(words: Sequence[str]) -> bool:
+    return bool({*words} & {*meanings("mention"), *meanings("agent"), *meanings("state")})
+
+
 def _runs_on(name: str, mentions: Sequence[str], names: Collection[str]) -> bool:
     """Whether the only target is that name and further words, none of which describes a session."""
     more = words_of(mentions[0].removeprefix(name)) if mentions[0].startswith(f"{name} ") else ()
-    fixed = (*meanings("mention"), *meanings("agent"), *meanings("state"), *words_of(" ".join(names).replace("-", " ")))
-    return bool(more) and not mentions[1:] and not {*more} & {*fixed}
+    of_names = {*more} & {*words_of(" ".join(names).replace("-", " "))}
+    return bool(more) and not (mentions[1:] or of_names or _describe(more))
 
 
 def _carried(text: str, gap: Sequence[Word]) -> int:

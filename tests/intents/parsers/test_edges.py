@@ -28,6 +28,12 @@ def widened(text, name="", message=""):
         ("ask avatar-crop, to use npm, no wait, pnpm", "", "", ("avatar-crop", "use npm, no wait, pnpm", True)),
         ("tell report /tidy 3", "report /tidy", "", ("report", "/tidy 3", False)),
         ("tell report agent to push", "report agent", "push", ("report agent", "push", True)),
+        ("tell avatar crop uh it is late", "avatar", "crop uh it is late", ("avatar crop", "it is late", True)),
+        ("tell avatar crop the image", "avatar", "crop the image", ("avatar crop", "the image", False)),
+        ("tell avatar to crop it", "avatar", "crop it", ("avatar", "crop it", True)),
+        ("tell avatar zone 7 is dry", "avatar zone", "7 is dry", ("avatar", "zone 7 is dry", True)),
+        ("tell avatar resizer to wait", "avatar resizer", "wait", ("avatar resizer", "wait", True)),
+        ("tell the avatar fixer wait", "the avatar fixer", "wait", ("the avatar fixer", "wait", True)),
     ],
 )
 def test_a_message_begins_after_the_name_whatever_the_model_made_of_it(text, name, message, meant):
