@@ -98,6 +98,7 @@ def _together(results: Sequence[Result[Any]]) -> Result[Any]:
         [line for each in results for line in each.screen],
         " ".join(each.spoken for each in results),
         about=next((each.about for each in reversed(results) if each.about), None),
+        offer=results[-1].offer,
         dialogs=[dialog for each in results for dialog in each.dialogs],
         in_full="\n".join(each.in_full or each.spoken for each in results) * any(each.in_full for each in results),
     )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...base.offer import Offer
 from ...base.text import listed, printable, shorten
 from ...base.words import split_runs
 from ...sessions.pull_requests import tracked
@@ -30,7 +31,9 @@ def tests(asked: Asked) -> Result[Any]:
             which = f" ({some(row.pr.failed)})" * bool(row.pr.failed)
             lines.append(f"{row.name}'s checks on #{row.pr.number}, as last seen: {row.pr.checks}{which}.")
             said.append(lines[-1])
-    return told(lines, logs, said)
+    untested = not asked.rows[1:] and not _runs(asked.rows[0])
+    offer = Offer("Run its tests?", "test", {"session": asked.rows[0].name}) if untested else None
+    return told(lines, logs, said)._replace(offer=offer)
 
 
 def _runs(row: Row) -> list[tuple[results.Outcome, str]]:
@@ -65,7 +68,8 @@ def failures(asked: Asked) -> Result[Any]:
         if check.verdict == "failed" and at < feedback.MOST_LOGS:
             logs += _log(*feedback.log_of(each.pull, check).split("\n", 1))
     if not lines:
-        return told([f"tess knows of no failing test or check of {listed(sorted(names), 'or')}.", *tests(asked).data])
+        none, known = f"tess knows of no failing test or check of {listed(sorted(names), 'or')}.", tests(asked)
+        return told([none, *known.data])._replace(offer=known.offer)
     return told(lines, logs, said)
 
 

@@ -186,3 +186,12 @@ def test_labels_are_explained_and_other_words_are_left_to_the_history(world):
         assert part in fact(world, "meaning", text=label) and "\n" not in fact(world, "meaning", text=label)
     assert len(fact(world, "meaning", text="idle and stopped").splitlines()) == 2
     assert fact(world, "meaning", text="serendipity") == ""
+
+
+def test_an_untested_session_comes_with_the_offer_to_test_it(world):
+    two_sessions_on_one_file(world)
+    for kind in ("tests", "failures"):
+        assert found(world, kind, "cache").result.offer[1:3] == ("test", {"session": "cache"})
+    assert not found(world, "tests").result.offer
+    run(world, "test", "cache")
+    assert not found(world, "tests", "cache").result.offer
