@@ -75,6 +75,11 @@ class Row:
         return self.agent == REQUEST
 
     @property
+    def takes_messages(self) -> bool:
+        """An agent runs in it. A terminal would run the words."""
+        return self.state is not State.DIED and not self.is_request and self.agent != "terminal"
+
+    @property
     def in_coven(self) -> bool:
         """The Coven daemon runs it, so tess has no record and no pane of it."""
         return self.id.startswith(f"{COVEN}:")

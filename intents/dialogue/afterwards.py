@@ -7,6 +7,7 @@ from ..language import replies
 from ..plan.context import Context
 from ..plan.plan import Draft, Plan
 from ..policy import policy, wording
+from ..table.step import Step, placed
 from . import pipeline, taking_back
 from .question import DROPPED, REPLY, Read, proposed, remark
 
@@ -20,6 +21,8 @@ def read(text: str, done: Sequence[Draft], context: Context, sentence: Read) -> 
     if plan := _corrected(text, done, context):
         return plan
     plan = sentence(text)
+    if not plan.drafts and taking_back.may_mean_a_turn(text) and (row := context.row(context.last)):
+        return proposed([Draft(placed(Step("undo", {"session": row.name}, row.host or None)))], context, REPLY)
     late = plan.remark == DROPPED and not replies.read(text).rest and taking_back.last_change(done)
     return _reversed(done, context, sure=False) if late else plan  # "nothing done" would be untrue
 

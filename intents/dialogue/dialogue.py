@@ -27,6 +27,7 @@ from .question import REPLY, Question, long_reply, proposed, remark, short_reply
 __all__ = ["QUESTION_SECONDS", "REPLY", "Dialogue"]
 
 MOST_ASIDES = 3
+TODO_LISTS = ("todo_list", "todo_all")
 
 
 class Dialogue:
@@ -142,6 +143,8 @@ class Dialogue:
         """The user has the result of a step that these words asked for."""
         self.about(result.about)
         draft = Draft(step)
+        if step.verb in TODO_LISTS and not step.host:
+            self._memory.listed_todos([todo["id"] for todo in result.data or ()])
         if not draft.session and (draft.verb.has(Trait.LISTS_FLEET) or (draft.only_reads and not result.about)):
             self._memory.showed(result, text, bare.rows)
 

@@ -20,7 +20,7 @@ from ..table.step import Step
 REPLY_SECONDS = 60  # for this long, a question may be answered
 TOPIC_SECONDS = 180  # for this long after the user spoke of a session, news does not simply take over "it"
 RECENT_SECONDS = 300
-SPANS = {"awaited": REPLY_SECONDS, "listed": float("inf")}
+SPANS = {"awaited": REPLY_SECONDS, "just_listed": REPLY_SECONDS, "listed": float("inf")}
 
 
 class Memory:
@@ -43,13 +43,15 @@ class Memory:
     def planned(self, text: str, plan: Plan) -> None:
         """An utterance was understood as this."""
         self._named = []
-        self._set(awaited=None, refused=text.strip() if plan.refused else "")
+        self._set(awaited=None, just_listed=None, refused=text.strip() if plan.refused else "")
         for draft in plan.drafts:
             self.about(draft.session)
             if draft.gap and draft.gap.candidates[1:]:
                 self._list(sorted(draft.gap.candidates))
         if plan.outcome is Outcome.RUN:
             self._set(command=plan.steps)
+        elif plan.drafts or plan.refused:
+            self._set(command=())  # "again" must not reach past a command that did not run
         for step in plan.steps if plan.outcome is Outcome.RUN else ():
             if step.verb == "tell":
                 self._set(message=step)
@@ -87,10 +89,13 @@ class Memory:
             self._list([row.name for row in meant])
             self._set(addressed=None, before=None)
 
+    def listed_todos(self, ids: Sequence[str]) -> None:
+        self._set(todos=tuple(ids))
+
     def saw(self, dialogs: Sequence[tuple[str, str]], *, listed: bool) -> None:
         self.shown.update(dialogs)
         if listed and dialogs:
-            self._set(listed=dict(dialogs))
+            self._set(listed=dict(dialogs), just_listed=dict(dialogs))
 
     def told(self, row: Row, shown: bool, asked: bool) -> None:
         self.last = row.name
@@ -100,7 +105,7 @@ class Memory:
         if row.state is State.BLOCKED and shown:
             self.shown[row.name] = row.dialog
         if row.state is State.BLOCKED and shown and row.dialog_kind == "question":
-            self._set(listed={**(self._get("listed") or {}), row.name: row.dialog})
+            self._set(listed={**(self._get("listed") or {}), row.name: row.dialog}, just_listed={row.name: row.dialog})
 
     def suggest(self, step: Step | None) -> None:
         self._set(suggested=step)

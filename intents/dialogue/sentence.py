@@ -35,7 +35,8 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
     if choice := _choice(text, plan, context):
         return policy.decide([choice], context, plan.by)
     if plan.outcome is not Outcome.ANSWER:  # an "okay" may be no more than a nod
-        return proposed(plan.drafts, context, plan.by) if bare else _accounted(plan, text, context)
+        doubted = bare and not _picks_what_was_shown(plan, text, context)
+        return proposed(plan.drafts, context, plan.by) if doubted else _accounted(plan, text, context)
     agrees = plan.agrees or (bare and kind is Kind.YES)
     if agrees and (taken := taken_up(text, context) or to_an_agent(text, context, agrees=True)):
         return taken
@@ -45,8 +46,10 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
     if agrees:
         nod = words_of(text) in replies.forms("nodding")
         return replace(plan, remark=replies.OKAY if nod else "Nothing is waiting for a yes.", refused=False)
-    if bare or (kind is Kind.NO and "?" not in text):
+    if bare:
         return replace(plan, remark=DROPPED)
+    if kind is Kind.NO and "?" not in text:
+        return _after_no(text, context) or replace(plan, remark=DROPPED, unused=rest)
     return _pasted(text, plan, context) or plan
 
 
@@ -74,6 +77,22 @@ def to_an_agent(text: str, context: Context, agrees: bool = False) -> Plan | Non
     return policy.decide([Draft(step, sure=not agrees)], context, REPLY)
 
 
+def _picks_what_was_shown(plan: Plan, text: str, context: Context) -> bool:
+    """Whether a yes or a no is an option of the question that the user has just seen."""
+    row = context.row(context.last)
+    just_seen = row and context.recent.just_listed.get(row.name) == row.dialog
+    picks = [(draft.step.verb, draft.session) for draft in plan.drafts] == [("choose", context.last)]
+    return bool(just_seen and picks) and words_of(text) not in replies.forms("nodding")
+
+
+def _after_no(text: str, context: Context) -> Plan | None:
+    """ "No good, revert": the command that follows a no, as an offer."""
+    plan = pipeline.as_sentence(replies.after_declining(text), context, "embedded")
+    if not plan.drafts or any(d.verb.has(Trait.STARTS) or d.verb.has(Trait.ANSWERS) for d in plan.drafts):
+        return None
+    return replace(proposed(plan.drafts, context, plan.by), unused=plan.unused)
+
+
 def _pasted(text: str, plan: Plan, context: Context) -> Plan | None:
     """An error or a line of a log, as a message to the session that was just addressed. It is only offered."""
     from .planning import NOT_UNDERSTOOD
@@ -81,7 +100,7 @@ def _pasted(text: str, plan: Plan, context: Context) -> Plan | None:
     if context.spoken or not plan.remark.endswith(NOT_UNDERSTOOD) or not PASTED.search(text):
         return None
     row = context.row(context.recent.addressed)
-    if not row or row.state is State.DIED or row.is_request or row.agent == "terminal":
+    if not (row and row.takes_messages):
         return None
     step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
     return proposed([Draft(placed(step))], context, plan.by)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...base.words import words_of
 from ...sessions.reserved import ALL
 from .. import table
-from ..language import vocabulary
+from ..language import replies, vocabulary
 from ..plan.plan import NEW, Draft
 from ..table.step import Step, only_reads
 
@@ -14,11 +14,20 @@ OPPOSITES = {"tell": "unsend", "undo": "redo", "redo": "undo", "todo_done": "tod
 
 def is_asked(text: str, done: Sequence[Draft]) -> bool:
     """After a message, or after nothing, "undo that" is about the agent's own last turn."""
-    forms = vocabulary.meanings("taking_back")
-    kind = forms.get(" ".join(word for word in words_of(text[:80]) if forms.get(word) != "filler"))
+    kind = _kind(text)
     return kind == "step" or (
         kind == "step_or_turn" and (step := last_change(done)) is not None and step.verb != "tell"
     )
+
+
+def may_mean_a_turn(text: str) -> bool:
+    return _kind(text) == "step_or_turn"
+
+
+def _kind(text: str) -> str | None:
+    forms = vocabulary.meanings("taking_back")
+    said = words_of((replies.after_no(text) or text)[:80])
+    return forms.get(" ".join(word for word in said if forms.get(word) != "filler"))
 
 
 def last_change(done: Sequence[Draft]) -> Step | None:

@@ -36,6 +36,13 @@ def named(text: str, context: Context, among: Sequence[Row] | None = None) -> re
     return resolve.resolve(text, context.rows if among is None else among, context.last, context.nicknames)
 
 
+def spelled(text: str, context: Context) -> Row | None:
+    """The session whose whole name or nickname the words are, with or without its hyphens."""
+    names = {**context.nicknames, **{row.name: row.name for row in context.rows}}
+    meant = {name for spelling, name in names.items() if phonetics.parts(spelling) == phonetics.parts(text)}
+    return context.row(meant.pop()) if len(meant) == 1 else None
+
+
 def find(text: str, context: Context) -> list[tuple[int, int]]:
     """Where a sentence names sessions, surest first: by name, as "the … one", by part of a name, or by a pronoun."""
     taken: list[tuple[int, int]] = []

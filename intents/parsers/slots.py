@@ -20,7 +20,7 @@ def filled(clause: Clause) -> Clause:
     """The clause with values in its verb's slots, or with why tess cannot do it."""
     if clause.verb.startswith(CANNOT):
         return replace(clause, lacking=tags.declared("cannot")[clause.verb.removeprefix(CANNOT)])
-    if not tags.is_command(clause.verb):
+    if clause.lacking or not tags.is_command(clause.verb):
         return clause
     verb = table.verbs(Reach.WORDS).get(clause.verb)
     if verb is None:

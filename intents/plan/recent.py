@@ -17,6 +17,8 @@ class Recent:
     """The sessions that were last listed or named together, in that order."""
     shortlist: tuple[str, ...] = ()
     """The sessions that tess last listed, of which the user may take one and then "the rest"."""
+    todos: tuple[str, ...] = ()
+    """The ids of the todos that were last listed, in that order."""
     command: tuple[Step, ...] = ()
     """The steps that last ran, or that tess is asking about."""
     message: Step | None = None
@@ -29,3 +31,5 @@ class Recent:
     """The session whose turn ended with a question that was just put to the user."""
     listed: Mapping[str, str] = field(default_factory=dict)
     """The dialogs whose options were shown last."""
+    just_listed: Mapping[str, str] = field(default_factory=dict)
+    """Those of them that the user has said nothing after."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...base.errors import TessError
+from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import NOT_BLOCKED, State
@@ -140,7 +141,8 @@ def _needs_yes(draft: Draft, context: Context) -> bool:
     row, shown = context.on(draft.step.host).row(draft.session), context.shown.get(draft.session or "")
     if row and row.dialog and shown == row.dialog:
         return False
-    return risk(draft.step) is Risk.APPROVAL or shown is not None  # a no was meant for the dialog that was shown
+    agrees = risk(draft.step) is Risk.APPROVAL or words_of(draft.step.slots.get("text", ""))[:1] == ("yes",)
+    return agrees or shown is not None  # a no was meant for the dialog that was shown
 
 
 def _changes_a_set(drafts: Sequence[Draft]) -> bool:

@@ -7,20 +7,23 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ....base.words import words_of
+from ....base.text import count
+from ....base.words import split_words, words_of
 from ....sessions import agents
-from ...language import carriers, replies
+from ....sessions.state import State
+from ...language import carriers, option_values, replies
 from ...names import mentions, resolve
 from ...plan.clause import CANNOT, NONE, UNSURE, Clause
 from ...plan.context import Context
 
 FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
 AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
+MOST_PLACES = 20
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    readings = (_review, _retitling, _approval, _feedback, _dated_todo, _refused_words)
+    readings = (_review, _retitling, _approval, _feedback, _revival, _dated_todo, _placed_todos, _refused_words)
     return [
         each
         for clause in clauses
@@ -94,6 +97,30 @@ def _feedback(clause: Clause, context: Context) -> list[Clause]:
     if kinds[1:] and not several:  # the parser only wavers
         return [_doubted(clause, slots={kinds[0]: True, **rest})]
     return [replace(clause, slots={kind: True, **rest}) for kind in kinds]
+
+
+def _revival(clause: Clause, context: Context) -> list[Clause]:
+    """To resume a session that died is to reopen it, and no search of the history."""
+    said = split_words(clause.said)
+    length = replies.leading([word.text for word in said], "resuming")
+    words = clause.said[said[length - 1].end :] if length else str(clause.slots.get("text", ""))
+    row = mentions.spelled(words, context) if length or clause.verb == "resume" else None
+    if not row or row.state is not State.DIED or "?" in clause.said or clause.verb == "reopen":
+        return []
+    return [Clause("reopen", (row.name,), confidence=1 if length else UNSURE, said=clause.said)]
+
+
+def _placed_todos(clause: Clause, context: Context) -> list[Clause]:
+    """ "The first one", of the todos that were just listed. A place is never searched for among their words."""
+    parts, listed = option_values.several(str(clause.slots.get("ids", ""))), context.recent.todos
+    may_be_an_id = any(re.fullmatch(r"[0-9]{3,}", part) or part in listed for part in parts)
+    if not parts or may_be_an_id or any(replies.ordinal(part, MOST_PLACES) is None for part in parts):
+        return []
+    places = [at for part in parts if (at := replies.ordinal(part, len(listed))) is not None]
+    if len(places) < len(parts):
+        why = f"The list had {count(len(listed), 'todo')}" if listed else "No list of todos was just shown"
+        return [replace(clause, lacking=f"{why}, so nothing was done. Say the todo's id, or words of it.")]
+    return [replace(clause, slots={**clause.slots, "ids": ", ".join(listed[at] for at in places)})]
 
 
 def _dated_todo(clause: Clause, context: Context) -> list[Clause]:

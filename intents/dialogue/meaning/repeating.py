@@ -70,7 +70,8 @@ def _repeated(step: Step, again: Clause) -> Clause:
     verb, session = Draft(step).verb, target(step)
     slots = {name: value for name, value in step.slots.items() if not verb.slots[name].arg.hidden}
     slots.pop(verb.session_slot, None)
-    sure = only_reads(step) or step.verb in REPEATABLE or (step.verb == "tell" and bool(again.mentions))
+    is_small = step.verb in REPEATABLE or (step.verb == "tell" and bool(again.mentions))
+    sure = only_reads(step) or (is_small and ASKING not in again.slots)  # "and billing?" may only ask after it
     if not again.mentions:
         own = Clause(step.verb, (session,) if session else (), slots, host=step.host)
         return _aimed(own, replace(again, mentions=own.mentions, host=step.host), sure)

@@ -10,23 +10,47 @@ from ....sessions.row import Row
 from ....sessions.state import State
 from ...language import carriers, choices, replies
 from ...language.replies import Kind
-from ...names import resolve
-from ...parsers.tagger.tags import DRY_RUN
-from ...plan.clause import AGAIN, AGREED, CANNOT, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
+from ...names import mentions, resolve
+from ...parsers.tagger.tags import DRY_RUN, is_command
+from ...plan.clause import AGAIN, AGREED, ASK, CANNOT, NONE, SMALL_TALK, SURE, TASK, UNSURE, Clause
 from ...plan.context import Context
 
 LONGEST_CHOICE = 12  # words
 MOST_OPTIONS = 20
 # What an answer sounds like to a model that sees no question.
 ANSWERS = (NONE, TASK, AGAIN, AGREED, SMALL_TALK, "choose", "deny", "approve")
+_ADDRESSED = re.compile(r"(?s)\s*([^,:\n]{1,80})([,:])\s+(.*\w.*)")
 
 
 def applied(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause]:
+    if addressed := _addressed(text, clauses, context):
+        return [addressed]
     plain = len(clauses) == 1 and DRY_RUN not in clauses[0].slots and not clauses[0].spared
     for reading in (_message, _answer, _objection) if plain else ():
         if meant := reading(text, clauses[0], context):
             return [meant]
     return [_by_number(clause) if clause.verb == "choose" else clause for clause in clauses]
+
+
+def _addressed(text: str, clauses: Sequence[Clause], context: Context) -> Clause | None:
+    """ "Billing, the second one" answers its question. Other words that are not for tess are offered to it."""
+    found = _ADDRESSED.fullmatch(text.strip())
+    if not found or not (row := mentions.spelled(found[1], context)) or not row.takes_messages:
+        return None
+    words = found[3]
+    if _asks(row) and (choice := _option(words, row)):
+        return Clause("choose", (row.name,), {"text": choice}, said=text)
+    known = all(is_command(each.verb) or each.verb == AGAIN or each.verb.startswith(ASK) for each in clauses)
+    sure = known and all(each.confidence >= SURE and not each.unused for each in clauses)
+    likely = any(is_command(each.verb) and each.confidence >= UNSURE for each in clauses)
+    is_no_statement = likely or replies.is_question(words) or mentions.is_mention(words, context)
+    if sure or (found[2] == "," and is_no_statement):
+        return None
+    return Clause("choose" if _asks(row) else "tell", (row.name,), {"text": words}, UNSURE, said=text)
+
+
+def _asks(row: Row) -> bool:
+    return row.state is State.BLOCKED and row.dialog_kind == "question"
 
 
 def _by_number(clause: Clause) -> Clause:
@@ -40,7 +64,7 @@ def _by_number(clause: Clause) -> Clause:
 
 def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
     """ "SHA-512", "no, use pnpm instead" and "tell it Postgres", while an agent asks which."""
-    asking = [row for row in context.rows if row.state is State.BLOCKED and row.dialog_kind == "question"]
+    asking = [row for row in context.rows if _asks(row)]
     if not asking or clause.unused or clause.host or clause.mentions[1:]:
         return None
     words = str(clause.slots.get("text", "")) if clause.verb in ("tell", "choose") else ""
@@ -54,6 +78,8 @@ def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
             asking = [row for row in asking if row.name in (found.names or found.candidates)]
             guessed = not (found.names and found.sure)
     just_asked = [row for row in asking if row.name == context.last]
+    if context.last and not (just_asked or replies.read(text).rest):  # a bare no is about what was last spoken of
+        return None
     fitting = [(row, choice) for row in just_asked or asking if (choice := _option(words or text, row))]
     answers = clause.verb in ANSWERS or bool(words) or clause.confidence < SURE
     if len(fitting) == 1 and (answers or words_of(text) == words_of(fitting[0][1])):
@@ -76,6 +102,8 @@ def _is_not_for_tess(clause: Clause, context: Context) -> bool:
 
 def _option(words: str, row: Row) -> str:
     """Its number if it was given by place, or else its label."""
+    if label := _yes_or_no(words, row):
+        return label
     said = re.sub(r"(?i)\binstead\b", "", replies.after_no(words) or replies.after_yes(words) or words)
     try:
         found = choices.read(said, row.options) if len(words_of(said)) <= LONGEST_CHOICE and "?" not in said else None
@@ -85,6 +113,14 @@ def _option(words: str, row: Row) -> str:
         return ""
     label = row.options[found[0]]
     return label if {*split_runs(said)} & {*split_runs(label)} - {"the", "one"} else str(found[0] + 1)
+
+
+def _yes_or_no(words: str, row: Row) -> str:
+    """The one option that begins with the yes or the no that the words are."""
+    is_no = replies.read(words) == (Kind.NO, "") and "?" not in words
+    word = "yes" if replies.is_yes(words) else "no" if is_no else ""
+    labels = [label for label in row.options if words_of(label)[:1] == (word,)]
+    return labels[0] if len(labels) == 1 else ""
 
 
 def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
@@ -114,6 +150,9 @@ def _message(text: str, clause: Clause, context: Context) -> Clause | None:
     before, _, words = text.partition(clause.mentions[0])
     named = resolve.resolve(clause.mentions[0], context.rows, context.last, context.nicknames).names
     row = context.row(named[0]) if len(named) == 1 else None
-    if not (row and row.state is not State.BLOCKED and carriers.addresses(before) and words_of(words)):
+    if not (row and carriers.addresses(before) and words_of(words)):
         return None
+    if row.state is State.BLOCKED:
+        label = _asks(row) and _yes_or_no(words, row)
+        return replace(clause, verb="choose", slots={"text": label}) if label else None
     return Clause("tell", clause.mentions, {"text": words.strip(" ,:")}, clause.confidence, clause.host, text)
