@@ -61,7 +61,7 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     clauses = read(text, context)
     if not context.spoken:  # a recogniser's quotation marks are its own
         clauses = lookalikes.unquoted(text, clauses, lambda quote: read(quote, context))
-    if asked_again := repeating.question(clauses, context):
+    if asked_again := repeating.question(clauses, context, lambda asked: read(asked, context)):
         return policy.decide(asked_again, context, "embedded")
     plan = planning.plan(text, _understood(text, clauses, context), context, "embedded")
     if parser == "embedded" or (parser == "auto" and not _is_lost(text, clauses, plan)):

@@ -48,7 +48,7 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
         return replace(plan, remark=replies.OKAY if nod else "Nothing is waiting for a yes.", refused=False)
     if bare:
         return replace(plan, remark=DROPPED)
-    if kind is Kind.NO and "?" not in text:
+    if kind is Kind.NO and "?" not in text and not (plan.asks and replies.is_question(rest)):
         return _after_no(text, context) or replace(plan, remark=DROPPED, unused=rest)
     return _pasted(text, plan, context) or plan
 

@@ -17,8 +17,9 @@ from ...plan.context import Context
 
 LONGEST_CHOICE = 12  # words
 MOST_OPTIONS = 20
+TO_A_DIALOG = ("choose", "deny", "approve")
 # What an answer sounds like to a model that sees no question.
-ANSWERS = (NONE, TASK, AGAIN, AGREED, SMALL_TALK, "choose", "deny", "approve")
+ANSWERS = (NONE, TASK, AGAIN, AGREED, SMALL_TALK, *TO_A_DIALOG)
 _ADDRESSED = re.compile(r"(?s)\s*([^,:\n]{1,80})([,:])\s+(.*\w.*)")
 
 
@@ -44,7 +45,8 @@ def _addressed(text: str, clauses: Sequence[Clause], context: Context) -> Clause
     sure = known and all(each.confidence >= SURE and not each.unused for each in clauses)
     likely = any(is_command(each.verb) and each.confidence >= UNSURE for each in clauses)
     is_no_statement = likely or replies.is_question(words) or mentions.is_mention(words, context)
-    if sure or (found[2] == "," and is_no_statement):
+    has_no_dialog = row.state is not State.BLOCKED and all(each.verb in TO_A_DIALOG for each in clauses)
+    if (sure or (found[2] == "," and is_no_statement)) and not (has_no_dialog and replies.read(words).kind):
         return None
     return Clause("choose" if _asks(row) else "tell", (row.name,), {"text": words}, UNSURE, said=text)
 
@@ -145,7 +147,7 @@ def _objection(text: str, clause: Clause, context: Context) -> Clause | None:
 
 def _message(text: str, clause: Clause, context: Context) -> Clause | None:
     """ "Tell billing yes, do that" answers its dialog. When it has none, the words are a message."""
-    if clause.verb not in ("approve", "deny", "choose") or len(clause.mentions) != 1:
+    if clause.verb not in TO_A_DIALOG or len(clause.mentions) != 1:
         return None
     before, _, words = text.partition(clause.mentions[0])
     named = resolve.resolve(clause.mentions[0], context.rows, context.last, context.nicknames).names

@@ -7,7 +7,7 @@ from tess.intents.plan.context import Context
 from tess.intents.table.result import Result
 from tess.sessions.row import Row
 from tess.sessions.state import Need, State
-from tests.support.paper_fleet import Scripted, brief
+from tests.support.paper_fleet import Scripted, Talk, brief
 
 ASKS = {"dialog": "q1", "dialog_kind": "question", "needs": Need.ANSWER}
 SCHEMA = Row("schema-move", "claude", State.BLOCKED, "asks: Drop it?", options=("Yes, drop it", "No"), **ASKS)
@@ -57,6 +57,7 @@ def test_a_name_and_an_option_answer_that_session(talk, words, heard, option):
     ("words", "heard"),
     [
         ("redis-fix: test it with -v", Clause("test", ("redis-fix",), confidence=0.8)),
+        ("redis-fix: yes, go ahead", Clause("approve", ("redis-fix",))),
         ("redis-fix: deploy to staging", Clause(CANNOT + "later")),
         ("redis-fix, the files come on monday", Clause(ASK + "files", ("redis-fix",), confidence=0.6)),
     ],
@@ -86,6 +87,10 @@ def test_a_command_after_a_no_is_offered(talk):
     talk.dialogue.told(talk.rows[3], shown=True, asked=False)
     plan = talk.hear("no good, revert")
     assert (plan.outcome, brief(plan.steps)) == ("confirm", [("undo", {"session": "redis-fix"})])
+
+
+def test_a_question_after_a_no_is_answered(talk):
+    assert [step.verb for step in talk.hear("no, what did it cost", Clause(ASK + "cost")).due] == ["answer"]
 
 
 def test_words_after_a_no_that_are_not_understood_are_named(talk):
@@ -119,3 +124,25 @@ def test_again_does_not_reach_past_a_command_that_did_not_run(talk, between):
     talk.hear("another thing", between)
     talk.dialogue.cancel()
     assert talk.hear("same for billing-ui", Clause(AGAIN, ("billing-ui",))).refused
+
+
+def test_a_repeat_that_is_put_off_does_not_run(talk):
+    talk.hear("have redis-fix push", PUSH)
+    assert talk.hear("same for billing-api but not yet", Clause(AGAIN, ("billing-api",))).outcome == "confirm"
+
+
+def test_a_repeat_does_not_pass_to_a_session_of_a_like_name(talk):
+    talk.say("sync billing-api")
+    talk.rows = [Row("billing-app", "codex", State.IDLE)]
+    assert talk.hear("again", Clause(AGAIN), spoken=True).refused
+
+
+def test_a_dry_run_for_real_is_asked_about(talk):
+    talk.say("ship redis-fix --dry-run")
+    assert talk.hear("do it for real", Clause(AGAIN)).question == "Ship redis-fix?"
+
+
+def test_a_file_in_a_question_is_not_swapped_for_the_next_session():
+    talk = Talk()
+    talk.say("who touched billing.py")
+    assert talk.runs("and redis-fix?") == [("answer", {"text": "who touched billing.py", "last": "redis-fix"})]
