@@ -11,8 +11,8 @@ WORDS, PLACES = "embeddings.word_embeddings.weight", "embeddings.position_embedd
 
 
 class Bert:
-    def __init__(self, weights: dict[str, Any], layers: Sequence[str], dropout: float = 0) -> None:
-        self.weights, self.layers, self.dropout = weights, layers, dropout
+    def __init__(self, weights: dict[str, Any], layers: Sequence[str]) -> None:
+        self.weights, self.layers = weights, layers
 
     def encode(self, ids: Any, places: Any, added: Any = 0) -> Any:
         """A vector for each token. A row holds several sentences, each from place 0, that do not see each other.
@@ -23,7 +23,7 @@ class Bert:
         sentence = (places == 0).cumsum(-1)
         apart = (sentence[:, :, None] != sentence[:, None, :])[:, None]
         state = weights[WORDS][ids] + weights[PLACES][places] + weights["embeddings.token_type_embeddings.weight"][0]
-        state = self._dropped(self._norm(state + added, "embeddings"))
+        state = self._norm(state + added, "embeddings")
         for layer in self.layers:
             state = self._layer(state, apart, layer)
         return state
@@ -37,13 +37,10 @@ class Bert:
         shares = (query * query.shape[-1] ** -0.5 @ key.mT).masked_fill(apart, -1e4).softmax(-1)
         seen = (shares @ value).transpose(1, 2).flatten(2)
         seen = self._dense(seen, f"{layer}.attention.output.dense")
-        state = self._norm(state + self._dropped(seen), f"{layer}.attention.output")
+        state = self._norm(state + seen, f"{layer}.attention.output")
         wide = functional.gelu(self._dense(state, f"{layer}.intermediate.dense"))
         change = self._dense(wide, f"{layer}.output.dense")
-        return self._norm(state + self._dropped(change), f"{layer}.output")
-
-    def _dropped(self, state: Any) -> Any:
-        return functional.dropout(state, self.dropout)
+        return self._norm(state + change, f"{layer}.output")
 
     def _dense(self, state: Any, name: str) -> Any:
         return functional.linear(state, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
