@@ -13,7 +13,7 @@ from ...sessions.system import pure_calls
 from ...sessions.system.warm import need_own_process
 from .. import table
 from ..parsers import typed
-from ..plan.clause import AGAIN, Clause
+from ..plan.clause import AGAIN, SURE, Clause
 from ..plan.context import Context
 from ..plan.plan import Outcome, Plan
 from ..policy import policy
@@ -144,7 +144,8 @@ def _is_lost(text: str, clauses: Sequence[Clause], plan: Plan) -> bool:
         draft.verb.has(Trait.ANSWERS) and draft.sure for draft in plan.drafts
     ):
         return False
-    return bool(plan.unused) or min(clause.confidence for clause in clauses) < ASK_OLLAMA_BELOW
+    enough = ASK_OLLAMA_BELOW if plan.drafts or plan.asks else SURE  # before a refusal, there is less to lose
+    return bool(plan.unused) or min(clause.confidence for clause in clauses) < enough
 
 
 def _is_better(other: Plan, plan: Plan) -> bool:
