@@ -7,35 +7,23 @@ from functools import cache
 from pathlib import Path
 
 from ....base.words import words_of
-from ..numbers import with_digits
 
 
 class Difference(Enum):
     SLIGHT = auto()
     ORDINARY = auto()
-    DECISIVE = auto()
     NEGATING = auto()
 
 
 def between(ours: str, theirs: str) -> Difference:
     """NEGATING means that `theirs` forbids something which `ours` does not."""
-    lists = _lists()
-    one, other = ({*with_digits(words_of(said))} - lists["slight"] for said in (ours, theirs))
-    if not (one or other):
+    if {*words_of(ours), *words_of(theirs)} <= _lists()["slight"]:
         return Difference.SLIGHT
-    if _negates(theirs):
-        return Difference.NEGATING
-    weighty = any(word in lists["decisive"] or re.search(r"\d", word) for word in one ^ other)
-    opposite = any(a != b and ({a, b} <= lists["opposed"] or _roots(a) & _roots(b)) for a in one for b in other)
-    return Difference.DECISIVE if weighty or opposite or _negates(ours) else Difference.ORDINARY
+    return Difference.NEGATING if _negates(theirs) else Difference.ORDINARY
 
 
 def _negates(said: str) -> bool:
     return bool(re.search(r"(?i)n['’]t\b", said) or _lists()["negating"].intersection(words_of(said)))
-
-
-def _roots(word: str) -> set[str]:
-    return {word, *(word.removeprefix(prefix) for prefix in _lists()["prefixes"])}
 
 
 @cache

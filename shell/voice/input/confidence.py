@@ -15,8 +15,6 @@ __all__ = ["Preview", "Read", "chosen", "is_believed", "needs_no_second"]
 CLEAR, CLEAR_SHARE = 0.6, 0.5  # enough from one listening, for what changes nothing unasked
 AGREED = 0.6  # for a word that both listenings have, from the two together
 OUTWEIGHS, OUTWEIGHED = 0.8, 0.4  # for a word that only one has, and for what the other has in its place
-LIKELY, LEAD = 0.7, 4  # enough where they are ordinary words: the chance of ours, and its odds over the other's
-SUREST = 0.97  # a recogniser is wrong too often to be believed beyond this
 
 Read = Callable[[Words], Reading]
 
@@ -81,14 +79,4 @@ def _prevails(stretch: Stretch, reading: Reading, rival: Callable[[], Reading]) 
     if difference is Difference.SLIGHT and rival().commands == reading.commands:
         return True
     outweighs = min(ours, default=1) >= OUTWEIGHS and max(theirs, default=1) < OUTWEIGHED
-    if (outweighs and difference is not Difference.NEGATING) or rival().effect == reading.effect:
-        return True
-    if difference is not Difference.ORDINARY or not (ours and theirs):
-        return False
-    if rival().steps and rival().plan.sure and rival().commands != reading.commands:
-        return False
-    return min(ours) >= LIKELY and _odds(min(ours)) >= LEAD * _odds(min(theirs))
-
-
-def _odds(chance: float) -> float:
-    return min(chance, SUREST) / (1 - min(chance, SUREST))
+    return (outweighs and difference is not Difference.NEGATING) or rival().effect == reading.effect

@@ -44,7 +44,7 @@ def weigh(first, second, asked=False):
 
 def test_each_listening_gives_the_words_that_it_is_surer_of():
     reading, believed = weigh("tell thumbnails cash:50 the sizes first", "tell thumbnails cache the sighs:50 first")
-    assert (reading.text, believed) == ("tell thumbnails cache the sizes first", True)
+    assert (reading.text, believed) == ("tell thumbnails cache the sizes first", False)
 
 
 def test_a_less_likely_text_wins_if_it_answers_the_open_question():
@@ -65,7 +65,7 @@ def test_a_less_likely_text_wins_if_it_answers_the_open_question():
         ("delete the old charts", "delete the charts", False),
         ("open a draft", "open the draft", True),
         ("add an index", "add index", True),
-        ("empty the cart", "empty the card:60", True),
+        ("empty the cart", "empty the card:60", False),
         ("empty the cart:75", "empty the card:60", False),
         ("fix the memory leap", "fix the memory leak", False),
         ("enable the cache", "disable:60 the cache", False),
