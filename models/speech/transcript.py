@@ -74,7 +74,7 @@ def _spellings(text: str, like: str) -> set[str]:
     """Its words, also as the other text joins or parts them: `Dockerfile` bears out `Docker file`."""
     words = split_runs(text)
     parted = (word for pair in pairwise(split_runs(like)) if "".join(pair) in words for word in pair)
-    return {*words, *map("".join, pairwise(words)), *parted}
+    return {*words, *filter(str.isalpha, (*map("".join, pairwise(words)), *parted))}  # 2.5 does not bear out 25
 
 
 def _read(decoding: Decoding, prompt: str, voiced_seconds: float) -> Transcript:

@@ -33,6 +33,12 @@ def test_a_word_that_other_texts_lack_is_less_likely():
     assert [one.chances for one in (heard, *heard.others)] == [(1, 0.6), (1, 0.4)]
 
 
+@pytest.mark.parametrize(("ours", "theirs", "chance"), [("Dockerfile", "Docker file", 1), ("25", "2.5", 0.6)])
+def test_words_that_are_joined_bear_each_other_out_and_digits_do_not(ours, theirs, chance):
+    decoding = Decoding(ours, (1,), share=0.6, others=(Decoding(theirs, (1,) * len(theirs.split()), share=0.4),))
+    assert transcript.read(decoding, "", 3).chances == (chance,)
+
+
 def test_a_loop_is_said_once_and_is_faulty():
     heard = read("Who needs me? Who needs me? Who needs")
     assert (heard.text, heard.faulty) == ("Who needs me?", True)
