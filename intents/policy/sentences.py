@@ -16,6 +16,7 @@ SENTENCES = {
     "env": ("copy the local files into {session} again",),
     "forward": ("forward the {what} to {session}", "forward what is new to {session}"),
     "grant": ("grant {task} a lease on {session} for {minutes} minutes", "grant {task} a lease on {session}"),
+    "interrupt": ("interrupt {session} and tell it {text}",),
     "mcp_rotate": ("replace {task}'s token",),
     "mcp_token": ("give {task} a token",),
     "new": ("make the feature {name}",),
