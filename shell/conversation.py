@@ -29,6 +29,7 @@ from ..sessions.row import Row
 from ..sessions.system import warm
 from .ui.terminal import busy
 
+DROPPED = "I dropped my question."
 Starter = Callable[[User, Callable[[User], Result[Any]]], Result[Any]]
 
 
@@ -278,7 +279,7 @@ def _unused(plan: Plan) -> str:
 
 def _preface(plan: Plan) -> str:
     """For speech, what `understand` has shown."""
-    return " ".join(filter(None, (plan.lapsed and "I dropped my question.", plan.unused and _unused(plan))))
+    return " ".join(filter(None, (plan.lapsed and DROPPED, plan.unused and _unused(plan))))
 
 
 def live_rows() -> list[Row]:

@@ -32,7 +32,7 @@ def request(asked: Asked) -> Result[Any]:
     said = []
     for row in waiting:
         screen += [row.name, *(asking(row) or [f"    {shorten(row.detail, 600)}"])]
-        options = [f"{number}, {label}." for number, label in enumerate(row.options, 1)]
+        options = [f"Option {number}: {label}." for number, label in enumerate(row.options, 1)]
         said += [summary([row]), *(options if row.dialog_kind == "question" else ())]
     about = None if waiting[1:] else waiting[0].name
     return Result(waiting, screen, " ".join(said), about=about, dialogs=whole_dialogs(waiting))

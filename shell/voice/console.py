@@ -23,12 +23,14 @@ from .input.segmenter import Segmenter
 from .input.toggle import Rank, Toggle
 from .input.utterance import Utterance
 from .output import announcements, speakable
+from .output.script import MORE
 from .output.speaker import Reading, Speaker
 from .output.status_line import TICK_SECONDS, StatusLine
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
 REPLY_SECONDS = 10  # a reply needs no wake word for this long after tess has spoken
+READ_ON_SECONDS = 60  # nor does "go on", where tess has said that there is more
 ASK_SECONDS = 60
 REACTION_SECONDS = 0.5
 SLOW_SECONDS = 4
@@ -44,6 +46,8 @@ class Console(Terminal):
         """When tess last began to say something that may be replied to."""
         self.watched = False
         """Since then a key was pressed in this window, so the user has its screen before them."""
+        self.offers_more = False
+        """What tess said last ended with the offer to read on."""
         self._spoke = -math.inf
         self._patience = 0.0
         self._considering = False
@@ -81,7 +85,8 @@ class Console(Terminal):
             yield self._device
 
     def expecting(self, began: float) -> bool:
-        return self.asked < began < self._spoke + REPLY_SECONDS and not self._unheard
+        seconds = READ_ON_SECONDS if self.offers_more else REPLY_SECONDS
+        return self.asked < began < self._spoke + seconds and not self._unheard
 
     def put(self, pieces: Sequence[str], *, patience: float = REPLY_SECONDS, unprompted: bool = False) -> Reading:
         """Speak, and for a while take a reply without the wake word. News waits for `patience` seconds afterwards.
@@ -91,12 +96,12 @@ class Console(Terminal):
         self._stop_working()
         reading = self.speaker.read(pieces)
         self.asked = self._spoke = time.monotonic() + (REACTION_SECONDS if unprompted else 0)
-        self._patience, self.watched = patience, False
+        self._patience, self.watched, self.offers_more = patience, False, MORE in pieces
         self._unheard = self.speaker.silent and (unprompted or patience < REPLY_SECONDS)
         return reading
 
     def stop_expecting(self) -> None:
-        self.asked, self._spoke = math.inf, -math.inf
+        self.asked, self._spoke, self.offers_more = math.inf, -math.inf, False
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -204,6 +209,9 @@ class Console(Terminal):
     def _heard(self, heard: Utterance) -> None:
         """Words that had tess's voice in them may be partly its own, so they change nothing without a yes."""
         if self._away or (not heard.keyed and self.speaker.echoed(heard.text, heard.began)):
+            return
+        late = self.offers_more and not heard.woken and heard.began > self._spoke + REPLY_SECONDS
+        if late and playback.read(heard.text) not in (Wish.MORE, Wish.GO_ON, Wish.EVERYTHING):
             return
         overlapped = not heard.keyed and self.speaker.overlaps(heard.began)
         self._inbox.put(heard._replace(doubtful=True) if overlapped else heard)

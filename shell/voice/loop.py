@@ -14,7 +14,7 @@ from ...sessions.fleet import snapshot
 from ...sessions.fleet.events import Event
 from ...sessions.state import Need, State
 from .. import news
-from ..conversation import Conversation
+from ..conversation import DROPPED, Conversation
 from . import addressee
 from .addressee import Meant
 from .console import REPLY_SECONDS, Console, echo, numbered
@@ -120,7 +120,7 @@ class Loop:
             self._act(heard)
         elif self._called or meant is Meant.PERHAPS:
             self._act(heard, overheard=True)
-        elif self._invited and not interrupting:
+        elif (self._invited or self._console.offers_more) and not interrupting:
             self._puzzle()
 
     def _take_nothing(self, heard: Utterance) -> None:
@@ -175,7 +175,7 @@ class Loop:
             return
         self._called, self._puzzled, row, offered = None, 0, event.row, None
         if self._conversation.pending:
-            self._speaker.say("I dropped my question.")
+            self._speaker.say(DROPPED)
         self._conversation.cancel()
         self._console.show(news.line(event), *(numbered(row.options) if row.needs is not Need.APPROVAL else ()))
         self._conversation.told(row, shown=False)

@@ -32,7 +32,7 @@ def of(event: "Event") -> Script:
     if event.kind == "stopped":
         return Script(lead := prose(event.sentence), [*lead, *prose(message)])
     lead = prose(f"{row.name} {'has a question' if event.kind == 'asks' else 'has finished'}.")
-    facts = prose("Its tests failed when I last ran them." * (row.needs is Need.TESTS))  # perhaps before this turn
+    facts = prose("I have not run its tests since they failed." * (row.needs is Need.TESTS))
     brief = [*lead, *prose(gist.of(message) or row.detail), *facts]
     full = [*lead, *prose(message), *facts]
     if event.kind == "asks":  # no hint, since "go on" may be the answer
@@ -43,7 +43,7 @@ def of(event: "Event") -> Script:
 def of_dialog(row: Row, *, with_request: bool = True, with_options: bool = False) -> Script:
     """An approval's options are read only when they are asked for."""
     approval = row.needs is Need.APPROVAL
-    said = [*[f"{row.name} {request(row)}"] * with_request, *[options(row)] * (with_options or not approval)]
+    said = [*[f"{speakable.whole(row.name)} {request(row)}"] * with_request, *[options(row)] * (with_options or not approval)]
     brief = [piece for text in said for piece in speakable.pieces(text)]
     question = ALLOW if approval and not with_options else WHICH if row.options else ""
     return Script(brief, question=question, dialogs=[row], asker=row)

@@ -13,9 +13,9 @@ from ....intents.plan.plan import Outcome
 from ....intents.table import Trait
 from ....sessions.row import Row
 from ....sessions.state import Need
-from ...conversation import Conversation, Turn, live_rows
+from ...conversation import DROPPED, Conversation, Turn, live_rows
 from . import announcements, speakable
-from .script import Passage, Script, prose
+from .script import Passage, Script, prose, says
 
 if TYPE_CHECKING:
     from ....sessions.fleet.events import Event
@@ -46,11 +46,19 @@ class Narrator:
         dialogs = [row for row in self._rows() if (row.name, row.dialog) in shown] if shown else []
         texts = [result.in_full or "\n".join(map(unstyled, result.screen)) for result in results]
         brief, full = prose(turn.said), prose("\n".join(texts))
-        if len(dialogs) == 1 and dialogs[0].needs is not Need.APPROVAL:
-            brief += speakable.pieces(announcements.options(dialogs[0]))
+        hints = any(result.in_full for result in results)
+        if len(dialogs) == 1:
+            [row] = dialogs
+            resumed = not turn.question and self._was_asking(row)
+            if resumed and not says(brief, announcements.request(row)):
+                brief += speakable.pieces(f"It {announcements.request(row)}")
+            if row.needs is not Need.APPROVAL and not says(brief, announcements.options(row)):
+                brief += speakable.pieces(announcements.options(row))
+            if resumed:
+                brief = [piece for piece in brief if piece != DROPPED]
+                return self._begin(Script(brief, full, announcements.of_dialog(row).question, hints, dialogs, row))
         if not (brief or turn.question):
             brief = full or ["That did not work." if turn.code else "Done."]
-        hints = any(result.in_full for result in results)
         return self._begin(Script(brief, full, turn.aloud, hints, dialogs))
 
     def news(self, event: "Event", offered: Turn | None = None) -> Passage:
@@ -102,6 +110,11 @@ class Narrator:
             self._read_out(row, listed=row.needs is not Need.APPROVAL)
         if not self._asked:
             self._ask()
+
+    def _was_asking(self, row: Row) -> bool:
+        """Its dialog was tess's last question, which is put again after an answer about it."""
+        asker = self._script.asker
+        return bool(asker and (asker.name, asker.dialog) == (row.name, row.dialog))
 
     def _begin(self, script: Script) -> Passage:
         self._script, self._asked = script, False

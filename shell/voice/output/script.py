@@ -83,8 +83,7 @@ class Script:
         self._at = max(self._at, passage.start + min(heard, len(passage.lines)))
 
     def has_said(self, spoken: str) -> bool:
-        said, wanted = (" ".join(["", *split_runs(text), ""]) for text in (" ".join(self._lines[: self._at]), spoken))
-        return wanted in said
+        return says(self._lines[: self._at], spoken)
 
     def _passage(self, start: int, end: int) -> Passage:
         asks = end >= self._needed and bool(self.question or self.asker)
@@ -97,6 +96,12 @@ class Script:
 def prose(text: str) -> list[str]:
     """A message or a screen, as pieces."""
     return [piece for sentence in gist.sentences(text) for piece in speakable.pieces(speakable.plain(sentence))]
+
+
+def says(pieces: Sequence[str], spoken: str) -> bool:
+    """Whether they hold those very words."""
+    said, wanted = (" ".join(["", *split_runs(text), ""]) for text in (" ".join(pieces), spoken))
+    return wanted in said
 
 
 def _breath(lines: Sequence[str]) -> int:

@@ -8,6 +8,7 @@ import pytest
 from tess.shell.voice.console import Console
 from tess.shell.voice.input.utterance import Utterance
 from tess.shell.voice.loop import Loop
+from tess.shell.voice.output.script import MORE
 from tess.shell.voice.output.speaker import Speaker
 
 
@@ -32,3 +33,15 @@ def test_a_wake_word_that_may_be_its_own_echo_lets_nothing_run_unasked(world, do
     with closing(Loop(Scripted(Speaking(silent=True), *phrases))) as loop, pytest.raises(EOFError):
         loop.run()
     assert len(world.json("todo", "list")) == todos
+
+
+@pytest.mark.parametrize(
+    ("last", "words", "taken"), [(MORE, "Go on.", True), (MORE, "Ship it.", False), ("Ship it?", "Go on.", False)]
+)
+def test_only_an_offer_to_read_on_outlasts_the_time_for_a_reply(last, words, taken):
+    console = Console(Speaker(silent=True))
+    console.put([last])
+    late = time.monotonic() + 30
+    if console.expecting(late):
+        console._heard(Utterance(words, began=late))
+    assert console._inbox.empty() != taken

@@ -7,6 +7,8 @@ import pytest
 from tess.base.display import Span
 from tess.base.offer import Offer
 from tess.intents import dispatch
+from tess.intents.facts import agents as facts
+from tess.intents.facts.asked import Asked
 from tess.intents.render.rows import summary, whole_dialogs
 from tess.intents.table.result import Result
 from tess.sessions.fleet.events import Event
@@ -136,6 +138,34 @@ def test_options_are_read_out_and_only_then_picked_by_place(user):
     user.news(Event("blocked", replace(ASKING, dialog="d2")))
     assert "don't ask again" in user.say("the second one") and not user.ran[1:]
     assert "Option 3: No." in user.say("what are my choices")
+
+
+def test_an_answer_about_the_open_request_puts_its_question_again(user):
+    hidden = replace(ASKING, detail="wants to run rm -rf /srv/data/cache")
+    user.news(Event("blocked", hidden))
+    said = user.say("status", cut=1)
+    assert said.endswith("slash srv slash data slash cache. Allow it?") and "dropped" not in said
+    user.say("yes")
+    assert not user.ran
+    user.news(Event("blocked", ASKING))
+    assert user.say("status").count("npm audit fix") == 1
+    user.say("yes")
+    assert user.ran == [("approve", "audit")]
+
+
+def test_a_request_that_has_changed_is_not_asked_about_in_the_place_of_the_old_one(user):
+    user.news(Event("blocked", ASKING))
+    user.rows = [replace(ASKING, detail="wants to run make deploy", dialog="d2")]
+    assert "Allow it?" not in user.say("status")
+
+
+def test_options_that_an_answer_gave_are_not_read_twice(user):
+    user.rows = [CHOOSING]
+    answer = facts.request(Asked("", user.rows, user.rows, True, None))
+    said = user.hear(user.narrator.reply(conversation.Turn(answer.spoken, results=(answer,))), None)
+    assert said.count("SHA 512") == 1
+    user.say("the second one")
+    assert user.ran == [("choose", "audit", "2")]
 
 
 def test_an_offer_follows_its_news_and_needs_to_have_been_heard(user):
