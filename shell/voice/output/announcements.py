@@ -43,7 +43,10 @@ def of(event: "Event") -> Script:
 def of_dialog(row: Row, *, with_request: bool = True, with_options: bool = False) -> Script:
     """An approval's options are read only when they are asked for."""
     approval = row.needs is Need.APPROVAL
-    said = [*[f"{speakable.whole(row.name)} {request(row)}"] * with_request, *[options(row)] * (with_options or not approval)]
+    said = [
+        *[f"{speakable.whole(row.name)} {request(row)}"] * with_request,
+        *[options(row)] * (with_options or not approval),
+    ]
     brief = [piece for text in said for piece in speakable.pieces(text)]
     question = ALLOW if approval and not with_options else WHICH if row.options else ""
     return Script(brief, question=question, dialogs=[row], asker=row)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from ....base.display import unstyled
+from ....intents.language import replies
 from ....intents.language.aloud import gist, playback
 from ....intents.language.aloud.playback import Wish
 from ....intents.plan.plan import Outcome
@@ -49,7 +50,7 @@ class Narrator:
         hints = any(result.in_full for result in results)
         if len(dialogs) == 1:
             [row] = dialogs
-            resumed = not turn.question and self._was_asking(row)
+            resumed = self._conversation.by_ear and not turn.question and self._was_asking(row)
             if resumed and not says(brief, announcements.request(row)):
                 brief += speakable.pieces(f"It {announcements.request(row)}")
             if row.needs is not Need.APPROVAL and not says(brief, announcements.options(row)):
@@ -73,7 +74,8 @@ class Narrator:
         if wish is Wish.STOP:
             return Wish.QUIET if interrupting else None
         if wish is Wish.GO_ON:
-            return Wish.MORE if self._script.goes_on else None
+            no_answer = self._script.asker and self._script.has_more and not replies.is_yes(text)
+            return Wish.MORE if self._script.goes_on or no_answer else None
         return wish
 
     def steer(self, wish: Wish) -> Passage:

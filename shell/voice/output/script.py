@@ -55,10 +55,14 @@ class Script:
         self.last = Passage(0, ())
 
     @property
+    def has_more(self) -> bool:
+        return self._at < len(self._lines)
+
+    @property
     def goes_on(self) -> bool:
         """Whether "go on" means reading on. Once it has meant that, it is never a yes."""
         asks = bool(self.question or self.asker)
-        return self._steered or self._at < (self._announced if asks else len(self._lines))
+        return self._steered or (self._at < self._announced if asks else self.has_more)
 
     def opening(self) -> Passage:
         return self._passage(0, _breath(self.brief))

@@ -97,6 +97,13 @@ def test_a_yes_or_no_to_the_question_that_ended_a_turn_goes_to_the_agent(user, r
     assert user.ran == [("tell", "cache", reply)]
 
 
+def test_words_that_are_no_yes_read_on_after_an_agents_question(user):
+    user.news(Event("asks", replace(IDLE, ended="asked", needs=Need.ANSWER)))
+    assert "for a minute" in user.say("Keep going.") and not user.ran
+    user.say("No.")
+    assert user.ran == [("tell", "cache", "No.")]
+
+
 @pytest.mark.parametrize("reply", ["yes", "approve audit"])
 def test_a_request_is_approved_unasked_only_once_it_was_read_to_its_end(user, reply):
     assert user.news(Event("blocked", ASKING), cut=0) == "audit wants to run npm audit fix. Allow it?"
