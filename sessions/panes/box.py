@@ -21,7 +21,7 @@ ERASE_ROUNDS, MOST_AT_ONCE = 3, 50_000
 MOST_VIEWS = 100
 COMPARED = 3000  # characters
 HAS_DRAFT = "a draft is in its message box"
-_LABEL = r"(?i)\[(?:paste|image)[^\]]*\]"  # stands for a long paste or a file
+LABEL = r"(?i)\[(?:paste|image)[^\]]*\]"  # stands for a long paste or a file
 _DRAWN = "[\0-\xa0·\u2000-\u2bff\ufffd]"  # ASCII, and the frames, arrows and dots that an agent may add
 
 
@@ -43,7 +43,7 @@ def holds(look: Look, message: Message) -> bool:
 def is_spliced(look: Look, message: Message) -> bool:
     """It shows something that no part of the message accounts for."""
     expected = _expected(look, message)
-    pieces = re.split(_LABEL, _shown(look, message))
+    pieces = re.split(LABEL, _shown(look, message))
     return _has_other_letters(look, message) or any(piece not in expected for piece in pieces)
 
 
@@ -164,7 +164,7 @@ def take_out(look: Look, message: Message) -> bool:
 def _typed_among(look: Look, message: Message) -> str:
     if holds(look, message):
         return ""
-    shown = re.sub(_LABEL, "", draft(look))
+    shown = re.sub(LABEL, "", draft(look))
     if message.stage == "waiting" or shown != draft(look):
         return shown.strip()
     shown, ours = " ".join(shown.split())[-COMPARED:], " ".join(message.text.split())[-COMPARED:]
@@ -183,7 +183,7 @@ def _expected(look: Look, message: Message) -> str:
 
 
 def _is_whole(shown: str, expected: str) -> bool:
-    first, *rest = re.split(_LABEL, shown)
+    first, *rest = re.split(LABEL, shown)
     if not rest:
         return shown == expected
     return expected.startswith(first) and expected.endswith(rest[-1]) and all(piece in expected for piece in rest)
@@ -191,7 +191,7 @@ def _is_whole(shown: str, expected: str) -> bool:
 
 def _has_other_letters(look: Look, message: Message) -> bool:
     """Beyond ASCII a terminal may drop, compose or reorder letters, but it adds none. Those are the user's."""
-    shown = _beyond_ascii(re.sub(_LABEL, "", look.box or ""))
+    shown = _beyond_ascii(re.sub(LABEL, "", look.box or ""))
     return bool(shown and shown - _beyond_ascii(message.text))
 
 

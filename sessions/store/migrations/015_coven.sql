@@ -3,5 +3,6 @@ CREATE TABLE coven_messages (
     id INTEGER PRIMARY KEY,
     socket TEXT NOT NULL,
     session TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    shown INTEGER  -- NULL until it is pasted; then how often its words showed above the box before that
 );

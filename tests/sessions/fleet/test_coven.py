@@ -15,8 +15,9 @@ from tess.intents.table import command_line
 from tess.intents.table.step import Step
 from tess.sessions import store
 from tess.sessions.fleet import snapshot
-from tess.sessions.fleet.coven import messages
+from tess.sessions.fleet.coven import messages, screens
 from tess.sessions.launch import in_coven
+from tess.sessions.state import State
 from tess.sessions.system import coven, replay
 from tests.support import agents
 from tests.support.user import ScriptedUser
@@ -117,15 +118,42 @@ def test_guards_are_refused_and_a_launch_that_fails_leaves_nothing(world, daemon
     assert (coven.sessions(), run("ls").data) == ([], [])
 
 
+@pytest.mark.parametrize("paste", ["kept", "swallowed"])
+def test_a_queued_message_outlasts_a_dialog_that_opens_before_its_enter(world, daemon, monkeypatch, paste):
+    session = coven.launch("codex", str(world.repo), str(world.repo), "SAY: ready", "", "")
+    until(lambda: agents.heard(world, "SAY: ready"), 60)
+    monkeypatch.setattr(messages, "RECEIPT_SECONDS", 5)
+    look, real_paste = screens.look, messages._paste
+
+    def dialog(_):
+        monkeypatch.setattr(screens, "look", look)
+        return screens.Look(State.BLOCKED)
+
+    def paste_before_a_dialog(*given):
+        if paste == "kept":
+            real_paste(*given)
+        monkeypatch.setattr(messages, "_paste", real_paste)
+        monkeypatch.setattr(screens, "look", dialog)
+
+    monkeypatch.setattr(messages, "_paste", paste_before_a_dialog)
+    values = (session.socket, session.id)
+    store.db().execute("INSERT INTO coven_messages VALUES (NULL, ?, ?, 'SAY: later', NULL)", values)
+    messages.send_queued(session.id)
+    until(lambda: agents.heard(world, "SAY: later"))
+    assert (agents.heard(world, "SAY: later"), messages.counts()) == (["SAY: later"], {})
+
+
 def test_a_message_for_a_session_that_coven_has_forgotten_stops_waiting(world, daemon):
-    store.db().execute("INSERT INTO coven_messages VALUES (NULL, ?, 'forgotten', 'hello')", (coven.socket_file(),))
+    store.db().execute(
+        "INSERT INTO coven_messages VALUES (NULL, ?, 'forgotten', 'hello', NULL)", (coven.socket_file(),)
+    )
     messages.send_queued("forgotten")
     assert messages.counts() == {}
 
 
 def test_a_message_goes_on_waiting_while_the_daemon_is_too_busy_to_answer(world):
     file = str(world.home / "coven.sock")
-    store.db().execute("INSERT INTO coven_messages VALUES (NULL, ?, 'one', 'hello')", (file,))
+    store.db().execute("INSERT INTO coven_messages VALUES (NULL, ?, 'one', 'hello', NULL)", (file,))
     with socket.socket(socket.AF_UNIX) as busy, socket.socket(socket.AF_UNIX) as ahead:
         busy.bind(file)
         busy.listen(0)
