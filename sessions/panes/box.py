@@ -88,15 +88,28 @@ def clear(look: Look) -> str:
     stash(look)
     if observe.until(record, KEY_SECONDS, lambda now: now.box == ""):
         return ""
-    keys.act(record, "unstash")
+    unstash(record)
     return HAS_DRAFT
 
 
 def stash(look: Look) -> None:
-    keyboard = agents.get(look.record.agent).keyboard
-    if not keyboard.unstashes_itself:  # it is cut with an editor's keys
-        keys.press(look.record, *keyboard.to_editing(look.text))
-    keys.act(look.record, "stash")
+    """An editor keeps only its last cut, so a draft that is still aside is fetched first, and both go together."""
+    record, keyboard = look.record, agents.get(look.record.agent).keyboard
+    if not keyboard.unstashes_itself:
+        keys.press(record, *keyboard.to_editing(look.text))
+        if _owed(record).exists():
+            keys.press(record, "End", "Space")
+            keys.act(record, "unstash")
+            observe.until(record, KEY_SECONDS, lambda now: draft(now) != draft(look))
+        _owed(record).touch(0o600)
+    keys.act(record, "stash")
+
+
+def unstash(record: Record) -> None:
+    """An editor would give its cut a second time, so that is asked for only while it is owed."""
+    if agents.get(record.agent).keyboard.unstashes_itself or _owed(record).exists():
+        _owed(record).unlink(missing_ok=True)
+        keys.act(record, "unstash")
 
 
 def restore_draft(before: Look, *, sent: bool = True) -> None:
@@ -105,20 +118,14 @@ def restore_draft(before: Look, *, sent: bool = True) -> None:
     if not draft(before):
         return
     if not (sent and agents.get(record.agent).keyboard.unstashes_itself) and observe.one(record).box == "":
-        keys.act(record, "unstash")
+        unstash(record)
     observe.until(record, KEY_SECONDS, lambda now: now.box != "")
 
 
-def owe_draft(before: Look) -> None:
-    """For a draft that stays aside because the message is not through yet."""
-    if draft(before) and not agents.get(before.record.agent).keyboard.unstashes_itself:
-        _owed(before.record).touch(0o600)
-
-
 def return_owed_draft(record: Record) -> None:
-    if (owed := _owed(record)).exists() and (look := observe.one(record)).box == "" and not look.dialog:
-        owed.unlink()
-        keys.act(record, "unstash")
+    """For a draft that stayed aside, because the message was not through or the box was not empty."""
+    if _owed(record).exists() and (look := observe.one(record)).box == "" and not look.dialog:
+        unstash(record)
         observe.until(record, KEY_SECONDS, lambda now: now.box != "")
 
 

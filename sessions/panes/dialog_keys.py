@@ -60,7 +60,7 @@ def answer(shown: Look, choices: Sequence[int], words: str = "") -> None:
             _confirm(_press(look, choices[0], words))
     finally:
         if stashed and observe.until(record, 1, lambda now: now.box == ""):
-            keys.act(record, "unstash")
+            box.unstash(record)
     if not agent.hooks.hooked:
         records.update_reported(record, dialogs=look.record.reported.dialogs + 1)
 

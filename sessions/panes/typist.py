@@ -173,9 +173,7 @@ def _type(look: Look, message: Message) -> str:
     if problem := (NO_BOX if look.box is None else box.clear(look)):
         return problem
     problem = _probe(record, message) or _paste(record, message)
-    if problem:
-        box.owe_draft(look)
-    else:
+    if not problem:
         box.restore_draft(look, sent=not queue.fresh(message).is_dropped)
     return problem
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tess.sessions.panes import delivery, typist
+from tess.sessions.panes import box, delivery, observe, typist
 from tess.sessions.store import records
 from tess.sessions.store.queue import unread
 from tests.support.agents import BOTH, await_reply, heard, spawn, times_heard
@@ -85,6 +85,24 @@ def test_a_draft_comes_back_when_the_message_is_sent_only_at_a_second_try(world,
     assert delivery.tell(records.get("one"), "SAY: got it").outcome == "delivered"
     world.await_text(pane, "half typed", 10)
     assert not heard(world, "half typed")
+
+
+@pytest.mark.parametrize("agent", ["codex", "kimi"])
+def test_a_second_draft_does_not_overwrite_one_that_is_still_aside(world, agent):
+    row = spawn(world, agent, "one", "SAY: ready", cwd=world.repo, code=None)
+    pane = row["pane"]
+    if row["dialog_kind"] == "trust":
+        world.tess("approve", "one", "--trust")
+    await_reply(world, "one", "ready")
+    record = records.get("one")
+    world.tmux("send-keys", "-t", pane, "-l", "first words")
+    world.await_text(pane, "first words")
+    assert box.clear(observe.one(record)) == ""
+    world.tmux("send-keys", "-t", pane, "-l", "second words")
+    world.await_text(pane, "second words")
+    assert delivery.tell(record, "SAY: got it").outcome == "delivered"
+    world.await_text(pane, "second words first words", 10)
+    assert not heard(world, "words")
 
 
 def test_a_draft_that_comes_back_is_not_taken_for_a_queued_message(world):
