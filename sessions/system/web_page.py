@@ -18,14 +18,17 @@ class Served(NamedTuple):
     """What it listens on. Any address of this machine may lead there."""
     origins: tuple[str, ...]
     """Each `scheme://host[:port]` that it answers to, a proxy's too. The first is the one to give out."""
+    address: str = ""
+    """The one that it is bound to."""
+    cert: str = ""
 
 
 def served() -> Served | None:
     """None while nothing is served."""
     with suppress(OSError, ValueError):
-        port, origins = json.loads(file("served").read_bytes())
+        port, origins, *rest = json.loads(file("served").read_bytes())
         with files.locked(file("lock"), wait=False) as free:
-            return None if free else Served(port, tuple(origins))
+            return None if free else Served(port, tuple(origins), *rest)
     return None
 
 

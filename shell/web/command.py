@@ -22,11 +22,8 @@ _beside_a_screen = ExitStack()
 def serve(user: User, wanted: Wanted) -> Result[Any]:
     """Until Ctrl-C. At a prompt or in the cockpit it returns at once, and the page stays for as long as they do."""
     if served := web_page.served():
-        moved = wanted.port not in (None, 0, served.port) or (
-            wanted.cert and not served.origins[-1].startswith("https")
-        )
-        if moved or (wanted.url and place.origin_of(wanted.url) not in served.origins):
-            raise TessError(f"tess is serving at {served.origins[0]} already; stop that one first")
+        if unmet := listed(place.unmet(wanted, served)):
+            raise TessError(f"tess is serving at {served.origins[0]} already; stop that one first to change {unmet}")
         return _invitation(pairing.ask_for_link())
     from . import server
 

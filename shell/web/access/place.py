@@ -56,7 +56,20 @@ def claim(wanted: Wanted) -> Place:
     if not origins:
         listener.close()
         raise TessError(f"{cert} names no single host; pass --url with the address that you will open")
-    return Place(listener, Served(port, tuple(origins)), cert, key, bool(wanted.url) or not address.is_loopback)
+    served = Served(port, tuple(origins), str(address), str(cert.resolve()) if cert else "")
+    return Place(listener, served, cert, key, bool(wanted.url) or not address.is_loopback)
+
+
+def unmet(wanted: Wanted, served: Served) -> list[str]:
+    """The flags that ask for something else than what is served."""
+    differs = {
+        "--port": wanted.port not in (None, 0, served.port),
+        "--address": wanted.address and str(_address(wanted.address)) != served.address,
+        "--cert": wanted.cert and str(expanded(wanted.cert).resolve()) != served.cert,
+        "--key": wanted.key and not served.cert,
+        "--url": wanted.url and origin_of(wanted.url) not in served.origins,
+    }
+    return [flag for flag, other in differs.items() if other]
 
 
 def origin_of(url: str) -> str:

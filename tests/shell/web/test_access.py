@@ -73,6 +73,13 @@ def test_nothing_of_the_fleet_is_served_without_a_token_or_to_another_site(world
     assert web_page.served() is None
 
 
+def test_a_flag_that_the_running_page_does_not_meet_is_refused(world):
+    server = Server(world)
+    assert "to change --address" in world.tess("serve", "--address", "0.0.0.0", code=1).stderr
+    assert world.json("serve", "--address", "localhost")["url"].startswith(server.url)
+    server.stop()
+
+
 def test_an_agent_can_neither_pair_nor_get_a_link_nor_use_a_token(world):
     server = Server(world)
     device, link = Device(server), server.new_link()
