@@ -44,6 +44,7 @@ def from_task(spec: Spec, fallback: str, also_taken: Collection[str] = ()) -> st
 def branches(spec: Spec) -> set[str]:
     """Names that tess must not make up for it: its worktree would carry on from that branch, whoever's it is."""
     from ..system.git import refs
+    from ..worktrees.setup import fetch
 
     names: set[str] = set()
     with suppress(TessError):  # the spawn itself says what is wrong
@@ -51,6 +52,7 @@ def branches(spec: Spec) -> set[str]:
             if not source.url:
                 found = refs.branches(source.path)
                 names |= found.local.keys() | found.upstream.keys()
+                names |= fetch.remote_branches(source.path, spec.base)
     return names
 
 

@@ -199,6 +199,17 @@ def test_made_up_names_are_short_and_unlike_the_live_ones():
     assert naming.from_task(Spec(task="修复"), "codex") == "amber-codex"
 
 
+def test_a_made_up_name_is_not_that_of_a_remote_branch_which_was_never_fetched(world):
+    remote = world.home / "remote.git"
+    world.git("clone", "-q", "--bare", world.repo, remote)
+    world.git("config", "remote.origin.url", remote)
+    world.git("config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
+    world.git("fetch", "-q", "origin")
+    world.git("--git-dir", remote, "branch", "flaky-login", "main")
+    world.env["TESS_FETCH_SECS"] = "30"
+    assert naming.from_task(Spec(task="fix the flaky login test", cwd=world.repo), "claude") != "flaky-login"
+
+
 @pytest.mark.parametrize("direction", [1, -1], ids=["before", "during"])
 def test_a_spawn_killed_at_any_step_is_finished_or_undone(world, direction):
     use(world, "claude")
