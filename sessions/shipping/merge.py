@@ -93,12 +93,15 @@ def merge(user: User, what: Target, wishes: Wishes) -> Merge:
         with ExitStack() as turns:  # of two merges into one repository, the second builds on the first
             for source in sorted({each.tree.source for each in shown}):
                 turns.enter_context(registry.held(source, "merge"))
-            forecasts = [each for each in (_forecast(what, each.tree, wishes.into) for each in shown) if _is_new(each)]
+            forecasts = [each for each in (_renewed(what, each) for each in shown) if _is_new(each)]
             if any(each.conflicts for each in forecasts):
                 turns.close()
                 return _conflict(user, what, forecasts, wishes.resolve)
             if not forecasts and not wishes.tear_down:
                 raise TessError(f"{what.name} has no commit that {shown[0].into} lacks")
+            for each in forecasts:
+                if each not in shown:
+                    _spare_the_target(each)
             landings = _land(user, what, forecasts)
         entry.clear()
         wanted = wishes.tear_down or _offer(user, f"Tear down {what.name} now? tess reopen brings it back.")
@@ -128,6 +131,16 @@ def _forecast(what: Target, tree: Worktree, into: str) -> _Forecast:
     branch, head = committing.branch_of(what, tree, base.name), refs.commit_of(tree.path, "HEAD")
     result, conflicts = refs.merge_tree(tree.path, base.local, head)
     return _Forecast(tree, branch, base.name, base.local, head, result, conflicts, branches.checked_out.get(base.name))
+
+
+def _renewed(what: Target, each: _Forecast) -> _Forecast:
+    """A forecast reads the whole worktree, so it is made again only if either side has moved."""
+    branches, path = refs.branches(each.tree.source), each.tree.path
+    target = branches.local.get(each.into), branches.checked_out.get(each.into)
+    own = refs.current(path), refs.commit_of(path, "HEAD")
+    checkout = layout.at(path)
+    same = (target, own) == ((each.old, each.checkout), (each.branch, each.head))
+    return each if same and checkout and not checkout.unfinished else _forecast(what, each.tree, each.into)
 
 
 def _is_new(each: _Forecast) -> bool:
@@ -178,7 +191,6 @@ def _conflict(user: User, what: Target, forecasts: list[_Forecast], resolve: boo
 
 def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]:
     for each in forecasts:
-        _spare_the_target(each)
         committing.refuse_copies(user, what, each.tree, each.head, each.old)
     commits = [_merged(each) for each in forecasts]
     pairs = list(zip(forecasts, commits, strict=True))
@@ -189,7 +201,7 @@ def _land(user: User, what: Target, forecasts: list[_Forecast]) -> list[Landing]
     for each in forecasts:
         project_hooks.run(user, "before_merge", each.tree.source, **what.hook_values(each.tree), target=each.into)
     for each in forecasts:
-        now = _forecast(what, each.tree, each.into)
+        now = _renewed(what, each)
         if (now.old, now.checkout) != (each.old, each.checkout):
             raise TessError(f"{each.into} of {each.tree.repo} moved while the tests ran; merge again")
         _spare_the_target(each)

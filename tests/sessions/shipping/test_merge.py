@@ -49,6 +49,14 @@ def test_a_conflict_is_predicted_before_anything_is_touched(world):
     assert (contents(tree), contents(world.repo), world.git("for-each-ref")) == before
 
 
+def test_a_merge_does_not_read_whole_checkouts_again_when_nothing_has_moved(world):
+    head = world.commit(new(world), "a.txt", "x")
+    world.env["GIT_TRACE"] = str(trace := world.home / "trace")
+    run(world, "merge", "fix", "--yes")
+    assert 0 < trace.read_text().count("git status") <= 5
+    assert world.git("rev-parse", "main") == head
+
+
 def test_a_target_that_is_not_checked_out_moves_alone(world):
     head = world.commit(new(world), "a.txt", "x")
     world.git("switch", "-q", "-c", "elsewhere")
