@@ -17,7 +17,7 @@ from ...store.queue import without_tokens
 from .. import index
 from ..readers import DOCUMENTS, Turn
 from ..readers.reader import MISSHAPEN, Reading, Source
-from . import passages
+from . import carried_vectors, passages
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, and how many conversations are done and in all."""
@@ -114,7 +114,7 @@ def _read_until(deadline: float, jobs: list[_Job], progress: Progress | None) ->
 
 
 def _read(job: _Job) -> None:
-    document, state = _resume(job)
+    document, state, vectors = _resume(job)
     pieces = islice(_pieces(job, state), passages.HEADING_PLACE - state.passages)
 
     def rows() -> Iterator[tuple[int, str]]:
@@ -123,6 +123,7 @@ def _read(job: _Job) -> None:
             state.passages += 1
 
     index.db().executemany("INSERT INTO passages (rowid, text) VALUES (?, ?)", rows())
+    carried_vectors.give(document, vectors)
     state.fingerprint = _fingerprint(job.source.path, state.offset)
     _describe(document, job.source, state)
     _save(document, state)
@@ -145,17 +146,18 @@ def _glance(job: _Job) -> None:
     _describe(_add(job), job.source, state)
 
 
-def _resume(job: _Job) -> tuple[int, _State]:
-    """Where the last reading stopped, or a new start if the source was rewritten."""
+def _resume(job: _Job) -> tuple[int, _State, carried_vectors.Vectors]:
+    """Where the last reading stopped, or a new start with the old vectors if the source was rewritten."""
     if job.document is None:
-        return _add(job), _State()
+        return _add(job), _State(), {}
     if not (state := _saved(job.document)):
-        return job.document, _State()
+        return job.document, _State(), {}
     grown = DOCUMENTS[job.kind].appends(job.source) and job.source.size > job.size_read
     if grown and state.fingerprint == _fingerprint(job.source.path, state.offset):
-        return job.document, state
+        return job.document, state, {}
+    vectors = carried_vectors.take(job.document)
     index.remove(job.document)
-    return _add(job), _State()
+    return _add(job), _State(), vectors
 
 
 def _turns(job: _Job, state: _State) -> Iterable[Turn]:

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 from tess.sessions.history import index
-from tess.sessions.history.index import ingest
+from tess.sessions.history.index import embeddings, ingest
 from tess.sessions.history.readers import READERS
 from tests.support.history import append, claude_turn, lines, past
 
@@ -36,6 +36,26 @@ def test_rewritten_shortened_and_deleted_files_are_noticed(world):
     other_file.unlink()
     assert indexed() == {key: ["figs"]}
     assert not index.db().execute("SELECT * FROM passages WHERE passages MATCH 'plums OR pears'").fetchall()
+
+
+def test_a_source_that_is_read_afresh_has_only_its_new_passages_encoded(world):
+    def encode():
+        def mapper(_, texts):
+            asked.extend(texts)
+            return [(text[0].encode() * embeddings.encoder.SIZE, text.encode()) for text in texts]
+
+        asked = []
+        indexed()
+        [document] = index.documents(READERS)
+        embeddings.encode(document.id, mapper)
+        return asked[:-1], *embeddings.load([document.id])
+
+    _, file = past(world, "apples", "pears")
+    assert encode()[0] == ["apples", "pears"]
+    file.write_text(file.read_text().replace("apples", "figs"))
+    asked, ids, vectors = encode()
+    assert asked == ["figs"]
+    assert bytes(vectors[:2, 0]) == b"fp" and embeddings.sketches(ids[:2].tolist()) == [b"figs", b"pears"]
 
 
 def test_a_deleted_transcript_leaves_no_word_in_the_index_files(world):
