@@ -76,7 +76,12 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 
         return {order.id: order.wording for order in orders.everything() if order.state == "waiting"}
 
-    return Context(snapshot, features, closed, orders=waiting, spoken=spoken, doubtful=doubtful)
+    def open_todos() -> dict[str, str]:
+        from ..personal import todos
+
+        return {todo.id: todo.text for todo in todos.open_items()}
+
+    return Context(snapshot, features, closed, orders=waiting, todos=open_todos, spoken=spoken, doubtful=doubtful)
 
 
 class Conversation:

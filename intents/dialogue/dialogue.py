@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...base.display import Line
+from ...base.errors import TessError
 from ...base.offer import Offer
 from ...base.words import words_of
 from ...sessions.row import Row
@@ -49,6 +50,8 @@ class Dialogue:
         self._previous: Question | None = None
         self._interrupted = False
         self._readings: Readings = {}
+        self._named: list[str] = []
+        """The sessions that the utterance at hand names, where it is no command."""
 
     @property
     def last(self) -> str | None:
@@ -76,24 +79,34 @@ class Dialogue:
         """Move the dialogue on by one utterance. Words from every way in become a plan here."""
         context, before = self._context(bare), self._question
         plan = self._understand(text, context, parser)
+        is_talk = plan.outcome is Outcome.ANSWER and plan.by != REPLY and words_of(text)
+        named = self._named = pipeline.spoken_of(text, context) if is_talk else []
         self._readings.clear()
         if before and plan.drafts is before.plan.drafts and plan.question:
             self._question = replace(before, asked=self._clock()) if words_of(text) else before
             return plan
-        policy.check(plan, context)
+        try:
+            policy.check(plan, context)
+        except TessError:
+            self._memory.planned(text, replace(plan, outcome=Outcome.ANSWER))
+            raise
         if self._rehearse:
             plan = policy.rehearsed(plan, context, self._rehearse)
         self._aside = before if before and self.pending and _is_aside(text, plan, before) else None
         if before and before.offer and plan.by == REPLY:
             self._memory.suggest(None)
         self._note(text, plan, context)
+        for name in named:
+            self.about(name)
         if before and not self._aside and plan.by != REPLY and not _settles(plan, before.plan):
             plan = replace(plan, lapsed=before.plan.question)
         if plan.outcome is Outcome.ANSWER and not plan.remark and words_of(text):
             from ..names import referents
 
             group = {"group": list(context.recent.group)} if context.recent.group else {}
-            step = Step("answer", {"text": text, "last": referents.in_a_question(context), **group})
+            only_that = len(named) == 1 and not replies.holds(words_of(text), "pronouns")
+            last = named[0] if only_that else referents.in_a_question(context)
+            step = Step("answer", {"text": text, "last": last, **group})
             self._memory.asked(step)
             return replace(plan, due=(step,), yeses=(None,))
         return policy.due(plan, context) if plan.outcome is Outcome.RUN else plan
@@ -147,6 +160,10 @@ class Dialogue:
             self._memory.listed_todos([todo["id"] for todo in result.data or ()])
         if not draft.session and (draft.verb.has(Trait.LISTS_FLEET) or (draft.only_reads and not result.about)):
             self._memory.showed(result, text, bare.rows)
+            if len(self._named) == 1 and self.last != self._named[0]:  # a passage may name any other
+                self.about(self._named[0])
+        if len(result.dialogs) == 1 and draft.only_reads and not (draft.session or self._named):
+            self.about(result.dialogs[0][0])
 
     def saw(self, dialogs: Sequence[tuple[str, str]], *, listed: bool = True) -> None:
         """These dialogs were shown in full; if `listed`, with their options."""

@@ -23,6 +23,7 @@ Parser = Literal["auto", "embedded", "ollama"]
 
 MAX_CHARACTERS = 10_000
 MOST_READINGS = 16  # talk that is overheard is previewed, and never taken
+LONGEST_SEARCHED = 400  # characters, for the sessions that a remark names
 ASK_OLLAMA_BELOW = 0.5  # above this the embedded model is right more often than a small chat model
 LONGEST_FOR_OLLAMA = 40  # words; more are a message, which it would only copy out slowly
 
@@ -39,18 +40,20 @@ def as_command(text: str, context: Context) -> Plan | None:
     if not found:
         return None
     draft, flags = found
-    if not draft.sure and draft.session == context.last and context.row(context.topic):  # its "it" may be either
-        from ..names import bind, referents
+    if not draft.sure and draft.session and draft.session == context.last:  # its "it" may be another
+        from ..names import bind, referents, resolve
 
-        meant = referents.it(draft.step.verb, context)
-        [draft] = [draft] if draft.verb.has(Trait.ANSWERS) else bind.aim(draft, meant, "it", context)
+        if draft.verb.has(Trait.ANSWERS):
+            [draft] = bind.aim(draft, referents.to_answer(resolve.Resolution((draft.session,)), context), "it", context)
+        elif context.row(context.topic):
+            [draft] = bind.aim(draft, referents.it(draft.step.verb, context), "it", context)
     return policy.decide([draft], context, "exact", flags)
 
 
 def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     from ..parsers.own import fitting, phrasings
     from . import planning
-    from .meaning import lookalikes, repeating
+    from .meaning import lookalikes, repeating, second_half
 
     check_length(text)
     if not words_of(text):
@@ -61,6 +64,7 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     clauses = read(text, context)
     if not context.spoken:  # a recogniser's quotation marks are its own
         clauses = lookalikes.unquoted(text, clauses, lambda quote: read(quote, context))
+    clauses = second_half.recovered(clauses, lambda half: read(half, context))
     if asked_again := repeating.question(clauses, context, lambda asked: read(asked, context)):
         return policy.decide(asked_again, context, "embedded")
     plan = planning.plan(text, _understood(text, clauses, context), context, "embedded")
@@ -71,6 +75,15 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     if other and (parser == "ollama" or _is_better(other, plan)):
         return other
     return replace(plan, notice=notice)
+
+
+def spoken_of(text: str, context: Context) -> list[str]:
+    """The sessions that words name, though they are no command."""
+    from ..names import mentions
+
+    context = with_nicknames(context)
+    tagged = [words for clauses in context.readings.values() for clause in clauses for words in clause.mentions]
+    return mentions.spoken_of(text[:LONGEST_SEARCHED], [words for words in tagged if words in text], context)
 
 
 def warm(parser: Parser) -> None:

@@ -110,6 +110,8 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     qualified = replies.after_yes(text)
     if words_of(replies.read(text).rest if kind is Kind.FILLER else text) in replies.forms("unsure"):
         return question.again()
+    if kind is Kind.NEVER_MIND and not question.about_dialog and (plan := _only_starts_so(asked, text, read)):
+        return plan
     if narrowing.restates(text, asked.drafts, asked.question if question.offer else ""):
         return question.again() if context.doubtful else _answered(question, context, yes=True)
     if drafts := narrowing.reshaped(text, asked.drafts, context):
@@ -124,6 +126,19 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
         return _after_yes(question, text, context, read)
     return _instead(question, text, context, read) or _new_subject(question, text, context, read)
+
+
+def _only_starts_so(asked: Plan, text: str, read: Read) -> Plan | None:
+    """ "Cancel that order" and "stop billing" begin as calling off does, and are commands of their own."""
+    from .planning import NOT_UNDERSTOOD
+
+    rest = replies.read(text).rest
+    if not rest or not text.removesuffix(rest).rstrip()[-1:].isalpha():
+        return None
+    plan = read(text)
+    another = plan.sure and plan.drafts and plan.drafts[0].step.verb not in (draft.step.verb for draft in asked.drafts)
+    turned_down = plan.refused and not plan.agrees and not plan.remark.endswith(NOT_UNDERSTOOD)
+    return plan if turned_down or (another and not _answers_dialog(plan)) else None
 
 
 def _new_subject(question: Question, text: str, context: Context, read: Read) -> Plan:

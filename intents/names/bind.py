@@ -139,6 +139,8 @@ def _named(mention: str, verb: Verb, context: Context) -> Resolution:
         found = _with_a_pull_request(found, context)
     if verb.has(Trait.ANSWERS) and (asked := _requests_of(found.names, context)):
         return Resolution((), asked, False) if asked[1:] else Resolution(asked, (), found.sure)
+    if verb.has(Trait.ANSWERS) and words_of(mention) in replies.forms("pronouns"):
+        return referents.to_answer(found, context)
     if verb.has(Trait.TAKES_FEATURE) and not (found.names and found.sure):
         features = [Row(name, "", State.DIED) for name in context.features() if not context.row(name)]
         feature = resolve.resolve(mention, features) if features else found

@@ -6,8 +6,9 @@ from ...base.words import Word, split_words, words_of
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ..language import phonetics, replies
+from ..language.vocabulary import meanings
 from ..plan.context import Context
-from . import resolve
+from . import closed, resolve
 
 LONGEST = 6  # words
 NEAR = 0.8
@@ -50,6 +51,18 @@ def find(text: str, context: Context) -> list[tuple[int, int]]:
         if all(end <= before or start >= after for before, after in taken):
             taken.append((start, end))
     return taken
+
+
+def spoken_of(text: str, tagged: Sequence[str], context: Context) -> list[str]:
+    """The sessions, open or torn down, that words plainly name or describe. A parser may have `tagged` some."""
+    places = (text[start:end] for start, end in sorted(find(text, context)))
+    plain = [words for words in places if words.split()[1:] or spelled(words, context)]
+    names = []
+    for words in dict.fromkeys([*plain, *tagged]):
+        if not all(word in meanings("mention") for word in words_of(words)):
+            found = resolve.resolve(words, context.rows, None, context.nicknames)
+            names.append(found.names[0] if found.sure and len(found.names) == 1 else closed.spelled(words, context))
+    return [name for name in dict.fromkeys(names) if name and name != ALL]
 
 
 def _places(found: Sequence[Word], context: Context) -> Iterator[tuple[int, float, tuple[int, int]]]:

@@ -33,6 +33,12 @@ def it(verb: str, context: Context) -> Resolution:
     return Resolution((topic.name,), (), False)
 
 
+def to_answer(found: Resolution, context: Context) -> Resolution:
+    """An "it" that has nothing to answer may be the one session that has. That is only offered."""
+    blocked = [row.name for row in context.rows if row.state is State.BLOCKED]
+    return _named(blocked) if len(blocked) == 1 and blocked[0] not in found.names else found
+
+
 def in_a_question(context: Context) -> str | None:
     """What "it" means where tess cannot ask which. The answer names its session."""
     found = it("report", context).names if context.topic else ()

@@ -25,6 +25,8 @@ class Context:
     recent: Recent = field(default_factory=Recent)
     orders: Callable[[], Mapping[int, str]] | None = None
     """The standing orders that wait, in words, by number and oldest first. None where they are not known."""
+    todos: Callable[[], Mapping[str, str]] = dict
+    """The text of each open todo, by its id."""
     shown: Mapping[str, str] = field(default_factory=dict)
     """The dialog of each session that was last shown or read out."""
     nicknames: Mapping[str, str] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from ..plan.yes import Given, Yes
 from ..table import Risk, Trait, command_line
 from ..table.result import Result, Stakes
 from ..table.step import Step, only_reads, placed, rehearsal, risk
-from . import questions, rules
+from . import futile, questions, rules
 
 STAND_FOR_TEXT = ("name", "file", "issue", "pr")  # with one of these slots, a verb needs no words
 
@@ -70,7 +70,11 @@ def following(step: Step, yes: Yes | None, started: Sequence[str]) -> tuple[Step
 
 
 def check(plan: Plan, context: Context) -> None:
-    """Refuse a plan that has nobody to act on, rather than ask about it."""
+    """Refuse a plan that has nobody to act on, or that must fail, rather than ask about it."""
+    for at, step in enumerate(plan.steps if plan.by != "exact" and not plan.agreed else ()):
+        row = None if step.host else context.row(Draft(step).session)
+        if row and (why := futile.reason(step, row, plan.steps[:at])):
+            raise TessError(why)
     for draft in plan.drafts if plan.outcome is not Outcome.RUN or ALL in (d.session for d in plan.drafts) else ():
         if draft.step.host or not (draft.session or (draft.gap and draft.gap.slot == draft.verb.session_slot)):
             continue

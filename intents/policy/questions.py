@@ -15,6 +15,7 @@ from . import sentences, wording
 MOST_OFFERED = 5
 MOST_NAMED = 12
 SELF_EVIDENT = ("spawn", "tell", "approve", "deny", "kill", "ship", "done", "todo_add", "interrupt", "reopen")
+MERGES = " That merges the base into its branch, and does not rebase. Any conflict goes to its agent."
 
 
 def describe(draft: Draft, *, aloud: bool = False) -> str:
@@ -33,8 +34,10 @@ def confirming(drafts: Sequence[Draft], context: Context, *, aloud: bool = False
             names = [row.name for row in rows if not row.is_request]
             who = f": {listed(names)}" if 0 < len(names) <= MOST_NAMED else ""
             facts.append(f"All means {count(len(names), 'session')}{who}.")
-    meaning = _gloss(drafts[0]) if len(drafts) == 1 else ""
-    return " ".join([*dict.fromkeys(facts), wording.asking([describe(d, aloud=aloud) for d in drafts])]) + meaning
+    merges = any(draft.step.verb == "sync" and not draft.sure for draft in drafts)
+    meaning = MERGES if merges else _gloss(drafts[0]) if len(drafts) == 1 else ""
+    actions = [_of_an_open_pull(draft, context) or describe(draft, aloud=aloud) for draft in drafts]
+    return " ".join([*dict.fromkeys(facts), wording.asking(actions)]) + meaning
 
 
 def clarifying(draft: Draft, context: Context) -> str:
@@ -57,6 +60,18 @@ def offered(draft: Draft, context: Context) -> Sequence[str]:
     """The sessions that a question names, in its order."""
     names = (draft.gap and draft.gap.candidates) or [row.name for row in context.rows]
     return sorted(names) if len(names) <= MOST_OFFERED else ()
+
+
+def _of_an_open_pull(draft: Draft, context: Context) -> str:
+    """A `ship` that is only to add reviewers to a pull request, or to end its being a draft."""
+    slots, row = draft.step.slots, None if draft.step.host else context.row(draft.session)
+    wishes = {name for name, value in slots.items() if value} - {"session"}
+    if draft.step.verb != "ship" or not (row and row.pr and row.pr.is_open and set() < wishes <= {"reviewer", "ready"}):
+        return ""
+    pull, people = f"{row.name}'s pull request", listed(slots.get("reviewer") or ())
+    ready = [f"mark {pull} ready"] * ("ready" in wishes)
+    review = [f"ask {people} to review {'it' if ready else pull}"] * ("reviewer" in wishes)
+    return f"{' and '.join([*ready, *review])}, and push any new work"
 
 
 def _gloss(draft: Draft) -> str:

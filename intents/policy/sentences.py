@@ -7,6 +7,8 @@ sentence leaves out are listed after it, so a question always shows the whole st
 from collections.abc import Mapping
 from string import Formatter
 
+from ...sessions.reserved import ALL
+
 SENTENCES = {
     "budget": ("set {session}'s budget to ${usd}",),
     "choose": ("answer {session} with {text}",),
@@ -28,6 +30,7 @@ SENTENCES = {
     "ritual": ("start the ritual {ritual}", "start the default ritual"),
     "ritual_default": ("make {ritual} the default ritual",),
     "ritual_save": ("save the open sessions as the ritual {ritual}",),
+    "status": ("show {session}'s status",),
     "team": ("start the team in {file}",),
     "test": ("run {session}'s tests",),
     "todo_clear": ("delete the todos that are done",),
@@ -57,5 +60,6 @@ def fitting(verb: str, words: Mapping[str, str]) -> tuple[str, set[str]] | None:
     for sentence in SENTENCES.get(verb, ()):
         fields = {field for _, field, _, _ in Formatter().parse(sentence) if field}
         if fields <= {*words, *held}:
-            return sentence.format_map({**words, **held}), {field.partition("=")[0] for field in fields}
+            fitted = sentence.replace("{session}'s", "every session's") if words.get("session") == ALL else sentence
+            return fitted.format_map({**words, **held}), {field.partition("=")[0] for field in fields}
     return None

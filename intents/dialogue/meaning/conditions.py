@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ....base.words import words_of
+from ...language import replies
 from ...plan.clause import Clause
 from ...plan.plan import NEW, Draft
 from ...table import command_line
@@ -29,12 +31,23 @@ def ordered(clauses: Sequence[Clause], bound: Sequence[list[Draft]]) -> list[Dra
     alone = len(clauses) == 2
     drafts: list[Draft] = []
     for at, own in enumerate(bound):
-        if at in waits_for:
+        if at in waits_for and _is_of_the_tests(waits_for[at], at, clauses, bound):
+            drafts += [replace(draft, sure=False) for draft in own]
+        elif at in waits_for:
             cuts_a_text = waits_for[at] > at and "text" in clauses[at].slots  # it may be meant for the agent
             drafts += _orders(bound[waits_for[at]], own, alone and not cuts_a_text)
         elif at not in conditions:
             drafts += own
     return drafts
+
+
+def _is_of_the_tests(condition: int, command: int, clauses: Sequence[Clause], bound: Sequence[list[Draft]]) -> bool:
+    """ "Test it, and if it passes ship it" needs no order, since a plan stops at the first step that fails."""
+    first, when = min(condition, command), bound[condition]
+    tested = [draft.session for draft in bound[first - 1] if draft.step.verb == "test"] if first else []
+    if not tested or replies.holds(words_of(clauses[condition].said), "of_checks"):
+        return False
+    return all(draft.step.slots.get("event") == "checks-pass" and draft.session in tested for draft in when)
 
 
 def _is_condition(draft: Draft, clauses: int) -> bool:

@@ -11,7 +11,7 @@ def joined(drafts: Sequence[Draft]) -> list[Draft]:
     kept: list[Draft] = []
     for draft in drafts:
         same = kept and (draft.session, draft.step.host) == (kept[-1].session, kept[-1].step.host)
-        found = (join(kept[-1], draft) for join in (_redirection, _continuation, _echo) if same)
+        found = (join(kept[-1], draft) for join in (_redirection, _ending, _continuation, _echo) if same)
         if both := next(filter(None, found), None):
             kept[-1] = both
         else:
@@ -25,6 +25,11 @@ def _redirection(stop: Draft, told: Draft) -> Draft | None:
     if not (bare and told.step.verb == "tell" and "text" in told.step.slots):
         return None
     return Draft(told.step._replace(verb="interrupt"), told.sure and stop.sure and stop.step.verb == "interrupt")
+
+
+def _ending(stop: Draft, then: Draft) -> Draft | None:
+    """A teardown stops the agent itself."""
+    return then if (stop.step.verb, then.step.verb) == ("kill", "done") and stop.session and not stop.gap else None
 
 
 def _continuation(first: Draft, second: Draft) -> Draft | None:

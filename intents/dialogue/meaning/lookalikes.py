@@ -7,23 +7,25 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ....base.text import count
+from ....base.text import count, listed, shorten
 from ....base.words import split_words, words_of
 from ....sessions import agents
 from ....sessions.state import State
-from ...language import carriers, option_values, replies
+from ...language import carriers, option_values, phonetics, replies
 from ...names import mentions, resolve
-from ...plan.clause import CANNOT, NONE, UNSURE, Clause
+from ...plan.clause import CANNOT, NONE, TASK, UNSURE, Clause
 from ...plan.context import Context
 
 FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
 AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
 MOST_PLACES = 20
+MOST_TODOS = 5
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    readings = (_review, _retitling, _approval, _feedback, _revival, _dated_todo, _placed_todos, _refused_words)
+    of_work = (_review, _retitling, _approval, _feedback, _revival, _rebase)
+    readings = (*of_work, _dated_todo, _placed_todos, _todo_as_task, _refused_words)
     return [
         each
         for clause in clauses
@@ -108,6 +110,35 @@ def _revival(clause: Clause, context: Context) -> list[Clause]:
     if not row or row.state is not State.DIED or "?" in clause.said or clause.verb == "reopen":
         return []
     return [Clause("reopen", (row.name,), confidence=1 if length else UNSURE, said=clause.said)]
+
+
+def _rebase(clause: Clause, context: Context) -> list[Clause]:
+    """`sync` merges, so it is only offered in place of a rebase."""
+    return [_doubted(clause)] if clause.verb == "sync" and replies.holds(words_of(clause.said), "rebasing") else []
+
+
+def _todo_as_task(clause: Clause, context: Context) -> list[Clause]:
+    """ "Start someone on the tax todo" has that todo's whole text as its task. "Fix the todo page" is a task."""
+    text = str(clause.slots.get("text", ""))
+    if clause.verb not in ("spawn", TASK) or not text or not replies.holds(words_of(clause.said), "a_todo"):
+        return []
+    said = [word for word in words_of(text) if (word,) not in replies.forms("around_a_todo")]
+    beside = replies.holds(words_of(clause.said.replace(text, " ")), "a_todo")
+    if not (beside or {tuple(said[:1]), tuple(said[-1:])} & replies.forms("a_todo")):
+        return []
+    said = [word for word in said if (word,) not in replies.forms("a_todo")]
+    todos, shown = context.todos(), context.recent.todos
+    place, stems = replies.ordinal(" ".join(said), len(shown)), {*map(phonetics.stem, said)}
+    ids = [name for name in todos if [name] == said] or (shown[place : place + 1] if place is not None else ())
+    fitting = [todos[name] for name in ids if name in todos] or [
+        whole for whole in todos.values() if stems <= {*map(phonetics.stem, words_of(whole))}
+    ]
+    if len(fitting) == 1:
+        return [_doubted(clause, verb="spawn", slots={**clause.slots, "text": fitting[0]})]
+    if fitting:
+        choices = listed([f'"{shorten(whole, 40)}"' for whole in fitting[:MOST_TODOS]], "or")
+        return [replace(clause, lacking=f"Several todos fit, so nothing was started. Say which: {choices}.")]
+    return [_doubted(clause)] * beside
 
 
 def _placed_todos(clause: Clause, context: Context) -> list[Clause]:

@@ -68,5 +68,5 @@ def test_the_words_for_always_are_used(talk):
 
 def test_a_guess_is_explained_only_where_its_name_says_little(talk):
     assert talk.hear("freshen", Clause("sync", ("redis-fix",), confidence=0.6)).question.startswith(
-        "Sync redis-fix? That would bring the base"
+        "Sync redis-fix? That merges the base"
     )
