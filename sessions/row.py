@@ -68,6 +68,7 @@ class Row:
     """Why such a `ship` stopped."""
     install: str = ""
     """Its dependencies, until they are there: "installing: npm ci" or "install failed: npm ci exited 1"."""
+    role: str = ""
 
     @property
     def is_request(self) -> bool:

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from ...sessions.reserved import ALL
 from ...sessions.row import Row
 from ...sessions.state import State
-from ..language import phonetics, replies
+from ..language import phonetics, replies, vocabulary
 from ..language.numbers import with_digits
 from . import score
 from .description import COUNTS, DETERMINERS, Description, describe, split_exception
@@ -72,7 +72,7 @@ class _Resolver:
         group, exception = split_exception(words)
         if exception:
             return self._all_but(group, exception)
-        if found := self._the_others(words, said) or self._merged(said):
+        if found := self._the_others(words, said) or self._merged(said) or self._by_role(said):
             return found
         if said.topic:
             found = self._by_topic(said, bare)
@@ -101,6 +101,20 @@ class _Resolver:
         pulls = [row for row in self.fleet if row.pr and said.admits(row)]
         names = tuple(row.name for row in pulls if row.pr and row.pr.state == "merged")
         return Resolution() if said.cues & {"not", "other"} else Resolution(names, sure=len(names) == 1)
+
+    def _by_role(self, said: Description) -> Resolution | None:
+        """ "The reviewer", or "the billing reviewer" for the one in billing's worktree."""
+        holders = vocabulary.meanings("role_holder")
+        roles = {holders.get(word, word) for word in said.topic}
+        rows = [row for row in self.fleet if row.role in roles and said.admits(row)]
+        if rest := [word for word in said.topic if not any(holders.get(word, word) == row.role for row in rows)]:
+            rows = [row for row in rows if score.as_name(rest, row.feature) >= CLOSE.least]
+        if not rows or said.cues & {"not", "other"}:
+            return None
+        namesakes = [row for row in self.fleet if row not in rows and {*said.topic} <= {*phonetics.parts(row.name)}]
+        if said.cues & {"all", "several", "both"}:
+            return Resolution(tuple(row.name for row in rows), sure=False)
+        return self._one_of([*rows, *namesakes])
 
     def _is_spelt_alike(self, words: Sequence[str], found: Resolution) -> bool:
         """`auth-fix` is written as a name, so to share a word with auth-audit is not enough."""

@@ -122,6 +122,7 @@ def _row(look: Look, changed: changes.Changes | None, queued: int, names: Mappin
         options=look.dialog.options if look.dialog else (),
         id=record.id,
         tag=record.tag,
+        role=record.options.role,
         owner=record.owner,
         changes=changed.summary() if changed else "",
         overlaps=tuple(name for folder in changed.shared for name in names.get(folder, ())) if changed else (),

@@ -25,12 +25,15 @@ def check(name: str) -> None:
 
 
 def from_task(spec: Spec, fallback: str, also_taken: Collection[str] = ()) -> str:
-    """Two telling words of the task. There is always a hyphen, so that it is never a command."""
+    """Two words of the task, or else the agent and its role. There is always a hyphen, so it is never a command."""
     from rapidfuzz import fuzz
 
     live = [*(record.name for record in records.open_sessions()), *also_taken]
-    words, theirs = _telling_words(spec.task) or [fallback], branches(spec)
-    pairs = [*combinations(words, 2), *((spare, words[0]) for spare in _words("spare"))]
+    said, filler, theirs = _words_of(spec.task), set(_words("filler")), branches(spec)
+    words = [word for word in said if word not in filler][:WORDS_CONSIDERED]
+    words = words or list(dict.fromkeys([fallback, *_words_of(spec.role)]))
+    actions = [word for word in said if word in _words("actions")]
+    pairs = [*combinations(words, 2), *((other, words[0]) for other in (*actions, *_words("spare")))]
     for name in map("-".join, pairs):
         if (
             name not in theirs
@@ -67,13 +70,12 @@ def in_tmux(record: Record) -> str:
     return f"{record.name}-{record.launch.mark[:4]}"
 
 
-def _telling_words(task: str) -> list[str]:
+def _words_of(task: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", task[:500]).encode("ascii", "ignore").decode().lower()
     words = re.findall(r"\b[a-z]{3,12}\b", re.sub(r"\w+://\S+|\w+n't\b", " ", plain).replace("_", " "))
-    filler = set(_words("filler"))
-    return list(dict.fromkeys(word for word in words if word not in filler))[:WORDS_CONSIDERED]
+    return list(dict.fromkeys(words))
 
 
 def _words(kind: str) -> list[str]:
-    """`filler` words say nothing of a task; `spare` ones fill up a name when it has too few others."""
+    """`filler` words say little of a task. Its `actions`, and else `spare` words, fill up a name that is too short."""
     return (Path(__file__).with_name("name_words") / f"{kind}.txt").read_text("utf-8").split()

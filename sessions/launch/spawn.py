@@ -188,7 +188,7 @@ def _record(spec: Spec, feature: Feature, preamble: str) -> Record:
         tag=records.storable(spec.tag),
         owner=spec.owner,
         created=time.time(),
-        options=Options(spec.model, spec.effort, preamble, json.dumps(extras)),
+        options=Options(spec.model, spec.effort, preamble, json.dumps(extras), spec.role),
         guards=Guards(spec.auto, spec.readonly, "\n".join(denied.commands()) if guarded else "", spec.budget),
         launch=Launch(starting=os.getpid()),
     )

@@ -27,6 +27,7 @@ class Options(NamedTuple):
     effort: str = ""
     preamble: str = ""
     extras: str = "{}"  # JSON: its added environment and MCP servers
+    role: str = ""
 
 
 class Guards(NamedTuple):

@@ -24,7 +24,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    of_work = (_review, _retitling, _approval, _feedback, _revival, _rebase)
+    of_work = (_review, _retitling, _approval, _feedback, _revival, _rebase, _teardown)
     readings = (*of_work, _dated_todo, _placed_todos, _todo_as_task, _refused_words)
     return [
         each
@@ -115,6 +115,13 @@ def _revival(clause: Clause, context: Context) -> list[Clause]:
 def _rebase(clause: Clause, context: Context) -> list[Clause]:
     """`sync` merges, so it is only offered in place of a rebase."""
     return [_doubted(clause)] if clause.verb == "sync" and replies.holds(words_of(clause.said), "rebasing") else []
+
+
+def _teardown(clause: Clause, context: Context) -> list[Clause]:
+    """ "Kill it and delete its branch" asks for more than `kill`, which keeps everything."""
+    left = words_of(" ".join(clause.unused))
+    discards = replies.leading(left, "discarding") and replies.holds(left, "workplaces")
+    return [_doubted(clause, verb="done")] if clause.verb == "kill" and discards else []
 
 
 def _todo_as_task(clause: Clause, context: Context) -> list[Clause]:

@@ -5,6 +5,7 @@ import pytest
 from tess.base.errors import TessError
 from tess.base.offer import Offer
 from tess.intents.dialogue.meaning import second_half
+from tess.intents.names import resolve
 from tess.intents.plan.clause import Clause
 from tess.intents.plan.context import Context
 from tess.sessions.pull import Pull
@@ -116,3 +117,19 @@ def test_questions_are_in_plain_words(talk):
     talk.change("redis-fix", pr=Pull(2))
     plan = talk.hear("ask maria to review redis", Clause("ship", ("redis",), {"reviewer": "maria"}))
     assert plan.question == "Ask maria to review redis-fix's pull request, and push any new work?"
+
+
+def test_to_kill_and_discard_is_offered_as_a_teardown(talk):
+    plan = talk.hear("kill redis and wipe its folder", Clause("kill", ("redis",), unused=("wipe its folder",)))
+    assert plan.question == "Tear down redis-fix?"
+
+
+def test_a_session_is_found_by_its_role(talk):
+    def meant(words):
+        return resolve.resolve(words, talk.rows)
+
+    talk.rows.append(Row("bob", "claude", State.IDLE, feature="redis-fix", role="review"))
+    assert meant("the reviewer").names == meant("the review agent").names == ("bob",)
+    talk.rows.append(Row("ann", "codex", State.IDLE, feature="billing-api", role="review"))
+    assert meant("the reviewer").candidates == ("bob", "ann")
+    assert meant("the billing reviewer").names == meant("the codex reviewer").names == ("ann",)

@@ -197,6 +197,8 @@ def test_made_up_names_are_short_and_unlike_the_live_ones():
     assert names[0] == "flaky-login" and len(set(names)) == 25
     assert "flaky-login-2" not in names[:10]
     assert naming.from_task(Spec(task="修复"), "codex") == "amber-codex"
+    assert naming.from_task(Spec(task="update our dependencies"), "codex") == "update-dependencies"
+    assert naming.from_task(Spec(role="review"), "claude") == "claude-review"
 
 
 def test_a_made_up_name_is_not_that_of_a_remote_branch_which_was_never_fetched(world):
