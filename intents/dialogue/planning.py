@@ -54,6 +54,8 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     if gone := next(filter(None, (closed.spelled(d.gap.said, context) for d in drafts if d.gap)), ""):
         if len(drafts) == 1 and closed.is_wanted_back(text):
             return policy.decide([Draft(Step(closed.VERB, {closed.SLOT: gone}), sure=False)], context, by)
+        if all(draft.step.verb in ("report", "pr") for draft in drafts):  # its words and its pull request outlast it
+            return Plan(Outcome.ANSWER, by, sure=sure, asks=True)
         why = f'{gone} was torn down; say "reopen {gone}" to bring it back.'
         return replace(_refusal(why, by, sure), suggested=Step(closed.VERB, {closed.SLOT: gone}))
     if len(drafts) == 1 and _is_about_something_else(drafts[0]):

@@ -14,14 +14,20 @@ from ...sessions.history.search import filters
 from ...sessions.row import Row
 from .. import dispatch
 from ..dialogue import pipeline
-from ..plan.clause import ASK, REPORTING, Clause
+from ..plan.clause import ASK, NONE, REPORTING, Clause
 from ..plan.context import Context
 from ..plan.plan import Outcome
 from ..plan.recent import Recent
 from ..table.result import Result
-from . import changes, day, whom
+from . import changes, day, issues, said, whom
 from .asked import Asked, Period, told
 from .kinds import KINDS, Kind, Unnamed
+
+MOST_CLOSED = 5
+OF_ANYTHING = (NONE, "answer", "status", *(ASK + kind for kind in ("owner", "meaning", "unknown", "shipped", "closed")))
+"""Readings in which an issue's number says more than the kind does."""
+WHEN_GONE = {"report": "said", "pr": "shipped"}
+"""The kinds that stand in for verbs which need an open session."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,16 @@ def of(user: User, question: str, context: Context) -> Facts:
         context = replace(context, last=(facts.result and facts.result.about) or context.last)
     if results := [each.result for each in found if each.result]:
         return Facts(_together(results))
-    return Facts(None, whom.plainly_named(question, context), next((each.lacking for each in found), ""))
+    named = whom.plainly_named(question, context)
+    lacking = next((each.lacking for each in found), "")
+    return Facts(said.spoken_of(named, question), [row.name for row in named if context.row(row.name)], lacking)
+
+
+def last_resort(question: str, context: Context) -> Result[Any] | None:
+    """When the history has nothing either: the words of the sessions that it names, or of any that spoke of it."""
+    if named := whom.plainly_named(question, context):
+        return _of_kind(KINDS["unknown"], Clause(ASK, tuple(row.name for row in named), said=question), context).result
+    return said.spoken_of([*context.rows, *context.closed()[:MOST_CLOSED]], question)
 
 
 def context_of(last: str | None, group: Sequence[str] = ()) -> Context:
@@ -49,6 +64,10 @@ def context_of(last: str | None, group: Sequence[str] = ()) -> Context:
 
 
 def of_clause(user: User, clause: Clause, context: Context) -> Facts:
+    if clause.verb in OF_ANYTHING and issues.number_in(clause.said):
+        return _of_kind(KINDS["issue"], replace(clause, mentions=()), context)
+    if clause.verb in WHEN_GONE and whom.of(clause, Unnamed.LAST, context).gone:
+        return _of_kind(KINDS[WHEN_GONE[clause.verb]], clause, context)
     if clause.verb in REPORTING:
         plan = pipeline.as_sentence(clause.said, context, "embedded")
         steps = [step for step in plan.steps if plan.outcome is Outcome.RUN and step.verb in REPORTING]
@@ -67,7 +86,7 @@ def _of_kind(kind: Kind, clause: Clause, context: Context) -> Facts:
     rows = [*(row for row in meant.rows if not obstacles[row]), *(meant.gone if kind.outlasts else ())]
     gone = [day.torn_down(row) for row in meant.gone if kind.answer is not day.closed]
     subject, fleet = str(clause.slots.get("text", "")), [row for row in context.rows if not row.in_coven]
-    asked = Asked(subject.strip("?!\"'“” "), rows, fleet, meant.named, _period(clause))
+    asked = Asked(subject.strip("?!\"'“” "), rows, fleet, meant.named, _period(clause), clause.said, context.closed)
     found = kind.answer(asked) if rows or not of_sessions else None
     if found and of_sessions and len(rows) == 1 and not meant.gone:
         found = found._replace(about=rows[0].name)

@@ -26,7 +26,7 @@ CANNOT_JUDGE = "tess cannot judge whether that is safe."
 def request(asked: Asked) -> Result[Any]:
     waiting = [row for row in asked.rows if row.state is State.BLOCKED or row.ended == "asked"]
     if not waiting:
-        lines = [f"{row.name} is not asking anything; it {_state(row)}." for row in asked.rows if asked.named]
+        lines = [f"{row.name} is not asking anything; it {state_of(row)}." for row in asked.rows if asked.named]
         return told(lines or ["No agent in tess's panes is asking anything."])
     screen: list[Line] = []
     said = []
@@ -43,7 +43,7 @@ def safety(asked: Asked) -> Result[Any]:
     return found._replace(screen=[CANNOT_JUDGE, *found.screen], spoken=f"{CANNOT_JUDGE} {found.spoken}")
 
 
-def _state(row: Row) -> str:
+def state_of(row: Row) -> str:
     return "has died" if state_word(row) == State.DIED else f"is {state_word(row)}"
 
 
@@ -55,7 +55,7 @@ def why(asked: Asked) -> Result[Any]:
     for row in asked.rows:
         detail = row.doing or (row.detail if row.detail != state_word(row) else "")
         detail = detail or {"finished": "its turn is over", "interrupted": "it was interrupted"}.get(row.ended, "")
-        lines.append(sentence(f"{row.name} {_state(row)}{f': {detail}' * bool(detail)}", 300))
+        lines.append(sentence(f"{row.name} {state_of(row)}{f': {detail}' * bool(detail)}", 300))
         last = reports.last_messages(record_of(row)) if not asked.rows[1:] else []
         lines += [f'It last said: "{shorten(text, 400)}"' for text in last]
     return told(lines)
@@ -80,12 +80,6 @@ def eta(asked: Asked) -> Result[Any] | None:
     return found and told([*["tess cannot tell how long an agent will take."] * busy, *found.data])
 
 
-def unknown(asked: Asked) -> Result[Any] | None:
-    name = "NAME" if asked.rows[1:] else asked.rows[0].name
-    cannot = f'tess cannot tell that. You can put it to the agent, with "ask {name} …", or read its diff.'
-    return told([cannot]) if asked.named else None
-
-
 @of_each
 def task(row: Row) -> str:
     return f'{row.name}\'s task is: "{shorten(row.task, 400)}"' if row.task else f"{row.name} was started with no task."
@@ -95,7 +89,7 @@ def owner(asked: Asked) -> Result[Any] | None:
     """Work that no open session has may be in the history."""
     found = resolve.resolve(asked.subject, asked.fleet) if asked.subject else resolve.Resolution()
     rows = [row for row in asked.fleet if row.name in (found.names or found.candidates)]
-    lines = [f'{row.name} {_state(row)}, with the task "{shorten(row.task, 200)}".' for row in rows]
+    lines = [f'{row.name} {state_of(row)}, with the task "{shorten(row.task, 200)}".' for row in rows]
     doubt = [] if found.sure and found.names else [f'No session is plainly on "{asked.subject}". The nearest:']
     return told([*doubt, *lines])._replace(about=None if rows[1:] else rows[0].name) if rows else None
 

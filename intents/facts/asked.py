@@ -38,6 +38,9 @@ class Asked:
     fleet: Sequence[Row]
     named: bool
     period: Period
+    question: str
+    closed: Callable[[], Sequence[Row]]
+    """All that were torn down."""
 
 
 Answerer = Callable[[Asked], Result[Any] | None]

@@ -81,7 +81,13 @@ def _matching(subject: str, paths: Sequence[str]) -> list[str]:
     if written := _written(subject).strip("/").lower():
         return [path for path in paths if f"/{written}/" in f"/{path.lower()}/"]
     stems = _stems(subject)
-    return [path for path in paths if stems and stems <= {run.removesuffix("s") for run in split_runs(path)}]
+    return [path for path in paths if stems and stems <= _words(path)]
+
+
+def _words(path: str) -> set[str]:
+    """With the kind of file that it is: `README.md` is among the docs."""
+    runs = split_runs(path)
+    return {word.removesuffix("s") for word in (*runs, *(meanings("kind of file").get(run, run) for run in runs))}
 
 
 def _stems(subject: str) -> set[str]:
@@ -105,7 +111,7 @@ def touched(asked: Asked) -> Result[Any] | None:
     if written := _written(asked.subject):
         return told([f"{written} has not been changed by {listed(found, 'or')}."])
     unlike = f'No file that {listed(found, "or")} changed has a name like "{asked.subject}".'
-    return told([unlike]) if asked.named else None
+    return told([unlike, *files(asked).data]) if asked.named else None
 
 
 def exists(asked: Asked) -> Result[Any] | None:

@@ -34,13 +34,13 @@ def started(asked: Asked) -> Result[Any]:
 
 def shipped(asked: Asked) -> Result[Any]:
     if asked.named:
-        return told(map(_last_shipped, asked.rows))
+        return told(map(last_shipped, asked.rows))
     found, when = _shipped(asked), asked.period.words
     none = f"No pull request was shipped {when}. tess keeps no record of local merges."
     return told([f"Shipped {when}: {listed(found)}." if found else none])
 
 
-def _last_shipped(row: Row) -> str:
+def last_shipped(row: Row) -> str:
     record = record_of(row)
     own = [each for each in pushes.between(record.created, float("inf")) if each.branch == record.branch]
     if own:

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from . import agents, changes, day, labels, shipping
+from . import agents, changes, day, issues, labels, said, shipping
 from .asked import Answerer
 
 
@@ -41,6 +41,7 @@ KINDS = {
     "files": Kind(changes.files, of_git=True),
     "guards": Kind(agents.guards),
     "install": Kind(agents.install),
+    "issue": Kind(issues.issue, Unnamed.NOBODY, outlasts=True),
     "leftover": Kind(day.leftover, Unnamed.NOBODY),
     "limit": Kind(agents.limit, Unnamed.ALL),
     "meaning": Kind(labels.meaning, Unnamed.NOBODY),
@@ -52,6 +53,7 @@ KINDS = {
     "ready": Kind(shipping.ready, Unnamed.ALL),
     "request": Kind(agents.request, Unnamed.ALL),
     "safety": Kind(agents.safety, Unnamed.ALL),
+    "said": Kind(said.said, outlasts=True),
     "shipped": Kind(day.shipped, Unnamed.NOBODY, outlasts=True),
     "size": Kind(changes.size, of_git=True),
     "standup": Kind(day.standup, Unnamed.NOBODY),
@@ -61,7 +63,7 @@ KINDS = {
     "tests": Kind(shipping.tests, of_git=True),
     "told": Kind(agents.prompts, outlasts=True),
     "touched": Kind(changes.touched, Unnamed.ALL, of_git=True),
-    "unknown": Kind(agents.unknown),
+    "unknown": Kind(said.unknown, outlasts=True),
     "unsaved": Kind(changes.unsaved, of_git=True),
     "why": Kind(agents.why),
 }

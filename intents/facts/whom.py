@@ -1,7 +1,7 @@
 """Which sessions a question is about. Every answer names its sessions, so a near tie gets an answer for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...base.words import words_of
 from ...sessions.reserved import ALL
@@ -25,7 +25,9 @@ class Whom:
 
 def of(clause: Clause, unnamed: Unnamed, context: Context) -> Whom:
     names, gone, unknown = list[str](), list[str](), []
-    for mention in clause.mentions:
+    passed_over = clause.said.replace(str(clause.slots.get("text", "")), "") * (unnamed is Unnamed.LAST)
+    meant = clause.mentions or [row.name for row in plainly_named(passed_over, context)]
+    for mention in meant:
         found = _resolved(mention, clause, context)
         if not (found.names and found.sure) and (name := closed.spelled(mention, context)):
             gone.append(name)
@@ -36,7 +38,7 @@ def of(clause: Clause, unnamed: Unnamed, context: Context) -> Whom:
         elif context.last and not context.row(context.last):
             (gone if closed.spelled(context.last, context) else unknown).append(context.last)
     of_all = {*words_of(clause.said)} & phrases("question", "of_all")
-    if not clause.mentions and unnamed is Unnamed.LAST and not of_all and context.row(context.last):
+    if not meant and unnamed is Unnamed.LAST and not of_all and context.row(context.last):
         names = [str(context.last)]
     named = bool(names or gone or unknown) and ALL not in names
     spared = [_resolved(words, clause, context) for words in clause.spared]
@@ -45,12 +47,19 @@ def of(clause: Clause, unnamed: Unnamed, context: Context) -> Whom:
     return Whom(rows, [row for row in context.closed() if row.name in gone], unknown, named)
 
 
-def plainly_named(text: str, context: Context) -> list[str]:
+def plainly_named(text: str, context: Context) -> list[Row]:
     """In a question of no kind, where "it" or one word of a name may be about anything."""
-    said = [text[start:end] for start, end in mentions.find(text, context)] if context.rows else []
-    plain = [each for each in said if context.row(each.lower()) or (each.split()[1:] and not _points(each))]
-    found = [resolve.resolve(each, context.rows) for each in plain]
-    return [name for each in found for name in each.names or each.candidates if name != ALL]
+    gone = [row for row in context.closed() if not context.row(row.name)] if text else []
+    every = [*context.rows, *gone]
+    known = replace(context, fleet=lambda: every)
+    said = [text[start:end] for start, end in mentions.find(text, known)] if every else []
+    plain = [each for each in said if known.row(each.lower()) or (each.split()[1:] and not _points(each))]
+    names = set[str]()
+    for each in plain:
+        found = resolve.resolve(each, context.rows)
+        torn_down = "" if found.names and found.sure else closed.spelled(each, context)
+        names |= {torn_down} if torn_down else {*(found.names or found.candidates)}
+    return [row for row in every if row.name in names]
 
 
 def _resolved(mention: str, clause: Clause, context: Context) -> resolve.Resolution:

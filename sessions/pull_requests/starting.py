@@ -45,11 +45,21 @@ def link(session: str, issue: reading.Issue) -> None:
     store.db().execute("REPLACE INTO issues VALUES (?, ?)", (session, issue.url))
 
 
+def linked(session: str) -> str:
+    """The address of the issue that it was started on, if any."""
+    found = store.db().execute("SELECT url FROM issues WHERE session = ?", (session,)).fetchone()
+    return str(found[0]) if found else ""
+
+
+def look_up(number: int, url: str = "") -> reading.Issue:
+    """Without its address, it is one of the repository that a session would start in."""
+    where = repository.named(url.rpartition("/issues/")[0]) if url else _repository(Spec(), "an issue")[2]
+    return reading.issue(where, number)
+
+
 def closing(sessions: Sequence[str], where: Repository) -> list[str]:
     """The issues of these sessions, as a pull request in `where` names them."""
-    urls = [
-        row[0] for each in sessions for row in store.db().execute("SELECT url FROM issues WHERE session = ?", (each,))
-    ]
+    urls = filter(None, map(linked, sessions))
     return [
         f"#{url.rpartition('/')[2]}" if f"/{where.slug}/issues/".lower() in url.lower() else url
         for url in dict.fromkeys(urls)

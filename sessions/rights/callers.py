@@ -94,3 +94,8 @@ def _above(process: int) -> list[str]:
     marks = set(map(processes.launch_of, above))
     panes = [session for mark, pid, session, at in running if pid in above and processes.is_launch(pid, mark, at)]
     return sorted(panes) + sorted(session for mark, _, session, _ in running if mark in marks)
+
+
+def is_the_user() -> bool:
+    """Neither a client nor an agent, so that what strangers wrote may be shown."""
+    return records.visible.get() is None and not agent_behind(os.getpid(), os.environ)

@@ -44,14 +44,16 @@ def answer(
     from ... import facts
     from ...language.aloud import gist
 
-    known = facts.of(user, text, facts.context_of(last, group or ()))
-    if exact := known.result:
+    context = facts.context_of(last, group or ())
+    known = facts.of(user, text, context)
+    stored = [] if known.result else evidence.stored(text)
+    if exact := known.result or (None if stored else facts.last_resort(text, context)):
         return exact._replace(data={"answer": exact.spoken, "facts": exact.data, "sources": []})
-    found = [*evidence.live(known.sessions), *evidence.stored(text)]
-    if not found:
+    if not stored:
         said, unread = f"{known.lacking} {NOTHING}".strip(), backlog.unread()
         screen: list[Line] = [said, *([] if known.lacking else [CAN_TELL]), *([Span(unread, "dim")] if unread else [])]
         return Result({"answer": said, "facts": None, "sources": []}, screen, said)
+    found = [*evidence.live(known.sessions), *stored]
     written = _write(user, text, found)
     said = written or f"From {found[0].label}: {found[0].passage}"
     sources = [{"kind": each.kind, "id": each.id, "label": each.label, "passage": each.passage} for each in found]

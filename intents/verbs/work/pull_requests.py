@@ -35,12 +35,10 @@ if TYPE_CHECKING:
     ),
 )
 def pr(user: User, session: AnySession = None) -> Result[list[dict[str, Any]]]:
-    import os
     import time
 
     from ....sessions.rights import callers
     from ....sessions.shipping import overview
-    from ....sessions.store import records
 
     one = session not in (None, ALL)
     found = overview.pulls(session if one else None)
@@ -52,7 +50,7 @@ def pr(user: User, session: AnySession = None) -> Result[list[dict[str, Any]]]:
             f"{said}.",
             about=session if one else None,
         )
-    for_the_user = records.visible.get() is None and not callers.agent_behind(os.getpid(), os.environ)
+    for_the_user = callers.is_the_user()
     lines: list[Line] = []
     for each in found:
         lines += [pulls.heading(each.label, each.pull.summary), *[Span(f"  {each.note}", "accent")] * bool(each.note)]

@@ -54,6 +54,7 @@ class PullRequest(NamedTuple):
     """`approved`, `changes-requested` or `required`."""
     objectors: tuple[str, ...] = ()
     """Those who have requested changes."""
+    approvers: tuple[str, ...] = ()
     armed: bool = False
     """Auto-merge is on, or it is in the merge queue."""
     queued: bool = False

@@ -199,6 +199,7 @@ def _pull(repository: Repository, node: Json) -> PullRequest:
         merge_state=node.get("mergeStateStatus") or "UNKNOWN",
         review=_REVIEWS.get(decision, ""),
         objectors=objectors,
+        approvers=tuple(_login(review) for review in opinions if review["state"] == "APPROVED"),
         armed=bool(node.get("autoMergeRequest") or node.get("isInMergeQueue")),
         queued=bool(node.get("isInMergeQueue")),
         has_queue=bool(node.get("isMergeQueueEnabled")),

@@ -1,13 +1,15 @@
 """Each kind of question has a true answer. tests/intents/verbs/test_facts.py puts them in words."""
 
 import os
+from contextlib import chdir
 from pathlib import Path
 from unittest.mock import patch
 
-from tess.intents import facts
+from tess.intents import dispatch, facts
 from tess.intents.facts.kinds import KINDS
 from tess.intents.parsers.tagger import tags
 from tess.intents.plan.clause import ASK, Clause
+from tess.intents.table.step import Step
 from tess.sessions import store
 from tests.support.features import land_on_origin, run
 from tests.support.user import ScriptedUser, text_of
@@ -68,6 +70,10 @@ def test_what_changed_is_told_from_git(world):
     for words in ("notes.md", "notes dot md", "the docs folder", "docs/", "./docs/notes.md"):
         assert fact(world, "touched", text=words) == "cache changed docs/notes.md.", words
         assert fact(world, "exists", "cache", text=words).startswith("cache has docs"), words
+    assert fact(world, "touched", "cache", text="any documentation") == "cache changed docs/notes.md."
+    assert fact(world, "touched", "pager", text="unit tests").endswith(
+        '"unit tests".\npager changed 1 file: orders.py.'
+    )
     assert fact(world, "touched", text="orders.c") == "orders.c has not been changed by cache or pager."
     assert fact(world, "touched", text="the pricing model") == ""
     assert fact(world, "exists", "pager", text="notes.md") == "pager has no notes.md."
@@ -178,7 +184,49 @@ def test_an_agent_is_known_from_its_record_its_turns_and_its_transcript(world):
     assert "It may spend $" in fact(world, "cost")
     assert "Its last turn took" in fact(world, "elapsed")
     assert fact(world, "limit").startswith("billing is not at a usage limit")
-    assert fact(world, "unknown", "billing").startswith("tess cannot tell that")
+    assert fact(world, "unknown", "billing") == 'tess cannot tell that itself.\nbilling last said: "all done."'
+
+
+def asked(world, question, last=None):
+    with patch.dict(os.environ, world.env):
+        return dispatch.run(ScriptedUser(), Step("answer", {"text": question, "last": last}))
+
+
+def test_an_agents_own_words_answer_what_no_fact_does(world):
+    world.use_claude()
+    report = "I read the shop. Coupon codes are not validated. No secrets found. Checkout is slow in the tax lookup."
+    world.tess("claude", "audit", f"SAY: {report}")
+    world.tess("terminal", "shell", cwd=world.repo)
+    until(lambda: "tax lookup" in world.tess("report", "audit").stdout)
+
+    answer = found(world, "said", "it", text="secrets", last="audit", said="did it mention secrets?").result
+    assert answer.screen == ['audit said: "No secrets found."']
+    assert answer.offer.verb == "tell" and answer.offer.slots["text"].endswith("did it mention secrets?")
+    assert not found(world, "said", "shell", text="secrets", said="did shell mention secrets?").result.offer
+    assert fact(world, "said", "audit", text="giraffes").startswith('audit last said: "I read the shop.')
+    assert "tax lookup" in fact(world, "said", "audit", text="poor performance when paying")
+    assert fact(world, "said", text="coupons", last="shell", said="did anyone mention coupons").startswith("audit said")
+    assert fact(world, "said", text="giraffes") == ""
+    assert "No secrets found" in text_of(asked(world, "did it say anything about secrets?", "audit").screen)
+    assert "found nothing" in asked(world, "is it going to rain", "audit").spoken
+
+    run(world, "done", "audit")
+    assert "No secrets found" in fact(world, "unknown", said="didn't the audit agent look for secrets?", last="shell")
+    shown = world.tess("ask", "what did audit say?").stdout
+    assert "I read the shop" in shown and "audit was torn down" in shown
+
+
+def test_an_issue_is_told_with_the_session_that_works_on_it(world):
+    hub = world.use_github()
+    world.use_claude()
+    hub.add_issue(12, "Coupons are not checked", "Any code is accepted.")
+    with chdir(world.repo):
+        untaken = text_of(asked(world, "what's issue twelve about?").screen)
+    assert 'Issue 12 is open: "Coupons are not checked"' in untaken and "No session was started" in untaken
+    world.tess("claude", "coupons", "--issue", "12", cwd=world.repo)
+    for answer in (fact(world, "issue", text="12"), fact(world, "issue", "coupons")):
+        assert "Any code is accepted" in answer and "coupons works on issue 12" in answer and "Closes #12" in answer
+    assert asked(world, "did we close issue 12?").about == "coupons"
 
 
 def test_labels_are_explained_and_other_words_are_left_to_the_history(world):
