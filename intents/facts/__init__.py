@@ -91,7 +91,9 @@ def _of_kind(kind: Kind, clause: Clause, context: Context) -> Facts:
     if found and of_sessions and len(rows) == 1 and not meant.gone:
         found = found._replace(about=rows[0].name)
     notes = [*filter(None, obstacles.values()), *gone, *unknown] if found or meant.named or not rows else []
-    results = [*filter(None, [found]), *[told(notes)] * bool(notes)]
+    spoke = [] if kind.outlasts else [row for row in meant.gone if said.converses(row)]
+    its_words = said.quoted(spoke, clause.said) if spoke else None
+    results = [*filter(None, [found, its_words]), *[told(notes)] * bool(notes)]
     return Facts(_together(results) if results else None)
 
 

@@ -54,7 +54,7 @@ def quoted(rows: Sequence[Row], question: str, subject: str = "", lead: Sequence
 def spoken_of(rows: Sequence[Row], question: str) -> Result[Any] | None:
     """Where the question may be about anything, a sentence must have most of its words."""
     found = {}
-    for row in (row for row in rows if not row.in_coven and _converses(row)):
+    for row in (row for row in rows if not row.in_coven and converses(row)):
         wanted = _wanted(question, row)
         if sentences := _with_words(_sentences(_replies(row)), wanted, len(wanted) // 2 + 1):
             found[row.name] = sentences
@@ -99,14 +99,14 @@ def _quote(lead: str, sentences: Sequence[str]) -> str:
     return f'{lead}: "{" … ".join(shorten(each, 500) for each in sentences)}"'
 
 
-def _converses(row: Row) -> bool:
+def converses(row: Row) -> bool:
     return agents.get(row.agent).converses
 
 
 def _offering(lines: Sequence[str], rows: Sequence[Row], question: str) -> Result[Any]:
     """A terminal would run the question, and a yes at a blocked agent could be meant for its dialog."""
     [row, *others] = rows
-    if others or not question or row.state not in (State.IDLE, State.WORKING) or not _converses(row):
+    if others or not question or row.state not in (State.IDLE, State.WORKING) or not converses(row):
         return told(lines)
     text = f"A question about your work, only to be answered: {question}"
     return told(lines)._replace(offer=Offer(f"Ask {row.name}?", "tell", {"session": row.name, "text": text}))
