@@ -34,27 +34,28 @@ WHEN_GONE = {"report": "said", "pr": "shipped"}
 class Facts:
     result: Result[Any] | None = None
     sessions: Sequence[str] = ()
-    """Without a result, the live sessions that the question names."""
+    """Without a result, the sessions that the question names, open or not."""
     lacking: str = ""
     """Why there is no result, for when the history has nothing either."""
 
 
 def of(user: User, question: str, context: Context) -> Facts:
-    found = []
-    for clause in pipeline.read(question, context) if tagger.ready() else ():
+    found, clauses = [], pipeline.read(question, context) if tagger.ready() else []
+    for clause in clauses:
         found.append(facts := of_clause(user, clause, context))
         context = replace(context, last=(facts.result and facts.result.about) or context.last)
     if results := [each.result for each in found if each.result]:
         return Facts(_together(results))
-    named = whom.plainly_named(question, context)
+    of_the_past = any(clause.verb == "answer" for clause in clauses)
+    named = whom.plainly_named(question, context) or (whom.pointed_at(question, context) if of_the_past else [])
     lacking = next((each.lacking for each in found), "")
-    return Facts(said.spoken_of(named, question), [row.name for row in named if context.row(row.name)], lacking)
+    return Facts(said.spoken_of(named, question), [row.name for row in named], lacking)
 
 
-def last_resort(question: str, context: Context) -> Result[Any] | None:
+def last_resort(question: str, named: Sequence[str], context: Context) -> Result[Any] | None:
     """When the history has nothing either: the words of the sessions that it names, or of any that spoke of it."""
-    if named := whom.plainly_named(question, context):
-        return _of_kind(KINDS["unknown"], Clause(ASK, tuple(row.name for row in named), said=question), context).result
+    if named:
+        return _of_kind(KINDS["unknown"], Clause(ASK, tuple(named), said=question), context).result
     return said.spoken_of([*context.rows, *context.closed()[:MOST_CLOSED]], question)
 
 

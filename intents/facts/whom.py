@@ -62,6 +62,12 @@ def plainly_named(text: str, context: Context) -> list[Row]:
     return [row for row in every if row.name in names]
 
 
+def pointed_at(text: str, context: Context) -> list[Row]:
+    """The session last spoken of, if the words have an "it"."""
+    row = context.row(context.last)
+    return [row] if row and any(_points(text[start:end]) for start, end in mentions.find(text, context)) else []
+
+
 def _resolved(mention: str, clause: Clause, context: Context) -> resolve.Resolution:
     pointed = bind.by_pull_request(mention, clause, context) or referents.several(mention, context)
     return pointed or resolve.resolve(mention, context.rows, context.last, context.nicknames)

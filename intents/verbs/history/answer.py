@@ -47,18 +47,19 @@ def answer(
     context = facts.context_of(last, group or ())
     known = facts.of(user, text, context)
     stored = [] if known.result else evidence.stored(text)
-    if exact := known.result or (None if stored else facts.last_resort(text, context)):
+    if exact := known.result or (None if stored else facts.last_resort(text, known.sessions, context)):
         return exact._replace(data={"answer": exact.spoken, "facts": exact.data, "sources": []})
     if not stored:
         said, unread = f"{known.lacking} {NOTHING}".strip(), backlog.unread()
         screen: list[Line] = [said, *([] if known.lacking else [CAN_TELL]), *([Span(unread, "dim")] if unread else [])]
         return Result({"answer": said, "facts": None, "sources": []}, screen, said)
-    found = [*evidence.live(known.sessions), *stored]
+    live = [name for name in known.sessions if context.row(name)]
+    found = [*evidence.live(live), *stored]
     written = _write(user, text, found)
     said = written or f"From {found[0].label}: {found[0].passage}"
     sources = [{"kind": each.kind, "id": each.id, "label": each.label, "passage": each.passage} for each in found]
     data = {"answer": said, "facts": None, "sources": sources}
-    about = known.sessions[0] if len(known.sessions) == 1 else None
+    about = live[0] if len(live) == 1 else None
     return Result(data, _sources(found), written or gist.of(said), about=about, in_full="" if written else said)
 
 

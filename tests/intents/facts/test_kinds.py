@@ -129,7 +129,9 @@ def test_tests_checks_and_what_comes_next(world):
 
     run(world, "ship", "cache")
     assert fact(world, "unsaved", "cache") == "cache has nothing uncommitted or unpushed."
+    hub.pulls[0].review("maria", "APPROVED")
     assert "#1 can be merged" in fact(world, "mergeable", "PR 1")
+    assert "approved by maria" in world.tess("pr", "cache").stdout
     hub.pulls[0].check("lint", "FAILURE", "orders.py:1: error: bad name")
     hub.pulls[0].check("build", "SUCCESS")
     assert "bad name" in fact(world, "failures", text="lint")
@@ -208,6 +210,7 @@ def test_an_agents_own_words_answer_what_no_fact_does(world):
     assert fact(world, "said", text="coupons", last="shell", said="did anyone mention coupons").startswith("audit said")
     assert fact(world, "said", text="giraffes") == ""
     assert "No secrets found" in text_of(asked(world, "did it say anything about secrets?", "audit").screen)
+    assert "I read the shop" in text_of(asked(world, "why did it pick that approach?", "audit").screen)
     assert "found nothing" in asked(world, "is it going to rain", "audit").spoken
 
     run(world, "done", "audit")
