@@ -129,9 +129,9 @@ def test_tests_checks_and_what_comes_next(world):
 
     run(world, "ship", "cache")
     assert fact(world, "unsaved", "cache") == "cache has nothing uncommitted or unpushed."
-    hub.pulls[0].review("maria", "APPROVED")
+    hub.pulls[0].review("maintainer", "APPROVED")
     assert "#1 can be merged" in fact(world, "mergeable", "PR 1")
-    assert "approved by maria" in world.tess("pr", "cache").stdout
+    assert "approved by maintainer" in world.tess("pr", "cache").stdout
     hub.pulls[0].check("lint", "FAILURE", "orders.py:1: error: bad name")
     hub.pulls[0].check("build", "SUCCESS")
     assert "bad name" in fact(world, "failures", text="lint")
