@@ -121,7 +121,8 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     if replies.has_proviso(qualified) and words_of(qualified)[:1] not in replies.forms("adding"):
         return _with_proviso(question, qualified, lambda: read(text), context)
     corrects = qualified or replies.corrects(text) or (kind is None and len(replies.content(text)) == 1)
-    if corrects and (drafts := corrections.corrected(asked.drafts, text, context)):
+    picks = _answers_dialog(asked) and options.is_choice(text)  # "the second one" is then no session
+    if corrects and not picks and (drafts := corrections.corrected(asked.drafts, text, context)):
         return replace(_asked_anew(asked, drafts, context), unused=corrections.left_out(text, context))
     if kind is Kind.YES or (qualified and kind is not Kind.NEVER_MIND):
         return _after_yes(question, text, context, read)

@@ -173,7 +173,8 @@ def ran(asked: Asked) -> Result[Any]:
             continue
         like = f' like "{asked.subject}"' * bool(stems)
         last = f' The last was "{shorten(fitting[-1], 120)}".' if fitting else ""
-        lines.append(f"{row.name} has called for {count(len(fitting), 'shell command')}{like}.{last}")
+        calls = count(len(fitting), "shell command") if fitting else "no shell command"
+        lines.append(f"{row.name} has called for {calls}{like}.{last}")
         if not asked.rows[1:] and (fitting[1:] or (shown and not fitting)):
             listing = ["Its latest, with any that were denied:", *(f"  {shorten(each, 200)}" for each in shown)]
     return told(lines, listing)

@@ -178,7 +178,7 @@ def test_an_agent_is_known_from_its_record_its_turns_and_its_transcript(world):
     assert first.endswith('"SAY: all done"') and len(earlier) == 2 and "RUN: touch" in earlier[1]
     assert '"SAY: all done" for billing, was delivered' in world.tess("queue", "billing").stdout
     assert 'The last was "touch invoice.txt"' in fact(world, "ran", text="touch")
-    assert "0 shell commands like" in fact(world, "ran", text="pytest")
+    assert "no shell command like" in fact(world, "ran", text="pytest")
     assert fact(world, "task") == 'billing\'s task is: "RUN: touch invoice.txt"'
     assert fact(world, "owner", text="the invoice").startswith("billing is idle")
     assert "billing is claude, with the model" in fact(world, "agent") and "sonnet" in fact(world, "agent")

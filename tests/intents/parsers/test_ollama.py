@@ -60,6 +60,14 @@ def test_auto_asks_ollama_only_when_the_embedded_model_is_lost(replying, monkeyp
     assert Talk("auto").say("who is blocked?").by == "ollama"
 
 
+@pytest.mark.parametrize(("confidence", "by"), [(0.7, "ollama"), (0.95, "embedded")])
+def test_auto_asks_before_a_refusal_unless_it_is_sure(replying, monkeypatch, confidence, by):
+    text = "combien avons-nous dépensé"
+    monkeypatch.setattr(pipeline, "read", lambda *_: [Clause("none", confidence=confidence, said=text)])
+    replying({"verb": "spend"})
+    assert Talk("auto").say(text).by == by
+
+
 def test_auto_asks_when_words_are_left_over_and_takes_only_a_reading_that_uses_them(replying, monkeypatch):
     text = "ship redis-fix with a rebase merge"
     read = Clause("ship", ("redis-fix",), said=text, unused=("with a rebase merge",), rivals=("ship",))
