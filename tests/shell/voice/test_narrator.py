@@ -168,7 +168,7 @@ def test_a_request_that_has_changed_is_not_asked_about_in_the_place_of_the_old_o
 
 def test_options_that_an_answer_gave_are_not_read_twice(user):
     user.rows = [CHOOSING]
-    answer = facts.request(Asked("", user.rows, user.rows, True, None, question="", closed=[]))
+    answer = facts.request(Asked("", user.rows, user.rows, True, None, question="", closed=list))
     said = user.hear(user.narrator.reply(conversation.Turn(answer.spoken, results=(answer,))), None)
     assert said.count("SHA 512") == 1
     user.say("the second one")
