@@ -1,5 +1,6 @@
 """The doorway to SQLite: WAL, owner-only files and numbered migrations."""
 
+import atexit
 import os
 import sqlite3
 import threading
@@ -30,6 +31,14 @@ def disconnect(file: Path) -> None:
 
 def disconnect_all() -> None:
     _per_file.clear()
+
+
+@atexit.register
+def _close() -> None:
+    """The last to close folds the log into the file. A log that stayed would spoil a file restored from a backup."""
+    for mine in list(_per_file.values()):
+        if db := vars(mine).pop("db", None):
+            db.close()
 
 
 @contextmanager
