@@ -137,8 +137,11 @@ def test_on_the_command_line(witness, monkeypatch):
 
 def test_in_the_cockpit(witness):
     class Picker(Desk):
-        def menu(self, title, options, about=()):
-            return "yes" if witness.reply(title) in PLAIN else "no"
+        def put_up(self, sheet):
+            reply = witness.reply(sheet.title)
+            sheet.text = "yes" if reply in PLAIN else reply
+            sheet.refresh()
+            return sheet.text, sheet.chosen
 
     desk = Picker(lambda: None, lambda program: program())
     for _ in range(ROUNDS):
