@@ -1,15 +1,18 @@
 """Names of sessions that have died or were torn down."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...base.words import words_of
 from ...sessions.reserved import ALL
+from ...sessions.row import Row
 from ...sessions.state import State
 from ..language import replies
 from ..plan.clause import Clause
 from ..plan.context import Context
 from ..plan.plan import Draft, Gap
-from . import resolve
+from . import resolve, traits
+from .description import describe
 from .resolve import Resolution
 
 VERB, SLOT = "reopen", "name"
@@ -51,11 +54,20 @@ def _is_gone(name: str, context: Context) -> bool:
     return row.state is State.DIED if row else name in (*(each.name for each in context.closed()), *context.features())
 
 
+def _just_gone(mention: str, dead: Sequence[Row], last_closed: Row) -> Resolution:
+    """One that "just crashed" is dead, and one that was "just killed" may be stopped or closed."""
+    words = words_of(mention)
+    said, picked = describe(words, dead), traits.picked(words, dead)
+    crashed = tuple(row.name for row in dead if State.DIED in said.states and said.admits(row))
+    names = crashed or tuple(row.name for row in (*(picked.rows if picked else ()), last_closed))
+    return Resolution((), names) if names[1:] else Resolution(names, sure=False)
+
+
 def _meant(mention: str, context: Context) -> Resolution:
     dead = [row for row in context.rows if row.state is State.DIED]
     gone = [row for row in context.closed() if not context.row(row.name)]
-    if gone and "just" in words_of(mention):  # "the one I just closed"
-        return Resolution((gone[0].name,), sure=False)
+    if gone and "just" in words_of(mention):
+        return _just_gone(mention, dead, gone[0])
     if words_of(mention) in replies.forms("pronouns") and context.last:
         return Resolution((context.last,), sure=not context.topic)
     pools = (dead, [*dead, *gone], context.rows)

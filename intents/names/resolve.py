@@ -9,7 +9,7 @@ from ...sessions.row import Row
 from ...sessions.state import State
 from ..language import phonetics, replies, vocabulary
 from ..language.numbers import with_digits
-from . import score
+from . import score, traits
 from .description import COUNTS, DETERMINERS, Description, describe, split_exception
 
 
@@ -72,7 +72,7 @@ class _Resolver:
         group, exception = split_exception(words)
         if exception:
             return self._all_but(group, exception)
-        if found := self._the_others(words, said) or self._merged(said) or self._by_role(said):
+        if found := self._the_others(words, said) or self._by_trait(words, said) or self._by_role(said):
             return found
         if said.topic:
             found = self._by_topic(said, bare)
@@ -93,14 +93,19 @@ class _Resolver:
         known = self.last and all(int(count) == len(names) for count in counts)
         return Resolution(names, sure=False) if known else Resolution((), names, False)
 
-    def _merged(self, said: Description) -> Resolution | None:
-        """ "The merged ones": those whose pull request is merged."""
-        topic = tuple(word for word in said.topic if (word,) not in replies.forms("around_merged"))
-        if topic not in replies.forms("merged"):
+    def _by_trait(self, words: Sequence[str], said: Description) -> Resolution | None:
+        """ "The failing one" may also be the one whose name or task has that word, and then tess asks."""
+        if (picked := traits.picked(words, self.fleet)) is None:
             return None
-        pulls = [row for row in self.fleet if row.pr and said.admits(row)]
-        names = tuple(row.name for row in pulls if row.pr and row.pr.state == "merged")
-        return Resolution() if said.cues & {"not", "other"} else Resolution(names, sure=len(names) == 1)
+        rivals = [row for row in self.fleet if said.topic and self._closeness(said, said.content, row) >= CLOSE.least]
+        if picked.several and said.cues & {"all", "several", "both", "any"}:
+            rivals = []
+        if rivals and not picked.rows:
+            return None
+        names = tuple(row.name for row in picked.rows)
+        if rivals := [row for row in rivals if row not in picked.rows]:
+            return _only([*picked.rows, *rivals])
+        return Resolution(names, sure=picked.sure) if picked.several else _only(picked.rows, picked.sure)
 
     def _by_role(self, said: Description) -> Resolution | None:
         """ "The reviewer", or "the billing reviewer" for the one in billing's worktree."""
