@@ -151,10 +151,19 @@ def files(asked: Asked) -> Result[Any]:
         paths = [file.path for file in found.files]
         if len(paths) > MOST_NAMED + 1 and len(asked.rows) == 1:
             listing.extend(diff_lines.diff(label, replace(found, commits=[]))[1:])
-        return f"{label} changed {count(len(paths), 'file')}: {some(paths)}." if paths else _unchanged(label)
+        changed = f"{label} changed {count(len(paths), 'file')}: {some(paths)}.{_gone_or_moved(tree, found)}"
+        return changed if paths else _unchanged(label)
 
     result = _of_each_tree(of_tree)(asked)
     return told(result.data if result else [], listing)
+
+
+def _gone_or_moved(tree: Worktree, found: Diff) -> str:
+    deeds = {
+        "deleted": [file.path for file in found.files if not os.path.lexists(tree.path / file.path)],
+        "renamed": [f"{file.was} to {file.path}" for file in found.files if file.was],
+    }
+    return "".join(f" It {deed} {some(paths)}." for deed, paths in deeds.items() if paths)
 
 
 @_of_each_tree

@@ -85,6 +85,18 @@ def test_what_changed_is_told_from_git(world):
     assert fact(world, "exists", "pager", text="orders.py") == "pager has no orders.py."
 
 
+def test_a_file_that_was_deleted_or_renamed_is_told_as_such(world):
+    world.commit(world.repo, "old.py", "kept = 1\n")
+    world.commit(world.repo, "unused.py", "gone = 2\n")
+    world.tess("terminal", "tidy", cwd=world.repo)
+    tree = Path(world.tess("path", "tidy").stdout.strip())
+    (tree / "old.py").rename(tree / "new.py")
+    (tree / "unused.py").unlink()
+    assert fact(world, "files", "tidy") == (
+        "tidy changed 2 files: new.py and unused.py. It deleted unused.py. It renamed old.py to new.py."
+    )
+
+
 def test_the_base_and_the_other_sessions_are_compared(world):
     world.use_github()
     two_sessions_on_one_file(world)
