@@ -47,7 +47,9 @@ def clarifying(draft: Draft, context: Context) -> str:
         if draft.verb.has(Trait.ANSWERS):
             return f"What is your answer to {draft.session}?"
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
-        return f"{wording.capital(describe(draft))}: what is {wanted}?"
+        if slot.type in (int, float):
+            return f"{wording.capital(describe(draft))}: how many {wanted}?"
+        return f"{wording.capital(describe(draft))}: what {'are' if slot.type is list else 'is'} {wanted}?"
     if len(gap.candidates) == 1 and gap.said:
         return f'No session fits "{shorten(gap.said, 40)}". Did you mean {gap.candidates[0]}?'
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""

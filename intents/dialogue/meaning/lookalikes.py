@@ -11,10 +11,11 @@ from ....base.text import count, listed, shorten
 from ....base.words import split_words, words_of
 from ....sessions import agents
 from ....sessions.state import State
-from ...language import carriers, option_values, phonetics, replies
+from ...language import carriers, numbers, option_values, phonetics, replies
 from ...names import mentions, resolve
 from ...plan.clause import CANNOT, NONE, TASK, UNSURE, Clause
 from ...plan.context import Context
+from . import carrying_on
 
 FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
 AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
@@ -24,7 +25,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    of_work = (_review, _retitling, _approval, _feedback, _revival, _rebase, _teardown)
+    of_work = (_review, _retitling, _approval, _feedback, _revival, carrying_on.offered, _rebase, _teardown)
     readings = (*of_work, _dated_todo, _placed_todos, _todo_as_task, _refused_words)
     return [
         each
@@ -126,6 +127,8 @@ def _teardown(clause: Clause, context: Context) -> list[Clause]:
 
 def _todo_as_task(clause: Clause, context: Context) -> list[Clause]:
     """ "Start someone on the tax todo" has that todo's whole text as its task. "Fix the todo page" is a task."""
+    if (number := clause.slots.get("issue")) and not clause.slots.get("text") and _is_a_todo(number, clause.said):
+        clause = replace(clause, slots={"text" if key == "issue" else key: each for key, each in clause.slots.items()})
     text = str(clause.slots.get("text", ""))
     if clause.verb not in ("spawn", TASK) or not text or not replies.holds(words_of(clause.said), "a_todo"):
         return []
@@ -145,20 +148,47 @@ def _todo_as_task(clause: Clause, context: Context) -> list[Clause]:
     if fitting:
         choices = listed([f'"{shorten(whole, 40)}"' for whole in fitting[:MOST_TODOS]], "or")
         return [replace(clause, lacking=f"Several todos fit, so nothing was started. Say which: {choices}.")]
+    if replies.ordinal(" ".join(said), MOST_PLACES) is not None:
+        return [replace(clause, lacking=_no_such_place(shown))]
     return [_doubted(clause)] * beside
+
+
+def _is_a_todo(number: str, said: str) -> bool:
+    """ "Todo 2" is no issue."""
+    before = [word for word in words_of(said.partition(number)[0]) if word not in ("number", "item")]
+    return tuple(before[-1:]) in replies.forms("a_todo")
 
 
 def _placed_todos(clause: Clause, context: Context) -> list[Clause]:
     """ "The first one", of the todos that were just listed. A place is never searched for among their words."""
-    parts, listed = option_values.several(str(clause.slots.get("ids", ""))), context.recent.todos
+    ids, listed = str(clause.slots.get("ids", "")), context.recent.todos
+    if clause.unused and (runs_on := f"{ids} {clause.unused[0]}") in clause.said and ids:
+        whole = replace(clause, slots={**clause.slots, "ids": runs_on}, unused=clause.unused[1:])
+        if placed := _placed_todos(whole, context):
+            return placed
+    parts = [each for part in option_values.several(ids) for each in _each_place(part, len(listed))]
     may_be_an_id = any(re.fullmatch(r"[0-9]{3,}", part) or part in listed for part in parts)
     if not parts or may_be_an_id or any(replies.ordinal(part, MOST_PLACES) is None for part in parts):
         return []
     places = [at for part in parts if (at := replies.ordinal(part, len(listed))) is not None]
     if len(places) < len(parts):
-        why = f"The list had {count(len(listed), 'todo')}" if listed else "No list of todos was just shown"
-        return [replace(clause, lacking=f"{why}, so nothing was done. Say the todo's id, or words of it.")]
+        return [replace(clause, lacking=_no_such_place(listed))]
     return [replace(clause, slots={**clause.slots, "ids": ", ".join(listed[at] for at in places)})]
+
+
+def _each_place(words: str, length: int) -> list[str]:
+    """ "The last two" of five as the fourth and the fifth."""
+    said = [word for word in numbers.with_digits(words_of(words)) if (word,) not in replies.forms("around_a_name")]
+    end = replies.ordinal(said[0], MOST_PLACES) if len(said) == 2 and said[0].isalpha() else None
+    if end not in (0, MOST_PLACES - 1) or not re.fullmatch("[2-9]", said[1]):
+        return [words]
+    before = max(length - int(said[1]), 0) if end else 0
+    return [f"{before + place}th" for place in range(1, int(said[1]) + 1)]
+
+
+def _no_such_place(listed: Sequence[str]) -> str:
+    why = f"The list had {count(len(listed), 'todo')}" if listed else "No list of todos was just shown"
+    return f"{why}, so nothing was done. Say the todo's id, or words of it."
 
 
 def _dated_todo(clause: Clause, context: Context) -> list[Clause]:

@@ -8,7 +8,7 @@ from ....base.errors import TessError
 from ....base.words import split_runs, words_of
 from ....sessions.row import Row
 from ....sessions.state import State
-from ...language import carriers, choices, replies
+from ...language import carriers, choices, replies, vocabulary
 from ...language.replies import Kind
 from ...names import mentions, resolve
 from ...parsers.tagger.tags import DRY_RUN, is_command
@@ -27,10 +27,12 @@ def applied(text: str, clauses: Sequence[Clause], context: Context) -> list[Clau
     if addressed := _addressed(text, clauses, context):
         return [addressed]
     plain = len(clauses) == 1 and DRY_RUN not in clauses[0].slots and not clauses[0].spared
+    if plain and (steps := _yes_but(text, clauses[0], context)):
+        return steps
     for reading in (_message, _answer, _objection) if plain else ():
         if meant := reading(text, clauses[0], context):
             return [meant]
-    return [_by_number(clause) if clause.verb == "choose" else clause for clause in clauses]
+    return [_by_number(_whole_answer(clause)) if clause.verb == "choose" else clause for clause in clauses]
 
 
 def _addressed(text: str, clauses: Sequence[Clause], context: Context) -> Clause | None:
@@ -55,6 +57,34 @@ def _asks(row: Row) -> bool:
     return row.state is State.BLOCKED and row.dialog_kind == "question"
 
 
+def _yes_but(text: str, clause: Clause, context: Context) -> list[Clause]:
+    """ "Yes, but don't commit" approves the request that was just seen, and passes on the rest. Both are offered."""
+    row, (joint, _, wish) = context.row(context.last), replies.after_yes(text).partition(" ")
+    if not (row and row.state is State.BLOCKED and row.takes_messages) or _asks(row) or "?" in text:
+        return []
+    to_it = all(words_of(each) in replies.forms("pronouns") for each in clause.mentions)
+    told = str(clause.slots.get("text", "")) if clause.verb == "tell" and to_it else ""
+    is_for_it = told or (joint.lower() == "but" and clause.verb in (NONE, TASK) and not replies.is_question(wish))
+    if not (is_for_it and words_of(wish)[1:]) or joint.lower() not in ("but", "and") or replies.has_proviso(wish):
+        return []
+    message = Clause("tell", (row.name,), {"text": told or f"{joint} {wish}"}, UNSURE, said=text)
+    if {*words_of(wish)} & vocabulary.phrases("going_on", "sooner"):  # after an approval it would come too late
+        return [replace(message, verb="deny")]
+    return [replace(message, verb="approve", slots={}), message]
+
+
+def _whole_answer(clause: Clause) -> Clause:
+    """An option cannot carry the rest of "the first, but keep it small", so the words themselves are offered."""
+    choice = str(clause.slots.get("text", ""))
+    after = clause.said.partition(choice)[2] if choice and clause.verb == "choose" else ""
+    joint, *rest = words_of(after) or ("",)
+    adds = joint in vocabulary.phrases("going_on", "adding") and rest[1:] and not carriers.closes(" ".join(rest))
+    if not adds or any(name in after for name in clause.mentions):
+        return clause
+    whole = choice + after if clause.mentions else clause.said
+    return replace(clause, slots={**clause.slots, "text": whole}, confidence=min(clause.confidence, UNSURE))
+
+
 def _by_number(clause: Clause) -> Clause:
     """ "The second option" as 2. Which is the last, only the dialog knows."""
     words = str(clause.slots.get("text", ""))
@@ -69,7 +99,7 @@ def _answer(text: str, clause: Clause, context: Context) -> Clause | None:
     asking = [row for row in context.rows if _asks(row)]
     if not asking or clause.unused or clause.host or clause.mentions[1:]:
         return None
-    words = str(clause.slots.get("text", "")) if clause.verb in ("tell", "choose") else ""
+    words = str(_whole_answer(clause).slots.get("text", "")) if clause.verb in ("tell", "choose") else ""
     guessed = False
     if clause.mentions:
         found = resolve.resolve(clause.mentions[0], context.rows, context.last, context.nicknames)

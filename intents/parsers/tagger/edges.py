@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ....base.words import Word, words_of
 from ...language import carriers, phonetics
-from ...language.vocabulary import meanings
+from ...language.vocabulary import meanings, phrases
 from ...plan.clause import SURE, UNSURE
 from . import decoding, hints
 from .decoding import Reading
@@ -15,6 +15,7 @@ from .tags import CARRIER, SESSION, SPARED, TEXT
 
 def widened(text: str, reading: Reading, names: Collection[str]) -> Reading:
     """After "tell X", with the words that the model passed over between the name and the message, and after it."""
+    reading = _with_its_last_word(text, reading)
     if reading.clause.verb != "tell":
         return reading
     reading = _with_its_name(text, reading, names)
@@ -36,6 +37,20 @@ def widened(text: str, reading: Reading, names: Collection[str]) -> Reading:
     message = decoding.whole(text, reading.words[first].start, reading.words[last].end)
     clause = replace(reading.clause, slots={**reading.clause.slots, TEXT: message}, confidence=reading.edges_aside)
     return replace(reading, roles=roles, clause=clause)
+
+
+def _with_its_last_word(text: str, reading: Reading) -> Reading:
+    """No text ends with "on my", so the word after that is the text's, whatever the model took it for."""
+    said, clause = reading.having(TEXT), reading.clause
+    if not said or said[-1].text.lower() not in phrases("message", "dangling") or TEXT not in clause.slots:
+        return reading
+    at = reading.words.index(said[-1]) + 1
+    if at == len(reading.words) or reading.roles[at] != CARRIER or not reading.words[at].text.isalnum():
+        return reading
+    slots = {**clause.slots, TEXT: decoding.whole(text, said[0].start, reading.words[at].end)}
+    return replace(
+        reading, clause=replace(clause, slots=slots), roles=[*reading.roles[:at], TEXT, *reading.roles[at + 1 :]]
+    )
 
 
 def _with_its_name(text: str, reading: Reading, names: Collection[str]) -> Reading:

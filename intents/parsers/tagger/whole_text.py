@@ -20,6 +20,7 @@ Read = Callable[[str], list[Reading]]
 
 STAND_IN = "add a test for the empty case"
 TAKE_PROMPTS = ("tell", "spawn", "interrupt", "orchestrate", "todo_add")
+LISTING = ("spawn", "todo_add")  # a colon may open a list of these
 CAUTIOUS = {"+readonly"}  # "look but don't touch" is meant for tess as well
 _OPENING = re.compile(r"[^:\n]{4,160}:\s+(?=\S)")
 _SENTENCE_END = re.compile(r"[\w)\"'`][.?!]+\s+\w|\n")
@@ -93,7 +94,7 @@ def _is_cut(found: Sequence[Reading], whole: Clause, is_live: Callable[[str], bo
     if first.verb != whole.verb or _SENTENCE_END.search(first.slots.get(TEXT, "\n")) or first.confidence < SURE:
         return False
     if later:
-        return all(any(map(is_live, clause.mentions)) or clause.verb == "spawn" == whole.verb for clause in later)
+        return all(any(map(is_live, each.mentions)) or each.verb == whole.verb in LISTING for each in later)
     return first.slots.keys() != whole.slots.keys()
 
 

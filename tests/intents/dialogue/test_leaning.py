@@ -41,7 +41,7 @@ def test_it_leaves_a_live_session_for_one_that_was_torn_down(talk):
 
 def test_it_follows_a_command_that_was_refused(talk):
     with pytest.raises(TessError, match="not blocked"):
-        talk.hear("let redis go on", Clause("approve", ("redis",)))
+        talk.hear("let redis do it", Clause("approve", ("redis",)))
     assert talk.hear("ship it", SHIP_IT).question == "Ship redis-fix?"
 
 

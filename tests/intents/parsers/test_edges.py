@@ -30,6 +30,7 @@ def widened(text, name="", message=""):
         ("tell report agent to push", "report agent", "push", ("report agent", "push", True)),
         ("tell avatar crop uh it is late", "avatar", "crop uh it is late", ("avatar crop", "it is late", True)),
         ("tell avatar crop the image", "avatar", "crop the image", ("avatar crop", "the image", False)),
+        ("let report know it works on my end", "report", "it works on my", ("report", "it works on my end", True)),
         ("tell avatar to crop it", "avatar", "crop it", ("avatar", "crop it", True)),
         ("tell avatar zone 7 is dry", "avatar zone", "7 is dry", ("avatar", "zone 7 is dry", True)),
         ("tell avatar resizer to wait", "avatar resizer", "wait", ("avatar resizer", "wait", True)),
