@@ -43,6 +43,8 @@ class Comment(BaseModel):
     path: Annotated[str, Field(max_length=4096)]
     line: Annotated[int, Field(ge=1)]
     removed: bool = False
+    outdated: bool = False
+    """The file no longer has that line."""
     code: Text = ""
     text: Text
 

@@ -1,5 +1,6 @@
 """One device's dealings with tess: its jobs, and its own conversation."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -8,11 +9,11 @@ from typing import Any, cast
 from ...base.errors import TessError
 from ...base.text import shorten
 from ...base.user import User
-from ...intents import dispatch, table
+from ...intents import dispatch
 from ...intents.plan.plan import Outcome
 from ...intents.render.rows import whole_dialogs
 from ...intents.table.result import Result
-from ...intents.table.step import Step, only_reads
+from ...intents.table.step import only_reads
 from ..conversation import Conversation, Turn, live_rows
 from ..voice.output.narrator import Narrator
 from . import speech
@@ -84,7 +85,7 @@ class Visitor:
             step = actions.step("tell", {"text": review.message(order.comments, order.text)}, row)
         else:
             step = actions.step(order.verb, order.slots, row)
-        job.tell(title=_title(step, row.name if row else ""), reads=only_reads(step))
+        job.tell(title=f"{actions.label(step.verb)} {row.name if row else ''}".strip(), reads=only_reads(step))
         first = dispatch.picked(job, step, [row.id] if row and not row.host else None)
         result: Result[Any] | None = first
         while result:
@@ -126,7 +127,8 @@ class Visitor:
 
         Only while tess's last reply is still in sight can that have moved "it" on.
         """
-        if (screen := (order.session, order.shown)) == self._screen and order.after == self._last:
+        screen = (order.session, order.shown)
+        if screen == self._screen and order.after == self._last and self._reply_holds_it(order.session):
             return
         self._screen, rows = screen, self._board.rows
         dialogs = whole_dialogs(
@@ -134,6 +136,15 @@ class Visitor:
         )
         alone = dialogs[0][0] if len(dialogs) == len(order.shown) == 1 else None
         self._conversation.saw(dialogs, rows[order.session].name if order.session in rows else alone)
+
+    def _reply_holds_it(self, session: str) -> bool:
+        """Against a session's own screen, it has to name the other session, and not this one as well."""
+        if session not in (rows := self._board.rows):
+            return True
+        lines = self.jobs[self._last].view["lines"] if self._last in self.jobs else []
+        reply = "\n".join("".join(text for _, text in line) for line in lines)
+        it, own = self._conversation.last, rows[session].name
+        return it == own or bool(it and _names(reply, it) and not _names(reply, own))
 
 
 class _Listener:
@@ -145,5 +156,5 @@ class _Listener:
         return getattr(vars(self)["job"], name)
 
 
-def _title(step: Step, session: str) -> str:
-    return f"{table.verbs()[step.verb].command} {session}".strip()
+def _names(text: str, session: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(session)}(?![\w-])", text))

@@ -27,6 +27,7 @@ USUAL = {
     "done": "Tear down",
 }
 """The verbs that a session's menu has as tiles, in this order. The rest follow in a list."""
+_FIELD_LABELS = {"pr": "Pull request", "usd": "Dollars", "n": "Number"}
 _NOT_IN_A_MENU = Trait.ANSWERS | Trait.NEEDS_TERMINAL | Trait.THIS_HOST
 
 
@@ -34,6 +35,11 @@ def offered() -> dict[str, dict[str, Any]]:
     """All that the prompt takes."""
     verbs = table.verbs(Reach.REPL)
     return {name: _described(verbs[name]) | {"tile": USUAL.get(name, "")} for name in (*USUAL, *sorted(verbs))}
+
+
+def label(name: str) -> str:
+    """What its button says, so that a sheet is called as what was pressed."""
+    return USUAL.get(name, "").removesuffix("…") or table.verbs()[name].command
 
 
 def step(name: str, given: Mapping[str, str | bool], row: Row | None) -> Step:
@@ -66,7 +72,7 @@ def _described(verb: Verb) -> dict[str, Any]:
     """A dry run is left out, as the question before a risky step shows it."""
     shown = [slot for slot in verb.slots.values() if not (slot.arg.hidden or slot.arg.rehearses)]
     return {
-        "label": verb.command,
+        "label": label(verb.name),
         "help": verb.help.partition(" (also")[0],
         "menu": bool(verb.session_slot) and not verb.traits & _NOT_IN_A_MENU,
         "fields": [_field(slot) for slot in shown if slot.name != verb.session_slot],
@@ -77,6 +83,7 @@ def _field(slot: Slot) -> dict[str, Any]:
     kinds = {bool: "switch", int: "number", float: "number"}
     return {
         "name": slot.name,
+        "label": _FIELD_LABELS.get(slot.name) or slot.name.strip("_").replace("_", " ").capitalize(),
         "help": slot.arg.help.partition("; it may come")[0],
         "kind": kinds.get(slot.type) or ("text" if slot.arg.kind == "text" else "word"),
         "choices": slot.choices,

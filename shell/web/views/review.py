@@ -49,6 +49,7 @@ def changes(session: str) -> dict[str, Any]:
             facts = {
                 "path": _shown(lead + change.path),
                 "was": _shown(change.was),
+                "fate": _fate(patch),
                 "added": change.added,
                 "removed": change.removed,
             }
@@ -79,6 +80,7 @@ def message(comments: Sequence[Comment], general: str) -> str:
     parts = [f"I reviewed your changes, and have {count(len(comments), 'comment')}."]
     for comment in sorted(comments, key=lambda comment: (comment.path, comment.line)):
         place = f"{shorten(comment.path, 500)}:{comment.line}" + " (a line that you removed)" * comment.removed
+        place += " (a line that has changed since)" * comment.outdated
         quoted = [f"> {code}"] if (code := shorten(comment.code, 200)) else []
         parts.append("\n".join([place, *quoted, comment.text.strip()]))
     return "\n\n".join([*parts, *filter(None, [general.strip()])])
@@ -94,10 +96,23 @@ def _trees(session: str) -> dict[str, Worktree]:
 
 def _listed(each: Worktree) -> dict[str, str]:
     """Each path by how it is shown, without the env files and dependencies that tess would never commit."""
-    known, new = (
-        fields(git(each.path, "ls-files", "-z", *flags)) for flags in ((), ("--others", "--exclude-standard"))
+    known, deleted, new = (
+        set(fields(git(each.path, "ls-files", "-z", *flags)))
+        for flags in ((), ("--deleted",), ("--others", "--exclude-standard"))
     )
-    return {_shown(path): path for path in (*known, *(path for path in new if not diff.never_committed(path)))}
+    there = (known - deleted) | {path for path in new if not diff.never_committed(path)}
+    return {_shown(path): path for path in sorted(there)}
+
+
+def _fate(patch: str) -> str:
+    """What happened to the file itself, which its lines do not show."""
+    found: list[tuple[str, str]] = re.findall(r"(?m)^(new file|deleted file|new) mode (\d+)$", patch)
+    if len(found) != 1:
+        return "changed type" if found else ""
+    what, mode = found[0]
+    if what == "new":
+        return "now executable" if int(mode, 8) & stat.S_IXUSR else "no longer executable"
+    return what.removesuffix(" file")
 
 
 def _read(top: Path, path: str) -> bytes:

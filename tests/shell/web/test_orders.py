@@ -47,6 +47,12 @@ def test_it_is_the_session_on_the_screen_unless_a_reply_in_sight_was_about_anoth
         asked = device.do(kind="say", text="kill it", session=one["id"], after=reply["id"] * in_sight)
         assert asked["yes_or_no"] and meant in asked["text"].splitlines()[-1]
 
+    for between in ("no", "status"):  # a reply that names neither, and one that names both
+        reply = device.do(kind="say", text="kill two", session=one["id"])
+        reply = device.do(kind="say", text=between, session=one["id"], after=reply["id"])
+        asked = device.do(kind="say", text="kill it", session=one["id"], after=reply["id"])
+        assert "one" in asked["text"].splitlines()[-1]
+
 
 def test_a_tap_a_key_or_a_sentence_answers_only_the_dialog_that_was_shown(world, device):
     row = agents.spawn(world, "claude", "fix", "RUN: touch one ;; RUN: touch two ;; SAY: both")

@@ -107,6 +107,24 @@ def test_a_diff_has_each_lines_own_number_and_shows_what_would_hide(world, sessi
     assert files["picture.png"]["note"] == "Binary file"
 
 
+def test_a_review_says_what_became_of_each_file_and_the_tree_has_no_deleted_one(world, session):
+    key, top = session
+    (top / "README.md").unlink()
+    (top / "app.py").chmod(0o755)
+    (top / "docs/guide.md").unlink()
+    (top / "docs/guide.md").symlink_to("../app.py")
+    world.write(top / "empty", "")
+    world.write(top / ".gitignore", "new mode 100755\n")
+    assert {file["path"]: file["fate"] for file in review.changes(key)["files"]} == {
+        "README.md": "deleted",
+        "app.py": "now executable",
+        "docs/guide.md": "changed type",
+        "empty": "new",
+        ".gitignore": "",
+    }
+    assert review.tree(key)["paths"] == [".gitignore", "app.py", "docs/guide.md", "empty"]
+
+
 def test_the_file_view_cannot_leave_the_worktree(world, session):
     key, top = session
     outside = world.write("outside/guide.md", "private")
@@ -128,10 +146,10 @@ def test_the_file_view_cannot_leave_the_worktree(world, session):
 def test_comments_become_one_message_with_file_and_line():
     comments = [
         Comment(path="b.py", line=7, removed=True, code="  old()", text="Keep this.\nIt is used."),
-        Comment(path="a.py", line=3, text="Why?"),
+        Comment(path="a.py", line=3, outdated=True, text="Why?"),
     ]
     assert review.message(comments, "Thanks").split("\n\n")[1:] == [
-        "a.py:3\nWhy?",
+        "a.py:3 (a line that has changed since)\nWhy?",
         "b.py:7 (a line that you removed)\n> old()\nKeep this.\nIt is used.",
         "Thanks",
     ]

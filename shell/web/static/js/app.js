@@ -1,6 +1,6 @@
 // The frame around every screen: navigation, the state of the connection, and the keys.
 import { dot, remembered } from "./cards.js";
-import { arrange, capital, empty, fill, h, icon } from "./dom.js";
+import { arrange, empty, fill, h, icon } from "./dom.js";
 import { age, cards, connect, on, state } from "./link.js";
 import { fleet } from "./screens/fleet.js";
 import { activity, clients, devices, spend, todos } from "./screens/lists.js";
@@ -98,7 +98,7 @@ function showLink() {
     const stale = time ? `Not connected. This is as it was at ${time}.` : "Not connected.";
     banner.hidden = state.live && !state.trouble;
     document.body.classList.toggle("stale", !banner.hidden);
-    fill(banner, state.trouble ? capital(state.trouble) : [h(".spinner"), stale]);
+    fill(banner, state.trouble ? state.trouble : [h(".spinner"), stale]);
   };
   clearTimeout(bannerTimer);
   if (state.live || state.trouble || !banner.hidden) draw();

@@ -58,13 +58,19 @@ export const icon = (name) => drawing(ICONS[name], 24, `icon icon-${name}`);
 export const button = (style, label, onclick, props) =>
   h(`button.${style}`, { type: "button", onclick, ...props }, label);
 export const iconButton = (name, label, onclick) => button("round", icon(name), onclick, { "aria-label": label });
-export const spans = (parts) => parts.map(([style, text]) => (style ? h(`span.${style}`, null, text) : text));
+export const spans = (parts, shown = (text) => text) =>
+  parts.map(([style, text]) => (style ? h(`span.${style}`, null, shown(text)) : shown(text)));
+// An address that was cut short would lead somewhere else, so it stays text.
+const linked = (text) =>
+  text
+    .split(/(https?:\/\/[^\s"'<>]*[^\s"'<>.,;:!?)])/)
+    .map((part, at) => (at % 2 && !part.includes("…") ? outside(part, part) : part));
 // A few lines read as sentences. More are likely a table or a diff, which need letters of one width.
 export const output = (lines) =>
   h(
     `.output.${lines.length <= 3 ? "prose" : ""}`,
     null,
-    lines.map((line) => h(isPadded(line) ? ".padded" : "div", null, spans(line))),
+    lines.map((line) => h(isPadded(line) ? ".padded" : "div", null, spans(line, linked))),
   );
 const isPadded = (line) => /^[^-+ ].*\S {2,}\S/.test(line.map(([, text]) => text).join(""));
 export const outside = (href, ...label) => h("a", { href, target: "_blank", rel: "noopener noreferrer" }, label);
@@ -72,7 +78,7 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const section = (title, ...body) => h("section", null, h("h2", null, title), body);
 export const empty = (name, title, ...body) => h(".empty", null, icon(name), h("h2", null, title), body);
-export const problem = (error) => h("p.problem", { role: "alert" }, capital(error.message));
+export const problem = (error) => h("p.problem", { role: "alert" }, error.message);
 
 export function item(title, detail, ...end) {
   return [h(".words", null, h(".title", null, title), detail && h(".detail", null, detail)), end];

@@ -1,8 +1,8 @@
 // Running verbs: their forms, which come from the verb table, their questions, and what came of them.
 import { button, capital, fill, h, icon, item, output, spans } from "./dom.js";
 import { call, on, order } from "./link.js";
-import { complain, menuItem, notes, passing, settle, sheet } from "./sheets.js";
-import { draft } from "./store.js";
+import { clearNotes, complain, menuItem, notes, passing, settle, sheet } from "./sheets.js";
+import { draft, draftsIn } from "./store.js";
 
 const SHORT_LINES = 3;
 const running = new Map();
@@ -18,6 +18,7 @@ export async function verbs() {
 export async function send(body, control, drafts) {
   if (control?.ariaBusy === "true") return;
   if (control) control.ariaBusy = "true";
+  clearNotes();
   const job = await order(body, drafts).catch(complain);
   if (control) control.ariaBusy = null;
   return job;
@@ -29,25 +30,24 @@ export const verbButton = (style, label, verb, session, slots = {}, props = {}) 
   button(style, label, (event) => run(verb, session, slots, event.currentTarget), props);
 export const stop = (job) => button("quiet", "Stop", () => call(`jobs/${job.id}/cancel`, {}).catch(complain));
 
-export function field({ name, help, kind, choices, required }, key) {
-  const title = capital(name.replace(/_$/, "").replaceAll("_", " "));
+// What was entered stays until its order has worked.
+export function field({ name, label, help, kind, choices, required }, key) {
+  const control = (tag, props, ...options) =>
+    draft(tag, `${key}.${name}`, { name, required, "aria-label": label, ...props }, false, options);
   if (kind === "switch")
     return h(
       "label.item",
       null,
-      item(title, capital(help), h("input.switch", { type: "checkbox", role: "switch", name })),
+      item(label, capital(help), control("input.switch", { type: "checkbox", role: "switch" })),
     );
-  const props = { name, required, placeholder: capital(help), "aria-label": undefined };
-  let control = h("input", {
-    ...props,
-    inputmode: kind === "number" && "decimal",
-    autocapitalize: "off",
-    autocomplete: "off",
-  });
-  if (kind === "text") control = draft("textarea", `${key}.${name}`, props);
-  if (choices.length)
-    control = h("select", { name, required }, [!required && h("option"), choices.map((one) => h("option", null, one))]);
-  return h("label.field", null, h("span", null, title), control);
+  const options = [!required && h("option"), choices.map((one) => h("option", null, one))];
+  const words = { inputmode: kind === "number" && "decimal", autocapitalize: "off" };
+  const entry = choices.length
+    ? control("select", {}, options)
+    : kind === "text"
+      ? control("textarea")
+      : control("input", words);
+  return h("label.field", null, h("span", null, label), help && h(".detail", null, capital(help)), entry);
 }
 
 export function filled(form) {
@@ -66,11 +66,7 @@ export function formSheet(title, fields, label, submit) {
   form.onsubmit = (event) => {
     event.preventDefault();
     on("job", () => dialog.close(), closed.signal);
-    submit(
-      filled(form),
-      go,
-      [...form.querySelectorAll("[data-draft]")].map((one) => one.dataset.draft),
-    );
+    submit(filled(form), go, draftsIn(form));
   };
   return dialog;
 }

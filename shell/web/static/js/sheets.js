@@ -1,5 +1,5 @@
 // What rises over a screen: sheets, and notes that pass.
-import { button, capital, fill, h, icon, iconButton } from "./dom.js";
+import { button, fill, h, icon, iconButton, problem } from "./dom.js";
 
 const NOTE_MS = 4000;
 const SETTLE_MS = 450;
@@ -32,17 +32,22 @@ export function sheet(title, ...body) {
 }
 
 export function passing(note, ms = NOTE_MS) {
-  note.append(iconButton("close", "Dismiss", () => note.remove()));
+  note.append(iconButton("close", "Dismiss", () => note.remove() ?? uncovered()));
   notes.append(note);
   setTimeout(() => note.remove(), ms);
 }
 
+// What came of earlier orders is out of date once another is given. Activity keeps it.
+export function clearNotes() {
+  for (const note of notes.querySelectorAll(".note:not(.busy)")) note.remove();
+}
+
+// On a sheet it goes with the buttons, which stay in sight however long the rest is.
 export function complain(error) {
-  const note = h(".note.failed", { role: "alert" }, h(".words", null, capital(error.message)));
-  const open = [...document.querySelectorAll("dialog[open] footer")].pop();
-  if (!open) return passing(note, 2 * NOTE_MS);
-  open.parentElement.querySelector(".problem")?.remove();
-  open.before(h("p.problem", { role: "alert" }, capital(error.message)));
+  const footer = [...document.querySelectorAll("dialog[open] footer")].pop();
+  (footer ?? notes).querySelector("[role=alert]")?.remove();
+  if (footer) footer.prepend(problem(error));
+  else passing(h(".note.failed", { role: "alert" }, h(".words", null, error.message)), 2 * NOTE_MS);
 }
 
 // A finger that was on its way to something else must not answer what has only just come under it.

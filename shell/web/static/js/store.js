@@ -9,17 +9,23 @@ export function keep(key, value) {
   else localStorage.removeItem(key);
 }
 
-// A field whose text outlasts a reload. With `enter`, that key sends it, where there is a keyboard.
-export function draft(tag, key, props, enter = false) {
-  const field = h(tag, { "data-draft": key, "aria-label": props.placeholder, autocomplete: "off", ...props });
+// A field whose value outlasts a reload. With `enter`, that key sends it, where there is a keyboard.
+export function draft(tag, key, props, enter = false, ...options) {
+  const field = h(tag, { "data-draft": key, "aria-label": props.placeholder, autocomplete: "off", ...props }, options);
   const fit = () => {
-    if (tag !== "textarea" || CSS.supports("field-sizing", "content")) return;
+    if (tag !== "textarea" || !field.isConnected || CSS.supports("field-sizing", "content")) return;
     field.style.height = "";
     field.style.height = `${field.scrollHeight}px`;
   };
-  field.value = recall(key);
+  const isSwitch = props.type === "checkbox";
+  field.restore = () => {
+    field[isSwitch ? "checked" : "value"] = recall(key);
+    if (field.selectedIndex < 0) field.selectedIndex = 0;
+    fit();
+  };
+  field.restore();
   field.addEventListener("input", () => {
-    keep(key, field.value);
+    keep(key, isSwitch && !field.checked ? "" : field.value);
     fit();
   });
   field.addEventListener("keydown", (event) => {
@@ -32,6 +38,8 @@ export function draft(tag, key, props, enter = false) {
   return field;
 }
 
+export const draftsIn = (form) => [...form.querySelectorAll("[data-draft]")].map((one) => one.dataset.draft);
+
 // Drop drafts that were sent, but not what has been written since.
 export function dropDrafts(sent) {
   for (const [key, was] of Object.entries(sent)) {
@@ -40,9 +48,6 @@ export function dropDrafts(sent) {
       ? now.filter((one) => !was.some((other) => JSON.stringify(other) === JSON.stringify(one)))
       : now.slice(now.startsWith(was) ? was.length : 0).trimStart();
     keep(key, left);
-    for (const field of document.querySelectorAll(`[data-draft="${CSS.escape(key)}"]`)) {
-      field.value = left;
-      field.dispatchEvent(new Event("input"));
-    }
+    for (const field of document.querySelectorAll(`[data-draft="${CSS.escape(key)}"]`)) field.restore();
   }
 }

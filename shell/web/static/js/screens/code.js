@@ -2,21 +2,13 @@
 import { button, count, fill, h, icon, iconButton, item, spans } from "../dom.js";
 import { formSheet, send } from "../jobs.js";
 import { emit, on } from "../link.js";
-import { draft, dropDrafts, keep, recall } from "../store.js";
+import { draft, dropDrafts, recall } from "../store.js";
+import { commentsKey, commentsOf, follow, isAt, placeAt, placeOf, samePlace, save } from "./comments.js";
+import { onWork } from "./page.js";
 
 const CHUNK = 80;
 const LINE_PX = 20;
 const KINDS = { "+": "added", "-": "removed", " ": "same" };
-
-const key = (session) => `comments.${session}`;
-const commentsOf = (session) => recall(key(session), []);
-const placeOf = ({ path, line, removed }) => `${path}:${line}${removed ? " (removed)" : ""}`;
-
-function save(session, place, text) {
-  const others = commentsOf(session).filter((other) => placeOf(other) !== placeOf(place));
-  keep(key(session), text ? [...others, { ...place, text }] : others);
-  emit("comments", place);
-}
 
 function edit(session, place) {
   const name = `comment.${session}.${placeOf(place)}`;
@@ -26,7 +18,7 @@ function edit(session, place) {
     { name: "text", placeholder: "Your comment", required: true, autofocus: true },
     true,
   );
-  const known = commentsOf(session).find((other) => placeOf(other) === placeOf(place));
+  const known = commentsOf(session).find((other) => samePlace(other, place));
   field.value ||= known?.text ?? "";
   const close = (text) => {
     save(session, place, text);
@@ -57,26 +49,20 @@ function paired(rows) {
 
 export function lines(signal, session, scroller, { path, rows }, split) {
   const all = split ? paired(rows) : rows.map((row) => [row]);
-  const placeAt = ([kind, old, now, parts]) => ({
-    path,
-    line: now || old,
-    removed: kind === "-",
-    code: parts.map(([, text]) => text).join(""),
-  });
   const cell = (row, left) => {
     if (!row) return h(".cell.none");
     const number = String(left ? row[1] : row[2] || row[1]);
     const gutter = button("number", number, null, {
       "aria-label": `Comment on ${row[0] === " " ? "" : `${KINDS[row[0]]} `}line ${number}`,
     });
-    const onclick = () => getSelection().isCollapsed && edit(session, placeAt(row));
+    const onclick = () => getSelection().isCollapsed && edit(session, placeAt(path, rows, row));
     return h(`.cell.${KINDS[row[0]]}`, { onclick }, gutter, h("code", null, spans(row[3])));
   };
   const draw = (chunk) => {
     const mine = commentsOf(session).filter((comment) => comment.path === path);
     const made = all.slice(chunk.first, chunk.first + CHUNK).map((pair) => {
       if (pair[0]?.[0] === "@") return h(".hunk", null, spans(pair[0][3]));
-      const here = mine.filter((comment) => pair.some((row) => row && placeOf(placeAt(row)) === placeOf(comment)));
+      const here = mine.filter((comment) => pair.some((row) => row && isAt(comment, path, row)));
       const bubbles = here.map(({ text, ...place }) =>
         button(split && !place.removed ? "comment.right" : "comment", text, () => edit(session, place)),
       );
@@ -97,13 +83,7 @@ export function lines(signal, session, scroller, { path, rows }, split) {
     near.observe(chunk);
     return chunk;
   });
-  const holds = (chunk, place) =>
-    !place ||
-    all
-      .slice(chunk.first, chunk.first + CHUNK)
-      .flat()
-      .some((row) => row && (row[2] || row[1]) === place.line);
-  on("comments", (place) => chunks.filter((chunk) => chunk.firstChild && holds(chunk, place)).map(draw), signal);
+  on("comments", () => chunks.filter((chunk) => chunk.firstChild).map(draw), signal);
   signal.addEventListener("abort", () => near.disconnect());
   return h(".code", null, chunks);
 }
@@ -124,19 +104,22 @@ export function gathered(signal, card) {
     const general = draft("textarea", `review.${id}`, { name: "text", placeholder: "Anything else (optional)" });
     const body = [h(".group", null, commentsOf(id).map(one)), h(".group", null, h(".field", null, general))];
     const dialog = formSheet(`Review for ${name}`, body, "Send as one message", ({ text }, control, drafts) =>
-      send({ kind: "review", session: id, comments: commentsOf(id), text }, control, [...drafts, key(id)]),
+      send({ kind: "review", session: id, comments: commentsOf(id), text }, control, [...drafts, commentsKey(id)]),
     );
   };
+  const open = () => follow(id).then(() => signal.aborted || document.querySelector("dialog[open]") || review());
   const draw = () => {
     const number = commentsOf(id).length;
     const hint = `${matchMedia("(pointer: fine)").matches ? "Click" : "Tap"} a line to comment on it.`;
     fill(
       bar,
-      number ? button("primary", [icon("send"), `Send ${count(number, "comment")}`], review) : h("p.hint", null, hint),
+      number ? button("primary", [icon("send"), `Send ${count(number, "comment")}`], open) : h("p.hint", null, hint),
     );
   };
   on("comments", draw, signal);
   on("job", (job) => job.kind === "review" && !job.running && emit("comments"), signal);
+  onWork(signal, card, () => follow(id));
+  follow(id);
   draw();
   return bar;
 }

@@ -4,7 +4,7 @@ import { field, formSheet, run, unread, verbButton, verbs } from "../jobs.js";
 import { age, call, cards, now, on, state } from "../link.js";
 import { complain, sheet } from "../sheets.js";
 import { draft } from "../store.js";
-import { loaded, page } from "./page.js";
+import { loaded, page, polled } from "./page.js";
 
 const dollars = (usd) => usd.toLocaleString("en", { style: "currency", currency: "USD" });
 const cost = ({ usd, unpriced_tokens: tokens }) =>
@@ -33,7 +33,7 @@ export function todos(signal) {
     const none = empty("todo", "Nothing to do", h("p", null, "Each new agent sees your open todos."));
     return [open.length ? group(open) : none, done.length > 0 && section("Done", group(done))];
   };
-  return page("Todos", h("form.line.spaced", { onsubmit }, words, go), loaded(signal, ["panels/todos"], draw));
+  return page("Todos", h("form.line.spaced", { onsubmit }, words, go), polled(signal, ["panels/todos"], draw));
 }
 
 export function spend(signal) {
@@ -77,15 +77,18 @@ export function spend(signal) {
       section("By day", group(days.slice(0, 30).map(day))),
     ];
   };
-  return page("Spend", loaded(signal, ["panels/spend"], draw));
+  return page("Spend", polled(signal, ["panels/spend"], draw));
 }
 
 async function grant(task) {
   const own = cards().filter((card) => !card.request && !card.host);
-  const session = field({ name: "session", help: "", choices: own.map((card) => card.name), required: true });
-  const rest = (await verbs()).grant.fields.filter(({ name }) => name !== "task").map((one) => field(one));
-  formSheet(`Lease to ${task}`, group([session, rest]), "Grant", (slots, control) =>
-    run("grant", undefined, { ...slots, task }, control),
+  const session = field(
+    { name: "session", label: "Session", choices: own.map((card) => card.name), required: true },
+    "lease",
+  );
+  const rest = (await verbs()).grant.fields.filter(({ name }) => name !== "task").map((one) => field(one, "lease"));
+  formSheet(`Lease to ${task}`, group([session, rest]), "Grant", (slots, ...sending) =>
+    run("grant", undefined, { ...slots, task }, ...sending),
   );
 }
 
@@ -238,6 +241,6 @@ export function devices(signal) {
   return page(
     "Devices",
     h("p.summary", null, `Each can do all that you can at tess’s prompt on ${state.hello.host}.`),
-    loaded(signal, ["panels/devices"], (all) => group([all.map(one), add])),
+    polled(signal, ["panels/devices"], (all) => group([all.map(one), add])),
   );
 }

@@ -1,11 +1,12 @@
 // A session's work: its diff, and its file tree.
 import { button, count, empty, fill, h, icon } from "../dom.js";
 import { verbButton } from "../jobs.js";
-import { on } from "../link.js";
 import { gathered, lines } from "./code.js";
-import { loaded } from "./page.js";
+import { fileCall } from "./comments.js";
+import { loaded, onWork } from "./page.js";
 
 const MOST_FOUND = 200;
+const FATE_TONES = { new: "good", deleted: "bad" };
 const sideBySide = matchMedia("(min-width: 1200px)");
 const opened = new Set();
 
@@ -16,6 +17,7 @@ const counts = ({ added, removed }) =>
     h("span.good", null, `+${added.toLocaleString("en")}`),
     h("span.bad", null, `−${removed.toLocaleString("en")}`),
   );
+const fate = (file) => file.fate && h(`span.chip.${FATE_TONES[file.fate] ?? "warn"}`, null, file.fate);
 const address = (id, path) => `#/s/${id}/files/${encodeURIComponent(path)}`;
 
 function named(path) {
@@ -38,8 +40,9 @@ export function review(signal, card) {
       null,
       icon("next"),
       named(file.was ? `${file.was} → ${file.path}` : file.path),
+      fate(file),
       counts(file),
-      whole,
+      file.fate === "deleted" ? h("span.round") : whole,
     );
     const split =
       sideBySide.matches &&
@@ -74,7 +77,7 @@ export function review(signal, card) {
       verbButton("plain", "Ship", "ship", id),
     );
     const index = changed.map((file, at) =>
-      button("item", [named(file.path), counts(file)], () => parts[at].scrollIntoView()),
+      button("item", [named(file.path), fate(file), counts(file)], () => parts[at].scrollIntoView()),
     );
     return h(
       ".changes",
@@ -85,15 +88,7 @@ export function review(signal, card) {
     );
   };
   const body = loaded(signal, [`sessions/${id}/diff`], draw);
-  let before = card();
-  on(
-    "fleet",
-    () => {
-      if (card().changes !== before.changes || card().state !== before.state) body.load();
-      before = card();
-    },
-    signal,
-  );
+  onWork(signal, card, body.load);
   sideBySide.addEventListener("change", () => data && fill(body, draw(data)), { signal });
   signal.addEventListener("abort", () => drawing.abort());
   return [fill(scroller, body), gathered(signal, card)];
@@ -132,10 +127,11 @@ function folder(id, paths, lead, chosen) {
 
 export function files(signal, card, { path }) {
   const { id } = card();
+  const search = h("input", { type: "search", placeholder: "Find a file", "aria-label": "Find a file" });
   const tree = loaded(signal, [`sessions/${id}/files`], ({ paths, more }) => {
-    const list = h(".entries", null, folder(id, paths, "", path));
-    const oninput = ({ target }) => {
-      const words = target.value.toLowerCase().split(" ").filter(Boolean);
+    const list = h(".entries");
+    search.oninput = () => {
+      const words = search.value.toLowerCase().split(" ").filter(Boolean);
       const found = paths.filter((one) => words.every((word) => one.toLowerCase().includes(word))).slice(0, MOST_FOUND);
       fill(
         list,
@@ -144,12 +140,8 @@ export function files(signal, card, { path }) {
           : folder(id, paths, "", path),
       );
     };
-    const search = h("input", { type: "search", placeholder: "Find a file", "aria-label": "Find a file", oninput });
-    return [
-      h(".line", null, search),
-      list,
-      more > 0 && h("p.hint", null, `${count(more, "more file")} are not listed.`),
-    ];
+    search.oninput();
+    return [list, more > 0 && h("p.hint", null, `${count(more, "more file")} are not listed.`)];
   });
   const scroller = h(".scroll.opened");
   const whole = (file) => {
@@ -167,14 +159,16 @@ export function files(signal, card, { path }) {
       file.note && h("p.hint", null, file.note),
     );
   };
-  fill(
-    scroller,
-    path
-      ? loaded(signal, [`sessions/${id}/file?path=${encodeURIComponent(path)}`], whole)
-      : empty("file", "Choose a file"),
-  );
+  const reading = path && loaded(signal, [fileCall(id, path)], whole);
+  fill(scroller, reading || empty("file", "Choose a file"));
+  for (const part of [tree, reading].filter(Boolean)) onWork(signal, card, part.load);
   return [
-    h(`.files.${path && "reading"}`, null, h("nav.scroll.tree", { "aria-label": "Files" }, tree), scroller),
+    h(
+      `.files.${path && "reading"}`,
+      null,
+      h("nav.scroll.tree", { "aria-label": "Files" }, h(".line", null, search), tree),
+      scroller,
+    ),
     gathered(signal, card),
   ];
 }

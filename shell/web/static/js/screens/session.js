@@ -154,6 +154,6 @@ export function session(signal, id, tab = "", ...rest) {
     tabs,
     iconButton("more", "All actions", () => actions(known).catch(complain)),
   );
-  const parts = { composer: () => composer(card), path: decodeURIComponent(rest.join("/")) };
+  const parts = { composer: () => composer(card), path: new URLSearchParams(`path=${rest.join("/")}`).get("path") };
   return fill(screen, bar, (TABS[tab] ?? TABS[""])[1](over.signal, card, parts));
 }

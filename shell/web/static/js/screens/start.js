@@ -3,8 +3,8 @@ import { capital, fill, h, icon, item, problem, section } from "../dom.js";
 import { field, filled, run, verbButton, verbs } from "../jobs.js";
 import { call, emit, on, state } from "../link.js";
 import { complain } from "../sheets.js";
-import { draft, keep, recall } from "../store.js";
-import { loaded, page } from "./page.js";
+import { draft, draftsIn, keep, recall } from "../store.js";
+import { page, polled } from "./page.js";
 
 const USUAL = ["auto", "readonly"];
 const OWN = ["text", "agent", "repo", "file"];
@@ -15,12 +15,19 @@ export function start(signal) {
   const rituals = h(".group");
   const options = (project) => call(`panels/start?project=${encodeURIComponent(project)}`);
   const begun = (job) => job?.ok && !signal.aborted && location.assign("#/");
+  // One that dropped Readonly or a budget in silence would run with fewer limits than were asked for.
+  const startRitual = async (ritual, repo, control) => {
+    const { text, name, ...rest } = filled(task.form);
+    const unusable = (await verbs()).spawn.fields.filter((one) => one.name in rest && !OWN.includes(one.name));
+    if (unusable.length) {
+      const labels = unusable.map((one) => one.label).join(" and ");
+      throw new Error(`A ritual has its own settings, so it cannot take ${labels}. Clear that, or press Start.`);
+    }
+    return run("ritual", undefined, { ritual, text, name, repo }, control, draftsIn(task.form));
+  };
   const showRituals = ({ rituals: found, project }) => {
     const one = ({ name, about, default: usual }) => {
-      const onclick = (event) =>
-        run("ritual", undefined, { ritual: name, text: task.value, repo: project }, event.currentTarget, [
-          "spawn",
-        ]).then(begun);
+      const onclick = (event) => startRitual(name, project, event.currentTarget).then(begun, complain);
       return h(
         "button.item",
         { type: "button", onclick },
@@ -51,7 +58,7 @@ export function start(signal) {
       fields.filter(({ name }) => USUAL.includes(name) === usual).map((one) => field(one, "spawn"));
     const go = h("button.primary.full", null, "Start");
     const onsubmit = (event) =>
-      event.preventDefault() ?? run("spawn", undefined, filled(event.target), go, ["spawn"]).then(begun);
+      event.preventDefault() ?? run("spawn", undefined, filled(event.target), go, draftsIn(event.target)).then(begun);
     const choice = (label, control) => h("label.item.choice", null, item(label), control);
     const rest = h(
       "details.group.further",
@@ -59,6 +66,7 @@ export function start(signal) {
       h("summary.item", null, item("More options"), icon("next")),
       some(false),
     );
+    rest.open = draftsIn(rest).some((key) => recall(key));
     showRituals(found);
     fill(
       body,
@@ -72,7 +80,11 @@ export function start(signal) {
       ),
       section(
         "Or start a ritual",
-        h("p.hint", null, "A ritual opens several agents and terminals in one worktree, with the task above."),
+        h(
+          "p.hint",
+          null,
+          "A ritual opens its own agents and terminals in one worktree, with the task and project above.",
+        ),
         rituals,
       ),
     );
@@ -102,7 +114,7 @@ export function resume(signal) {
     "Resume",
     h("p.summary", null, "Find a past conversation with any agent, from what you remember of it."),
     h("form.inline", { onsubmit }, h(".line", null, words), go),
-    loaded(
+    polled(
       signal,
       ["panels/closed"],
       (closed) => closed.length > 0 && section("Torn down lately", h(".group", null, closed.map(one))),
