@@ -26,12 +26,15 @@ def layers(weights: Arrays) -> list[str]:
 
 
 def save(file: Path, base: Arrays, tuned: Arrays) -> None:
+    """It rounds at random, since further training moves most weights by less than half a step."""
     stored: dict[str, Any] = {}
+    random = np.random.default_rng(0)
     for name, array in tuned.items():
         change = array - base.get(name, 0)
         if name.startswith("encoder") and array.ndim == 2:
             steps = (STEP * change.std(axis=1, keepdims=True)).clip(1e-8)
-            stored |= {name: (change / steps).round().clip(-127, 127).astype(np.int8), name + _STEPS: steps}
+            rounded = np.floor(change / steps + random.random(change.shape))
+            stored |= {name: rounded.clip(-127, 127).astype(np.int8), name + _STEPS: steps}
         else:
             stored[name] = change.astype(np.float16)
     np.savez_compressed(file, **stored)

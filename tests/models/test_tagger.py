@@ -47,3 +47,12 @@ def test_an_adapter_keeps_most_of_the_change(tmp_path):
     merged = adapter.apply(tmp_path / "a.npz", base)
     assert np.corrcoef((merged["encoder.dense"] - base["encoder.dense"]).ravel(), change.ravel())[0, 1] > 0.95
     assert merged["head"].tolist() == [1, 1, 1]
+
+
+def test_further_training_survives_being_saved_though_it_moves_each_weight_little(tmp_path):
+    random, file, name = np.random.default_rng(1), tmp_path / "a.npz", "encoder.dense"
+    base = {name: np.zeros((256, 256), np.float32)}
+    adapter.save(file, base, {name: random.normal(size=(256, 256))})
+    before, learnt = adapter.apply(file, base)[name], random.normal(scale=0.05, size=(256, 256))
+    adapter.save(file, base, {name: before + learnt})
+    assert 0.9 < ((adapter.apply(file, base)[name] - before) * learnt).sum() / (learnt**2).sum() < 1.1
