@@ -170,6 +170,9 @@ def _placed_todos(clause: Clause, context: Context) -> list[Clause]:
     may_be_an_id = any(re.fullmatch(r"[0-9]{3,}", part) or part in listed for part in parts)
     if not parts or may_be_an_id or any(replies.ordinal(part, MOST_PLACES) is None for part in parts):
         return []
+    bare = [" ".join(_numbering(part)) for part in parts]
+    if not listed and all(map(str.isdigit, bare)):  # only the verb can tell whether these are ids
+        return [replace(clause, slots={**clause.slots, "ids": ", ".join(bare)})]
     places = [at for part in parts if (at := replies.ordinal(part, len(listed))) is not None]
     if len(places) < len(parts):
         return [replace(clause, lacking=_no_such_place(listed))]
@@ -178,12 +181,16 @@ def _placed_todos(clause: Clause, context: Context) -> list[Clause]:
 
 def _each_place(words: str, length: int) -> list[str]:
     """ "The last two" of five as the fourth and the fifth."""
-    said = [word for word in numbers.with_digits(words_of(words)) if (word,) not in replies.forms("around_a_name")]
+    said = _numbering(words)
     end = replies.ordinal(said[0], MOST_PLACES) if len(said) == 2 and said[0].isalpha() else None
     if end not in (0, MOST_PLACES - 1) or not re.fullmatch("[2-9]", said[1]):
         return [words]
     before = max(length - int(said[1]), 0) if end else 0
     return [f"{before + place}th" for place in range(1, int(said[1]) + 1)]
+
+
+def _numbering(words: str) -> list[str]:
+    return [word for word in numbers.with_digits(words_of(words)) if (word,) not in replies.forms("around_a_name")]
 
 
 def _no_such_place(listed: Sequence[str]) -> str:

@@ -113,6 +113,11 @@ def test_a_place_is_not_searched_for_among_the_words_of_todos(talk):
     assert talk.hear("tick off the first one", Clause("todo_done", slots={"ids": "first one"})).refused
 
 
+def test_with_no_list_shown_a_number_is_left_to_the_verb(talk):
+    talk.hear("tick off 3 and number four", Clause("todo_done", slots={"ids": "3 and number four"}))
+    assert talk.ran == [("todo_done", {"ids": ["3", "4"]})]
+
+
 def test_a_question_after_a_message_does_not_send_it_on(talk):
     talk.hear("have redis-fix push", PUSH)
     assert talk.hear("and billing-api?", Clause(AGAIN, ("billing-api",), {"+asking": True})).outcome == "confirm"
