@@ -53,7 +53,7 @@ def as_command(text: str, context: Context) -> Plan | None:
 def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     from ..parsers.own import fitting, phrasings
     from . import planning
-    from .meaning import lookalikes, repeating, second_half
+    from .meaning import closing_alert, lookalikes, repeating, second_half
 
     check_length(text)
     if not words_of(text):
@@ -61,17 +61,21 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     context = with_nicknames(context)
     if own := fitting.literal(text, phrasings.everything(), context):
         return planning.plan(text, [own], context, "examples")
-    clauses = read(text, context)
+    head, ending = closing_alert.split(text)
+    alert = closing_alert.clauses(ending, read(head, context), context) if ending else None
+    head = text if alert is None else head
+    clauses = read(head, context)
     if not context.spoken:  # a recogniser's quotation marks are its own
-        clauses = lookalikes.unquoted(text, clauses, lambda quote: read(quote, context))
+        clauses = lookalikes.unquoted(head, clauses, lambda quote: read(quote, context))
     clauses = second_half.recovered(clauses, lambda half: read(half, context))
     if asked_again := repeating.question(clauses, context, lambda asked: read(asked, context)):
         return policy.decide(asked_again, context, "embedded")
-    plan = planning.plan(text, _understood(text, clauses, context), context, "embedded")
+    alert = _understood(ending, alert, context) if alert else []
+    plan = planning.plan(text, [*_understood(head, clauses, context), *alert], context, "embedded")
     if parser == "embedded" or (parser == "auto" and not _is_lost(text, clauses, plan)):
         return plan
-    second, notice = _ask_ollama(text, context, clauses[0].rivals)
-    other = planning.plan(text, _understood(text, second, context), context, "ollama") if second else None
+    second, notice = _ask_ollama(head, context, clauses[0].rivals)
+    other = planning.plan(text, [*_understood(head, second, context), *alert], context, "ollama") if second else None
     if other and (parser == "ollama" or _is_better(other, plan)):
         return other
     return replace(plan, notice=notice)
@@ -136,19 +140,34 @@ def _understood(text: str, clauses: Sequence[Clause], context: Context) -> list[
         if clause.verb == AGAIN:
             understood += repeating.clauses(clause, understood, context)
         elif (words := standing_orders.to_cancel(clause)) is None:
-            understood.append(_with_topic(slots.filled(clause), context))
+            understood += _with_topics(slots.filled(clause), context)
         else:
             understood += standing_orders.cancelling(words, slots.filled(replace(clause, slots={})), context)
     return understood
 
 
-def _with_topic(clause: Clause, context: Context) -> Clause:
+def _with_topics(clause: Clause, context: Context) -> list[Clause]:
     """ "How do I stop an agent?" asks for the help of the verb that "stop an agent" would run."""
     if clause.verb != "help" or not (words := clause.slots.get("command")) or words.lower() in table.commands():
-        return clause
+        return [clause]
+    if named := _commands_named(words):
+        return [replace(clause, slots={"command": command}) for command in named]
     meant, verbs = read(words, context)[0], table.verbs()
     likely = [verbs[name] for name in (meant.verb, *meant.rivals[:2]) if name in verbs and name != "answer"]
-    return replace(clause, slots={"command": likely[0].command} if likely else {})
+    return [replace(clause, slots={"command": likely[0].command} if likely else {})]
+
+
+def _commands_named(words: str) -> list[str]:
+    """Those of "shipping", "say done" or "kill and done". Nothing, unless each part is just a command's name."""
+    from ..language import option_values, phonetics, replies
+
+    by_stem = {phonetics.stem(command): command for command in table.commands()}
+    parts = [
+        " ".join(word for word in words_of(part) if (word,) not in replies.forms("around_a_command"))
+        for part in option_values.several(words)
+    ]
+    named = [part if part in table.commands() else by_stem.get(phonetics.stem(part), "") for part in parts]
+    return named if all(named) else []
 
 
 def _is_lost(text: str, clauses: Sequence[Clause], plan: Plan) -> bool:

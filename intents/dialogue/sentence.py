@@ -12,7 +12,7 @@ from ..plan.plan import Draft, Outcome, Plan
 from ..policy import approvals, policy
 from ..table import Trait
 from ..table.step import Step, placed
-from . import options, pipeline
+from . import complaints, options, pipeline
 from .pipeline import Parser
 from .question import DROPPED, REPLY, proposed, remark
 
@@ -50,7 +50,7 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
         return replace(plan, remark=DROPPED)
     if kind is Kind.NO and "?" not in text and not (plan.asks and replies.is_question(rest)):
         return _after_no(text, context) or replace(plan, remark=DROPPED, unused=rest)
-    return _pasted(text, plan, context) or plan
+    return _for_an_agent(text, plan, context) or plan
 
 
 def taken_up(text: str, context: Context) -> Plan | None:
@@ -93,13 +93,14 @@ def _after_no(text: str, context: Context) -> Plan | None:
     return replace(proposed(plan.drafts, context, plan.by), unused=plan.unused)
 
 
-def _pasted(text: str, plan: Plan, context: Context) -> Plan | None:
-    """An error or a line of a log, as a message to the session that was just addressed. It is only offered."""
+def _for_an_agent(text: str, plan: Plan, context: Context) -> Plan | None:
+    """A pasted error or a complaint, as a message to the session that it concerns. It is only offered."""
     from .planning import NOT_UNDERSTOOD
 
-    if context.spoken or not plan.remark.endswith(NOT_UNDERSTOOD) or not PASTED.search(text):
+    if not plan.remark.endswith(NOT_UNDERSTOOD):
         return None
-    row = context.row(context.recent.addressed)
+    is_pasted = not context.spoken and PASTED.search(text)
+    row = context.row(context.recent.addressed) if is_pasted else complaints.about(text, context)
     if not (row and row.takes_messages):
         return None
     step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
@@ -118,6 +119,8 @@ def _choice(text: str, plan: Plan, context: Context) -> Draft | None:
 def _accounted(plan: Plan, text: str, context: Context) -> Plan:
     drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
     doubted = bool(unused) or approvals.is_wondered(drafts, text)
+    if unused.lower() == "but" and drafts[-1].step.verb == "tell":  # it only brings in the message
+        unused = ""
     if not doubted and tuple(drafts) == plan.drafts:
         return plan
     anew = (proposed if doubted else policy.decide)(drafts, context, plan.by)

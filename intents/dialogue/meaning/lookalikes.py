@@ -11,7 +11,7 @@ from ....base.text import count, listed, shorten
 from ....base.words import split_words, words_of
 from ....sessions import agents
 from ....sessions.state import State
-from ...language import carriers, numbers, option_values, phonetics, replies
+from ...language import carriers, numbers, option_values, phonetics, replies, vocabulary
 from ...names import mentions, resolve
 from ...plan.clause import CANNOT, NONE, TASK, UNSURE, Clause
 from ...plan.context import Context
@@ -21,12 +21,16 @@ FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
 AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
 MOST_PLACES = 20
 MOST_TODOS = 5
+_WORK_OF = re.compile(
+    r"what (.+?) (?:just |has )?(?:did|done|wrote|changed|built)"
+    r"|the (\S+) (?:changes|diff|branch)|(.+?)(?:['’]s)? (?:work|changes|diff|code|branch)"
+)
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\'’](?!\w)')
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
     of_work = (_review, _retitling, _approval, _feedback, _revival, carrying_on.offered, _rebase, _teardown)
-    readings = (*of_work, _dated_todo, _placed_todos, _todo_as_task, _refused_words)
+    readings = (*of_work, _increase, _dated_todo, _placed_todos, _todo_as_task, _refused_words)
     return [
         each
         for clause in clauses
@@ -49,19 +53,38 @@ def unquoted(text: str, clauses: list[Clause], read: Callable[[str], Sequence[Cl
 def _review(clause: Clause, context: Context) -> list[Clause]:
     """ "Have codex review billing" starts a reviewer in that worktree. It is no message, nor a task of its own."""
     text = str(clause.slots.get("text", "")).rstrip(".?!")
-    first, _, whose = text.partition(" ")
-    if clause.verb not in ("tell", "spawn") or words_of(first) not in replies.forms("reviewing") or clause.spared:
+    if clause.verb not in ("tell", "spawn") or clause.spared or not (work := _reviewed(text, clause)):
         return []
-    whose = re.sub(r"(?:['’]s)? (?:work|changes|diff|code|branch)$", "", whose)
-    if "join" in clause.slots or not (found := mentions.named(whose, context)) or len(found.names) != 1:
+    whose = next(filter(None, found.groups())) if (found := _WORK_OF.fullmatch(work)) else work
+    if "join" in clause.slots or not (named := mentions.named(whose, context)) or len(named.names) != 1:
         return []
     slots = {name: words for name, words in clause.slots.items() if name != "text"} | {"role": "review", "join": whose}
     if clause.verb == "spawn":
-        return [replace(clause, slots=slots)] if found.sure and context.row(whose) else []
+        meant = replace if text.lower().startswith("review ") else _doubted  # "audit docs" may well be a task
+        return [meant(clause, slots=slots)] if named.sure and context.row(whose) else []
     agent = " ".join(clause.mentions).lower()
     if agent not in agents.names() or context.row(agent) or carriers.addresses(clause.said.lower().partition(agent)[0]):
         return []
     return [_doubted(clause, verb="spawn", mentions=(), slots=slots | {"agent": agent})]
+
+
+def _reviewed(text: str, clause: Clause) -> str:
+    """What a text asks to have reviewed. The parser may have taken the word for that as the role."""
+    meanings, said = vocabulary.meanings("role"), text.split()
+    if meanings.get(str(clause.slots.get("role", "")).lower()) == "review":
+        return text
+    length = next((n for n in (2, 1) if meanings.get(" ".join(said[:n]).lower().replace("-", " ")) == "review"), 0)
+    return " ".join(said[length:]) if length else ""
+
+
+def _increase(clause: Clause, context: Context) -> list[Clause]:
+    """A budget is a total, so "another five dollars" must not become a cap of five. tess asks for the total."""
+    if clause.verb != "budget" or not (amount := str(clause.slots.get("budget", ""))):
+        return []
+    before, _, after = clause.said.partition(amount)
+    adds = words_of(before)[-1:] in replies.forms("before_an_increase")
+    adds = adds or bool(replies.leading(words_of(after), "after_an_increase"))
+    return [replace(clause, slots={label: words for label, words in clause.slots.items() if label != "budget"})] * adds
 
 
 def _retitling(clause: Clause, context: Context) -> list[Clause]:

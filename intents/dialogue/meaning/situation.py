@@ -62,7 +62,8 @@ def _yes_but(text: str, clause: Clause, context: Context) -> list[Clause]:
     row, (joint, _, wish) = context.row(context.last), replies.after_yes(text).partition(" ")
     if not (row and row.state is State.BLOCKED and row.takes_messages) or _asks(row) or "?" in text:
         return []
-    to_it = all(words_of(each) in replies.forms("pronouns") for each in clause.mentions)
+    others = [each for each in clause.mentions if mentions.spelled(each, context) != row]
+    to_it = all(words_of(each) in replies.forms("pronouns") for each in others)
     told = str(clause.slots.get("text", "")) if clause.verb == "tell" and to_it else ""
     is_for_it = told or (joint.lower() == "but" and clause.verb in (NONE, TASK) and not replies.is_question(wish))
     if not (is_for_it and words_of(wish)[1:]) or joint.lower() not in ("but", "and") or replies.has_proviso(wish):
