@@ -10,6 +10,7 @@ from ...sessions.state import State
 from ..plan.context import Context
 from ..plan.plan import Draft
 from ..table import Risk, Trait
+from ..table.step import Step
 from . import sentences, wording
 
 MOST_OFFERED = 5
@@ -29,7 +30,7 @@ def confirming(drafts: Sequence[Draft], context: Context, *, aloud: bool = False
         rows = context.on(draft.step.host).rows
         if draft.verb.has(Trait.ANSWERS):
             meant = (r for r in rows if r.state is State.BLOCKED and draft.session in (r.name, r.feature, ALL))
-            facts += [_asked_by(row, draft.step.slots.get("option")) for row in meant]
+            facts += [_asked_by(row, draft.step) for row in meant]
         elif draft.session == ALL:
             names = [row.name for row in rows if not row.is_request]
             who = f": {listed(names)}" if 0 < len(names) <= MOST_NAMED else ""
@@ -84,8 +85,8 @@ def _gloss(draft: Draft) -> str:
     return f" That would {re.split(r';| [(]also', verb.help)[0]}."
 
 
-def _asked_by(row: Row, option: int | None) -> str:
+def _asked_by(row: Row, step: Step) -> str:
     """All of it, also aloud: a yes covers only what was said."""
     asked = row.detail if row.detail.endswith((" .", "..", "/.")) else row.detail.rstrip(".")
-    label = f' Option {option} is "{row.options[option - 1]}".' if option and option <= len(row.options) else ""
-    return f"{row.name} {asked or 'is blocked'}{'.' * (not asked.endswith(('.', '?', '!')))}{label}"
+    said = f"{row.name} {asked or 'is blocked'}{'.' * (not asked.endswith(('.', '?', '!')))}"
+    return f"{said} {wording.option_meant(step, row.options)}".rstrip()

@@ -59,6 +59,23 @@ def question(step: Step, stakes: Stakes | None = None) -> str:
     return asking([found(stakes) or action(step)])
 
 
+def option_taken(step: Step, options: Sequence[str]) -> str:
+    """The agent's own words for the option that `--option` or `--always` would take, if it offers one."""
+    if number := step.slots.get("option"):
+        return options[number - 1] if 0 < number <= len(options) else ""
+    if not step.slots.get("always"):
+        return ""
+    from ...sessions.panes import approvals
+
+    return "" if (at := approvals.yes_among(options, always=True)) is None else options[at]
+
+
+def option_meant(step: Step, options: Sequence[str]) -> str:
+    """That option as a sentence, to go before the question."""
+    number, label = step.slots.get("option"), option_taken(step, options)
+    return label and (f'Option {number} is "{label}".' if number else f'Always means "{label}".')
+
+
 def hint(offer: Offer) -> Line:
     """An offer, where no reply can follow."""
     words = command_line.spelt(offered(offer))

@@ -34,7 +34,7 @@ def ask(identity: Identity, step: Step, sessions: list[Record]) -> Receipt:
         if not look.dialog or step.slots.get("dialog", look.dialog_id) != look.dialog_id:
             raise TessError(f"{look.record.name} is not blocked at that dialog; it is {look.state}", NOT_BLOCKED)
         step = step._replace(slots={**step.slots, "dialog": look.dialog_id})
-        option = "".join(look.dialog.options[step.slots.get("option", 0) - 1 :][:1]) if "option" in step.slots else ""
+        option = wording.option_taken(step, look.dialog.options)
         action += f' "{option}"' * bool(option) + f", which {look.detail}"
     elif table.verbs()[step.verb].has(Trait.LEASES):
         minutes = step.slots.get("minutes", leases.MAX_MINUTES)

@@ -20,3 +20,14 @@ def test_a_dialog_in_a_question_ends_with_one_mark(detail, sentence):
     context = Context(lambda: [Row("cache", "claude", State.BLOCKED, detail, dialog="d")])
     asked = questions.confirming([Draft(Step("deny", {"session": "cache"}))], context)
     assert asked.startswith(f"cache {sentence} ")
+
+
+@pytest.mark.parametrize("aloud", [False, True])
+def test_an_approval_for_good_is_asked_in_the_agents_own_words(aloud):
+    options = ("Yes", "Yes, and switch to auto mode", "Yes, and don't ask again for: npm *", "No")
+    context = Context(
+        lambda: [Row("cache", "claude", State.BLOCKED, "wants to run npm i", dialog="d", options=options)]
+    )
+    once, always = (Draft(Step("approve", {"session": "cache", "always": flag})) for flag in (False, True))
+    assert questions.confirming([once], context, aloud=aloud) == "cache wants to run npm i. Approve cache?"
+    assert f'npm i. Always means "{options[2]}". Approve' in questions.confirming([always], context, aloud=aloud)

@@ -193,7 +193,7 @@ def test_the_menu_approves_for_good(world):
     cockpit.sees("d deny")
     cockpit.key("m")
     cockpit.answer("always approve this", "always")
-    cockpit.answer("Approve one (always)?", "y")
+    cockpit.answer('Always means "Yes, and', "y")
     cockpit.sees("✓ approve one   wants to run touch a · Yes, and")
     until((folder / "a").exists)
 

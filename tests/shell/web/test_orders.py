@@ -61,6 +61,9 @@ def test_a_tap_a_key_or_a_sentence_answers_only_the_dialog_that_was_shown(world,
         return until(lambda: (card := device.card("fix"))["need"] and card["need"].get("command") == command and card)
 
     first = asks("touch one")["dialog"]
+    for_good = device.do(verb="approve", session=row["id"], slots={"dialog": first, "always": True})
+    assert f'Always means "{world.row("fix")["options"][1]}". Approve fix' in for_good["question"]["text"]
+    device.http.post(f"/api/jobs/{for_good['id']}/cancel", json={})
     world.tess("approve", "fix")
     second = asks("touch two")["dialog"]
     assert "moved on" in device.do(verb="approve", session=row["id"], slots={"dialog": first})["text"]
