@@ -18,17 +18,22 @@ class Outcome(NamedTuple):
     passed: int | None = None
     failed: int | None = None
     failing: tuple[str, ...] = ()
+    reason: str = ""
+    """Why the first failed, in the runner's words."""
 
     @property
     def summary(self) -> str:
-        """`2 failed, 40 passed: test_retry and test_login`."""
+        """`2 failed, 40 passed: test_retry and test_login`. Where the runner names no test, why they failed."""
         from .output import short_name
 
-        amounts = [f"{number} {word}" for number, word in ((self.failed, "failed"), (self.passed, "passed")) if number]
+        counts = ((self.failed or len(self.failing), "failed"), (self.passed, "passed"))
+        amounts = [f"{number} {word}" for number, word in counts if number]
         if not self.problem:
             return f"{self.passed} passed" if self.passed else "passed"
-        said = ", ".join(amounts) if self.failed else "failed"
-        return f"{said}: {some(map(short_name, self.failing))}" if self.failing else said
+        said = ", ".join(amounts) if self.failed or self.failing else "failed"
+        if which := some(map(short_name, self.failing)) or self.reason:
+            return f"{said}: {which}"
+        return said if self.failed else f"{said} ({self.problem})"
 
     def spoken(self, whose: str, log: str) -> str:
         """`2 tests of login failed, and 40 passed. The first is test_retry: assert 1 == 3.`"""
@@ -52,6 +57,12 @@ def remember(path: Path, state: str, outcome: Outcome, log: str, exact: bool = T
         db.execute(
             f"DELETE FROM test_runs WHERE path = :path AND state IN ({older})", {"path": str(path), "kept": KEPT}
         )
+
+
+def carry_over(path: Path, state: str, later: str) -> None:
+    """Show a result for a later state too, unless that has its own. It lets nothing ship."""
+    copy = "SELECT path, ?, ran, 0, result, log FROM test_runs WHERE path = ? AND state = ?"
+    store.db().execute(f"INSERT OR IGNORE INTO test_runs {copy}", (later, str(path), state))
 
 
 def has_passed(path: Path, state: str, command: str) -> bool:

@@ -3,8 +3,8 @@
 import os
 import shutil
 from collections import deque
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +54,8 @@ def as_it_stands(user: User, suite: Suite) -> tuple[Outcome, str, bool]:
     tree = suite.tree
     installs.wait(user, tree)
     before, tracked = outlook.state(tree), _tracked(tree.path)
-    outcome, log = _run(user, suite, tree.path)
+    with _stoppable(tree, before, tracked):
+        outcome, log = _run(user, suite, tree.path)
     if steady := _tracked(tree.path) == tracked:
         _remember(tree, before, outcome, log)
     return outcome, log, steady
@@ -75,7 +76,8 @@ def require(user: User, suite: Suite, commit: str) -> None:
         user.show(Span(f"testing {commit[:7]} in a scratch checkout, since the worktree differs from it", "dim"))
     with nullcontext(tree.path) if here else scratch.checkout(user, tree, commit) as folder:
         tracked = _tracked(folder)
-        outcome, log = _run(user, suite, folder)
+        with _stoppable(tree, state, tracked) if here else nullcontext():
+            outcome, log = _run(user, suite, folder)
         steady = _tracked(folder) == tracked
         lacking = build_output.lacking(tree, folder) if outcome.problem and not here else []
     if steady and here:
@@ -95,6 +97,19 @@ def _remember(tree: Worktree, state: str, outcome: Outcome, log: str) -> None:
     if (after := outlook.state(tree)) != state:
         results.remember(tree.path, after, outcome, log, exact=False)
     outlook.refresh(tree)
+
+
+@contextmanager
+def _stoppable(tree: Worktree, state: str, tracked: tuple[str, str]) -> Iterator[None]:
+    """A run that is stopped cannot clear up after itself. The files that it leaves do not outdate an earlier result."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(TessError):
+            if _tracked(tree.path) == tracked:
+                results.carry_over(tree.path, state, outlook.state(tree))
+            outlook.refresh(tree)
+        raise
 
 
 def _tracked(folder: Path) -> tuple[str, str]:
@@ -129,7 +144,8 @@ def _run(user: User, suite: Suite, folder: Path) -> tuple[Outcome, str]:
     passed, failed = output.counts(lines) or (None, None)
     if not problem:
         return Outcome(suite.command, "", passed, failed), ""
-    return Outcome(suite.command, problem, passed, failed, tuple(output.failing(lines))), output.failing_part(lines)
+    log = output.failing_part(lines)
+    return Outcome(suite.command, problem, passed, failed, tuple(output.failing(lines)), output.reason(log)), log
 
 
 def _own_packages(folder: Path) -> dict[str, str]:

@@ -137,7 +137,8 @@ def test_tests_checks_and_what_comes_next(world):
     assert "pager's tests fail" in fact(world, "next") and "cache has changes to review" in fact(world, "next")
     assert "cache is ready" in fact(world, "ready") and "pager" not in fact(world, "ready")
     (trees["pager"] / "broken").unlink()
-    assert "untested as it stands" in fact(world, "tests", "pager") and ": failed." in fact(world, "tests", "pager")
+    assert "untested as it stands" in fact(world, "tests", "pager")
+    assert ": failed (exited 1)." in fact(world, "tests", "pager")
 
     run(world, "ship", "cache")
     assert fact(world, "unsaved", "cache") == "cache has nothing uncommitted or unpushed."

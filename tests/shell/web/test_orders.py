@@ -3,6 +3,7 @@
 import pytest
 
 from tess.personal import todos
+from tess.sessions.worktrees import changes
 from tests.support import agents
 from tests.support.web import Device, Server
 from tests.support.world import until
@@ -76,3 +77,34 @@ def test_a_tap_a_key_or_a_sentence_answers_only_the_dialog_that_was_shown(world,
     device.do(kind="say", text="no")
     assert not device.do(kind="say", text="approve fix", shown={row["id"]: second})["asks"]
     agents.await_reply(world, "fix", "both")
+
+
+def scripted_tests(world):
+    """A device, a session, and the file that its test command runs."""
+    world.cwd, world.env["TESS_TEST_CMD"] = world.repo, 'sh "$HOME/tests.sh"'
+    return Device(Server(world)), world.json("terminal", "job")[0], world.write(world.home / "tests.sh", "true")
+
+
+@pytest.mark.parametrize(("leaves", "shown"), [("scratch.db", "passed"), ("README.md", "")])
+def test_a_stopped_run_keeps_the_earlier_result_unless_a_tracked_file_changed(world, leaves, shown):
+    device, row, script = scripted_tests(world)
+    assert device.do(verb="test", session=row["id"])["ok"]
+    script.write_text(f'echo x >> {leaves}; touch "$HOME/begun"; sleep 100')
+    job = device.post(verb="test", session=row["id"]).json()["id"]
+    until((world.home / "begun").exists)
+    device.http.post(f"/api/jobs/{job}/cancel", json={})
+    assert "cancelled" in device.settled(job)["text"]
+    changes.refresh(row["dir"])
+    assert world.row("job")["tests"] == shown
+
+
+def test_the_card_of_failed_tests_says_what_is_known_of_them(world):
+    device, row, script = scripted_tests(world)
+    for printed, says in (
+        ("--- FAIL: TestRetry (0.00s)", "1 failed: TestRetry"),
+        ("AssertionError: 1 is not 3", "Failed: AssertionError: 1 is not 3"),
+        ("", "Failed (exited 1)"),
+    ):
+        script.write_text(f"echo '{printed}'; exit 1")
+        device.do(verb="test", session=row["id"])
+        until(lambda says=says: (device.card("job")["need"] or {}).get("says") == says)
