@@ -1,17 +1,20 @@
 """Starting, listing and saving rituals."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Span, columns, done
 from ....base.errors import TessError
-from ....base.text import listed
+from ....base.text import count, listed
 from ....base.user import User
 from ...table import Reach, Risk, Trait, verb
-from ...table.result import Result
+from ...table.result import Result, Stakes
 from ...table.slots import Arg, DryRun
 
 if TYPE_CHECKING:
+    from ....sessions.spec import Spec
     from ....sessions.teams.rituals import Ritual
 
 Name = Annotated[str, Arg("the ritual", label="RITUAL")]
@@ -30,7 +33,7 @@ Repo = Annotated[str, Arg("the repository, when it is not the one here", "repo")
         "start the {ritual} ritual on {text}",
         "run the default ritual",
     ),
-    traits=Trait.FOR_AGENTS | Trait.DELEGATES,
+    traits=Trait.FOR_AGENTS | Trait.DELEGATES | Trait.FINDS_TARGETS,
 )
 def start(
     user: User,
@@ -52,7 +55,9 @@ def start(
     chosen = rituals.get(ritual, project)
     content, specs = rituals.plan(chosen, project, name, text, check_name)
     if dry_run:
-        return planned(specs)
+        called, task = f" as {name}" * bool(name), f', on "{text}"' * bool(text)
+        action = f"start the ritual {chosen.name}{called} in {project.name}, with {_members(specs)}{task}"
+        return planned(specs)._replace(stakes=Stakes(action, {"ritual": chosen.name, "text": text}))
     rituals.settle_trust(user, chosen, project, content)
     return spawned(specs, spawn.several(user, specs))
 
@@ -108,6 +113,14 @@ def default(user: User, ritual: Name, *, repo: Repo = "") -> "Result[Ritual]":
 
     chosen = rituals.make_default(ritual, _project(repo))
     return Result(chosen, [done(f"ritual default {chosen.name}")], f"{chosen.name} is now the default.")
+
+
+def _members(specs: "Sequence[Spec]") -> str:
+    """`2 claude sessions and 1 terminal`."""
+    from ....sessions.agents import TERMINAL
+
+    kinds = Counter(spec.agent if spec.agent == TERMINAL else f"{spec.agent} session" for spec in specs)
+    return listed(count(number, kind) for kind, number in kinds.items())
 
 
 def _project(repo: str) -> Path:

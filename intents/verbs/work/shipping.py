@@ -250,10 +250,7 @@ def tear_down(user: User, what: "Target", dry_run: bool) -> "Result[Teardown | N
         steps = teardown.steps(planned := teardown.plan(what))
         if planned.removed and any(rest.path.is_relative_to(planned.removed) for rest in active()):
             user.show(Span(f"{what.name} is still being shipped, and tess would not carry that on", "warn"))
-        stakes = Stakes(f"tear down {what.name} ({steps})")
-        return Result(
-            planned, [f"would {steps}"], f"Nothing was torn down. That would {steps}.", about=what.name, stakes=stakes
-        )
+        return Result(planned, [f"would {steps}"], f"Nothing was torn down. That would {steps}.", about=what.name)
     with teardown.finishing(user, what) as entry:
         outcome = teardown.run(user, entry, what)
     spoken = f"{what.name} is torn down{', and its work is kept' if outcome.holds else ''}."

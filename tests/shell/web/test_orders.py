@@ -108,3 +108,18 @@ def test_the_card_of_failed_tests_says_what_is_known_of_them(world):
         script.write_text(f"echo '{printed}'; exit 1")
         device.do(verb="test", session=row["id"])
         until(lambda says=says: (device.card("job")["need"] or {}).get("says") == says)
+
+
+def test_a_question_names_what_would_start_and_does_not_repeat_its_dry_run(world):
+    world.use_claude()
+    world.cwd = world.repo
+    device, [row] = Device(Server(world)), world.json("terminal", "job")
+    done = device.do(verb="done", session=row["id"])
+    assert done["text"].startswith("would stop job") and done["question"]["text"] == "Tear down job?"
+    ritual = device.do(verb="ritual", slots={"ritual": "review-stack", "text": "add paging", "repo": str(world.repo)})
+    question = 'Start the ritual review-stack in app, with 2 claude sessions and 1 terminal, on "add paging"?'
+    assert ritual["question"]["text"] == question
+    asked = device.do(kind="say", text="ritual terminal-first")
+    assert asked["text"].endswith("Start the ritual terminal-first in app, with 1 terminal?")
+    assert device.do(kind="say", text="yes", after=asked["id"])["ok"]
+    assert world.row("terminal-first")["agent"] == "terminal"
