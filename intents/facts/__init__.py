@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time
+from datetime import datetime, time
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from ...base.text import shorten
 from ...base.user import User
 from ...models.tagger import tagger
 from ...sessions.fleet import snapshot
-from ...sessions.history.search import filters
+from ...sessions.history.search import filters, hours
 from ...sessions.row import Row
 from .. import dispatch
 from ..dialogue import pipeline
@@ -106,8 +106,11 @@ def _obstacle(kind: Kind, row: Row) -> str:
 
 def _period(clause: Clause) -> Period:
     """Today, unless another is said."""
-    said = filters.parse(clause.said, (), (), (), date.today())
-    midnight = datetime.combine(date.today(), time()).timestamp()
+    now = datetime.now()
+    if exact := hours.find(clause.said, now):
+        return Period(exact.since, exact.until, exact.words, said=True, of_hours=True)
+    said = filters.parse(clause.said, (), (), (), now)
+    midnight = datetime.combine(now.date(), time()).timestamp()
     since = said.since or midnight
     return Period(since, said.until, "today" if since == midnight else "in that time", bool(said.since))
 

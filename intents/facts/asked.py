@@ -22,8 +22,10 @@ class Period:
     since: float
     until: float
     words: str
-    """ "today", or "in that time"."""
+    """ "today", "since 18:00 yesterday", or "in that time"."""
     said: bool
+    of_hours: bool = False
+    """It is not whole days."""
 
     def holds(self, moment: float) -> bool:
         return self.since <= moment < self.until

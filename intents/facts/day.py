@@ -75,20 +75,26 @@ def deeds(asked: Asked) -> Result[Any]:
 def standup(asked: Asked) -> Result[Any] | None:
     """Of a time in which tess did nothing, the history may know more."""
     events = _events(asked)
-    if not events and (not asked.fleet or asked.period.until <= datetime.now().timestamp()):
+    if not events and (not asked.fleet or asked.period.until <= _midnight()):
         return None
-    return told([*events, *map(_standing, asked.fleet)])
+    none = [f"Nothing was started, shipped or torn down {asked.period.words}."] * asked.period.of_hours
+    return told([*(events or none), *map(_standing, asked.fleet)])
 
 
 def leftover(asked: Asked) -> Result[Any]:
     """The open sessions from before today. If there are none, the user has been away for less than a night."""
-    midnight = datetime.combine(date.today(), time()).timestamp()
-    old = [row for row in asked.fleet if record_of(row).created < midnight]
+    if asked.period.of_hours and asked.period.since >= _midnight() and (since := standup(asked)):
+        return since
+    old = [row for row in asked.fleet if record_of(row).created < _midnight()]
     if old:
         heading = f"Still open from before today: {listed(row.name for row in old)}."
     else:
         heading = "No session is open from before today." if asked.fleet else "No session is open."
     return told([heading, *map(_standing, old or asked.fleet), *_waiting()])
+
+
+def _midnight() -> float:
+    return datetime.combine(date.today(), time()).timestamp()
 
 
 def _standing(row: Row) -> str:

@@ -1,7 +1,7 @@
 """The parts of a query that narrow it: "yesterday", "in the api repo", "with codex"."""
 
 import re
-from calendar import day_name, month_name
+from calendar import month_name
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -11,18 +11,18 @@ from ....base.text import nearest
 from ....base.words import split_runs
 from ....models.common_words import telling, word_set
 from ..index import Document
+from . import hours
+from .hours import DAYS, NUMBERS
 
-_NUMBERS = {"a": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "few": 3, "four": 4, "five": 5}
-_NUMBERS |= {"six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
-_DAYS, _MONTHS = [name.lower() for name in day_name], [name.lower() for name in month_name]
-_AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) (?P<unit>day|week|month)s?"
+_MONTHS = [name.lower() for name in month_name]
+_AMOUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(NUMBERS)}) (?P<unit>day|week|month)s?"
 _WHEN = re.compile(
     r"\b(?:from |on |in |during |earlier |(?P<since>since ))?(?:"
     r"(?P<named>today|this (?:morning|afternoon|week|month)|(?:the )?day before yesterday|yesterday|last night"
     r"|last (?:week|month)|(?:the )?past (?:week|month))"
     rf"|(?P<past>(?:the )?(?:last|past) )?{_AMOUNT}(?(past)| ago)"
-    rf"|(?:last |(?<=on )|(?<=from )|(?<=since ))(?P<day>{'|'.join(_DAYS)})"
+    rf"|(?:last |(?<=on )|(?<=from )|(?<=since ))(?P<day>{'|'.join(DAYS)})"
     rf"|(?:(?<=in )|(?<=from )|(?<=since ))(?P<month>{'|'.join(_MONTHS[1:])})"
     r")(?:'s)?(?: morning| afternoon| evening)?\b",
     re.IGNORECASE | re.ASCII,
@@ -66,10 +66,23 @@ class Query:
         return in_time and self.agent in ("", document.kind) and (self.dirs is None or document.dir in self.dirs)
 
 
-def parse(text: str, agents: Collection[str], dirs: Collection[str], here: Collection[str], today: date) -> Query:
-    """A phrase narrows only when it names one of `agents`, or a folder in `dirs`. `here` is "this repo"."""
+def parse(text: str, agents: Collection[str], dirs: Collection[str], here: Collection[str], now: datetime) -> Query:
+    """A phrase narrows only when it names one of `agents`, or a folder in `dirs`. `here` is "this repo".
+
+    With a subject, times are whole days: memory is vague, and "the overnight job" is no time at all.
+    """
     whole = " ".join(text.split())
-    text, since, until = _when(whole, today)
+    if exact := hours.find(whole, now):
+        query = _narrowed(whole, (_without(exact.phrase), exact.since, exact.until), agents, dirs, here)
+        if not query.words:
+            return query
+    return _narrowed(whole, _when(whole, now.date()), agents, dirs, here)
+
+
+def _narrowed(
+    whole: str, when: tuple[str, float, float], agents: Collection[str], dirs: Collection[str], here: Collection[str]
+) -> Query:
+    text, since, until = when
     text, folders = _where(text, dirs, here)
     text, agent = _who(text, agents)
     said = set(telling(text))
@@ -116,10 +129,10 @@ def _days(found: re.Match[str], today: date) -> tuple[date, date]:
         first = date(today.year - (month > today.month), month, 1)
         return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
     if found["day"]:
-        oldest = newest = (today.weekday() - _DAYS.index(found["day"].lower())) % 7 or 7
+        oldest = newest = (today.weekday() - DAYS.index(found["day"].lower())) % 7 or 7
     elif found["count"]:
         count, unit = found["count"].lower(), _UNIT_DAYS[found["unit"].lower()]
-        days, room = (_NUMBERS.get(count) or int(count)) * unit, max(unit * 2 // 3, 1) * (1 + ("few" in count))
+        days, room = (NUMBERS.get(count) or int(count)) * unit, max(unit * 2 // 3, 1) * (1 + ("few" in count))
         oldest, newest = (days, 0) if found["past"] else (days + room, max(days - room, 1))
     else:
         oldest, newest = _named(today).get(found["named"].lower().removeprefix("the "), (0, 0))

@@ -1,7 +1,7 @@
 """Searching the index: a query's filters, then its words."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,7 +61,7 @@ class Search:
         key = text.strip()
         if len(key) >= SHORTEST_ID and " " not in key and (named := [Hit(d) for d in self.documents if d.key == key]):
             return named
-        query = filters.parse(printable(text), self._listing.kinds, self._dirs, self._here, date.today())
+        query = filters.parse(printable(text), self._listing.kinds, self._dirs, self._here, datetime.now())
         allowed = query.admitted(self.documents)
         if not query.words or not allowed:
             return [Hit(self.documents[at]) for at in allowed[:limit]]

@@ -8,6 +8,7 @@ import pytest
 from tess.intents import table
 from tess.intents.parsers.tagger import embedded
 from tess.intents.plan.clause import ASK, REPORTING
+from tess.sessions import store
 from tess.sessions.row import Row
 from tess.sessions.state import State
 from tests.intents.facts.test_kinds import two_sessions_on_one_file
@@ -68,3 +69,14 @@ def test_words_reach_the_facts_with_their_sessions_and_files(world):
     assert "cache was torn down" in answer(world, "how big is cache's change?")
     assert "Nothing was torn down" in answer(world, "what was torn down yesterday?")
     assert answer(world, "what's the weather like in Lisbon").startswith("tess cannot answer that")
+
+
+def test_a_part_of_a_day_is_not_answered_as_the_whole_of_today(world):
+    world.cwd = world.repo
+    [old], _ = world.json("terminal", "old"), world.json("terminal", "fresh")
+    store.db().execute("UPDATE sessions SET created = created - 7200 WHERE id = ?", (old["id"],))
+    assert re.search(
+        r"1 session started since \d\d:\d\d \w+: fresh", answer(world, "what was started in the last hour?")
+    )
+    assert "18:00 yesterday" in answer(world, "what happened overnight?")
+    assert "00:00 today" in answer(world, "what shipped this morning?")

@@ -1,17 +1,17 @@
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tess.sessions.history.search import filters
+from tess.sessions.history.search import filters, hours
 
-TODAY = date(2026, 3, 12)  # a Thursday
+NOW = datetime(2026, 3, 12, 15, 30)  # a Thursday
 DIRS = {"/src/api", "/worktrees/paging/api", "/src/git-sync", "/src/web"}
 
 
 def parse(text):
-    return filters.parse(text, ["claude", "codex"], DIRS, {"/src/web"}, TODAY)
+    return filters.parse(text, ["claude", "codex"], DIRS, {"/src/web"}, NOW)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,35 @@ def test_a_time_is_taken_out_of_the_words(said, first, last):
     for query in (parse(f"webhook retries {said}"), parse(f"{said}, webhook retries")):
         days = datetime.fromtimestamp(query.since), datetime.fromtimestamp(query.until) - timedelta(1)
         assert (query.words, *(f"{day:%m-%d}" for day in days)) == ("webhook retries", first, last)
+
+
+@pytest.mark.parametrize(
+    ("said", "hour", "words"),
+    [
+        ("overnight", 15, "between 18:00 yesterday and 09:00 today"),
+        ("last night", 7, "since 18:00 yesterday"),
+        ("since last night", 15, "since 18:00 yesterday"),
+        ("tonight", 1, "since 18:00 yesterday"),
+        ("this morning", 15, "between 00:00 today and 12:00 today"),
+        ("this afternoon", 15, "since 12:00 today"),
+        ("yesterday afternoon", 15, "between 12:00 yesterday and 18:00 yesterday"),
+        ("on Monday morning", 15, "between 00:00 on 9 March and 12:00 on 9 March"),
+        ("in the last hour", 0, "since 23:30 yesterday"),
+        ("in the past 20 minutes", 15, "since 15:10 today"),
+        ("in the last half hour", 15, "since 15:00 today"),
+        ("two hours ago", 15, "between 12:00 today and 14:30 today"),
+        ("since 9am", 15, "since 09:00 today"),
+        ("since 2:15", 15, "since 14:15 today"),
+        ("since lunch", 15, "since 12:00 today"),
+    ],
+)
+def test_a_part_of_a_day_has_its_own_bounds(said, hour, words):
+    assert hours.find(f"what shipped {said}?", NOW.replace(hour=hour)).words == words
+
+
+def test_hours_narrow_a_search_only_when_it_has_no_subject():
+    assert parse("what did we work on in the last hour") == filters.Query("", (NOW - timedelta(hours=1)).timestamp())
+    assert parse("overnight job fails") == filters.Query("overnight job fails")
 
 
 def test_filters_combine():
@@ -72,6 +101,10 @@ PIECES = [
     "codex",
     "repo",
     "since",
+    "hour",
+    "night",
+    "this",
+    "0",
     "may",
     "on",
     "friday",
