@@ -56,6 +56,12 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def dollars(usd: float) -> str:
+    """`$1.20`. Less than a cent is `$0.004`, so that what was spent never reads as nothing."""
+    small = round(float(f"{usd:.2g}"), 6)
+    return f"${small:.6f}".rstrip("0") if 0 < small < 0.01 else f"${usd:.2f}"
+
+
 def listed(items: Iterable[str], joiner: str = "and") -> str:
     """`a, b and c`."""
     *others, last = list(items) or [""]

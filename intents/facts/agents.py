@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from ...base.display import Line
-from ...base.text import age, count, listed, sentence, shorten
+from ...base.text import age, count, dollars, listed, sentence, shorten
 from ...models.common_words import telling
 from ...sessions import agents
 from ...sessions.guards import budgets
@@ -113,7 +113,7 @@ def guards(row: Row) -> str:
         "is read-only" if set_up.readonly else "is not read-only",
         "runs with --auto" if set_up.auto else "runs without --auto",
         "is kept from deploying" if kept_from_deploying else "is not kept from deploying",
-        "has no budget of its own" if set_up.budget is None else f"has a budget of ${set_up.budget:.2f}",
+        "has no budget of its own" if set_up.budget is None else f"has a budget of {dollars(set_up.budget)}",
     )
     return f"{row.name} {listed(facts)}."
 
@@ -124,8 +124,8 @@ def cost(row: Row) -> str:
     entries = [entry for entry in budgets.ledger() if entry.session == record.id]
     tokens, left = sum(entry.unpriced_tokens for entry in entries), None if record.closed else budgets.left(record)
     unpriced = f", and {tokens:,} tokens that have no price" * bool(tokens)
-    spent = f"has cost ${sum(entry.usd for entry in entries):.2f}{unpriced}" if entries else "has reported no cost"
-    return f"{row.name} {spent}.{'' if left is None else f' It may spend ${left:.2f} more.'}"
+    spent = f"has cost {dollars(sum(entry.usd for entry in entries))}{unpriced}" if entries else "has reported no cost"
+    return f"{row.name} {spent}.{'' if left is None else f' It may spend {dollars(left)} more.'}"
 
 
 def limit(asked: Asked) -> Result[Any]:

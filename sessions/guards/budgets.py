@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...base.errors import TessError
+from ...base.text import dollars
 from .. import agents, store
 from ..agents.base.agent import Agent
 from ..store import lineage
@@ -46,7 +47,7 @@ def over_budget(record: Record) -> str:
         if (total := spent(payer)) >= (budget := payer.guards.budget or 0):
             whose = "" if payer.id == record.id else f"{payer.name}'s "
             remedy = f"tess budget {(record if payer.closed else payer).name} USD raises it"
-            return f"over budget: ${total:.2f} of {whose}${budget:.2f} spent; {remedy}"
+            return f"over budget: {dollars(total)} of {whose}{dollars(budget)} spent; {remedy}"
     return ""
 
 

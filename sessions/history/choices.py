@@ -12,7 +12,7 @@ from ...base.display import Cell, Line, Span, columns
 from ...base.text import age, count, shorten
 from ...base.user import Choice
 from . import index
-from .index import Document, Hit, backlog
+from .index import Document, Hit, backlog, passages
 from .search.query import Search
 
 PICKER_ROWS = 40
@@ -135,5 +135,7 @@ def _choice(hit: Hit, line: Line, name: str) -> Choice:
     home = os.path.expanduser("~/")
     folder = f"~/{document.dir.removeprefix(home)}" if document.dir.startswith(home) else document.dir
     where = Span(shorten(" · ".join(filter(None, (folder, document.branch))), SUMMARY_WIDTH) + "\n", "dim")
-    detail = [Span(shorten(document.summary, SUMMARY_WIDTH) + "\n", "bold"), where, *marked(hit)]
+    summary, passage = shorten(document.summary, SUMMARY_WIDTH), excerpt(hit)
+    repeats = passage in summary or (hit.passage == passages.heading(document.id) and summary.rstrip("…") in passage)
+    detail = [Span(f"{summary}\n", "bold"), where, *([] if repeats else marked(hit))]
     return Choice(str(document.id), line, detail, name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...base.errors import TessError
+from ...base.text import dollars
 from .. import store
 from ..guards import budgets
 from ..store import records
@@ -32,11 +33,11 @@ def check(identity: Identity, usd: float | None) -> bool:
     if (most := left(identity)) is None:
         return False
     if usd is None:
-        raise TessError(f"{identity.name} has ${most:.2f} left, so each of its sessions needs a budget out of that")
+        raise TessError(f"{identity.name} has {dollars(most)} left, so each of its sessions needs a budget out of that")
     if usd > most:
-        raise TessError(f"{identity.name} has only ${most:.2f} left, and cannot give ${usd:.2f}")
+        raise TessError(f"{identity.name} has only {dollars(most)} left, and cannot give {dollars(usd)}")
     if usd == most and identity.led:
-        raise TessError(f"{identity.name} has ${most:.2f} left, and would stop if it gave all of that")
+        raise TessError(f"{identity.name} has {dollars(most)} left, and would stop if it gave all of that")
     return True
 
 

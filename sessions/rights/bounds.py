@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...base.errors import TessError
+from ...base.text import dollars
 from .. import agents
 from ..guards import budgets
 from ..reserved import HERE
@@ -38,7 +39,7 @@ def inherited(parent: Record, spec: Spec) -> Spec:
         raise TessError(f"{parent.name} cannot start a session: {over}")
     left = budgets.left(parent)
     if left is not None and not spec.parent and (spec.budget or 0) > left:
-        raise TessError(f"{parent.name} has only ${left:.2f} left, and cannot give ${spec.budget:.2f}")
+        raise TessError(f"{parent.name} has only {dollars(left)} left, and cannot give {dollars(spec.budget or 0)}")
     budget = left if spec.budget is None else spec.budget
     readonly = spec.readonly or bool(guards.readonly)
     # Without --auto it would have no sandbox, and could write wherever the user's settings for its agent allow.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...base.display import Line, Span, failed
+from ...base.display import Line, Span, failed, unstyled
 from ...base.errors import TessError, explain
 from ...base.text import printable
 from ...base.user import Choice
@@ -101,7 +101,7 @@ class Job:
         """Words for an answer are the next search."""
         while True:
             found = list(search(query))[:MAX_CHOICES]
-            choices = [[markup.line(choice.line), markup.line(choice.detail)] for choice in found]
+            choices = [[markup.line(choice.line), _beyond_its_line(choice)] for choice in found]
             if not isinstance(answer := self._ask("pick", query, choices=choices), str):
                 return None if (at := _among(answer, found)) is None else found[at]
             query = answer
@@ -137,6 +137,14 @@ class Job:
                 self.tell(question=None, read=len(self.view["lines"]))
             self.show(Span("the question lapsed", "warn"))
             return None
+
+
+def _beyond_its_line(choice: Choice) -> markup.Spans:
+    """A terminal cuts a row short, so a choice's detail says it again. A page shows all of the row."""
+    row, parts = unstyled(choice.line), choice.detail if isinstance(choice.detail, list) else [choice.detail]
+    return markup.line(
+        [part for part in parts if not (unstyled(part).endswith("\n") and unstyled(part).strip() in row)]
+    )
 
 
 def _among(answer: Answer, options: Sequence[object]) -> int | None:

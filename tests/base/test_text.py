@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tess.base.errors import unknown
-from tess.base.text import marked, printable
+from tess.base.text import dollars, marked, printable
 
 
 @given(st.text(st.sampled_from("\x1b[]0;m\x07\x9b\r\\Pa\u202e \n") | st.characters()))
@@ -31,3 +31,8 @@ def test_an_unknown_name_gets_the_nearest_or_the_next_step(typed, message):
 
 def test_an_escape_in_a_command_hides_none_of_it():
     assert printable(marked("echo \x1b]0;; touch hidden \x07\nls")) == "echo �]0;; touch hidden �\nls"
+
+
+def test_less_than_a_cent_is_not_shown_as_nothing():
+    amounts = (0, 0.004, 0.00123, 0.00999, 0.014, 1234.5)
+    assert list(map(dollars, amounts)) == ["$0.00", "$0.004", "$0.0012", "$0.01", "$0.01", "$1234.50"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ....base.display import Line, Span, columns, done
+from ....base.text import dollars
 from ....base.user import User
 from ...table import Risk, Trait, verb
 from ...table.result import Result
@@ -58,7 +59,7 @@ def spend(user: User) -> Result[dict[str, Any]]:
         lines.append(Span(f"to price the tokens, set {prices.FORM}", "dim"))
     today = _total(by_day.get(time.strftime("%Y-%m-%d"), []))
     unpriced = ", and some tokens that have no price" if data["unpriced_tokens"] else ""
-    return Result(data, lines, f"${today['usd']:.2f} today and ${data['usd']:.2f} in all{unpriced}.")
+    return Result(data, lines, f"{dollars(today['usd'])} today and {dollars(data['usd'])} in all{unpriced}.")
 
 
 @verb(
@@ -88,8 +89,8 @@ def budget(
     for payee in (records.update_guards(record, budget=usd), *lineage.dependants(record)):
         records.update_reported(payee, trouble=budgets.over_budget(payee))
         budgets.watch(payee)
-    line = done(f"budget {record.name}", f"${usd:.2f}, of which ${budgets.spent(record):.2f} is spent")
-    return Result(usd, [line], f"{record.name} may spend ${usd:.2f}.", about=record.name)
+    line = done(f"budget {record.name}", f"{dollars(usd)}, of which {dollars(budgets.spent(record))} is spent")
+    return Result(usd, [line], f"{record.name} may spend {dollars(usd)}.", about=record.name)
 
 
 def _total(entries: "Sequence[Entry]") -> dict[str, Any]:
@@ -98,7 +99,7 @@ def _total(entries: "Sequence[Entry]") -> dict[str, Any]:
 
 def _cost(total: dict[str, Any]) -> str:
     tokens = f"{total['unpriced_tokens']:,} tokens" if total["unpriced_tokens"] else ""
-    dollars = f"${total['usd']:.2f}" if total["usd"] or not tokens else ""
-    return " and ".join(filter(None, (dollars, tokens))) + (
-        f" of ${total['budget']:.2f}" if total.get("budget") else ""
+    priced = dollars(total["usd"]) if total["usd"] or not tokens else ""
+    return " and ".join(filter(None, (priced, tokens))) + (
+        f" of {dollars(total['budget'])}" if total.get("budget") else ""
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ....base.display import Cell, Line, Span, columns, done, failed
 from ....base.errors import TessError
 from ....base.offer import Offer
-from ....base.text import count, listed, shorten, some
+from ....base.text import count, dollars, listed, shorten, some
 from ....base.user import User
 from ....sessions.reserved import ALL
 from ...table import Reach, Risk, Trait, verb
@@ -155,7 +155,7 @@ def _tests(attempt: "Attempt") -> Span:
 
 
 def _cost(attempt: "Attempt") -> str:
-    return f"${attempt.usd:.2f}" + (f" and {attempt.unpriced_tokens:,} tokens" if attempt.unpriced_tokens else "")
+    return dollars(attempt.usd) + (f" and {attempt.unpriced_tokens:,} tokens" if attempt.unpriced_tokens else "")
 
 
 def _lines(*files: tuple[int, int]) -> str:

@@ -5,6 +5,7 @@ import pytest
 from tess.personal import todos
 from tess.sessions.worktrees import changes
 from tests.support import agents
+from tests.support.history import past
 from tests.support.web import Device, Server
 from tests.support.world import until
 
@@ -123,3 +124,10 @@ def test_a_question_names_what_would_start_and_does_not_repeat_its_dry_run(world
     assert asked["text"].endswith("Start the ritual terminal-first in app, with 1 terminal?")
     assert device.do(kind="say", text="yes", after=asked["id"])["ok"]
     assert world.row("terminal-first")["agent"] == "terminal"
+
+
+@pytest.mark.parametrize("words", ["", "webhook retries"])
+def test_a_past_session_is_offered_with_its_title_once(world, device, words):
+    past(world, "Fix the webhook retries", "They back off now.")
+    [choice] = device.do(verb="resume", slots={"text": words})["question"]["choices"]
+    assert "".join(text for part in choice for _, text in part).count("Fix the webhook retries") == 1

@@ -6,7 +6,12 @@ import { complain, sheet } from "../sheets.js";
 import { draft } from "../store.js";
 import { loaded, page, polled } from "./page.js";
 
-const dollars = (usd) => usd.toLocaleString("en", { style: "currency", currency: "USD" });
+const dollars = (usd) =>
+  usd.toLocaleString("en", {
+    style: "currency",
+    currency: "USD",
+    maximumSignificantDigits: usd > 0 && usd < 0.01 ? 2 : undefined,
+  });
 const cost = ({ usd, unpriced_tokens: tokens }) =>
   [(usd > 0 || !tokens) && dollars(usd), tokens > 0 && count(tokens, "token")].filter(Boolean).join(" + ");
 const ago = (time) => (age(time) === "now" ? "just now" : `${age(time)} ago`);
