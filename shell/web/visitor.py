@@ -1,5 +1,6 @@
 """One device's dealings with tess: its jobs, and its own conversation."""
 
+import json
 import re
 import threading
 from collections.abc import Callable
@@ -87,6 +88,8 @@ class Visitor:
             step = actions.step(order.verb, order.slots, row)
         job.tell(title=f"{actions.label(step.verb)} {row.name if row else ''}".strip(), reads=only_reads(step))
         first = dispatch.picked(job, step, [row.id] if row and not row.host else None)
+        if step.verb == "unsend" and not first.code:
+            job.tell(unsent=json.loads(first.json())["text"])
         result: Result[Any] | None = first
         while result:
             job.show(*result.screen)

@@ -388,6 +388,21 @@ def test_a_comment_stays_with_its_line_while_the_file_changes(world, phone):
     expect(phone.locator(".comment")).to_have_text(["Of the first"])
 
 
+def test_unsend_gives_the_words_back_and_attach_opens_the_terminal(world, phone):
+    row = agents.spawn(world, "claude", "fix", "RUN: touch one")
+    world.await_state("fix", "blocked")
+    world.tess("tell", "fix", "then add a test")
+    go(phone, row, "Overview")
+    phone.get_by_label("Message fix").fill("and docs")
+    press(phone, "Unsend")
+    expect(phone.get_by_label("Message fix")).to_have_value("then add a test\nand docs")
+
+    phone.evaluate("location.hash = '/'")
+    phone.locator("#say").fill("show me the terminal of fix")
+    press(phone, "Send to tess")
+    expect(phone.get_by_role("link", name="Terminal", exact=True)).to_have_attribute("aria-current", "page")
+
+
 def test_open_screens_follow_what_is_changed_elsewhere(world, phone):
     [row] = world.json("terminal", "job")
     go(phone, row, "Files")

@@ -2,7 +2,7 @@
 import { button, capital, fill, h, icon, item, output, spans } from "./dom.js";
 import { call, on, order } from "./link.js";
 import { clearNotes, complain, menuItem, notes, passing, settle, sheet } from "./sheets.js";
-import { draft, draftsIn } from "./store.js";
+import { addToDraft, draft, draftsIn } from "./store.js";
 
 const SHORT_LINES = 3;
 const running = new Map();
@@ -21,6 +21,7 @@ export async function send(body, control, drafts) {
   clearNotes();
   const job = await order(body, drafts).catch(complain);
   if (control) control.ariaBusy = null;
+  if (job?.unsent) addToDraft(`tell.${body.session}`, job.unsent);
   return job;
 }
 
@@ -159,7 +160,7 @@ on("job", (job) => {
     open.dialog.close();
   }
   if (job.question && !asking.has(job.id)) asking.set(job.id, ask(job));
-  if (job.session && !job.running) location.hash = `/s/${job.session}`;
+  if (job.session && !job.running) location.hash = `/s/${job.session}/terminal`;
   if (job.kind === "say") return;
   if (job.running && job.kind !== "key") {
     if (!running.has(job.id))

@@ -40,6 +40,14 @@ export function draft(tag, key, props, enter = false, ...options) {
 
 export const draftsIn = (form) => [...form.querySelectorAll("[data-draft]")].map((one) => one.dataset.draft);
 
+function setDraft(key, value) {
+  keep(key, value);
+  for (const field of document.querySelectorAll(`[data-draft="${CSS.escape(key)}"]`)) field.restore();
+}
+
+// It goes before what has been written since.
+export const addToDraft = (key, text) => setDraft(key, [text, recall(key)].filter(Boolean).join("\n"));
+
 // Drop drafts that were sent, but not what has been written since.
 export function dropDrafts(sent) {
   for (const [key, was] of Object.entries(sent)) {
@@ -47,7 +55,6 @@ export function dropDrafts(sent) {
     const left = Array.isArray(now)
       ? now.filter((one) => !was.some((other) => JSON.stringify(other) === JSON.stringify(one)))
       : now.slice(now.startsWith(was) ? was.length : 0).trimStart();
-    keep(key, left);
-    for (const field of document.querySelectorAll(`[data-draft="${CSS.escape(key)}"]`)) field.restore();
+    setDraft(key, left);
   }
 }
