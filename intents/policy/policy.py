@@ -27,7 +27,8 @@ def decide(drafts: Sequence[Draft], context: Context, by: str, flags: frozenset[
     sure = all(draft.sure and not draft.gap for draft in drafts)
     plan = Plan(Outcome.RUN, by, drafts, sure=sure, flags=flags)
     if open_draft := next((draft for draft in drafts if draft.gap), None):
-        return replace(plan, outcome=Outcome.CLARIFY, question=questions.clarifying(open_draft, context))
+        question, aloud = (questions.clarifying(open_draft, context, aloud=aloud) for aloud in (False, True))
+        return replace(plan, outcome=Outcome.CLARIFY, question=question, aloud=aloud if aloud != question else "")
     if not (any(_needs_yes(draft, context) for draft in drafts) or _changes_a_set(drafts)):
         return plan
     if "--yes" in flags and not context.doubtful:

@@ -41,16 +41,17 @@ def confirming(drafts: Sequence[Draft], context: Context, *, aloud: bool = False
     return " ".join([*dict.fromkeys(facts), wording.asking(actions)]) + meaning
 
 
-def clarifying(draft: Draft, context: Context) -> str:
+def clarifying(draft: Draft, context: Context, *, aloud: bool = False) -> str:
     assert draft.gap
     gap, slot = draft.gap, draft.verb.slots[draft.gap.slot]
     if slot.name != draft.verb.session_slot:
         if draft.verb.has(Trait.ANSWERS):
             return f"What is your answer to {draft.session}?"
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
+        step = wording.capital(describe(draft, aloud=aloud))
         if slot.type in (int, float):
-            return f"{wording.capital(describe(draft))}: how many {wanted}?"
-        return f"{wording.capital(describe(draft))}: what {'are' if slot.type is list else 'is'} {wanted}?"
+            return f"{step}: how many {wanted}?"
+        return f"{step}: what {'are' if slot.type is list else 'is'} {wanted}?"
     if len(gap.candidates) == 1 and gap.said:
         return f'No session fits "{shorten(gap.said, 40)}". Did you mean {gap.candidates[0]}?'
     lead = f'No session fits "{shorten(gap.said, 40)}". ' if gap.said and not gap.candidates else ""

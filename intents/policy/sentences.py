@@ -52,12 +52,14 @@ SENTENCES = {
         "when {session} is {event}",
     ),
 }
+SPOKEN = {"spawn": ("{agent=terminal}start a terminal", "start {agent}", "start an agent")}
+"""For a listener, where the command is no everyday word. The text follows after "on"."""
 
 
-def fitting(verb: str, words: Mapping[str, str]) -> tuple[str, set[str]] | None:
+def fitting(verb: str, words: Mapping[str, str], *, aloud: bool = False) -> tuple[str, set[str]] | None:
     """A sentence with these words for its slots, and the slots that it tells of."""
     held = {f"{slot}={word}": "" for slot, word in words.items()}
-    for sentence in SENTENCES.get(verb, ()):
+    for sentence in (aloud and SPOKEN.get(verb)) or SENTENCES.get(verb, ()):
         fields = {field for _, field, _, _ in Formatter().parse(sentence) if field}
         if fields <= {*words, *held}:
             fitted = sentence.replace("{session}'s", "every session's") if words.get("session") == ALL else sentence

@@ -25,19 +25,20 @@ HINTED_CHARACTERS = 300
 
 
 def action(step: Step, *, aloud: bool = False) -> str:
-    """`spawn (codex, budget 5) "fix the login test"`. Aloud, a long text is cut short, and nothing else is."""
+    """`spawn (codex, budget 5) "fix the login test"`. Aloud, "start codex on …"; only a long text is cut short."""
     slots, inner = table.verbs()[step.verb].slots, deferred(step)
     given = [(slot, step.slots.get(name)) for name, slot in slots.items() if not slot.arg.hidden]
     given = [(slot, value) for slot, value in given if value is not False and value not in (None, "", [])]
     if inner:  # it stands in for the words that it was read from
         given = [(slot, value) for slot, value in given if slot.flag or slot.arg.kind not in ("text", "rest")]
     words = {slot.name: quoted(str(value), aloud) if _is_text(slot) else _value(value) for slot, value in given}
-    opening, told = sentences.fitting(step.verb, words) or (command(step), set())
+    opening, told = sentences.fitting(step.verb, words, aloud=aloud) or (command(step), set())
     given = [(slot, value) for slot, value in given if slot.name not in told]
     arguments = [words[slot.name] for slot, _ in given if not slot.flag and not _is_text(slot)]
     options = [_option(slot, value) for slot, value in given if slot.flag and slot.name not in FURTHER]
     further = [phrase for name, phrase in FURTHER.items() if any(slot.flag and slot.name == name for slot, _ in given)]
-    texts = [words[slot.name] for slot, _ in given if _is_text(slot)]
+    lead = "on " * (aloud and step.verb in sentences.SPOKEN)
+    texts = [lead + words[slot.name] for slot, _ in given if _is_text(slot)]
     host = f"on {step.host}" if step.host else ""
     pieces = [opening, *arguments, f"({', '.join(options)})" if options else "", *texts, host, *further]
     return " ".join(filter(None, pieces)) + (f", {action(inner, aloud=aloud)}" if inner else "")

@@ -46,7 +46,7 @@ class Narrator:
         shown = {pair for result in results for pair in result.dialogs}
         dialogs = [row for row in self._rows() if (row.name, row.dialog) in shown] if shown else []
         texts = [result.in_full or "\n".join(map(unstyled, result.screen)) for result in results]
-        brief, full = prose(turn.said), prose("\n".join(texts))
+        brief, full = prose(speakable.reply(turn.said)), prose("\n".join(texts))
         hints = any(result.in_full for result in results)
         if len(dialogs) == 1:
             [row] = dialogs

@@ -29,6 +29,11 @@ _PROSE = (
     (r"…", "."),
     (r"(?<=\w)\(\)", ""),
 )
+_HELP = (
+    (r"[;.] [Ss]ee tess help(?: all)?(?:\.|$)", ". Ask me what I can do."),
+    (r"[;.] [Ss]ee tess help ([a-z]+(?: [a-z]+)?)(?:\.|$)", r". Say help \1 to hear what it does."),
+    (r",? (?:which tess help lists|as in tess help [a-z ]+)", ""),
+)
 _SYMBOLS = {
     "||": "or",
     "|": "pipe",
@@ -58,6 +63,13 @@ _EXACT = (
 def plain(text: str) -> str:
     """Without paths, hashes or markup."""
     return _rewritten(text[:MAX_CHARACTERS], _PROSE)
+
+
+def reply(text: str) -> str:
+    """tess's own words, with something to say in place of a help page to read."""
+    for pattern, spoken in _HELP:
+        text = re.sub(pattern, spoken, text)
+    return text
 
 
 def whole(text: str) -> str:

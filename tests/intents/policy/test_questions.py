@@ -2,7 +2,7 @@ import pytest
 
 from tess.intents.plan.context import Context
 from tess.intents.plan.plan import Draft
-from tess.intents.policy import questions
+from tess.intents.policy import policy, questions
 from tess.intents.table.step import Step
 from tess.sessions.row import Row
 from tess.sessions.state import State
@@ -31,3 +31,15 @@ def test_an_approval_for_good_is_asked_in_the_agents_own_words(aloud):
     once, always = (Draft(Step("approve", {"session": "cache", "always": flag})) for flag in (False, True))
     assert questions.confirming([once], context, aloud=aloud) == "cache wants to run npm i. Approve cache?"
     assert f'npm i. Always means "{options[2]}". Approve' in questions.confirming([always], context, aloud=aloud)
+
+
+@pytest.mark.parametrize(
+    ("slots", "written", "aloud"),
+    [
+        ({"agent": "codex", "text": "fix it"}, 'Spawn (codex) "fix it"?', 'Start codex on "fix it"?'),
+        ({"budget": 5, "text": "fix it"}, 'Spawn (budget 5) "fix it"?', 'Start an agent (budget 5) on "fix it"?'),
+    ],
+)
+def test_a_listener_is_asked_to_start_an_agent(slots, written, aloud):
+    plan = policy.decide([Draft(Step("spawn", slots), sure=False)], Context(tuple), "embedded")
+    assert (plan.question, plan.aloud) == (written, aloud)

@@ -190,3 +190,15 @@ def test_a_death_a_limit_and_a_warning_on_the_way_say_why(user):
     limited = Row("cache", "claude", State.BLOCKED, "has reached its usage limit until 17:00", needs=Need.LIMIT)
     assert "usage limit until 17:00" in user.news(Event("blocked", limited))
     assert user.say("sync cache") == "leaving 2 files uncommitted."
+
+
+@pytest.mark.parametrize(
+    ("written", "aloud"),
+    [
+        ("Nothing was done; see tess help", "Nothing was done. Ask me what I can do."),
+        ("It has no such command. See tess help.", "It has no such command. Ask me what I can do."),
+        ("Ship needs NAME; see tess help ship", "Ship needs NAME. Say help ship to hear what it does."),
+    ],
+)
+def test_a_listener_is_not_sent_to_a_help_page(written, aloud):
+    assert Listener().narrator.reply(conversation.Turn(written)).text == aloud
