@@ -65,7 +65,7 @@ def running() -> bool:
 @index.until_changed
 def unread() -> str:
     """How far reading has come; empty when all can be found by keyword."""
-    total, read = index.db().execute("SELECT count(*), count(modified) FROM documents").fetchone()
+    total, read = index.db().execute("SELECT count(*), count(modified) FROM documents WHERE NOT away").fetchone()
     return f"reading past sessions: {read} of {total}" if read < total else ""
 
 

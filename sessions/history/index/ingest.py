@@ -1,5 +1,6 @@
 """Bringing the index's words up to date with the transcripts."""
 
+import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -51,7 +52,7 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
     What does not fit in `seconds` is still listed, by its first prompt.
     """
     deadline = time.monotonic() + seconds
-    first_use = not index.db().execute("SELECT 1 FROM documents").fetchone()
+    first_use = not index.db().execute("SELECT 1 FROM documents WHERE NOT away").fetchone()
     with locked(index.folder() / "reading.lock", wait=seconds == inf or first_use) as held:
         if not held:
             return False
@@ -71,23 +72,40 @@ def catch_up(kinds: Collection[str], seconds: float = inf, progress: Progress | 
 
 
 def _changes(kind: str) -> list[_Job]:
-    """The sources that are new or changed. Those that are gone leave the index."""
+    """The sources that are new or changed. Those that are gone leave the index, and those elsewhere are set aside."""
     sources, settled = list(DOCUMENTS[kind].sources()), _settled()
     if sources == settled.get(kind):
         return []
-    rows = index.rows("SELECT id, path, modified, size FROM documents WHERE kind = ?", tuple, kind)
-    known, jobs = {row[1]: row for row in rows.values()}, []
+    rows = index.rows("SELECT id, path, modified, size, away FROM documents WHERE kind = ?", tuple, kind)
+    known, jobs, back = {row[1]: row for row in rows.values()}, [], []
     for source in sources:
-        document, _, modified, size = known.pop(source.path, (None, None, None, None))
+        document, _, modified, size, away = known.pop(source.path, (None, None, None, None, False))
+        if away:
+            back.append((document, source))
         if modified != source.modified or size != source.size:
             jobs.append(_Job(kind, source, document, size or 0))
-    if known:
+    gone = {document for document, path, *_ in known.values() if not os.path.exists(path)}
+    if leaving := [document for document, *_, away in known.values() if document in gone or not away]:
         with index.transaction():
-            for document, *_ in known.values():
-                index.erase(document)
-    elif not jobs:
+            for document in leaving:
+                (index.erase if document in gone else _set_aside)(document)
+    if back:
+        with index.transaction():
+            for document, source in back:
+                _bring_back(document, source)
+    if not (known or back or jobs):
         settled[kind] = sources
     return jobs
+
+
+def _set_aside(document: int) -> None:
+    index.db().execute("UPDATE documents SET away = 1, listed = 0 WHERE id = ?", (document,))
+
+
+def _bring_back(document: int, source: Source) -> None:
+    index.db().execute("UPDATE documents SET away = 0 WHERE id = ?", (document,))
+    if state := _saved(document):
+        _describe(document, source, state)
 
 
 @index.until_changed
@@ -202,7 +220,7 @@ def _retitle(kind: str) -> None:
 
 @index.until_changed
 def _titled(kind: str) -> list[tuple[int, str, str, float]]:
-    query = "SELECT id, key, title, coalesce(modified, updated) FROM documents WHERE kind = ?"
+    query = "SELECT id, key, title, coalesce(modified, updated) FROM documents WHERE kind = ? AND NOT away"
     return list(map(tuple, index.db().execute(query, (kind,))))
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from tess.sessions.history import index
 from tess.sessions.history.index import embeddings, ingest
 from tess.sessions.history.readers import READERS
+from tess.sessions.history.search.query import Search
 from tests.support.history import append, claude_turn, lines, past
 
 
@@ -36,6 +37,21 @@ def test_rewritten_shortened_and_deleted_files_are_noticed(world):
     other_file.unlink()
     assert indexed() == {key: ["figs"]}
     assert not index.db().execute("SELECT * FROM passages WHERE passages MATCH 'plums OR pears'").fetchall()
+
+
+def test_another_agent_home_hides_conversations_without_losing_them(world, monkeypatch):
+    (key, _), (_, deleted) = past(world, "apples"), past(world, "plums")
+    indexed()
+    before = {each.key: each for each in index.documents(READERS)}
+    with monkeypatch.context() as other:
+        other.setenv("CLAUDE_CONFIG_DIR", str(world.home / "other"))
+        assert indexed() == indexed() == {}
+        assert not Search(READERS).find("apples")
+        deleted.unlink()
+        indexed()
+        assert not index.db().execute("SELECT * FROM passages WHERE passages MATCH 'plums'").fetchall()
+    assert indexed() == {key: ["apples"]}
+    assert index.documents(READERS) == [before[key]]  # one that is read afresh gets a new id
 
 
 def test_a_source_that_is_read_afresh_has_only_its_new_passages_encoded(world):
