@@ -11,7 +11,7 @@ from ....models.tagger import tagger
 from ....sessions.row import Row
 from ...language import vocabulary
 from ...plan.clause import NONE, UNSURE, Clause
-from . import decoding, edges, hints, passed_over, plain_names, tags, whole_text, window
+from . import decoding, edges, hints, negations, passed_over, plain_names, tags, whole_text, window
 from .decoding import Reading
 
 
@@ -31,8 +31,8 @@ def parse(text: str, fleet: Sequence[Row], nicknames: Sequence[str] = ()) -> lis
         def reading(said: list[str]) -> list[Reading]:
             return decoding.readings(text, words, tagger.scores(said, marks), marks, tags.trained())
 
-        found = plain_names.reread(said, marks, reading)
-        return [passed_over.with_its_limits(text, edges.widened(text, reading, names)) for reading in found]
+        found = [edges.widened(text, each, names) for each in plain_names.reread(said, marks, reading)]
+        return [passed_over.with_its_limits(text, negations.kept(text, each)) for each in found]
 
     def is_live(mention: str) -> bool:
         return max(hints.hints(mention.split(), names, ()), default=0) >= hints.Hint.PART

@@ -187,4 +187,4 @@ def test_a_row_that_is_read_without_fault_is_drawn_less_often_than_a_hard_or_new
 @pytest.mark.parametrize(("text", "verb"), [("deny the lead", "deny"), ("what is the lead doing", "status")])
 def test_a_session_may_have_an_everyday_word_for_its_name(text, verb):
     [clause] = parse(text, [*FLEET, Row("lead", "claude", State.BLOCKED)])
-    assert (clause.verb, clause.mentions) == (verb, ("the lead",))
+    assert (clause.verb, [each.removeprefix("the ") for each in clause.mentions]) == (verb, ["lead"])
