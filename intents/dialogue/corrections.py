@@ -8,6 +8,7 @@ from ...base.errors import UsageError
 from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ..language import option_values, replies
+from ..language.choices import MOST_PLACES
 from ..language.numbers import SLANG, with_digits
 from ..names import bind, mentions, referents, resolve
 from ..names.resolve import Resolution
@@ -25,7 +26,7 @@ def completed(drafts: Sequence[Draft], text: str, context: Context, sure: bool) 
     first = next(draft for draft in drafts if draft.gap)
     assert first.gap
     if first.gap.slot != first.verb.session_slot:
-        filled = _with_value(first, text, sure)
+        filled = _with_todo(first, text, sure, context) if first.gap.slot == "ids" else _with_value(first, text, sure)
         return [filled if draft is first else draft for draft in drafts] if filled else None
     if not (found := _which(first, _correction(text), context)):
         return None
@@ -135,6 +136,16 @@ def _one(draft: Draft, text: str, context: Context) -> Resolution | None:
         return None
     found = resolve.resolve(text, candidates or context.rows, context.last, context.nicknames)
     return replace(found, sure=False) if found.names and ALL not in found.names else None
+
+
+def _with_todo(draft: Draft, text: str, sure: bool, context: Context) -> Draft | None:
+    """By its place in the list that was just shown, or else by its id or words."""
+    listed = context.recent.todos
+    if (place := replies.ordinal(text, len(listed))) is not None:
+        return _with(draft, "ids", [listed[place]])
+    is_a_place = replies.ordinal(text, MOST_PLACES) is not None
+    words = option_values.items(text) if sure and not (is_a_place or replies.is_question(text)) else []
+    return replace(_with(draft, "ids", words), sure=draft.sure and not words[1:]) if words else None
 
 
 def _with_value(draft: Draft, text: str, sure: bool) -> Draft | None:

@@ -10,6 +10,7 @@ from string import Formatter
 from ...sessions.reserved import ALL
 
 SENTENCES = {
+    "branches": ("delete the merged branches",),
     "budget": ("set {session}'s budget to ${usd}",),
     "choose": ("answer {session} with {text}",),
     "commands_new": ("start your own command {name}",),
@@ -34,10 +35,10 @@ SENTENCES = {
     "team": ("start the team in {file}",),
     "test": ("run {session}'s tests",),
     "todo_clear": ("delete the todos that are done",),
-    "todo_done": ("tick off the todo {ids}",),
+    "todo_done": ("tick off the todo {ids}", "tick off a todo"),
     "todo_edit": ("open the todo list in your editor",),
-    "todo_reopen": ("reopen the todo {ids}",),
-    "todo_rm": ("delete the todo {ids}",),
+    "todo_reopen": ("reopen the todo {ids}", "reopen a todo"),
+    "todo_rm": ("delete the todo {ids}", "delete a todo"),
     "undo": ("undo {session}'s last {turns} turns",),
     "unsend": ("take back the last message to {session}",),
     "update": ("update tess",),

@@ -151,3 +151,11 @@ def test_a_file_in_a_question_is_not_swapped_for_the_next_session():
     talk = Talk()
     talk.say("who touched billing.py")
     assert talk.runs("and redis-fix?") == [("answer", {"text": "who touched billing.py", "last": "redis-fix"})]
+
+
+def test_a_reply_that_begins_with_the_answers_the_question_whatever_else_it_sounds_like(talk):
+    assert talk.hear("tick off a todo", Clause("todo_done")).question.startswith("Tick off a todo: ")
+    talk.hear("the one about the index", Clause("resume", slots={"text": "the index"}))
+    talk.hear("yes")
+    [(verb, slots)] = talk.ran
+    assert (verb, "index" in " ".join(slots["ids"])) == ("todo_done", True)
