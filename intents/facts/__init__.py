@@ -54,9 +54,10 @@ def of(user: User, question: str, context: Context) -> Facts:
 
 def last_resort(question: str, named: Sequence[str], context: Context) -> Result[Any] | None:
     """When the history has nothing either: the words of the sessions that it names, or of any that spoke of it."""
-    if named:
-        return _of_kind(KINDS["unknown"], Clause(ASK, tuple(named), said=question), context).result
-    return said.spoken_of([*context.rows, *context.closed()[:MOST_CLOSED]], question)
+    if not named and (spoken := said.spoken_of([*context.rows, *context.closed()[:MOST_CLOSED]], question)):
+        return spoken
+    meant = tuple(named or whom.named_in_part(question, context))
+    return _of_kind(KINDS["unknown"], Clause(ASK, meant, said=question), context).result if meant else None
 
 
 def context_of(last: str | None, group: Sequence[str] = ()) -> Context:

@@ -62,6 +62,13 @@ def plainly_named(text: str, context: Context) -> list[Row]:
     return [row for row in every if row.name in names]
 
 
+def named_in_part(text: str, context: Context) -> list[str]:
+    """The open sessions that have a word of the text in their names."""
+    said = {word for word in words_of(text) if not _points(word)}
+    found = {text[start:end].lower() for start, end in mentions.find(text, context)} & said
+    return [row.name for row in context.rows if found & {*row.name.split("-")}]
+
+
 def pointed_at(text: str, context: Context) -> list[Row]:
     """The session last spoken of, if the words have an "it"."""
     row = context.row(context.last)

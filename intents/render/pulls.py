@@ -41,6 +41,7 @@ def details(pull: "PullRequest", sent: "tuple[str, ...]", outsiders: bool) -> li
             ["  ", _MARKS[check.verdict], shorten(check.name, 80), Span(f"  {shorten(' · '.join(more), 400)}", "dim")]
         )
     lines += [Span(f"  and {count(len(checks) - MOST_CHECKS, 'more check')}", "dim")] * (len(checks) > MOST_CHECKS)
+    lines += [Span("  no checks have been reported", "dim")] * (not checks)
     lines += [Span(f"  approved by {listed(pull.approvers)}", "good")] * bool(pull.approvers)
     lines += [Span(f"  changes requested by {listed(pull.objectors)}", "warn")] * bool(pull.objectors)
     for comment in pull.comments[-MOST_COMMENTS:]:

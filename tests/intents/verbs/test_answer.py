@@ -58,6 +58,7 @@ def test_the_live_fleet_answers_exactly_and_what_an_agent_says_never_acts(world)
     assert answer("how many sessions are there?")[0].spoken.endswith("touch invoice. auth-audit is idle.")
     until(lambda: "auth-audit has cost $0.0" in answer("how much has the auth one cost?")[1])
     assert "found nothing" in answer("is it going to rain", last="billing")[1]
+    assert "auth-audit" in answer("where did we land with audit")[1]
     assert [row["name"] for row in world.json("status") if row["state"] != "died"] == ["billing", "auth-audit"]
 
 
