@@ -51,6 +51,7 @@ def as_command(text: str, context: Context) -> Plan | None:
 
 
 def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
+    from ..parsers import slots
     from ..parsers.own import fitting, phrasings
     from . import planning
     from .meaning import closing_alert, lookalikes, repeating, second_half
@@ -70,7 +71,7 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     clauses = second_half.recovered(clauses, lambda half: read(half, context))
     if asked_again := repeating.question(clauses, context, lambda asked: read(asked, context)):
         return policy.decide(asked_again, context, "embedded")
-    alert = _understood(ending, alert, context) if alert else []
+    alert = [slots.filled(clause) for clause in alert or ()]
     plan = planning.plan(text, [*_understood(head, clauses, context), *alert], context, "embedded")
     if parser == "embedded" or (parser == "auto" and not _is_lost(text, clauses, plan)):
         return plan

@@ -109,7 +109,8 @@ def touched(asked: Asked) -> Result[Any] | None:
     if lines:
         return told(lines)
     if written := _written(asked.subject):
-        return told([f"{written} has not been changed by {listed(found, 'or')}."])
+        beyond = ["Sessions that were torn down are not counted."] * bool(not asked.named and asked.closed())
+        return told([f"{written} has not been changed by {listed(found, 'or')}.", *beyond])
     unlike = f'No file that {listed(found, "or")} changed has a name like "{asked.subject}".'
     return told([unlike, *files(asked).data]) if asked.named else None
 

@@ -93,6 +93,8 @@ def alert(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause
         return None
     events = labels or {f"+{event}" for event in EVENTS if replies.holds(said, f"event_{event}")}
     named = [words for clause in clauses for words in (*clause.mentions, *clause.unused)]
+    if not named[1:] and not (named and mentions.named(named[0], context)):
+        named = _awaited(said) or named
     if len(events) != 1 or len(named) != 1 or replies.holds(said, "leaving_out") or (labels and VERB not in verbs):
         return None
     [event], found = events, mentions.named(named[0], context)
@@ -100,6 +102,15 @@ def alert(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause
         return None
     sure = min(clause.confidence for clause in clauses) if labels else UNSURE
     return [Clause(VERB, (named[0],), {event: True}, sure, said=text), Clause("status", ("it",), said=text)]
+
+
+def _awaited(said: Sequence[str]) -> list[str]:
+    """Whom "let me know when it's finished" ends by waiting for, where the parser marked nobody."""
+    at = next((at + 1 for at in range(1, len(said)) if tuple(said[at - 1 : at + 1]) in replies.forms("as_soon_as")), 0)
+    if not at or not any((said[-1],) in replies.forms(f"event_{event}") for event in EVENTS):
+        return []
+    whom = " ".join(word for word in said[at:-1] if (word,) not in replies.forms("before_an_event"))
+    return [whom or "it"]
 
 
 def _of(session: str) -> str:

@@ -54,7 +54,7 @@ def pr(user: User, session: AnySession = None) -> Result[list[dict[str, Any]]]:
     lines: list[Line] = []
     for each in found:
         lines += [pulls.heading(each.label, each.pull.summary), *[Span(f"  {each.note}", "accent")] * bool(each.note)]
-        lines += pulls.details(each.pull.seen, each.pull.sent, for_the_user) if one else ()
+        lines += pulls.details(each.pull.seen, each.pull.sent, for_the_user) if one or not found[1:] else ()
     if stale := next((each.pull for each in found if each.pull.trouble), None):
         when = f"{age(time.time() - stale.checked)} ago" if stale.checked else "when it was opened"
         lines.append(Span(f"as it stood {when}: {stale.trouble}", "warn"))

@@ -119,3 +119,17 @@ def test_the_but_before_a_message_is_no_unused_word(talk, whom):
 def test_a_heartfelt_reply_answers_the_question(talk, reply, verbs):
     talk.hear("end redis-fix", Clause("kill", ("redis-fix",)))
     assert ([verb for verb, _ in talk.runs(reply)], talk.dialogue.pending) == (verbs, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "heard"),
+    [
+        ("let me know when it's finished", Clause("watch", unused=("when it's finished",))),
+        ("let me know when it finishes", Clause("watch", slots={"+on": True})),
+        ("ping me once redis-fix is done", Clause("watch")),
+    ],
+)
+def test_an_alert_finds_its_session_where_the_parser_marked_none(talk, words, heard):
+    talk.dialogue.last = "redis-fix"
+    [order] = talk.hear(words, heard).steps
+    assert (order.verb, order.slots["event"], order.slots["session"]) == ("when", "finishes", "redis-fix")
