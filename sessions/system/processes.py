@@ -37,7 +37,7 @@ def end(
     for signals in ((signal.SIGTERM, signal.SIGHUP), (signal.SIGKILL,), (signal.SIGKILL,)):
         if not (known := _members(known, launches, daemons)):
             break
-        for process in known:
+        for process in sorted(known, key=_birth):  # a shell that outlived its command would start the next
             with suppress(psutil.Error):
                 for number in signals:
                     process.send_signal(number)
@@ -45,6 +45,12 @@ def end(
             if not (known := set(filter(_lives, known))):
                 break
     return [process.pid for process in known]
+
+
+def _birth(process: psutil.Process) -> tuple[float, int]:
+    with suppress(psutil.Error):
+        return process.create_time(), process.pid
+    return 0, process.pid
 
 
 def lived_at(pid: int, moment: float) -> bool:
