@@ -26,6 +26,8 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     if len(clauses) == 1 and (nod := _nod(text, clauses[0], by)):
         return nod
     clauses = [each for each in clauses if each.verb != SMALL_TALK] or [replace(clauses[0], verb=NONE)]
+    if len(clauses) == 1 and _is_guessed_question(clauses[0]):
+        clauses = [replace(clauses[0], verb=NONE)]
     offered = [replace(c, verb="spawn", confidence=UNSURE) if c.verb == TASK else c for c in clauses]
     offered = [*map(_unjoined, offered[:-1]), *offered[-1:]]
     commands = [clause for clause in offered if tags.is_command(clause.verb) and not clause.lacking]
@@ -64,6 +66,11 @@ def plan(text: str, clauses: Sequence[Clause], context: Context, by: str) -> Pla
     decided = policy.decide([replace(draft, sure=False) for draft in drafts] if unused else drafts, context, by)
     screen = tuple(dict.fromkeys(clause.lacking for clause in lacking))
     return replace(decided, unused=" … ".join(dict.fromkeys(unused)), screen=screen)
+
+
+def _is_guessed_question(clause: Clause) -> bool:
+    """Words that are not put as a question may be a command that the parser does not know."""
+    return clause.verb.startswith(ASK) and clause.confidence < UNSURE and not replies.is_question(clause.said)
 
 
 def _nod(text: str, clause: Clause, by: str) -> Plan | None:
