@@ -84,7 +84,7 @@ def test_an_index_from_before_is_read_again(world, monkeypatch):
         older.setattr(deeds, "of", lambda *_: ())
         ingest.catch_up(READERS)
     index.db().executescript(
-        "DROP TABLE changes; DROP TABLE sketches;"
+        "ALTER TABLE documents DROP COLUMN away; DROP TABLE changes; DROP TABLE sketches;"
         "DROP TRIGGER added; DROP TRIGGER changed; DROP TRIGGER removed; PRAGMA user_version = 2"
     )
     assert [row["id"] for row in world.json("resume", "--plain", "ledger.py") if "ledger" in row["passage"]] == [key]
