@@ -14,6 +14,7 @@ from ....models.speech.recognizer import Recognizer, Speech
 from ....models.speech.transcript import Transcript
 from ....sessions.row import Row
 from . import candidates, confidence, wake
+from .candidates import Words
 from .confidence import Read
 from .reading import Preview, Reading
 from .utterance import Utterance
@@ -90,10 +91,15 @@ class Transcriber:
             return Utterance()
         call = wake.call([wake.opening(each) for each in heard])
         listenings = [wake.without(each, called=call is not Call.NONE) for each in heard]
-        best = confidence.chosen(listenings, read)
+        best = self._with_a_known_name(confidence.chosen(listenings, read), listenings, read, rows)
         mistakable = call is Call.UNSURE or (call is Call.NONE and any(wake.is_mistakable(each.text) for each in heard))
         doubtful = mistakable or not confidence.is_believed(best, listenings, read)
         return Utterance(self._respelt(read(best), read, rows), doubtful, call is not Call.NONE)
+
+    def _with_a_known_name(self, best: Words, heard: Sequence[Transcript], read: Read, rows: Sequence[Row]) -> Words:
+        """Of two ways to hear one message, the likelier is the one that holds a name from its repository."""
+        alike = (each for each in (best, *map(candidates.words, heard)) if read(each).commands == read(best).commands)
+        return next((each for each in alike if self._respelt(read(each), read, rows) != read(each).text), best)
 
     def _respelt(self, reading: Reading, read: Read, rows: Sequence[Row]) -> str:
         """With its tasks and messages in their repositories' spelling, unless the parser then reads it otherwise."""
