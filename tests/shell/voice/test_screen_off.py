@@ -21,6 +21,10 @@ REPORT = (
 )
 
 
+def by_name(words):
+    return f"Tess, {words.removeprefix('Tess, ')}"
+
+
 class Listener:
     """Knows only what tess says."""
 
@@ -47,14 +51,18 @@ class Listener:
                 return
         pytest.fail(self.trouble())
 
+    def calls(self, words):
+        """By the time it repeats itself, a reply needs the wake word again."""
+        tries = iter([words])
+        self.insists(lambda: self.microphone.say(next(tries, by_name(words))))
+
     def says(self, words, reply):
         """Where tess is unsure of the words and asks, the answer is yes."""
-        self.insists(lambda: self.microphone.say(words))
+        self.calls(words)
         for _ in range(4):
             if re.search(reply, heard := self.hears(rf"{reply}|\? $|not follow"), re.I):
                 return heard
-            again = f"Tess, {words.removeprefix('Tess, ')}" if "not follow" in heard else "Yes, go ahead."
-            self.insists(lambda again=again: self.microphone.say(again))
+            self.calls(by_name(words) if "not follow" in heard else "Yes, go ahead.")
         return self.hears(reply)
 
 
