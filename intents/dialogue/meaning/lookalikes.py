@@ -12,6 +12,7 @@ from ....base.words import split_words, words_of
 from ....sessions import agents
 from ....sessions.state import State
 from ...language import carriers, numbers, option_values, phonetics, replies, vocabulary
+from ...language.choices import MOST_PLACES
 from ...names import mentions, resolve
 from ...plan.clause import CANNOT, NONE, TASK, UNSURE, Clause
 from ...plan.context import Context
@@ -19,7 +20,6 @@ from . import carrying_on
 
 FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
 AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
-MOST_PLACES = 20
 MOST_TODOS = 5
 _WORK_OF = re.compile(
     r"what (.+?) (?:just |has )?(?:did|done|wrote|changed|built)"
