@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tess.personal import todos
-from tess.sessions.worktrees import changes
 from tests.support import agents, web
 from tests.support.mcp_client import connect
 from tests.support.microphone import synthesize
+from tests.support.page import card, fits, go, press, tell, visit
 from tests.support.world import until
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -29,38 +29,6 @@ APPROVE_UNDER_A_CLOSING_SHEET = """() => new Promise(done => {
 })"""
 
 pytestmark = pytest.mark.timeout(600)
-
-
-def press(place, name):
-    """As a person does, who waits for a card to settle."""
-    button = place.get_by_role("button", name=name, exact=True).and_(place.locator(":not([inert] *)"))
-    button.click()
-
-
-def card(page, words):
-    return page.get_by_role("article").filter(has_text=words)
-
-
-def go(page, session, tab):
-    page.goto(f"{page.url.partition('#')[0]}#/s/{session['id']}")
-    page.get_by_role("link", name=tab, exact=True).click()
-
-
-def visit(page, size, screen):
-    """One of those that a phone has under More."""
-    if size == "phone":
-        page.get_by_role("link", name="More", exact=True).click()
-    page.get_by_role("button" if size == "phone" else "link", name=screen, exact=True).click()
-    expect(page.get_by_role("heading", name=screen, exact=True)).to_be_visible()
-    fits(page)
-
-
-def fits(page):
-    """Nothing is wider than the screen, and each control has a name for a screen reader."""
-    assert page.evaluate("[...document.querySelectorAll('body, .scroll')].every(e => e.scrollWidth <= e.clientWidth)")
-    nameless = ("button", "link", "textbox", "combobox", "checkbox", "switch", "searchbox")
-    lines = (line.strip("- :") for line in page.locator("body").aria_snapshot().splitlines())
-    assert not [line for line in lines if line in nameless]
 
 
 def start_and_answer(world, page, agent, asking):
@@ -89,12 +57,6 @@ def start_and_answer(world, page, agent, asking):
     expect(page.locator(".message")).to_have_text(f"made {MARKUP}")
     fits(page)
     return row
-
-
-def tell(page, words):
-    page.get_by_label("Message fix").fill(words)
-    press(page, "Send")
-    expect(page.get_by_label("Message fix")).to_be_empty()
 
 
 def answers(world):
@@ -358,125 +320,3 @@ def test_a_device_pairs_talks_loses_its_connection_and_is_revoked(world, size):
         expect(page.get_by_role("heading", name="This device was unpaired")).to_be_visible()
         assert not page.evaluate("localStorage.length") and not page.faults
     server.stop()
-
-
-@pytest.fixture
-def phone(world):
-    world.cwd = world.repo
-    server = web.Server(world)
-    with web.chromium(world) as browser:
-        page = web.open_page(browser, server.link, "phone", service_workers="block")
-        expect(page.get_by_text("No sessions yet")).to_be_visible()
-        yield page
-        assert not page.faults
-    server.stop()
-
-
-def test_a_comment_stays_with_its_line_while_the_file_changes(world, phone):
-    [row] = world.json("terminal", "job")
-    file = world.write(Path(row["dir"]) / "a.py", "first\nend\nsecond\nend\nlast\n")
-    go(phone, row, "Review")
-    for line, words in ((2, "Of the first"), (5, "Of the last")):
-        press(phone, f"Comment on added line {line}")
-        phone.get_by_label("Your comment").fill(words)
-        press(phone, "Add comment")
-    file.write_text("second\nend\nnew\nfirst\nend\nsecond\n")
-    press(phone, "Send 2 comments")
-    expect(phone.locator(".place")).to_have_text(["a.py:5", "a.py:5 (changed since)"])
-    phone.reload()
-    expect(phone.locator(".cell:has(+ .comment) .number")).to_have_text(["5"])
-    expect(phone.locator(".comment")).to_have_text(["Of the first"])
-
-
-def test_unsend_gives_the_words_back_and_attach_opens_the_terminal(world, phone):
-    row = agents.spawn(world, "claude", "fix", "RUN: touch one")
-    world.await_state("fix", "blocked")
-    world.tess("tell", "fix", "then add a test")
-    go(phone, row, "Overview")
-    phone.get_by_label("Message fix").fill("and docs")
-    press(phone, "Unsend")
-    expect(phone.get_by_label("Message fix")).to_have_value("then add a test\nand docs")
-
-    phone.evaluate("location.hash = '/'")
-    phone.locator("#say").fill("show me the terminal of fix")
-    press(phone, "Send to tess")
-    expect(phone.get_by_role("link", name="Terminal", exact=True)).to_have_attribute("aria-current", "page")
-
-
-def test_open_screens_follow_what_is_changed_elsewhere(world, phone):
-    [row] = world.json("terminal", "job")
-    go(phone, row, "Files")
-    expect(phone.get_by_role("link", name="README.md")).to_be_visible()
-    phone.get_by_label("Find a file").fill("later")
-    world.write(Path(row["dir"]) / "later.py", "x = 1\n")
-    changes.refresh(row["dir"])  # as the end of a turn does
-    expect(phone.locator(".entries a")).to_have_text(["later.py"])
-    phone.evaluate("hash => location.hash = hash", f"/s/{row['id']}/files/100%")
-    expect(phone.get_by_role("alert")).to_have_text('the worktree has no file "100%"')
-
-    phone.evaluate("location.hash = '/todos'")
-    expect(phone.get_by_text("Nothing to do")).to_be_visible()
-    world.tess("todo", "add", "from the desk")
-    expect(phone.get_by_role("checkbox", name="from the desk")).to_be_visible()
-
-
-def test_a_form_keeps_all_that_was_entered_until_it_has_worked(world, phone):
-    readonly, name = phone.get_by_role("switch", name="Readonly"), phone.get_by_role("textbox", name="Name", exact=True)
-    phone.get_by_role("link", name="New session").click()
-    readonly.check()
-    phone.get_by_text("More options").click()
-    name.fill("job")
-    phone.reload()
-    expect(readonly).to_be_checked()
-    expect(name).to_have_value("job")
-    phone.get_by_role("button", name="Terminal first").click()
-    expect(phone.get_by_role("alert")).to_contain_text("cannot take Readonly")
-    readonly.uncheck()
-    phone.get_by_role("button", name="Terminal first").click()
-    expect(phone.get_by_role("alert")).to_have_count(0)
-    press(phone.get_by_role("dialog"), "Yes")
-    phone.get_by_role("main").get_by_role("link", name="job").click()
-
-    for before, typed in (("", "lots"), ("lots", "many")):
-        press(phone, "All actions")
-        press(phone, "Budget")
-        expect(phone.get_by_label("Dollars")).to_have_value(before)
-        phone.get_by_label("Dollars").fill(typed)
-        press(phone.locator("dialog footer"), "Budget")
-        expect(phone.locator(".note:not(.busy)")).to_contain_text(typed)
-    assert phone.evaluate("localStorage.getItem('spawn.name')") is None
-
-
-def test_a_note_hides_no_field_and_a_sheet_shows_its_trouble(world, phone):
-    phone.get_by_role("link", name="Todos").click()
-    phone.get_by_label("Add a todo").fill("milk")
-    press(phone, "Add")
-    note = phone.locator(".note:not(.busy)").bounding_box()
-    assert note["y"] > phone.get_by_role("checkbox", name="milk").bounding_box()["y"]
-    assert note["y"] + note["height"] < phone.locator("#say").bounding_box()["y"]
-
-    [row] = world.json("terminal", "job")
-    go(phone, row, "Overview")
-    press(phone, "All actions")
-    press(phone.get_by_role("dialog"), "Ship")
-    phone.set_viewport_size({"width": 390, "height": 500})
-    phone.route("**/api/do", lambda route: route.abort())
-    press(phone.locator("dialog footer"), "Ship")
-    expect(phone.get_by_role("alert")).to_be_in_viewport(ratio=1)
-
-
-def test_it_can_be_installed_and_opens_while_tess_is_away(world):
-    server = web.Server(world)
-    with web.chromium(world) as browser:
-        page = web.open_page(browser, server.link, "desktop")
-        expect(page.get_by_text("No sessions yet")).to_be_visible()
-        assert "pair" not in page.url
-        faults = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")["installabilityErrors"]
-        assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
-        assert page.evaluate("performance.getEntries().reduce((sum, e) => sum + (e.transferSize ?? 0), 0)") < 150_000
-        page.keyboard.press("n")
-        expect(page.get_by_role("heading", name="New session")).to_be_visible()
-        until(lambda: page.evaluate("caches.match('/js/app.js').then(Boolean)"))
-        server.stop()
-        page.reload()
-        expect(page.get_by_role("status")).to_have_text("Not connected.")
