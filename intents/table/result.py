@@ -41,6 +41,8 @@ class Result(NamedTuple, Generic[T_co]):
     stakes: Stakes | None = None
     in_full: str = ""
     """What `spoken` leaves out, and a listener is told of. Without it, "read all of it" reads the screen."""
+    baffled: bool = False
+    """It could make nothing of the user's words, which may not have been meant for tess."""
 
     def json(self) -> str:
         import json

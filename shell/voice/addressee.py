@@ -4,29 +4,39 @@ from enum import Enum, auto
 
 from ...intents.dialogue.dialogue import REPLY
 from ...intents.language import replies
+from ...intents.language.aloud.playback import Wish
 from ...intents.plan.plan import Outcome, Plan
-from ...intents.table.step import only_reads
+
+# A reply is never met with silence, and talk in the room is not answered for ever.
+MOST_MISSES = 3
+PUZZLED = "I did not follow that."
+SAY_AGAIN = "If that was for me, say it again."  # no question, since a yes to it would answer the open one
+BY_NAME = "Start with my name, to try again."
+GIVE_UP = f"{PUZZLED} {BY_NAME}"
 
 
 class Meant(Enum):
     REPLY = auto()
     PERHAPS = auto()  # it is taken, but changes nothing without a yes
-    NOBODY = auto()
+    UNCLEAR = auto()
 
 
 def of(text: str, plan: Plan, last: str | None, *, invited: bool) -> Meant:
     """`invited`: tess gave news or asked something, so anything that could be typed may follow."""
     about_it = bool(last and plan.drafts) and all(draft.session == last for draft in plan.drafts)
     understood = bool(plan.drafts) and all(draft.sure for draft in plan.drafts)
-    if not invited:
-        reads = all(only_reads(draft.step) for draft in plan.drafts)
-        return Meant.PERHAPS if understood and (about_it or reads) else Meant.NOBODY
-    if is_short_reply(text) or (plan.by == REPLY and bool(plan.drafts or plan.remark)) or (plan.sure and about_it):
+    answers = is_short_reply(text) or (plan.by == REPLY and bool(plan.drafts or plan.remark))
+    if invited and (answers or (plan.sure and about_it)):
         return Meant.REPLY
     asks = plan.asks or (plan.outcome is Outcome.ANSWER and replies.is_question(text))
     if asks and plan.sure:  # it changes nothing, and doubt would only have tess repeat its own question
         return Meant.REPLY
-    return Meant.PERHAPS if understood or about_it or asks else Meant.NOBODY
+    return Meant.PERHAPS if answers or understood or about_it or asks else Meant.UNCLEAR
+
+
+def keeps(text: str, wish: Wish) -> bool:
+    """Whether a wish still counts when it comes late. A bare "sorry?" is by then more likely said to a person."""
+    return wish in (Wish.MORE, Wish.EVERYTHING, Wish.OPTIONS) or (wish is Wish.AGAIN and len(text.split()) > 2)
 
 
 def is_short_reply(text: str) -> bool:

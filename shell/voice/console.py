@@ -15,7 +15,7 @@ from ...intents.language.aloud import playback
 from ...intents.language.aloud.playback import Wish
 from ..ui.terminal import Terminal
 from . import picking
-from .addressee import is_short_reply
+from .addressee import GIVE_UP, MOST_MISSES, SAY_AGAIN, is_short_reply
 from .input.capture import Capture
 from .input.confidence import Preview
 from .input.keys import END, ESCAPE, Keys
@@ -23,14 +23,13 @@ from .input.segmenter import Segmenter
 from .input.toggle import Rank, Toggle
 from .input.utterance import Utterance
 from .output import announcements, speakable
-from .output.script import MORE
 from .output.speaker import Reading, Speaker
 from .output.status_line import TICK_SECONDS, StatusLine
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
 REPLY_SECONDS = 10  # a reply needs no wake word for this long after tess has spoken
-READ_ON_SECONDS = 60  # nor does "go on", where tess has said that there is more
+LATE_SECONDS = 60  # until then, what plainly answers news, a question or an offer to read on is not ignored
 ASK_SECONDS = 60
 REACTION_SECONDS = 0.5
 SLOW_SECONDS = 4
@@ -46,8 +45,6 @@ class Console(Terminal):
         """When tess last began to say something that may be replied to."""
         self.watched = False
         """Since then a key was pressed in this window, so the user has its screen before them."""
-        self.offers_more = False
-        """What tess said last ended with the offer to read on."""
         self._spoke = -math.inf
         self._patience = 0.0
         self._considering = False
@@ -55,7 +52,7 @@ class Console(Terminal):
         self._inbox: queue.SimpleQueue[Utterance | Span | None] = queue.SimpleQueue()
         self._keys = Keys(self._key)
         self._status = StatusLine()
-        self._away = self._unheard = False
+        self._away = self._needs_name = False
 
     @property
     def interactive(self) -> bool:
@@ -85,8 +82,8 @@ class Console(Terminal):
             yield self._device
 
     def expecting(self, began: float) -> bool:
-        seconds = READ_ON_SECONDS if self.offers_more else REPLY_SECONDS
-        return self.asked < began < self._spoke + seconds and not self._unheard
+        seconds = LATE_SECONDS if self._patience else REPLY_SECONDS
+        return self.asked < began < self._spoke + seconds and not self._needs_name
 
     def put(self, pieces: Sequence[str], *, patience: float = REPLY_SECONDS, unprompted: bool = False) -> Reading:
         """Speak, and for a while take a reply without the wake word. News waits for `patience` seconds afterwards.
@@ -96,12 +93,16 @@ class Console(Terminal):
         self._stop_working()
         reading = self.speaker.read(pieces)
         self.asked = self._spoke = time.monotonic() + (REACTION_SECONDS if unprompted else 0)
-        self._patience, self.watched, self.offers_more = patience, False, MORE in pieces
-        self._unheard = self.speaker.silent and (unprompted or patience < REPLY_SECONDS)
+        self._patience, self.watched = patience, False
+        self._needs_name = self.speaker.silent and (unprompted or patience < REPLY_SECONDS)
         return reading
 
     def stop_expecting(self) -> None:
-        self.asked, self._spoke, self.offers_more = math.inf, -math.inf, False
+        self.asked, self._spoke = math.inf, -math.inf
+
+    def require_name(self) -> None:
+        """What was asked stays open, but only to the wake word and the keys."""
+        self._needs_name = True
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -140,16 +141,17 @@ class Console(Terminal):
     def ask(self, question: str, options: str = "") -> str:
         self.show(asked(question))
         pieces = speakable.pieces(f"{options} {speakable.whole(question.removesuffix(' [y/N]'))}")
-        reading, puzzled = self.put(pieces), False
+        reading, misses = self.put(pieces), 0
         try:
             while time.monotonic() < self._spoke + ASK_SECONDS:
                 if not (heard := self.next()) or heard.began < self.asked:
                     continue
                 wish = playback.read(heard.text)
-                if not (heard.woken or wish or replies.read(heard.text).kind or is_short_reply(heard.text) or options):
-                    if not (puzzled or self.speaker.busy):
-                        self.speaker.say("Yes or no?")
-                    puzzled = True
+                fits = wish or replies.read(heard.text).kind or is_short_reply(heard.text) or (options and heard.text)
+                if heard.late or heard.echoed or not (heard.woken or fits):
+                    if not self.speaker.busy and (is_short_reply(heard.text) or not (heard.late or heard.echoed)):
+                        misses += 1
+                        self._prompt(SAY_AGAIN if fits else "Which one?" if options else "Yes or no?", misses)
                     continue
                 self.speaker.hush()
                 self.show(echo(heard))
@@ -193,6 +195,10 @@ class Console(Terminal):
             self._away = False
             self._keys.start()
 
+    def _prompt(self, words: str, misses: int) -> None:
+        self.speaker.say(words if misses < MOST_MISSES else GIVE_UP)
+        self._needs_name = misses >= MOST_MISSES
+
     def _is_idle(self) -> bool:
         return not self._segmenter.busy and self._inbox.empty() and not self._considering
 
@@ -208,13 +214,15 @@ class Console(Terminal):
 
     def _heard(self, heard: Utterance) -> None:
         """Words that had tess's voice in them may be partly its own, so they change nothing without a yes."""
-        if self._away or (not heard.keyed and self.speaker.echoed(heard.text, heard.began)):
-            return
-        late = self.offers_more and not heard.woken and heard.began > self._spoke + REPLY_SECONDS
-        if late and playback.read(heard.text) not in (Wish.MORE, Wish.GO_ON, Wish.EVERYTHING):
-            return
-        overlapped = not heard.keyed and self.speaker.overlaps(heard.began)
-        self._inbox.put(heard._replace(doubtful=True) if overlapped else heard)
+        if not heard.keyed:
+            echoed, overlapped = self.speaker.echoed(heard.text, heard.began), self.speaker.overlaps(heard.began)
+            if overlapped and not (heard.text or heard.woken):
+                return
+            late = not heard.woken and heard.began > self._spoke + REPLY_SECONDS
+            woken, doubtful = heard.woken and not echoed, heard.doubtful or overlapped
+            heard = heard._replace(doubtful=doubtful, woken=woken, late=late, echoed=echoed)
+        if not self._away:
+            self._inbox.put(heard)
 
     def _toggled(self) -> None:
         self.speaker.hush()

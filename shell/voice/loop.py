@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from ...base.display import Span
 from ...base.errors import TessError
 from ...intents.dialogue.dialogue import REPLY
+from ...intents.language.aloud import playback
 from ...intents.language.aloud.playback import Wish
 from ...intents.plan.plan import Outcome, Plan
 from ...models.speech.echo import Echo
@@ -16,8 +17,9 @@ from ...sessions.state import Need, State
 from .. import news
 from ..conversation import DROPPED, Conversation
 from . import addressee
-from .addressee import Meant
+from .addressee import BY_NAME, GIVE_UP, MOST_MISSES, PUZZLED, SAY_AGAIN, Meant, is_short_reply
 from .console import REPLY_SECONDS, Console, echo, numbered
+from .input import reading
 from .input.utterance import Utterance
 from .output.narrator import Narrator
 from .output.script import MORE, Passage
@@ -27,7 +29,6 @@ LULL_SECONDS = 1.2  # of silence in the room, before tess speaks first
 THINKING_SECONDS = 4  # after news, before the next piece
 HUSHED_SECONDS = 20  # without news, after "be quiet"
 LISTENING = "I'm listening."  # the echo of a "Yes?" could answer the open question
-PUZZLED = ("I did not follow that.", "I still did not follow. Start with my name, to try again.")
 HANDS_FREE = 'Listening on {}. Start with "tess". Space talks too · y and n answer · q leaves'
 PUSH_TO_TALK = "Listening on {}. Tap Space to start and stop, or hold it · Esc cancels · y and n answer · q leaves"
 
@@ -60,7 +61,9 @@ class Loop:
         """A "tess" with nothing more. What follows is for tess, as surely as that was heard."""
         self._invited = False
         """What tess said last was news or a question."""
-        self._puzzled = 0
+        self._offers_more = False
+        self._misses = 0
+        """Phrases in a row, without the wake word, that came to nothing."""
         self._broken = False
         self._conversation.warm()
 
@@ -90,15 +93,15 @@ class Loop:
 
     def _say(self, passage: Passage, *, unprompted: bool = False) -> None:
         asks = passage.asks or bool(self._conversation.pending)
-        patience = REPLY_SECONDS if asks else THINKING_SECONDS if unprompted or MORE in passage.closing else 0
-        self._invited = asks or unprompted
+        self._invited, self._offers_more = asks or unprompted, MORE in passage.closing
+        patience = REPLY_SECONDS if asks else THINKING_SECONDS if unprompted or self._offers_more else 0
         self._saying = passage, self._console.put(passage.pieces, patience=patience, unprompted=unprompted)
 
     def _note_progress(self) -> None:
         if self._saying:
-            passage, reading = self._saying
-            self._saying = None if reading.over else self._saying
-            self._narrator.heard(passage, reading.heard)
+            passage, said = self._saying
+            self._saying = None if said.over else self._saying
+            self._narrator.heard(passage, said.heard)
         if self._console.asked < time.monotonic() and (self._console.watched or self._speaker.silent):
             self._narrator.seen()
         if self._speaker.broken and not self._broken:
@@ -106,59 +109,87 @@ class Loop:
         self._broken = self._speaker.broken
 
     def _take(self, heard: Utterance) -> None:
-        if not heard.text:
-            self._take_nothing(heard)
-            return
         interrupting = self._speaker.busy or self._speaker.overlaps(heard.began)
-        if wish := self._narrator.wish(heard.text, interrupting=interrupting):
+        wish = self._narrator.wish(heard.text, interrupting=interrupting)
+        if heard.late or heard.echoed:
+            self._take_stray(heard, wish)
+        elif not heard.text:
+            self._take_nothing(heard)
+        elif wish:
             self._steer(heard, wish)
-            return
+        else:
+            self._take_words(heard)
+
+    def _take_words(self, heard: Utterance) -> None:
         meant = addressee.of(heard.text, self.preview(heard.text), self._conversation.last, invited=self._invited)
         if meant is Meant.REPLY and self._conversation.pending and heard.began < self._console.asked:
             self._console.show(Span("that came before the question, so it does not answer it", "dim"))
+            self._miss("That came before my question.")
+        elif (wish := playback.misheard(heard.text)) and not self._reading(heard).steps:
+            self._steer(heard, wish)
         elif heard.woken or meant is Meant.REPLY or (self._called and not self._called.doubtful):
             self._act(heard)
         elif self._called or meant is Meant.PERHAPS:
             self._act(heard, overheard=True)
-        elif (self._invited or self._console.offers_more) and not interrupting:
-            self._puzzle()
+        else:
+            self._miss(PUZZLED, heard.text)
+
+    def _take_stray(self, heard: Utterance, wish: Wish | None) -> None:
+        """It may be talk in the room, or tess's own voice, so it never acts. What plainly fits is asked for again."""
+        if not wish:
+            if self._reading(heard).understood or is_short_reply(heard.text):
+                self._miss(SAY_AGAIN, asks=not heard.echoed)  # its last words would again be the user's first
+        elif not heard.echoed and addressee.keeps(heard.text, wish):
+            self._steer(heard, wish)
+
+    def _reading(self, heard: Utterance) -> reading.Reading:
+        return reading.Reading(heard.text, self.preview)
 
     def _take_nothing(self, heard: Utterance) -> None:
         if heard.keyed:
             self._console.show(echo(heard))
             self._speaker.say("I heard nothing.")
-        elif heard.woken and not (heard.doubtful and not self._speaker.busy):
+        elif not heard.woken:
+            if self._invited or self._offers_more or self._called:
+                self._miss(PUZZLED)
+        elif self._speaker.busy or not heard.doubtful:
             self._speaker.hush()
             self._console.put([LISTENING])
-            self._called = heard
+            self._called, self._misses = heard, 0
 
     def _steer(self, heard: Utterance, wish: Wish) -> None:
         self._speaker.hush()
         self._console.show(echo(heard._replace(doubtful=False)))
-        self._called, self._puzzled = None, 0
+        self._called, self._misses = None, 0
         passage = self._narrator.steer(wish)
         if self._speaker.silent:
             self._console.show(passage.text)
         if wish in (Wish.QUIET, Wish.MUTE):
             self._saying, self._invited, self._lull = None, False, time.monotonic() + HUSHED_SECONDS
+            self._misses = MOST_MISSES
             self._speaker.read(passage.pieces)
         else:
             self._say(passage)
 
-    def _puzzle(self) -> None:
-        """A reply is never met with silence, and talk in the room is not answered for ever."""
-        self._puzzled += 1
-        if self._puzzled < len(PUZZLED):
-            self._console.put(self._narrator.aside(PUZZLED[0]).pieces)
+    def _miss(self, remark: str, words: str = "", *, asks: bool = True) -> None:
+        """A reading that the words broke into goes on by itself, and after "be quiet" tess keeps quiet."""
+        if self._speaker.busy or self._misses >= MOST_MISSES:
+            return
+        self._called, self._misses = None, self._misses + 1 if self._invited or self._offers_more else MOST_MISSES
+        if words and self._invited:
+            self._console.show(Span(f"not followed: {words}", "dim"))
+        if self._misses < MOST_MISSES:
+            self._console.put(self._narrator.aside(remark).pieces if asks else [remark])
         else:
-            self._speaker.say(PUZZLED[-1])
-            self._console.stop_expecting()
+            self._speaker.say(GIVE_UP)
+            self._console.require_name()
 
     def _act(self, heard: Utterance, *, overheard: bool = False) -> None:
         self._speaker.hush()
         self._console.show(echo(heard))
         self._console.stop_expecting()
-        self._saying, self._called, self._puzzled, self._lull = None, None, 0, time.monotonic()
+        named, question = heard.woken or self._called, self._conversation.pending
+        self._saying, self._called, self._lull = None, None, time.monotonic()
         doubtful = heard.doubtful or overheard or self._narrator.unheard
         try:
             with self._console.working():
@@ -169,11 +200,16 @@ class Loop:
             self._console.show(Span("cancelled", "dim"))
             return
         self._say(self._narrator.reply(turn))
+        idle = (question and turn.question == question and not turn.results) or any(r.baffled for r in turn.results)
+        self._misses = self._misses + 1 if idle and not named else 0
+        if self._misses >= MOST_MISSES:
+            self._speaker.say(BY_NAME)
+            self._console.require_name()
 
     def _tell_news(self) -> None:
         if not (event := next(self._news.take(), None)):
             return
-        self._called, self._puzzled, row, offered = None, 0, event.row, None
+        self._called, self._misses, row, offered = None, 0, event.row, None
         if self._conversation.pending:
             self._speaker.say(DROPPED)
         self._conversation.cancel()

@@ -10,6 +10,7 @@ from ....base.words import words_of
 from .. import replies
 
 LONGEST = 200  # characters
+ALIKE = 0.55  # for a word to be taken as a form's own, misheard
 
 
 class Wish(Enum):
@@ -45,3 +46,16 @@ def read(text: str) -> Wish | None:
         else:
             return None
     return _forms().get(said)
+
+
+def misheard(text: str) -> Wish | None:
+    """The wish to hear something that the words would be, but for one that sounds alike: "save that again"."""
+    from ..phonetics import likeness
+
+    said = words_of(text) if len(text) <= LONGEST and not replies.is_question(text) else ()
+    for form, wish in _forms().items():
+        if len(form) == len(said) > 2 and wish in (Wish.MORE, Wish.EVERYTHING, Wish.AGAIN, Wish.OPTIONS):
+            differing = [pair for pair in zip(said, form, strict=True) if pair[0] != pair[1]]
+            if len(differing) == 1 and likeness(*differing[0]) >= ALIKE:
+                return wish
+    return None

@@ -52,7 +52,7 @@ def answer(
     if not stored:
         said, unread = f"{known.lacking} {NOTHING}".strip(), backlog.unread()
         screen: list[Line] = [said, *([] if known.lacking else [CAN_TELL]), *([Span(unread, "dim")] if unread else [])]
-        return Result({"answer": said, "facts": None, "sources": []}, screen, said)
+        return Result({"answer": said, "facts": None, "sources": []}, screen, said, baffled=True)
     live = [name for name in known.sessions if context.row(name)]
     found = [*evidence.live(live), *stored]
     written = _write(user, text, found)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 PRE_ROLL_FRAMES = 14  # people start to speak as they press, and the detector is a little late
 ONSET_FRAMES = 2
 OVERHEARD_SECONDS = 1.5  # this much speech without the wake word is not for tess
+MUFFLED_SECONDS = 0.3  # this much speech that gives no words is a reply that could not be made out
 
 
 def live_rows() -> Sequence[Row]:
@@ -221,6 +222,8 @@ class Segmenter:
 
         heard = self._transcriber.result().phrase(frames, marks, phrase.rows, self.preview, wanted, phrase.followed > 0)
         ours = bool(phrase.key) or heard.woken or (addressed and not wake.is_for_another(heard.text))
+        if not (heard.text or heard.woken or phrase.key):
+            heard = Utterance(doubtful=voiced * FRAME_SECONDS >= MUFFLED_SECONDS)
         closing = pauses.closing(heard, self.preview) if (ours or addressed) and not phrase.key else pauses.CLOSING
         with self._lock:
             phrase.guess = Guess(voiced, heard if ours else Utterance(), closing)
@@ -234,7 +237,7 @@ class Segmenter:
         self._guess(phrase)
         self._transcriber.result().forget()
         heard = phrase.guess.heard if phrase.guess else Utterance()
-        if (phrase.key or heard.text or heard.woken) and not phrase.cancelled:
+        if (phrase.key or heard.text or heard.woken or heard.doubtful) and not phrase.cancelled:
             doubtful, keyed = heard.doubtful or phrase.broken, bool(phrase.key)
             self.deliver(Utterance(heard.text, doubtful, heard.woken or keyed, phrase.hands_off, keyed, phrase.began))
 

@@ -15,3 +15,7 @@ class Utterance(NamedTuple):
     keyed: bool = False
     began: float = 0
     """On the monotonic clock."""
+    late: bool = False
+    """It lacks the wake word, and the time for a reply was over."""
+    echoed: bool = False
+    """It repeats what tess had just said, so may be tess's own voice."""

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from functools import partial
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.shell.voice.test_listen import listen
 from tests.support.microphone import synthesize, transcribe_speech
 from tests.support.world import until
 
+AGAIN = "not follow|say it again"
 STORES = [{"label": label, "description": ""} for label in ("Postgres", "Redis")]
 FORM = {"questions": [{"question": "Which store?", "header": "Store", "multiSelect": False, "options": STORES}]}
 ASKS_THEN_WORKS = f"TOOL: AskUserQuestion {json.dumps(FORM)} ;; HOLD: /never ;; SAY: never said"
@@ -19,10 +21,6 @@ REPORT = (
     "The orders page now reads its totals through a cache. Entries last for a minute, and are keyed by customer. "
     "I did not run the tests."
 )
-
-
-def by_name(words):
-    return f"Tess, {words.removeprefix('Tess, ')}"
 
 
 class Listener:
@@ -43,7 +41,7 @@ class Listener:
         return heard
 
     def insists(self, speak):
-        """As a person does, it speaks again when tess missed it. A busy machine loses some sound."""
+        """A wake word can be missed, so it calls again, as a person does."""
         for _ in range(3):
             before = self.turns()
             speak()
@@ -51,18 +49,16 @@ class Listener:
                 return
         pytest.fail(self.trouble())
 
-    def calls(self, words):
-        """By the time it repeats itself, a reply needs the wake word again."""
-        tries = iter([words])
-        self.insists(lambda: self.microphone.say(next(tries, by_name(words))))
-
     def says(self, words, reply):
-        """Where tess is unsure of the words and asks, the answer is yes."""
-        self.calls(words)
-        for _ in range(4):
-            if re.search(reply, heard := self.hears(rf"{reply}|\? $|not follow"), re.I):
+        """A reply is said once, unless tess asks for it again. Where tess is unsure and asks, the answer is yes."""
+        for _ in range(5):
+            if words.startswith("Tess"):
+                self.insists(partial(self.microphone.say, words))
+            else:
+                self.microphone.say(words)
+            if re.search(reply, heard := self.hears(rf"{reply}|\? $|{AGAIN}"), re.I):
                 return heard
-            self.calls(by_name(words) if "not follow" in heard else "Yes, go ahead.")
+            words = words if re.search(AGAIN, heard) else "Yes, go ahead."
         return self.hears(reply)
 
 
