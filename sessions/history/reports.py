@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .. import agents
 from ..agents.base import screen
 from ..panes import observe
 from ..store import queue, records
@@ -18,7 +19,7 @@ def last_messages(record: Record, count: int = 1) -> list[str]:
 
 def of_each(fleet: Sequence[Record], count: int = 1) -> list[list[str]]:
     said = {record.id: _recorded(record, count) for record in fleet}
-    silent = [record for record in fleet if not said[record.id] and not record.reported.event]
+    silent = [record for record in fleet if not said[record.id] and not agents.get(record.agent).hooks.hooked]
     for record, pane in zip(silent, observe.panes_of(silent, back=SCREEN_LINES), strict=True):
         if pane and (lines := screen.compact(queue.without_tokens(pane.text))):
             said[record.id] = ["\n".join(lines[-SCREEN_LINES:])]
