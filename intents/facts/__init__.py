@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from ...sessions.history.search import filters, hours
 from ...sessions.row import Row
 from .. import dispatch
 from ..dialogue import pipeline
+from ..language import numbers
 from ..plan.clause import ASK, NONE, REPORTING, Clause
 from ..plan.context import Context
 from ..plan.plan import Outcome
@@ -108,10 +109,10 @@ def _obstacle(kind: Kind, row: Row) -> str:
 def _period(clause: Clause) -> Period:
     """Today, unless another is said."""
     now = datetime.now()
-    if exact := hours.find(clause.said, now):
+    if exact := hours.find(" ".join(numbers.with_digits(clause.said.lower().replace("-", " ").split())), now):
         return Period(exact.since, exact.until, exact.words, said=True, of_hours=True)
     said = filters.parse(clause.said, (), (), (), now)
-    midnight = datetime.combine(now.date(), time()).timestamp()
+    midnight = day.midnight()
     since = said.since or midnight
     return Period(since, said.until, "today" if since == midnight else "in that time", bool(said.since))
 

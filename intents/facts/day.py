@@ -1,11 +1,12 @@
 """Exact answers about a day, or another period: what was started, shipped and torn down, and what is left to do."""
 
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
 
 from ...base.text import count, listed, shorten
 from ...personal import todos
 from ...sessions.fleet import orders
+from ...sessions.history.search import hours
 from ...sessions.pull_requests import pushes
 from ...sessions.row import Row
 from ...sessions.state import Need, State
@@ -75,7 +76,7 @@ def deeds(asked: Asked) -> Result[Any]:
 def standup(asked: Asked) -> Result[Any] | None:
     """Of a time in which tess did nothing, the history may know more."""
     events = _events(asked)
-    if not events and (not asked.fleet or asked.period.until <= _midnight()):
+    if not events and (not asked.fleet or asked.period.until <= midnight()):
         return None
     none = [f"Nothing was started, shipped or torn down {asked.period.words}."] * asked.period.of_hours
     return told([*(events or none), *map(_standing, asked.fleet)])
@@ -83,9 +84,9 @@ def standup(asked: Asked) -> Result[Any] | None:
 
 def leftover(asked: Asked) -> Result[Any]:
     """The open sessions from before today. If there are none, the user has been away for less than a night."""
-    if asked.period.of_hours and asked.period.since >= _midnight() and (since := standup(asked)):
+    if asked.period.of_hours and asked.period.since >= midnight() and (since := standup(asked)):
         return since
-    old = [row for row in asked.fleet if record_of(row).created < _midnight()]
+    old = [row for row in asked.fleet if record_of(row).created < midnight()]
     if old:
         heading = f"Still open from before today: {listed(row.name for row in old)}."
     else:
@@ -93,8 +94,8 @@ def leftover(asked: Asked) -> Result[Any]:
     return told([heading, *map(_standing, old or asked.fleet), *_waiting()])
 
 
-def _midnight() -> float:
-    return datetime.combine(date.today(), time()).timestamp()
+def midnight() -> float:
+    return hours.midnight(date.today()).timestamp()
 
 
 def _standing(row: Row) -> str:

@@ -4,7 +4,7 @@ import re
 from calendar import month_name
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from math import inf
 
 from ....base.text import nearest
@@ -118,7 +118,7 @@ def _when(text: str, today: date) -> tuple[str, float, float]:
     if not (found := _WHEN.search(text)):
         return text, 0, inf
     first, last = _days(found, today)
-    since, until = (datetime.combine(day, time()).timestamp() for day in (first, last + timedelta(1)))
+    since, until = (hours.midnight(day).timestamp() for day in (first, last + timedelta(1)))
     return _without(found), since, inf if found["since"] else until
 
 
@@ -129,7 +129,7 @@ def _days(found: re.Match[str], today: date) -> tuple[date, date]:
         first = date(today.year - (month > today.month), month, 1)
         return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
     if found["day"]:
-        oldest = newest = (today.weekday() - DAYS.index(found["day"].lower())) % 7 or 7
+        oldest = newest = hours.days_since(found["day"], today)
     elif found["count"]:
         count, unit = found["count"].lower(), _UNIT_DAYS[found["unit"].lower()]
         days, room = (NUMBERS.get(count) or int(count)) * unit, max(unit * 2 // 3, 1) * (1 + ("few" in count))

@@ -2,7 +2,7 @@
 
 import re
 from calendar import day_name
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from math import inf
 from typing import NamedTuple
 
@@ -11,17 +11,21 @@ NUMBERS |= {"six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 DAYS = [name.lower() for name in day_name]
 DAWN = 5  # before this hour, "tonight" and "this evening" began yesterday
 _COUNTS = {**NUMBERS, "an": 1, "couple of": 2, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30}
-_HALVES = {"half an": 0.5, "half": 0.5}
+_FRACTIONS = {"half an": 0.5, "half a": 0.5, "half": 0.5}
+_FRACTIONS |= {"a quarter of an": 0.25, "quarter of an": 0.25, "three quarters of an": 0.75}
 _PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (18, 33)}  # hours after midnight
 _CLOCK = {"noon": 12, "midday": 12, "lunch": 12, "midnight": 0}
-_AMOUNT = rf"(?:(?P<count>\d{{1,3}}|{'|'.join([*_COUNTS, *_HALVES])}) )?(?P<unit>hour|minute)s?"
+# A count is never the end of a longer number, as in "forty five".
+_COUNT = rf"(?<!ty[ -])(?<![.,])(?P<count>\d{{1,3}}(?:\.\d+)?|{'|'.join([*_COUNTS, *_FRACTIONS])})"
+_DAY = "|".join(["yesterday", *DAYS])
 _HOURS = re.compile(
     r"\b(?:from |on |in |during |over |within |earlier |(?P<since>since ))?(?:"
-    r"(?P<overnight>over ?night|last night|(?:(?<=in )|(?<=during ))the night)|(?P<tonight>tonight)"
-    rf"|(?<!before )(?:last )?(?P<day>this|yesterday|{'|'.join(DAYS)})(?:'s)? (?P<part>{'|'.join(_PARTS)})"
-    rf"|(?P<past>(?:the )?(?:last|past) )?{_AMOUNT}(?(past)| ago)"
-    rf"|(?<=since )(?:(?P<named>{'|'.join(_CLOCK)})|(?P<hour>[01]?\d|2[0-3])"
+    r"(?<!before )(?P<overnight>over ?night|last night|(?:(?<=in )|(?<=during ))the night)|(?P<tonight>tonight)"
+    rf"|(?<!before )(?:last )?(?P<day>this|{_DAY})(?:'s)? (?P<part>{'|'.join(_PARTS)})"
+    rf"|(?P<past>(?:the )?(?:last|past) )?(?:{_COUNT} |(?(past)|(?!)))(?P<unit>hour|minute)s?(?(past)| ago)"
+    rf"|(?<=since )(?:(?P<day_first>{_DAY}) (?:at )?)?(?:(?P<named>{'|'.join(_CLOCK)})|(?P<hour>[01]?\d|2[0-3])"
     r"(?::(?P<minute>[0-5]\d))? ?(?:(?P<half>[ap])\.?m|o'clock|(?<=:\d\d)|(?<=:\d\d )))"
+    rf"(?:\.? (?:on |last )?(?P<day_after>{_DAY}))?"
     r")(?:'s)?\b",
     re.IGNORECASE | re.ASCII,
 )
@@ -45,29 +49,37 @@ def find(text: str, now: datetime) -> Hours | None:
     return Hours(first.timestamp(), inf, f"since {_clock(first, now)}", found)
 
 
+def midnight(day: date) -> datetime:
+    """The one that the day begins with."""
+    return datetime.combine(day, time())
+
+
+def days_since(day: str, today: date) -> int:
+    """Since "yesterday", or since the last such day of the week."""
+    return 1 if day.lower() == "yesterday" else (today.weekday() - DAYS.index(day.lower())) % 7 or 7
+
+
 def _bounds(found: re.Match[str], now: datetime) -> tuple[datetime, datetime | None]:
     if found["unit"]:
         count, unit = (found["count"] or "1").lower(), timedelta(**{f"{found['unit'].lower()}s": 1})
-        ago = unit * (_HALVES.get(count) or _COUNTS.get(count) or int(count))
+        ago = unit * (_FRACTIONS.get(count) or _COUNTS.get(count) or float(count))
         return (now - ago, None) if found["past"] or found["since"] else (now - ago * 1.5 - unit / 2, now - ago / 2)
     if found["named"] or found["hour"]:
         return _last_time(found, now), None
     part = (found["part"] or "night").lower()
     day = "yesterday" if found["overnight"] else (found["day"] or "this").lower()
-    if day in DAYS:
-        days = (now.weekday() - DAYS.index(day)) % 7 or 7
-    else:
-        days = day == "yesterday" or (part != "morning" and now.hour < DAWN)
-    midnight = datetime.combine(now.date() - timedelta(days), time())
-    first, last = (midnight + timedelta(hours=hour) for hour in _PARTS[part])
+    days = part != "morning" and now.hour < DAWN if day == "this" else days_since(day, now)
+    first, last = (midnight(now.date() - timedelta(days)) + timedelta(hours=hour) for hour in _PARTS[part])
     return first, last
 
 
 def _last_time(found: re.Match[str], now: datetime) -> datetime:
-    """When a clock last showed it."""
+    """When a clock last showed it, unless a day is said."""
     hour = _CLOCK[found["named"].lower()] if found["named"] else int(found["hour"])
     hour = hour % 12 + 12 * (found["half"].lower() == "p") if found["half"] else hour
     moment = datetime.combine(now.date(), time(hour, int(found["minute"] or 0)))
+    if day := found["day_first"] or found["day_after"]:
+        return moment - timedelta(days_since(day, now))
     either_half = found["hour"] and not found["half"] and 0 < hour <= 12
     return now - (now - moment) % timedelta(hours=12 if either_half else 24)
 

@@ -80,3 +80,4 @@ def test_a_part_of_a_day_is_not_answered_as_the_whole_of_today(world):
     )
     assert "18:00 yesterday" in answer(world, "what happened overnight?")
     assert "00:00 today" in answer(world, "what shipped this morning?")
+    assert "fresh" in answer(world, "what was started in the last forty five minutes?").partition(" since ")[2]

@@ -55,11 +55,21 @@ def test_a_time_is_taken_out_of_the_words(said, first, last):
         ("two hours ago", 15, "between 12:00 today and 14:30 today"),
         ("since 9am", 15, "since 09:00 today"),
         ("since 2:15", 15, "since 14:15 today"),
+        ("since 9am yesterday", 15, "since 09:00 yesterday"),
+        ("since yesterday at 3 pm", 15, "since 15:00 yesterday"),
+        ("since noon on Monday", 15, "since 12:00 on 9 March"),
+        ("in the last 1.5 hours", 15, "since 14:00 today"),
+        ("since a quarter of an hour ago", 15, "since 15:15 today"),
         ("since lunch", 15, "since 12:00 today"),
     ],
 )
 def test_a_part_of_a_day_has_its_own_bounds(said, hour, words):
     assert hours.find(f"what shipped {said}?", NOW.replace(hour=hour)).words == words
+
+
+@pytest.mark.parametrize("said", ["forty five minutes ago", "eleven hours ago", "1000 hours ago", "before last night"])
+def test_a_part_of_a_phrase_is_not_taken_for_the_whole(said):
+    assert hours.find(f"what shipped {said}?", NOW) is None
 
 
 def test_hours_narrow_a_search_only_when_it_has_no_subject():
