@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tess.sessions.worktrees import changes
 from tests.support import agents, web
-from tests.support.page import go, press
+from tests.support.page import go, press, visit
 from tests.support.world import until
 
 
@@ -131,3 +131,22 @@ def test_it_can_be_installed_and_opens_while_tess_is_away(world):
         server.stop()
         page.reload()
         expect(page.get_by_role("status")).to_have_text("Not connected.")
+
+
+def test_activity_outlasts_a_restart_of_the_server(world):
+    world.cwd = world.repo
+    server = web.Server(world)
+    with web.chromium(world) as browser:
+        page = web.open_page(browser, server.link, "desktop", service_workers="block")
+        visit(page, "desktop", "Todos")
+        for words in ("renew the cert", "email legal"):
+            page.get_by_label("Add a todo").fill(words)
+            press(page, "Add")
+            expect(page.get_by_label("Add a todo")).to_be_empty()
+        server.stop()
+        server = web.Server(world, port=server.port)
+        page.reload()
+        visit(page, "desktop", "Activity")
+        expect(page.locator(".past")).to_contain_text(["email legal", "renew the cert"])
+        expect(page.locator(".past")).to_have_count(2)
+    server.stop()

@@ -1,4 +1,5 @@
 // The line to tess: calls, the stream of news, and orders that are carried out at most once.
+import { remember } from "./activity.js";
 import { dropDrafts, keep, recall } from "./store.js";
 
 const SILENCE_MS = 12000;
@@ -80,6 +81,7 @@ function note(job, earlier) {
   if (!job.running) {
     for (const resolve of waiting.get(job.id) ?? []) resolve(job);
     waiting.delete(job.id);
+    remember(job);
   }
 }
 

@@ -1,4 +1,5 @@
 // The smaller screens: todos, spend, MCP clients, activity and devices.
+import { lately } from "../activity.js";
 import { button, capital, count, drawing, empty, fill, h, icon, item, output, section } from "../dom.js";
 import { field, formSheet, run, unread, verbButton, verbs } from "../jobs.js";
 import { age, call, cards, now, on, state } from "../link.js";
@@ -186,7 +187,7 @@ export function activity(signal) {
         ),
     );
   const draw = () => {
-    const jobs = [...state.jobs.values()].filter((job) => job.kind !== "key").reverse();
+    const jobs = lately(state.jobs.values());
     fill(
       body,
       jobs.length
