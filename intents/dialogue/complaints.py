@@ -21,5 +21,7 @@ def about(text: str, context: Context) -> Row | None:
             subject = text[words[0].start : words[length - 1].end]
             if row := context.row(context.last) if subject.lower() == "it" else mentions.spelled(subject, context):
                 return row
-    is_of_the_work = replies.leading(said, "the_work") and replies.holds(said, "amiss")
-    return context.row(context.recent.addressed) if is_of_the_work else None
+    if not (replies.leading(said, "the_work") and replies.holds(said, "amiss")) or replies.holds(said, "misheard"):
+        return None
+    named = mentions.spoken_of(text[:200], (), context) or [context.recent.addressed or ""]
+    return None if named[1:] else context.row(named[0])

@@ -8,7 +8,6 @@ from ...base.errors import UsageError
 from ...base.words import words_of
 from ...sessions.reserved import ALL
 from ..language import option_values, replies
-from ..language.choices import MOST_PLACES
 from ..language.numbers import SLANG, with_digits
 from ..names import bind, mentions, referents, resolve
 from ..names.resolve import Resolution
@@ -16,6 +15,7 @@ from ..plan.context import Context
 from ..plan.plan import NEW, Draft
 from ..policy import questions
 from ..table.step import Step
+from .meaning import todos
 
 LONGEST_VALUE = 4  # words, for a slot that is not free text
 LONGEST_DESCRIPTION = 12
@@ -139,12 +139,10 @@ def _one(draft: Draft, text: str, context: Context) -> Resolution | None:
 
 
 def _with_todo(draft: Draft, text: str, sure: bool, context: Context) -> Draft | None:
-    """By its place in the list that was just shown, or else by its id or words."""
-    listed = context.recent.todos
-    if (place := replies.ordinal(text, len(listed))) is not None:
-        return _with(draft, "ids", [listed[place]])
-    is_a_place = replies.ordinal(text, MOST_PLACES) is not None
-    words = option_values.items(text) if sure and not (is_a_place or replies.is_question(text)) else []
+    """By its place in the list that was just shown, or else by its id or words. Beyond the list, tess asks again."""
+    if (ids := todos.at_places(text, context.recent.todos)) is not None:
+        return _with(draft, "ids", ids) if ids else draft
+    words = option_values.items(text) if sure and not replies.is_question(text) else []
     return replace(_with(draft, "ids", words), sure=draft.sure and not words[1:]) if words else None
 
 

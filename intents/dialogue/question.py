@@ -263,7 +263,7 @@ def _is_command(asked: Plan, text: str, context: Context) -> bool:
     first = next(draft for draft in asked.drafts if draft.gap)
     if first.gap and first.gap.slot == first.verb.session_slot:
         return False
-    if words_of(text)[:1] == ("the",):  # "the one about the index" names a thing
+    if words_of(text)[:1] == ("the",) and not _wants_text(asked):  # "the one about the index" names a thing
         return False
     if _wants_text(asked) and replies.read(text).kind in (Kind.NO, Kind.NEVER_MIND):
         return True

@@ -1,7 +1,7 @@
 """What a parser makes of one command in an utterance, before its sessions are resolved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 NONE = "none"  # must do nothing
@@ -38,3 +38,7 @@ class Clause:
     """It is a condition on the clause before it."""
     rivals: tuple[str, ...] = ()
     """The verbs that the parser thought likeliest, best first."""
+
+    def doubted(self, **fields: Any) -> "Clause":
+        """With those fields, and too unsure to run without a yes."""
+        return replace(self, confidence=min(self.confidence, UNSURE), **fields)

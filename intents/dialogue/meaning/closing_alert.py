@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from ....base.words import words_of
 from ....sessions.reserved import ALL
-from ...language import replies
 from ...names import resolve
 from ...plan.clause import TASK, UNSURE, Clause
 from ...plan.context import Context
+from . import awaiting
 
 STARTING = ("spawn", TASK)
 SETTING_TO_WORK = (*STARTING, "tell", "forward", "approve", "choose")
@@ -21,7 +20,7 @@ def split(text: str) -> tuple[str, str]:
     """The words before such an ending, and the ending. After a colon or a first sentence, a text keeps it."""
     for joint in reversed(list(_JOINT.finditer(text))[-2:]):
         head, tail = text[: joint.start()], text[joint.end() :]
-        if _asks_to_be_told(tail) and not _RUNS_TO_THE_END.search(text.strip()):
+        if _whom(tail) and not _RUNS_TO_THE_END.search(text.strip()):
             return head, tail
     return text, ""
 
@@ -31,9 +30,10 @@ def clauses(ending: str, before: Sequence[Clause], context: Context) -> list[Cla
 
     None, where the ending has to be read with the rest.
     """
-    last = before[-1]
-    if last.verb in REPORTING_BACK:
+    meant = before if _whom(ending) == awaiting.THEY else before[-1:]
+    if not (silent := [clause for clause in meant if clause.verb not in REPORTING_BACK]):
         return []
+    last = silent[-1]
     if last.verb not in SETTING_TO_WORK or any(clause.verb == "when" for clause in before):
         return None
     names = [
@@ -41,22 +41,13 @@ def clauses(ending: str, before: Sequence[Clause], context: Context) -> list[Cla
         for words in last.mentions
         for name in resolve.resolve(words, context.rows, context.last, context.nicknames).names
     ]
-    if last.verb in STARTING or len(names) != 1 or ALL in names:
+    if last.verb in STARTING or meant[1:] or len(names) != 1 or ALL in names:
         return [Clause("watch", slots={"+on": True}, confidence=UNSURE, said=ending)]
     return [Clause("when", ("it",), {"+finishes": True}, UNSURE, said=ending), Clause("status", ("it",), said=ending)]
 
 
-def _asks_to_be_told(words: str) -> bool:
-    said = words_of(words)
-    for name, needed in (
-        ("openers", 0),
-        ("alerting", 1),
-        ("provisos", 1),
-        ("it_is", 0),
-        ("event_finishes", 1),
-        ("closers", 0),
-    ):
-        if (length := replies.leading(said, name)) < needed:
-            return False
-        said = said[length:]
-    return not said
+def _whom(ending: str) -> str:
+    """IT or THEY, if the words ask only to be told when that has finished."""
+    found = awaiting.read(ending)
+    is_closing = found and found.alone and found.event == "finishes" and found.whom in (awaiting.IT, awaiting.THEY)
+    return found.whom if found and is_closing else ""

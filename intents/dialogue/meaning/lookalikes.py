@@ -7,20 +7,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ....base.text import count, listed, shorten
 from ....base.words import split_words, words_of
 from ....sessions import agents
 from ....sessions.state import State
-from ...language import carriers, numbers, option_values, phonetics, replies, vocabulary
-from ...language.choices import MOST_PLACES
+from ...language import carriers, replies, vocabulary
 from ...names import mentions, resolve
-from ...plan.clause import CANNOT, NONE, TASK, UNSURE, Clause
+from ...plan.clause import CANNOT, NONE, UNSURE, Clause
 from ...plan.context import Context
-from . import carrying_on
+from . import carrying_on, todos
 
 FEEDBACK = ("+tests", "+checks", "+reviews", "+conflict")
 AFTER_A_REFUSAL = ("todo_add", "spawn", "tell")
-MOST_TODOS = 5
 _WORK_OF = re.compile(
     r"what (.+?) (?:just |has )?(?:did|done|wrote|changed|built)"
     r"|the (\S+) (?:changes|diff|branch)|(.+?)(?:['’]s)? (?:work|changes|diff|code|branch)"
@@ -30,7 +27,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
     of_work = (_review, _retitling, _approval, _feedback, _revival, carrying_on.offered, _rebase, _teardown)
-    readings = (*of_work, _increase, _dated_todo, _placed_todos, _todo_as_task, _refused_words)
+    readings = (*of_work, _increase, todos.dated, todos.placed, todos.as_task, _refused_words)
     return [
         each
         for clause in clauses
@@ -60,12 +57,12 @@ def _review(clause: Clause, context: Context) -> list[Clause]:
         return []
     slots = {name: words for name, words in clause.slots.items() if name != "text"} | {"role": "review", "join": whose}
     if clause.verb == "spawn":
-        meant = replace if text.lower().startswith("review ") else _doubted  # "audit docs" may well be a task
+        meant = replace if text.lower().startswith("review ") else Clause.doubted  # "audit docs" may well be a task
         return [meant(clause, slots=slots)] if named.sure and context.row(whose) else []
     agent = " ".join(clause.mentions).lower()
     if agent not in agents.names() or context.row(agent) or carriers.addresses(clause.said.lower().partition(agent)[0]):
         return []
-    return [_doubted(clause, verb="spawn", mentions=(), slots=slots | {"agent": agent})]
+    return [clause.doubted(verb="spawn", mentions=(), slots=slots | {"agent": agent})]
 
 
 def _reviewed(text: str, clause: Clause) -> str:
@@ -98,7 +95,7 @@ def _retitling(clause: Clause, context: Context) -> list[Clause]:
     if not replies.holds(words_of(before), "of_a_pull_request"):
         return []
     whose = [re.sub(r"(?i)(?:['’]s)? (?:pr|pull request)$", "", words) for words in clause.mentions]
-    return [_doubted(clause, verb="ship", mentions=tuple(whose), slots={"title": name})]
+    return [clause.doubted(verb="ship", mentions=tuple(whose), slots={"title": name})]
 
 
 def _approval(clause: Clause, context: Context) -> list[Clause]:
@@ -121,7 +118,7 @@ def _feedback(clause: Clause, context: Context) -> list[Clause]:
     rest = {label: words for label, words in clause.slots.items() if label not in FEEDBACK}
     several = replies.holds(words_of(clause.said), "joining")
     if kinds[1:] and not several:  # the parser only wavers
-        return [_doubted(clause, slots={kinds[0]: True, **rest})]
+        return [clause.doubted(slots={kinds[0]: True, **rest})]
     return [replace(clause, slots={kind: True, **rest}) for kind in kinds]
 
 
@@ -138,103 +135,14 @@ def _revival(clause: Clause, context: Context) -> list[Clause]:
 
 def _rebase(clause: Clause, context: Context) -> list[Clause]:
     """`sync` merges, so it is only offered in place of a rebase."""
-    return [_doubted(clause)] if clause.verb == "sync" and replies.holds(words_of(clause.said), "rebasing") else []
+    return [clause.doubted()] if clause.verb == "sync" and replies.holds(words_of(clause.said), "rebasing") else []
 
 
 def _teardown(clause: Clause, context: Context) -> list[Clause]:
     """ "Kill it and delete its branch" asks for more than `kill`, which keeps everything."""
     left = words_of(" ".join(clause.unused))
     discards = replies.leading(left, "discarding") and replies.holds(left, "workplaces")
-    return [_doubted(clause, verb="done")] if clause.verb == "kill" and discards else []
-
-
-def _todo_as_task(clause: Clause, context: Context) -> list[Clause]:
-    """ "Start someone on the tax todo" has that todo's whole text as its task. "Fix the todo page" is a task."""
-    if (number := clause.slots.get("issue")) and not clause.slots.get("text") and _is_a_todo(number, clause.said):
-        clause = replace(clause, slots={"text" if key == "issue" else key: each for key, each in clause.slots.items()})
-    text = str(clause.slots.get("text", ""))
-    if clause.verb not in ("spawn", TASK) or not text or not replies.holds(words_of(clause.said), "a_todo"):
-        return []
-    said = [word for word in words_of(text) if (word,) not in replies.forms("around_a_todo")]
-    beside = replies.holds(words_of(clause.said.replace(text, " ")), "a_todo")
-    if not (beside or {tuple(said[:1]), tuple(said[-1:])} & replies.forms("a_todo")):
-        return []
-    said = [word for word in said if (word,) not in replies.forms("a_todo")]
-    todos, shown = context.todos(), context.recent.todos
-    place, stems = replies.ordinal(" ".join(said), len(shown)), {*map(phonetics.stem, said)}
-    ids = [name for name in todos if [name] == said] or (shown[place : place + 1] if place is not None else ())
-    fitting = [todos[name] for name in ids if name in todos] or [
-        whole for whole in todos.values() if stems <= {*map(phonetics.stem, words_of(whole))}
-    ]
-    if len(fitting) == 1:
-        return [_doubted(clause, verb="spawn", slots={**clause.slots, "text": fitting[0]})]
-    if fitting:
-        choices = listed([f'"{shorten(whole, 40)}"' for whole in fitting[:MOST_TODOS]], "or")
-        return [replace(clause, lacking=f"Several todos fit, so nothing was started. Say which: {choices}.")]
-    if replies.ordinal(" ".join(said), MOST_PLACES) is not None:
-        return [replace(clause, lacking=_no_such_place(shown))]
-    return [_doubted(clause)] * beside
-
-
-def _is_a_todo(number: str, said: str) -> bool:
-    """ "Todo 2" is no issue."""
-    before = [word for word in words_of(said.partition(number)[0]) if word not in ("number", "item")]
-    return tuple(before[-1:]) in replies.forms("a_todo")
-
-
-def _placed_todos(clause: Clause, context: Context) -> list[Clause]:
-    """ "The first one", of the todos that were just listed. A place is never searched for among their words."""
-    ids, listed = str(clause.slots.get("ids", "")), context.recent.todos
-    if clause.unused and (runs_on := f"{ids} {clause.unused[0]}") in clause.said and ids:
-        whole = replace(clause, slots={**clause.slots, "ids": runs_on}, unused=clause.unused[1:])
-        if placed := _placed_todos(whole, context):
-            return placed
-    parts = [each for part in option_values.several(ids) for each in _each_place(part, len(listed))]
-    may_be_an_id = any(re.fullmatch(r"[0-9]{3,}", part) or part in listed for part in parts)
-    if not parts or may_be_an_id or any(replies.ordinal(part, MOST_PLACES) is None for part in parts):
-        return []
-    bare = [" ".join(_numbering(part)) for part in parts]
-    if not listed and all(map(str.isdigit, bare)):  # only the verb can tell whether these are ids
-        return [replace(clause, slots={**clause.slots, "ids": ", ".join(bare)})]
-    places = [at for part in parts if (at := replies.ordinal(part, len(listed))) is not None]
-    if len(places) < len(parts):
-        return [replace(clause, lacking=_no_such_place(listed))]
-    return [replace(clause, slots={**clause.slots, "ids": ", ".join(listed[at] for at in places)})]
-
-
-def _each_place(words: str, length: int) -> list[str]:
-    """ "The last two" of five as the fourth and the fifth."""
-    said = _numbering(words)
-    end = replies.ordinal(said[0], MOST_PLACES) if len(said) == 2 and said[0].isalpha() else None
-    if end not in (0, MOST_PLACES - 1) or not re.fullmatch("[2-9]", said[1]):
-        return [words]
-    before = max(length - int(said[1]), 0) if end else 0
-    return [f"{before + place}th" for place in range(1, int(said[1]) + 1)]
-
-
-def _numbering(words: str) -> list[str]:
-    return [word for word in numbers.with_digits(words_of(words)) if (word,) not in replies.forms("around_a_name")]
-
-
-def _no_such_place(listed: Sequence[str]) -> str:
-    why = f"The list had {count(len(listed), 'todo')}" if listed else "No list of todos was just shown"
-    return f"{why}, so nothing was done. Say the todo's id, or words of it."
-
-
-def _dated_todo(clause: Clause, context: Context) -> list[Clause]:
-    """A todo has no date of its own, so "for tomorrow" goes into its text."""
-    if clause.verb != "todo_add" or not (text := clause.slots.get("text")):
-        return []
-    around = clause.said.replace(text, " | ")
-    days = "|".join(" ".join(form) for form in replies.forms("days"))
-    if not (
-        date := re.search(rf"(?i)\b(?:(?:for|by|on|before) )?(?:{days})(?: (?:morning|afternoon|evening))?\b", around)
-    ):
-        return []
-    is_date = {label for label, words in clause.slots.items() if label != "text" and str(words) in date[0]}
-    slots = {label: words for label, words in clause.slots.items() if label not in is_date}
-    unused = tuple(words for words in clause.unused if words not in date[0])
-    return [replace(clause, slots=slots | {"text": f"{text} {date[0]}"}, unused=unused)]
+    return [clause.doubted(verb="done")] if clause.verb == "kill" and discards else []
 
 
 def _refused_words(clause: Clause, context: Context) -> list[Clause]:
@@ -246,8 +154,4 @@ def _refused_words(clause: Clause, context: Context) -> list[Clause]:
     named = [row.name for row in context.rows if row.name in re.findall(r"[\w-]+", context.recent.refused)]
     to_it = clause.verb == "tell" and all(words_of(each) in replies.forms("pronouns") for each in clause.mentions)
     whom = tuple(named) if to_it and len(named) == 1 else clause.mentions
-    return [_doubted(clause, mentions=whom, slots={**clause.slots, "text": context.recent.refused})] * points_back
-
-
-def _doubted(clause: Clause, **fields: object) -> Clause:
-    return replace(clause, confidence=min(clause.confidence, UNSURE), **fields)  # type: ignore[arg-type]
+    return [clause.doubted(mentions=whom, slots={**clause.slots, "text": context.recent.refused})] * points_back

@@ -68,6 +68,8 @@ def _yes_but(text: str, clause: Clause, context: Context) -> list[Clause]:
     is_for_it = told or (joint.lower() == "but" and clause.verb in (NONE, TASK) and not replies.is_question(wish))
     if not (is_for_it and words_of(wish)[1:]) or joint.lower() not in ("but", "and") or replies.has_proviso(wish):
         return []
+    if replies.declines(wish) and not replies.read(wish).rest:  # "yes, but not now" takes the yes back
+        return []
     message = Clause("tell", (row.name,), {"text": told or f"{joint} {wish}"}, UNSURE, said=text)
     if {*words_of(wish)} & vocabulary.phrases("going_on", "sooner"):  # after an approval it would come too late
         return [replace(message, verb="deny")]
@@ -83,7 +85,7 @@ def _whole_answer(clause: Clause) -> Clause:
     if not adds or any(name in after for name in clause.mentions):
         return clause
     whole = choice + after if clause.mentions else clause.said
-    return replace(clause, slots={**clause.slots, "text": whole}, confidence=min(clause.confidence, UNSURE))
+    return clause.doubted(slots={**clause.slots, "text": whole})
 
 
 def _by_number(clause: Clause) -> Clause:

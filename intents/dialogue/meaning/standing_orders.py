@@ -12,9 +12,9 @@ from ...plan.clause import ASK, NONE, UNSURE, Clause
 from ...plan.context import Context
 from ...plan.plan import Draft
 from ...table.result import Stakes
+from . import awaiting
 
 VERB, SLOT = "when", "cancel"
-EVENTS = ("blocked", "finishes", "merged")  # each has its words in replies.toml
 NONE_WAITS = "No standing order is waiting."
 
 
@@ -89,12 +89,16 @@ def alert(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause
     # "Tell me when it is done" may be heard as a question.
     is_later = replies.holds(said, "as_soon_as") and "?" not in text
     verbs = {"watch" if is_later and each.verb.startswith(ASK) else each.verb for each in clauses} - {NONE}
-    if not verbs or verbs - {VERB, "watch"} or not replies.holds(said, "alerting"):
+    if (awaited := awaiting.read(text)) and awaited.whom == awaiting.THEY:  # an order is for one session
+        awaited = None
+    if not (verbs or (is_later and awaited and awaited.alone)):
         return None
-    events = labels or {f"+{event}" for event in EVENTS if replies.holds(said, f"event_{event}")}
+    if verbs - {VERB, "watch"} or not replies.holds(said, "alerting"):
+        return None
+    events = labels or {f"+{event}" for event in awaiting.EVENTS if replies.holds(said, f"event_{event}")}
     named = [words for clause in clauses for words in (*clause.mentions, *clause.unused)]
-    if not named[1:] and not (named and mentions.named(named[0], context)):
-        named = _awaited(said) or named
+    if awaited and not named[1:] and not (named and mentions.named(named[0], context)):
+        named = [awaited.whom]
     if len(events) != 1 or len(named) != 1 or replies.holds(said, "leaving_out") or (labels and VERB not in verbs):
         return None
     [event], found = events, mentions.named(named[0], context)
@@ -102,15 +106,6 @@ def alert(text: str, clauses: Sequence[Clause], context: Context) -> list[Clause
         return None
     sure = min(clause.confidence for clause in clauses) if labels else UNSURE
     return [Clause(VERB, (named[0],), {event: True}, sure, said=text), Clause("status", ("it",), said=text)]
-
-
-def _awaited(said: Sequence[str]) -> list[str]:
-    """Whom "let me know when it's finished" ends by waiting for, where the parser marked nobody."""
-    at = next((at + 1 for at in range(1, len(said)) if tuple(said[at - 1 : at + 1]) in replies.forms("as_soon_as")), 0)
-    if not at or not any((said[-1],) in replies.forms(f"event_{event}") for event in EVENTS):
-        return []
-    whom = " ".join(word for word in said[at:-1] if (word,) not in replies.forms("before_an_event"))
-    return [whom or "it"]
 
 
 def _of(session: str) -> str:

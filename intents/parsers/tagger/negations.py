@@ -5,7 +5,6 @@ from itertools import takewhile
 
 from ....base.words import Word, split_words
 from ...language.vocabulary import phrases
-from ...plan.clause import UNSURE
 from . import decoding
 from .decoding import Reading
 from .tags import CARRIER, TEXT
@@ -26,7 +25,7 @@ def kept(text: str, reading: Reading) -> Reading:
     after = (pair for pair in zip(reading.words, reading.roles, strict=True) if pair[0].start > said[-1].start)
     rest = [word for word, _ in takewhile(lambda pair: pair[1] == CARRIER and _goes_on(pair[0]), after)]
     slots = {**clause.slots, TEXT: decoding.whole(text, since + lead[0].start, [*said, *rest][-1].end)}
-    return replace(reading, clause=replace(clause, slots=slots, confidence=min(clause.confidence, UNSURE)))
+    return replace(reading, clause=clause.doubted(slots=slots))
 
 
 def _goes_on(word: Word) -> bool:

@@ -2,10 +2,13 @@
 
 import pytest
 
+from tess.intents.dialogue import corrections
 from tess.intents.dialogue.meaning import lookalikes
 from tess.intents.plan.clause import NONE, Clause
 from tess.intents.plan.context import Context
+from tess.intents.plan.plan import Draft, Gap
 from tess.intents.plan.recent import Recent
+from tess.intents.table.step import Step
 from tess.sessions.state import State
 from tests.support.paper_fleet import FLEET, Scripted, brief
 
@@ -60,6 +63,8 @@ def test_a_blocked_dead_or_past_session_is_not_told_to_carry_on(talk, text, clau
         ),
         ("alright, but make a backup first", Clause(NONE), [("deny", "but make a backup first")]),
         ("yes, but only if it stays local", Clause(NONE), []),
+        ("yes but not now", Clause(NONE), []),
+        ("yes but actually no", Clause(NONE), []),
         ("ok but why is it so slow", Clause(NONE), []),
     ],
 )
@@ -105,6 +110,27 @@ def test_a_place_beyond_the_list_does_nothing():
     ticked = Clause("todo_done", slots={"ids": "last four"}, said="tick off the last four")
     started = Clause("spawn", slots={"text": "the fifth todo"}, said="start one on the fifth todo")
     assert all(after_the_list(each).lacking.startswith("The list had 3 todos") for each in (ticked, started))
+
+
+@pytest.mark.parametrize(
+    ("reply", "ids"),
+    [("2", ["aef"]), ("the last two", ["aef", "7af"]), ("first and third", ["3a2", "7af"]), ("the fifth", None)],
+)
+def test_the_answer_to_which_todo_takes_the_same_places(reply, ids):
+    asked = [Draft(Step("todo_done", {}), gap=Gap("ids"))]
+    [draft] = corrections.completed(asked, reply, Context(lambda: FLEET, recent=Recent(todos=tuple(TODOS))), sure=True)
+    assert (draft.step.slots.get("ids"), bool(draft.gap)) == (ids, not ids)
+
+
+def test_a_place_with_no_list_is_no_answer_to_an_agent(talk):
+    asked = talk.hear("tick off a todo", Clause("todo_done", slots={"ids": "a"}))
+    again = talk.hear("the second one", Clause("choose", slots={"text": "the second one"}))
+    assert (asked.outcome, again.question) == ("clarify", asked.question)
+
+
+def test_a_command_that_begins_with_the_is_not_sent_unasked_as_the_missing_message(talk):
+    assert talk.hear("tell redis-fix", Clause("tell", ("redis-fix",))).outcome == "clarify"
+    assert talk.hear("the billing-ui one, show its diff", Clause("diff", ("billing-ui",))).outcome == "confirm"
 
 
 def test_a_numbered_todo_is_no_issue():

@@ -12,7 +12,10 @@ def talk(monkeypatch):
     return Scripted(monkeypatch)
 
 
-@pytest.mark.parametrize("ending", [" and ping me when it's finished", ", let me know when done, please."])
+@pytest.mark.parametrize(
+    "ending",
+    [" and ping me when it's finished", ", let me know when done, please.", " and ping me once it's been done"],
+)
 def test_asking_to_be_told_is_an_order_and_no_part_of_the_message(ending):
     plan = Talk().say(f"tell redis-fix to fix the lint errors{ending}")
     told, order = plan.steps
@@ -36,6 +39,7 @@ def test_what_can_have_no_order_is_still_reported(talk, clause, verbs):
     "text",
     [
         "tell redis-fix: add an index and ping me when it's done",
+        "tell redis-fix to rebase and ping me unless it's done",
         "tell redis-fix to poll and tell me when the build is done",
     ],
 )
@@ -61,10 +65,45 @@ def test_a_complaint_is_only_offered_as_a_message(talk, text, session):
     assert (plan.outcome, brief(plan.steps)) == ("confirm", [("tell", {"session": session, "text": text})])
 
 
-@pytest.mark.parametrize("text", ["I forgot my keys", "Sam missed the train", "it broke", "it is raining"])
+@pytest.mark.parametrize(
+    "text", ["I forgot my keys", "Sam missed the train", "it broke", "it is raining", "you got the wrong session"]
+)
 def test_other_remarks_are_offered_to_nobody(talk, text):
     talk.say("diff redis-fix")
     assert talk.hear(text).refused
+
+
+def test_a_complaint_is_for_the_session_that_it_names(talk):
+    talk.say("diff redis-fix")
+    assert [step.slots["session"] for step in talk.hear("the query in billing-api is wrong").steps] == ["billing-api"]
+
+
+@pytest.mark.parametrize("last", [Clause("tell", ("billing-api",), {"text": "pull"}), Clause("test", ("billing-api",))])
+def test_they_are_the_sessions_of_every_step(talk, last):
+    first = Clause("tell", ("redis-fix",), {"text": "rebase"})
+    plan = talk.hear("get going and ping me when they're done", first, last)
+    assert [step.verb for step in plan.steps] == ["tell", last.verb, "watch"]
+
+
+@pytest.mark.parametrize(
+    ("text", "heard", "event"),
+    [
+        ("let me know when that's done, please", NONE, "finishes"),
+        ("give me a shout when it's done", "watch", "finishes"),
+        ("let me know when it needs me", "watch", "blocked"),
+    ],
+)
+def test_asking_to_be_told_of_the_last_session_is_an_order_for_it(talk, text, heard, event):
+    talk.say("diff billing-ui")
+    plan = talk.hear(text, Clause(heard))
+    order = {"event": event, "session": "billing-ui", "command": "status billing-ui"}
+    assert (plan.outcome, brief(plan.steps)) == ("confirm", [("when", order)])
+
+
+def test_they_are_not_the_last_session_alone(talk):
+    talk.say("diff billing-ui")
+    plan = talk.hear("let me know when they're done", Clause("watch", slots={"+on": True}))
+    assert [step.verb for step in plan.steps] == ["watch"]
 
 
 def test_a_complaint_that_names_nobody_needs_a_session_just_addressed(talk):
