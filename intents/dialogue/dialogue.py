@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -92,7 +93,7 @@ class Dialogue:
             raise
         if self._rehearse:
             plan = policy.rehearsed(plan, context, self._rehearse)
-        self._aside = before if before and self.pending and _is_aside(text, plan, before) else None
+        self._aside = before if before and self.pending and self._is_aside(text, plan, before) else None
         if before and before.offer and plan.by == REPLY:
             self._memory.suggest(None)
         self._note(text, plan, context)
@@ -113,7 +114,8 @@ class Dialogue:
 
     def preview(self, text: str, bare: Context, parser: Parser = "embedded") -> Plan:
         """What `take` would make of the words. Nothing is due, and the dialogue stays where it is."""
-        return self._understand(text, self._context(bare), parser)
+        now = copy(self)  # another thread may be moving it on
+        return now._understand(text, now._context(bare), parser)
 
     def resume(self) -> Plan | None:
         """Open the question again that an aside came in the way of, and give what has to be shown."""
@@ -237,14 +239,19 @@ class Dialogue:
     def _fresh(self, question: Question) -> bool:
         return 0 <= self._clock() - question.asked < QUESTION_SECONDS
 
+    def _is_aside(self, text: str, plan: Plan, question: Question) -> bool:
+        """Whether words only look something up before a question of tess's own is answered.
 
-def _is_aside(text: str, plan: Plan, question: Question) -> bool:
-    """Whether words only look something up before a question of tess's own is answered."""
-    looks = plan.outcome in (Outcome.RUN, Outcome.ANSWER) and plan.only_reads and not plan.refused
-    own = not (question.offer or question.about_dialog or any(d.verb.has(Trait.ANSWERS) for d in question.plan.drafts))
-    leaves = any(draft.verb.has(Trait.NEEDS_TERMINAL) for draft in plan.drafts)
-    goes_on = plan.by != REPLY and not replies.declines(text) and question.asides < MOST_ASIDES
-    return looks and own and goes_on and not leaves and not question.plan.only_reads
+        An offer says only "it", so waits only for a look at its own session, and for a listener, who cannot look back.
+        """
+        asked = question.plan
+        looks = plan.outcome in (Outcome.RUN, Outcome.ANSWER) and plan.only_reads and not plan.refused
+        own = not (question.about_dialog or any(draft.verb.has(Trait.ANSWERS) for draft in asked.drafts))
+        about = {*self._named, *(draft.session for draft in plan.drafts)}
+        waits = not question.offer or (self._by_ear and about <= {draft.session for draft in asked.drafts})
+        leaves = any(draft.verb.has(Trait.NEEDS_TERMINAL) for draft in plan.drafts)
+        goes_on = plan.by != REPLY and not replies.declines(text) and question.asides < MOST_ASIDES
+        return looks and own and waits and goes_on and not leaves and not asked.only_reads
 
 
 def _settles(plan: Plan, asked: Plan) -> bool:

@@ -1,5 +1,6 @@
 """A choice that names no session: "pick option 1", "the second one"."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from ...base.words import words_of
@@ -7,6 +8,7 @@ from ...sessions.row import Row
 from ..language import replies
 from ..plan.context import Context
 from ..plan.plan import Draft, Gap
+from ..table import Trait
 from ..table.step import Step, placed
 
 MOST = 9
@@ -36,6 +38,20 @@ def meant(text: str, context: Context, listed: Mapping[str, str]) -> Draft | Non
         return Draft(Step(verb, slots), gap=Gap("session", "", tuple(row.name for row in rows)))
     [row] = rows
     return Draft(placed(Step(verb, {"session": row.name, **slots}, row.host or None)), sure=bool(shown))
+
+
+def rules_out(text: str, draft: Draft) -> bool:
+    """Whether the words name the draft's option only to turn it down: "I don't want the first one"."""
+    if not draft.verb.has(Trait.ANSWERS) or not (draft.step.verb == "choose" or draft.step.slots.get("option")):
+        return False
+    if label := str(draft.step.slots.get("text") or "").strip():
+        text = re.sub(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", " 1 ", text)
+    verdicts = []
+    for said in map(words_of, re.split(r"[,;.!]|\bbut\b", text[:200])):
+        if places := [at for at, word in enumerate(said) if is_choice(word)]:
+            before, after = said[: places[0]], said[places[0] :]
+            verdicts.append(replies.holds(before, "ruling_out") or replies.holds(after[:5], "ruled_out"))
+    return bool(verdicts) and all(verdicts)
 
 
 def _place(text: str, count: int) -> int | None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from ...base.words import words_of
+from ...sessions.row import Row
 from ...sessions.state import State
 from ..language import replies
 from ..language.replies import Kind
@@ -16,6 +17,7 @@ from . import complaints, options, pipeline
 from .pipeline import Parser
 from .question import DROPPED, REPLY, proposed, remark
 
+WHICH_THEN = "I could not tell which option you want, so nothing was done. Say just that one."
 PASTED = re.compile(
     r"\w(?:Error|Exception|Warning)\b|\b(?:ERROR|FAILED|FAIL|FATAL|WARN|ERR!|Traceback|E[A-Z]{4,}:)"
     r"|(?i:\b(?:error|fatal|panic|warning)(?:\[\w+\]| \w+\d)?:)|\w\.[a-z]{1,4}(?::\d|\", line \d)"
@@ -34,6 +36,10 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
     plan = pipeline.as_sentence(text, context, parser)
     if choice := _choice(text, plan, context):
         return policy.decide([choice], context, plan.by)
+    if any(options.rules_out(text, draft) for draft in plan.drafts):
+        return replace(remark(WHICH_THEN), refused=True)
+    if answer := _in_its_own_words(text, plan, context):
+        return answer
     if plan.outcome is not Outcome.ANSWER:  # an "okay" may be no more than a nod
         doubted = bare and not _picks_what_was_shown(plan, text, context)
         return proposed(plan.drafts, context, plan.by) if doubted else _accounted(plan, text, context)
@@ -77,6 +83,25 @@ def to_an_agent(text: str, context: Context, agrees: bool = False) -> Plan | Non
     return policy.decide([Draft(step, sure=not agrees)], context, REPLY)
 
 
+def _in_its_own_words(text: str, plan: Plan, context: Context) -> Plan | None:
+    """ "Use Redis", to the question that has just ended a turn. Words that are no clear command are offered to it."""
+    asked = context.recent.awaited
+    if not (asked and (row := context.row(asked.name)) and (row.id, row.turns) == (asked.id, asked.turns)):
+        return None
+    guessed = all(
+        (draft.verb.has(Trait.STARTS) and not draft.sure) or (draft.verb.has(Trait.ANSWERS) and not draft.session)
+        for draft in plan.drafts
+    )
+    small_talk = not replies.read(text).rest or (plan.remark and not plan.refused)
+    asks = "?" in text or (plan.asks and replies.is_question(text))
+    return _offered_to(row, text, plan, context) if guessed and not (small_talk or asks) else None
+
+
+def _offered_to(row: Row, text: str, plan: Plan, context: Context) -> Plan:
+    step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
+    return proposed([Draft(placed(step))], context, plan.by)
+
+
 def _picks_what_was_shown(plan: Plan, text: str, context: Context) -> bool:
     """Whether a yes or a no is an option of the question that the user has just seen."""
     row = context.row(context.last)
@@ -101,10 +126,7 @@ def _for_an_agent(text: str, plan: Plan, context: Context) -> Plan | None:
         return None
     is_pasted = not context.spoken and PASTED.search(text)
     row = context.row(context.recent.addressed) if is_pasted else complaints.about(text, context)
-    if not (row and row.takes_messages):
-        return None
-    step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
-    return proposed([Draft(placed(step))], context, plan.by)
+    return _offered_to(row, text, plan, context) if row and row.takes_messages else None
 
 
 def _choice(text: str, plan: Plan, context: Context) -> Draft | None:

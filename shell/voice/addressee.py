@@ -7,13 +7,6 @@ from ...intents.language import replies
 from ...intents.language.aloud.playback import Wish
 from ...intents.plan.plan import Outcome, Plan
 
-# A reply is never met with silence, and talk in the room is not answered for ever.
-MOST_MISSES = 3
-PUZZLED = "I did not follow that."
-SAY_AGAIN = "If that was for me, say it again."  # no question, since a yes to it would answer the open one
-BY_NAME = "Start with my name, to try again."
-GIVE_UP = f"{PUZZLED} {BY_NAME}"
-
 
 class Meant(Enum):
     REPLY = auto()
@@ -36,7 +29,7 @@ def of(text: str, plan: Plan, last: str | None, *, invited: bool) -> Meant:
 
 def keeps(text: str, wish: Wish) -> bool:
     """Whether a wish still counts when it comes late. A bare "sorry?" is by then more likely said to a person."""
-    return wish in (Wish.MORE, Wish.EVERYTHING, Wish.OPTIONS) or (wish is Wish.AGAIN and len(text.split()) > 2)
+    return wish in (Wish.MORE, Wish.EVERYTHING, Wish.OPTIONS) or (wish is Wish.AGAIN and len(text.split()) > 1)
 
 
 def is_short_reply(text: str) -> bool:

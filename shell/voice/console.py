@@ -15,7 +15,8 @@ from ...intents.language.aloud import playback
 from ...intents.language.aloud.playback import Wish
 from ..ui.terminal import Terminal
 from . import picking
-from .addressee import GIVE_UP, MOST_MISSES, SAY_AGAIN, is_short_reply
+from .addressee import is_short_reply, keeps
+from .attention import Attention
 from .input.capture import Capture
 from .input.confidence import Preview
 from .input.keys import END, ESCAPE, Keys
@@ -23,36 +24,35 @@ from .input.segmenter import Segmenter
 from .input.toggle import Rank, Toggle
 from .input.utterance import Utterance
 from .output import announcements, speakable
+from .output.script import MORE
 from .output.speaker import Reading, Speaker
 from .output.status_line import TICK_SECONDS, StatusLine
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
-REPLY_SECONDS = 10  # a reply needs no wake word for this long after tess has spoken
-LATE_SECONDS = 60  # until then, what plainly answers news, a question or an offer to read on is not ignored
 ASK_SECONDS = 60
-REACTION_SECONDS = 0.5
 SLOW_SECONDS = 4
+# None of these is a question, since a yes to it would answer the open one.
+PUZZLED = "I did not follow that."
+LATE = "I am not sure that was for me."
+ECHOED = "If that was you, say it again."
+BY_NAME = "Start with my name, to try again."
 
 
 class Console(Terminal):
     """A User. The questions that a verb asks on its way are spoken, and answered aloud or by a key."""
 
-    def __init__(self, speaker: Speaker) -> None:
+    def __init__(self, speaker: Speaker, attention: Attention) -> None:
         super().__init__()
-        self.speaker = speaker
-        self.asked = math.inf
-        """When tess last began to say something that may be replied to."""
+        self.speaker, self.attention = speaker, attention
         self.watched = False
-        """Since then a key was pressed in this window, so the user has its screen before them."""
-        self._spoke = -math.inf
-        self._patience = 0.0
+        """Since tess last spoke, a key was pressed in this window, so the user has its screen before them."""
         self._considering = False
         self._working: threading.Timer | None = None
         self._inbox: queue.SimpleQueue[Utterance | Span | None] = queue.SimpleQueue()
         self._keys = Keys(self._key)
         self._status = StatusLine()
-        self._away = self._needs_name = False
+        self._away = False
 
     @property
     def interactive(self) -> bool:
@@ -61,13 +61,18 @@ class Console(Terminal):
     @property
     def quiet(self) -> bool:
         """Nobody is speaking, and no answer is awaited."""
-        return not (self.speaker.busy or time.monotonic() < self._spoke + self._patience) and self._is_idle()
+        return not (self.speaker.busy or self.attention.patient) and self._is_idle()
 
     @contextmanager
     def listening(self, preview: Preview | None, device: str, *, hands_free: bool) -> Iterator[str]:
         """Gives the microphone's name, once it is open and the model has loaded."""
         self._segmenter = Segmenter(
-            self._heard, lambda why: self._inbox.put(Span(why)), preview, hands_free, self.expecting
+            self._heard,
+            lambda why: self._inbox.put(Span(why)),
+            preview,
+            hands_free,
+            self.expecting,
+            self.attention.turned_away,
         )
         with ExitStack() as stack:
             self._capture = capture = stack.enter_context(
@@ -82,27 +87,29 @@ class Console(Terminal):
             yield self._device
 
     def expecting(self, began: float) -> bool:
-        seconds = LATE_SECONDS if self._patience else REPLY_SECONDS
-        return self.asked < began < self._spoke + seconds and not self._needs_name
+        """What was not spoken is answered from the room only if it is a question that the user is waiting to read."""
+        unheard = self.speaker.broken or (self.speaker.silent and (self.attention.news or not self.attention.asks))
+        return self.attention.expects(began) and not unheard
 
-    def put(self, pieces: Sequence[str], *, patience: float = REPLY_SECONDS, unprompted: bool = False) -> Reading:
-        """Speak, and for a while take a reply without the wake word. News waits for `patience` seconds afterwards.
-
-        The user does not expect what is `unprompted`, so needs a moment to take it in, and to have heard it.
-        """
+    def put(self, pieces: Sequence[str], *, asks: bool = True, news: bool = False) -> Reading:
+        """Speak, and for a while take a reply without the wake word."""
         self._stop_working()
-        reading = self.speaker.read(pieces)
-        self.asked = self._spoke = time.monotonic() + (REACTION_SECONDS if unprompted else 0)
-        self._patience, self.watched = patience, False
-        self._needs_name = self.speaker.silent and (unprompted or patience < REPLY_SECONDS)
-        return reading
+        self.watched = False
+        self.attention.said(asks=asks, news=news, offers_more=MORE in pieces)
+        return self.speaker.read(pieces)
 
-    def stop_expecting(self) -> None:
-        self.asked, self._spoke = math.inf, -math.inf
+    def miss(self, remark: str, *question: str, last: bool = False) -> None:
+        """Say that a phrase came to nothing. If it broke into a reading, that goes on instead."""
+        if self.speaker.busy:
+            return
+        if last:
+            self.attention.require_name()
+        self._remark(remark, *[BY_NAME] if self.attention.missed() else question)
 
-    def require_name(self) -> None:
-        """What was asked stays open, but only to the wake word and the keys."""
-        self._needs_name = True
+    def count_miss(self) -> None:
+        """For a phrase that tess has answered, though it may have been talk in the room."""
+        if self.attention.missed():
+            self._remark(BY_NAME)
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -126,9 +133,13 @@ class Console(Terminal):
             raise EOFError
         if isinstance(item, Span):
             self.show(failed(item.text))
+            self.speaker.say(item.text)
             return None
         self._considering = True
-        return item
+        heard = item if item.keyed else self._weighed(item)
+        if heard and heard.woken and (heard.text or not heard.doubtful):
+            self.attention.renew()
+        return heard
 
     def show(self, *lines: Line) -> None:
         self._status.draw("")
@@ -138,47 +149,51 @@ class Console(Terminal):
         self._status.draw("")
         super().stream(text)
 
-    def ask(self, question: str, options: str = "") -> str:
+    def ask(self, question: str, options: str = "", fits: Callable[[str], bool] = is_short_reply) -> str:
+        """Without the wake word, only a no and what `fits` are taken for an answer."""
         self.show(asked(question))
-        pieces = speakable.pieces(f"{options} {speakable.whole(question.removesuffix(' [y/N]'))}")
-        reading, misses = self.put(pieces), 0
+        question = speakable.whole(question.removesuffix(" [y/N]"))
+        pieces = speakable.pieces(f"{options} {question}")
+        reading = self.put(pieces)
         try:
-            while time.monotonic() < self._spoke + ASK_SECONDS:
-                if not (heard := self.next()) or heard.began < self.asked:
+            while self.attention.silence < ASK_SECONDS:
+                if not (heard := self.next()) or heard.began < self.attention.asked:
                     continue
-                wish = playback.read(heard.text)
-                fits = wish or replies.read(heard.text).kind or is_short_reply(heard.text) or (options and heard.text)
-                if heard.late or heard.echoed or not (heard.woken or fits):
-                    if not self.speaker.busy and (is_short_reply(heard.text) or not (heard.late or heard.echoed)):
-                        misses += 1
-                        self._prompt(SAY_AGAIN if fits else "Which one?" if options else "Yes or no?", misses)
+                if not self._is_for_the_question(heard, wish := playback.read(heard.text), fits, question):
                     continue
                 self.speaker.hush()
                 self.show(echo(heard))
                 whole = reading.heard == len(reading.pieces) or self.watched or self.speaker.silent
                 if wish in (Wish.QUIET, Wish.MUTE):
+                    self.attention.require_name()
                     continue
                 wish = None if wish is Wish.GO_ON and whole else wish
                 if declines(heard.text) or (heard.text and whole and not (wish or heard.doubtful)):
+                    self.attention.took(heard.began)
                     self._start_working()
                     return heard.text
                 reading = self.put(["Once more."] * (not wish) + pieces)
+                if not heard.woken:
+                    self.count_miss()
         except EOFError:
             pass
-        finally:
-            self.stop_expecting()
+        self.attention.took(time.monotonic())
         return ""
 
     def choose(self, question: str, options: Sequence[str]) -> int | None:
+        def fits(text: str) -> bool:
+            return replies.chosen(text, options) is not None
+
         self.show(*numbered(options))
-        return replies.chosen(self.ask(question, announcements.numbered(options)), options)
+        return replies.chosen(self.ask(question, announcements.numbered(options), fits), options)
 
     def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
         return picking.pick(self._offer, query, search)
 
     def _offer(self, question: str, offered: Sequence[Choice]) -> str:
         self.show(*numbered([choice.line for choice in offered]))
-        return self.ask(question, announcements.numbered([speakable.plain(picking.name(each)) for each in offered]))
+        names = [speakable.plain(picking.name(each)) for each in offered]
+        return self.ask(question, announcements.numbered(names), fits=bool)  # any words may be a further hint
 
     def piped(self) -> str:
         return ""
@@ -195,9 +210,37 @@ class Console(Terminal):
             self._away = False
             self._keys.start()
 
-    def _prompt(self, words: str, misses: int) -> None:
-        self.speaker.say(words if misses < MOST_MISSES else GIVE_UP)
-        self._needs_name = misses >= MOST_MISSES
+    def _remark(self, *pieces: str) -> None:
+        if self.speaker.silent:
+            self.show(Span(" ".join(pieces), "dim"))
+        self.speaker.read(pieces)
+        self.attention.speaking()
+
+    def _weighed(self, heard: Utterance) -> Utterance | None:
+        """Words that had tess's voice in them may be partly its own, so they change nothing without a yes."""
+        attention, overlapped = self.attention, self.speaker.overlaps(heard.began)
+        if self.speaker.echoed(heard.text, heard.began):
+            if (attention.asks or attention.offers_more) and not attention.misses:  # "Allow it?" "Allow it."
+                self.miss(ECHOED)
+            return None
+        if overlapped and not (heard.text or heard.woken):
+            return None
+        before_news = attention.news and heard.began < attention.asked  # its "it" is not the one in the news
+        late = not heard.woken and attention.is_late(heard.began)
+        return heard._replace(doubtful=heard.doubtful or overlapped or before_news, late=late)
+
+    def _is_for_the_question(
+        self, heard: Utterance, wish: Wish | None, fits: Callable[[str], bool], question: str
+    ) -> bool:
+        """If not, tess has said so."""
+        if heard.woken or (wish and (not heard.late or keeps(heard.text, wish))):
+            return True
+        answers = fits(heard.text) or replies.declines(heard.text)
+        if heard.late and answers:
+            self.miss(LATE, last=True)
+        elif not (heard.late or answers):
+            self.miss(PUZZLED, *speakable.pieces(question))
+        return answers and not heard.late
 
     def _is_idle(self) -> bool:
         return not self._segmenter.busy and self._inbox.empty() and not self._considering
@@ -213,14 +256,6 @@ class Console(Terminal):
             self._working.cancel()
 
     def _heard(self, heard: Utterance) -> None:
-        """Words that had tess's voice in them may be partly its own, so they change nothing without a yes."""
-        if not heard.keyed:
-            echoed, overlapped = self.speaker.echoed(heard.text, heard.began), self.speaker.overlaps(heard.began)
-            if overlapped and not (heard.text or heard.woken):
-                return
-            late = not heard.woken and heard.began > self._spoke + REPLY_SECONDS
-            woken, doubtful = heard.woken and not echoed, heard.doubtful or overlapped
-            heard = heard._replace(doubtful=doubtful, woken=woken, late=late, echoed=echoed)
         if not self._away:
             self._inbox.put(heard)
 
@@ -237,7 +272,7 @@ class Console(Terminal):
             self._inbox.put(None)
         elif key == ESCAPE and self._segmenter.busy:
             self._segmenter.cancel()
-        elif key in TYPED_REPLIES and self.asked < math.inf:
+        elif key in TYPED_REPLIES and self.attention.asked < math.inf:
             self._inbox.put(Utterance(TYPED_REPLIES[key], woken=True, keyed=True, began=time.monotonic()))
 
     def _tick(self) -> None:
@@ -246,8 +281,8 @@ class Console(Terminal):
         if (device := self._capture.device) and device.name != self._device:
             self._device = device.name
             self.show(Span(f"now listening on {device.name}", "warn"))
-        if self.speaker.busy and self.asked < math.inf:
-            self._spoke = max(self._spoke, time.monotonic())
+        if self.speaker.busy:
+            self.attention.speaking()
         idle: Line = [Span("○ ", "dim"), self._capture.meter] if self._segmenter.hands_free else Span("○", "dim")
         self._status.draw(self._capture.status or idle)
 

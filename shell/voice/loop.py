@@ -17,16 +17,17 @@ from ...sessions.state import Need, State
 from .. import news
 from ..conversation import DROPPED, Conversation
 from . import addressee
-from .addressee import BY_NAME, GIVE_UP, MOST_MISSES, PUZZLED, SAY_AGAIN, Meant, is_short_reply
-from .console import REPLY_SECONDS, Console, echo, numbered
+from .addressee import Meant, is_short_reply
+from .attention import Attention
+from .console import LATE, PUZZLED, Console, echo, numbered
 from .input import reading
+from .input.segmenter import live_rows
 from .input.utterance import Utterance
 from .output.narrator import Narrator
-from .output.script import MORE, Passage
+from .output.script import Passage
 from .output.speaker import Reading, Speaker
 
 LULL_SECONDS = 1.2  # of silence in the room, before tess speaks first
-THINKING_SECONDS = 4  # after news, before the next piece
 HUSHED_SECONDS = 20  # without news, after "be quiet"
 LISTENING = "I'm listening."  # the echo of a "Yes?" could answer the open question
 HANDS_FREE = 'Listening on {}. Start with "tess". Space talks too · y and n answer · q leaves'
@@ -39,7 +40,7 @@ def run(device: str, *, hands_free: bool, silent: bool) -> None:
         speaker, advice = Speaker(silent=silent, echo=canceller), ""
     except TessError as error:
         speaker, advice = Speaker(silent=True), str(error)
-    console = Console(speaker)
+    console = Console(speaker, Attention())
     loop = Loop(console)
     with closing(speaker), closing(loop), console.listening(loop.preview, device, hands_free=hands_free) as opened:
         console.show(Span((HANDS_FREE if hands_free else PUSH_TO_TALK).format(opened), "dim"))
@@ -51,19 +52,14 @@ def run(device: str, *, hands_free: bool, silent: bool) -> None:
 
 class Loop:
     def __init__(self, console: Console) -> None:
-        self._console, self._speaker = console, console.speaker
+        self._console, self._speaker, self._attention = console, console.speaker, console.attention
         self._conversation = Conversation(console, by_ear=True)
-        self._narrator = Narrator(self._conversation)
+        self._narrator = Narrator(self._conversation, live_rows)
         self._news = news.Inbox()
         self._saying: tuple[Passage, Reading] | None = None
         self._lull = time.monotonic()
         self._called: Utterance | None = None
         """A "tess" with nothing more. What follows is for tess, as surely as that was heard."""
-        self._invited = False
-        """What tess said last was news or a question."""
-        self._offers_more = False
-        self._misses = 0
-        """Phrases in a row, without the wake word, that came to nothing."""
         self._broken = False
         self._conversation.warm()
 
@@ -77,7 +73,7 @@ class Loop:
                 self._take(heard)
             elif not self._console.quiet or self._narrator.muted:
                 self._lull = max(self._lull, time.monotonic())
-            elif time.monotonic() > self._lull + LULL_SECONDS and self._news.rows:
+            elif time.monotonic() > self._lull + LULL_SECONDS and self._news.rows is not None:
                 self._tell_news()
 
     def preview(self, text: str) -> Plan:
@@ -91,18 +87,16 @@ class Loop:
     def close(self) -> None:
         self._news.close()
 
-    def _say(self, passage: Passage, *, unprompted: bool = False) -> None:
+    def _say(self, passage: Passage, *, news: bool = False) -> None:
         asks = passage.asks or bool(self._conversation.pending)
-        self._invited, self._offers_more = asks or unprompted, MORE in passage.closing
-        patience = REPLY_SECONDS if asks else THINKING_SECONDS if unprompted or self._offers_more else 0
-        self._saying = passage, self._console.put(passage.pieces, patience=patience, unprompted=unprompted)
+        self._saying = passage, self._console.put(passage.pieces, asks=asks, news=news)
 
     def _note_progress(self) -> None:
         if self._saying:
             passage, said = self._saying
             self._saying = None if said.over else self._saying
             self._narrator.heard(passage, said.heard)
-        if self._console.asked < time.monotonic() and (self._console.watched or self._speaker.silent):
+        if self._attention.asked < time.monotonic() and (self._console.watched or self._speaker.silent):
             self._narrator.seen()
         if self._speaker.broken and not self._broken:
             self._console.show(Span("tess cannot speak; check the loudspeaker", "warn"))
@@ -111,83 +105,80 @@ class Loop:
     def _take(self, heard: Utterance) -> None:
         interrupting = self._speaker.busy or self._speaker.overlaps(heard.began)
         wish = self._narrator.wish(heard.text, interrupting=interrupting)
-        if heard.late or heard.echoed:
-            self._take_stray(heard, wish)
-        elif not heard.text:
-            self._take_nothing(heard)
-        elif wish:
-            self._steer(heard, wish)
-        else:
+        if not wish and (nearly := playback.misheard(heard.text)) and not self._reading(heard).steps:
+            wish = nearly
+        if wish:
+            if not heard.late or addressee.keeps(heard.text, wish):
+                self._steer(heard, wish)
+        elif heard.late:
+            self._take_late(heard)
+        elif heard.text:
             self._take_words(heard)
+        else:
+            self._take_nothing(heard)
 
     def _take_words(self, heard: Utterance) -> None:
-        meant = addressee.of(heard.text, self.preview(heard.text), self._conversation.last, invited=self._invited)
-        if meant is Meant.REPLY and self._conversation.pending and heard.began < self._console.asked:
+        invited, pending = self._attention.invites(heard.began), self._conversation.pending
+        plan = self.preview(heard.text)
+        meant = addressee.of(heard.text, plan, self._conversation.last, invited=invited)
+        if pending and heard.began < self._attention.asked and (plan.by == REPLY or is_short_reply(heard.text)):
             self._console.show(Span("that came before the question, so it does not answer it", "dim"))
             self._miss("That came before my question.")
-        elif (wish := playback.misheard(heard.text)) and not self._reading(heard).steps:
-            self._steer(heard, wish)
         elif heard.woken or meant is Meant.REPLY or (self._called and not self._called.doubtful):
             self._act(heard)
         elif self._called or meant is Meant.PERHAPS:
             self._act(heard, overheard=True)
         else:
-            self._miss(PUZZLED, heard.text)
+            if invited:
+                self._console.show(Span(f"not followed: {heard.text}", "dim"))
+            self._miss(PUZZLED, last=not self._attention.awaits)
 
-    def _take_stray(self, heard: Utterance, wish: Wish | None) -> None:
-        """It may be talk in the room, or tess's own voice, so it never acts. What plainly fits is asked for again."""
-        if not wish:
-            if self._reading(heard).understood or is_short_reply(heard.text):
-                self._miss(SAY_AGAIN, asks=not heard.echoed)  # its last words would again be the user's first
-        elif not heard.echoed and addressee.keeps(heard.text, wish):
-            self._steer(heard, wish)
-
-    def _reading(self, heard: Utterance) -> reading.Reading:
-        return reading.Reading(heard.text, self.preview)
+    def _take_late(self, heard: Utterance) -> None:
+        """It may be talk in the room, so it does nothing, and gets a word only if it plainly fits."""
+        said = self._reading(heard)
+        if heard.text and (said.understood or said.plan.asks or is_short_reply(heard.text)):
+            self._miss(LATE, last=True)
 
     def _take_nothing(self, heard: Utterance) -> None:
         if heard.keyed:
             self._console.show(echo(heard))
             self._speaker.say("I heard nothing.")
-        elif not heard.woken:
-            if self._invited or self._offers_more or self._called:
-                self._miss(PUZZLED)
-        elif self._speaker.busy or not heard.doubtful:
+        elif heard.woken and (self._speaker.busy or not heard.doubtful):
             self._speaker.hush()
             self._console.put([LISTENING])
-            self._called, self._misses = heard, 0
+            self._called = heard
+        elif self._attention.awaits and self._console.expecting(heard.began):
+            self._miss(PUZZLED)
+
+    def _reading(self, heard: Utterance) -> reading.Reading:
+        return reading.Reading(heard.text, self.preview)
 
     def _steer(self, heard: Utterance, wish: Wish) -> None:
         self._speaker.hush()
         self._console.show(echo(heard._replace(doubtful=False)))
-        self._called, self._misses = None, 0
-        passage = self._narrator.steer(wish)
+        self._called, passage = None, self._narrator.steer(wish)
         if self._speaker.silent:
             self._console.show(passage.text)
         if wish in (Wish.QUIET, Wish.MUTE):
-            self._saying, self._invited, self._lull = None, False, time.monotonic() + HUSHED_SECONDS
-            self._misses = MOST_MISSES
+            self._saying, self._lull = None, time.monotonic() + HUSHED_SECONDS
             self._speaker.read(passage.pieces)
-        else:
-            self._say(passage)
-
-    def _miss(self, remark: str, words: str = "", *, asks: bool = True) -> None:
-        """A reading that the words broke into goes on by itself, and after "be quiet" tess keeps quiet."""
-        if self._speaker.busy or self._misses >= MOST_MISSES:
+            if playback.read(heard.text) is not Wish.STOP:  # "wait" is said before a reply
+                self._attention.require_name()
             return
-        self._called, self._misses = None, self._misses + 1 if self._invited or self._offers_more else MOST_MISSES
-        if words and self._invited:
-            self._console.show(Span(f"not followed: {words}", "dim"))
-        if self._misses < MOST_MISSES:
-            self._console.put(self._narrator.aside(remark).pieces if asks else [remark])
-        else:
-            self._speaker.say(GIVE_UP)
-            self._console.require_name()
+        self._say(passage, news=self._attention.news)
+        if passage.lines and wish is Wish.MORE:
+            self._attention.renew()
+        elif not heard.woken:
+            self._console.count_miss()
+
+    def _miss(self, remark: str, *, last: bool = False) -> None:
+        self._called = None
+        self._console.miss(remark, *self._narrator.question(), last=last)
 
     def _act(self, heard: Utterance, *, overheard: bool = False) -> None:
         self._speaker.hush()
         self._console.show(echo(heard))
-        self._console.stop_expecting()
+        self._attention.took(heard.began)
         named, question = heard.woken or self._called, self._conversation.pending
         self._saying, self._called, self._lull = None, None, time.monotonic()
         doubtful = heard.doubtful or overheard or self._narrator.unheard
@@ -200,16 +191,16 @@ class Loop:
             self._console.show(Span("cancelled", "dim"))
             return
         self._say(self._narrator.reply(turn))
-        idle = (question and turn.question == question and not turn.results) or any(r.baffled for r in turn.results)
-        self._misses = self._misses + 1 if idle and not named else 0
-        if self._misses >= MOST_MISSES:
-            self._speaker.say(BY_NAME)
-            self._console.require_name()
+        idle = all(result.baffled for result in turn.results)
+        if named or (question and not idle and turn.question != question):
+            self._attention.renew()
+        elif idle and (overheard or turn.question in ("", question)):
+            self._console.count_miss()
 
     def _tell_news(self) -> None:
         if not (event := next(self._news.take(), None)):
             return
-        self._called, self._misses, row, offered = None, 0, event.row, None
+        self._called, row, offered = None, event.row, None
         if self._conversation.pending:
             self._speaker.say(DROPPED)
         self._conversation.cancel()
@@ -218,4 +209,5 @@ class Loop:
         if event.offer:
             with suppress(TessError):  # the news stands without it
                 offered = self._conversation.offer(event.offer, rows=self._news.rows)
-        self._say(self._narrator.news(event, offered), unprompted=True)
+        self._say(self._narrator.news(event, offered), news=True)
+        self._attention.broke_in()

@@ -19,6 +19,7 @@ AFTER_A_LOOK = 0.25  # a whole command that only reads does no harm if more was 
 AFTER_A_MESSAGE = 0.8  # nothing shows whether a task or a message is whole, and half of one does harm
 UNFINISHED = 1.6
 AFTER_A_YES, AFTER_A_GRAVE_YES = 0.8, 1.6  # "but don't merge it" may follow
+AFTER_A_NO = 0.8  # its reason may follow
 _TRAILS_OFF = (
     r"(?:,|\.\.\.|…|-)$"
     r"|\b(?:a|an|the|and|or|but|then|because|if|when|of|for|with|my|tell|ask|also|um|uh|er|(?<!up )to)\W*$"
@@ -40,6 +41,8 @@ def closing(heard: Utterance, preview: "Preview | None") -> float:
         return UNFINISHED
     if plan and plan.agreed:
         return AFTER_A_GRAVE_YES if any(map(rules.is_grave, plan.steps)) else AFTER_A_YES
+    if replies.read(heard.text) == (replies.Kind.NO, ""):
+        return AFTER_A_NO
     if plan and any("text" in step.slots for step in plan.steps):
         return AFTER_A_MESSAGE
     looks = plan and plan.sure and plan.steps and all(map(only_reads, plan.steps))

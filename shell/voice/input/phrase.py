@@ -51,6 +51,8 @@ class Phrase:
     """The guess stands, whatever sound came after it."""
     overheard: bool = False
     """It is not for tess, so nothing more of it is kept or decoded."""
+    for_another: bool = False
+    """A reply was due, and it starts with somebody else's name."""
     broken: bool = False
     """Some of its sound is missing."""
     cancelled: bool = False

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 PRE_ROLL_FRAMES = 14  # people start to speak as they press, and the detector is a little late
 ONSET_FRAMES = 2
+CLEAR_FRAMES = 8  # a phrase that starts sooner after a gap in the sound may have lost its "don't"
 OVERHEARD_SECONDS = 1.5  # this much speech without the wake word is not for tess
 MUFFLED_SECONDS = 0.3  # this much speech that gives no words is a reply that could not be made out
 
@@ -51,6 +52,8 @@ class Segmenter:
     hands_free: bool = False
     expecting: Callable[[float], bool] = lambda began: False
     """Whether a phrase that began then may do without the wake word."""
+    turned_away: Callable[[], None] = lambda: None
+    """Such a phrase called somebody else."""
     rows: Callable[[], Sequence[Row]] = live_rows
     jobs: Executor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
@@ -59,6 +62,7 @@ class Segmenter:
         self._recent: deque[tuple[Samples, bool]] = deque(maxlen=PRE_ROLL_FRAMES)
         self._phrase: Phrase | None = None
         self._closing: list[Phrase] = []
+        self._since_gap = CLEAR_FRAMES
         self._transcriber = self.jobs.submit(_transcriber)
 
     @property
@@ -87,6 +91,7 @@ class Segmenter:
     def feed(self, frame: "Samples", voiced: bool) -> None:
         with self._lock:
             self._recent.append((frame, voiced))
+            self._since_gap += 1
             if phrase := self._phrase:
                 phrase.add(frame, voiced)
                 self._advance(phrase)
@@ -97,6 +102,7 @@ class Segmenter:
         """Sound was left out: it was tess's own voice, or the microphone has gone."""
         with self._lock:
             self._recent.clear()
+            self._since_gap = 0
             if phrase := self._phrase:
                 phrase.broken = phrase.broken or phrase.voiced > 0
                 if phrase.key:
@@ -123,6 +129,7 @@ class Segmenter:
         self._drop()
         frames, marks = [frame for frame, _ in self._recent], [mark for _, mark in self._recent]
         self._phrase = phrase = Phrase(frames, marks, time.monotonic(), key, hands_off, voiced=sum(marks))
+        phrase.broken = not key and self._since_gap < CLEAR_FRAMES
         floor.user_talking.set()
         self._submit(phrase, self._prime)
 
@@ -215,10 +222,13 @@ class Segmenter:
             if phrase.current or phrase.overheard or (phrase is self._phrase and phrase.guess and not phrase.quiet):
                 phrase.guessed = phrase.guess.voiced if phrase.guess else 0
                 return
-        addressed = self._addressed(phrase)
+        addressed, undecided = self._addressed(phrase), False
 
         def wanted(maybe_called: bool) -> bool:
-            return phrase.voiced == voiced and not phrase.cancelled and (addressed or maybe_called)
+            nonlocal undecided
+            whole = phrase.voiced == voiced and not phrase.cancelled
+            undecided = maybe_called and not whole  # it takes the second listening to tell
+            return whole and (addressed or maybe_called)
 
         heard = self._transcriber.result().phrase(frames, marks, phrase.rows, self.preview, wanted, phrase.followed > 0)
         ours = bool(phrase.key) or heard.woken or (addressed and not wake.is_for_another(heard.text))
@@ -227,16 +237,21 @@ class Segmenter:
         closing = pauses.closing(heard, self.preview) if (ours or addressed) and not phrase.key else pauses.CLOSING
         with self._lock:
             phrase.guess = Guess(voiced, heard if ours else Utterance(), closing)
+            phrase.for_another = addressed and not ours
             if phrase is self._phrase:
-                if not ours and voiced * FRAME_SECONDS > OVERHEARD_SECONDS:
+                if not (ours or undecided) and voiced * FRAME_SECONDS > OVERHEARD_SECONDS:
                     phrase.overheard, phrase.frames, phrase.marks = True, [], []
                     floor.user_talking.clear()
+                    if phrase.for_another:
+                        self.turned_away()
                 self._advance(phrase)
 
     def _finish(self, phrase: Phrase) -> None:
         self._guess(phrase)
         self._transcriber.result().forget()
         heard = phrase.guess.heard if phrase.guess else Utterance()
+        if phrase.for_another:
+            self.turned_away()
         if (phrase.key or heard.text or heard.woken or heard.doubtful) and not phrase.cancelled:
             doubtful, keyed = heard.doubtful or phrase.broken, bool(phrase.key)
             self.deliver(Utterance(heard.text, doubtful, heard.woken or keyed, phrase.hands_off, keyed, phrase.began))

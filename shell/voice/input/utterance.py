@@ -17,5 +17,3 @@ class Utterance(NamedTuple):
     """On the monotonic clock."""
     late: bool = False
     """It lacks the wake word, and the time for a reply was over."""
-    echoed: bool = False
-    """It repeats what tess had just said, so may be tess's own voice."""

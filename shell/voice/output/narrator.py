@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ....sessions.fleet.events import Event
 
 NOTHING_YET = "I have said nothing yet."
+LAPSED = "My question has lapsed."
 MUTED = "I will keep quiet until you speak to me."
 
 
@@ -44,7 +45,10 @@ class Narrator:
         self.muted = False
         results = turn.results
         shown = {pair for result in results for pair in result.dialogs}
-        dialogs = [row for row in self._rows() if (row.name, row.dialog) in shown] if shown else []
+        lost = not turn.question and (all(result.baffled for result in results) if results else turn.code)
+        if lost and (asker := self._script.asker):  # words that tess can make nothing of do not end a request
+            shown.add((asker.name, asker.dialog))
+        dialogs = [row for row in self._rows() if row.dialog and (row.name, row.dialog) in shown] if shown else []
         texts = [result.in_full or "\n".join(map(unstyled, result.screen)) for result in results]
         brief, full = prose(speakable.reply(turn.said)), prose("\n".join(texts))
         hints = any(result.in_full for result in results)
@@ -52,7 +56,7 @@ class Narrator:
             [row] = dialogs
             resumed = self._conversation.by_ear and not turn.question and self._was_asking(row)
             if resumed and not says(brief, announcements.request(row)):
-                brief += speakable.pieces(f"It {announcements.request(row)}")
+                brief += speakable.pieces(f"{speakable.whole(row.name) if lost else 'It'} {announcements.request(row)}")
             if row.needs is not Need.APPROVAL and not says(brief, announcements.options(row)):
                 brief += speakable.pieces(announcements.options(row))
             if resumed:
@@ -88,13 +92,18 @@ class Narrator:
             return Passage(0, (), (MUTED,) * self.muted)
         if wish is Wish.AGAIN:
             lapsed = script.last.asks and not (script.question or script.asker)
-            return script.last._replace(closing=(), asks=False) if lapsed else script.last
-        return script.everything() if wish is Wish.EVERYTHING else script.onward()
+            passage = script.last._replace(closing=(), asks=False) if lapsed else script.last
+        else:
+            passage = script.everything() if wish is Wish.EVERYTHING else script.onward()
+        return passage if passage.pieces else Passage(0, (), (LAPSED,))
 
-    def aside(self, remark: str) -> Passage:
-        """A remark, and then the open question again. "Say that again" still means what came before."""
-        again = self._script.question if self._conversation.pending and self._asked else ""
-        return Passage(0, (), (remark, *speakable.pieces(speakable.whole(again))))
+    def question(self) -> list[str]:
+        """The open question, to put again after a remark."""
+        return (
+            speakable.pieces(speakable.whole(self._script.question))
+            if self._conversation.pending and self._asked
+            else []
+        )
 
     def heard(self, passage: Passage, pieces: int) -> None:
         """So many pieces of the last passage were said to their end."""

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ MAX_WAITING = 5
 ECHO_SECONDS = 1.0  # a wireless speaker plays this much later
 ALIKE = 85  # rapidfuzz score out of 100
 MOST_PAUSES = 2  # in one reading, for sound that was not for tess. The rest is then said without listening
-MOST_ECHOES = 3  # that the canceller let through, before it is given up
+MOST_ECHOES, DEAF_SECONDS = 3, 300  # once the canceller has let so many through in that time, it is not trusted
 
 
 @dataclass(eq=False)
@@ -59,7 +60,7 @@ class Speaker:
         self._sounds: deque[_Sound] = deque(maxlen=8)
         self._changed = threading.Condition()
         self._ahead: synthesis.Utterance | Clip | None = None
-        self._echoes = 0
+        self._echoes = deque([-math.inf] * MOST_ECHOES, maxlen=MOST_ECHOES)
         self._plays = self.echo is not None
         self._closed = False
         self._thread = threading.Thread(target=self._serve, daemon=True)
@@ -93,7 +94,7 @@ class Speaker:
 
     def overlaps(self, began: float) -> bool:
         """Whether a phrase that began then had tess's voice in it."""
-        return any(sound.began < began < sound.ended for sound in self._sounds.copy())
+        return any(sound.began < began < sound.ended + floor.RING_SECONDS for sound in self._sounds.copy())
 
     def echoed(self, text: str, began: float) -> bool:
         """Whether a phrase that began then is tess's own words, come back."""
@@ -105,7 +106,7 @@ class Speaker:
             said = said if sound.cut else said[-len(heard) - 1 :]
             late = sound.began < began < sound.ended + ECHO_SECONDS
             if late and len(heard) < len(said) + 5 and fuzz.partial_ratio(f" {heard} ", f" {said} ") >= ALIKE:
-                self._echoes += sound.cut
+                self._echoes += [began] * sound.cut
                 return True
         return False
 
@@ -125,7 +126,8 @@ class Speaker:
     def _serve(self) -> None:
         if not self._commands:
             return
-        self._ahead = self._voice()
+        with suppress(OSError):  # the first reading meets the same fault
+            self._ahead = self._voice()
         while reading := self._next():
             try:
                 self._read(reading)
@@ -145,7 +147,7 @@ class Speaker:
         while True:
             while not reading.over and floor.user_talking.is_set():
                 time.sleep(POLL_SECONDS)
-            listens = self._plays and pauses < MOST_PAUSES and self._echoes < MOST_ECHOES
+            listens = self._plays and pauses < MOST_PAUSES and time.monotonic() > self._echoes[0] + DEAF_SECONDS
             if reading.over or self._hold_forth(reading, listens) or not self.may_resume:
                 return
             pauses += 1

@@ -15,7 +15,7 @@ from tess.shell.voice.input.utterance import Utterance
         ("ship", {"merge": True}, "Yes.", 1.6),
         ("ship", {}, "Yes, ship it.", 1.6),
         ("interrupt", {}, "Yes.", 0.8),
-        ("ship", {}, "No.", 0.4),
+        ("ship", {}, "No.", 0.8),
     ],
 )
 def test_a_yes_waits_for_words_that_may_take_part_of_it_back(verb, slots, reply, seconds):

@@ -89,3 +89,20 @@ def test_only_a_command_that_reads_is_taken_before_its_last_sound_comes(room, sp
     assert bool(room.heard) == at_once
     room.play(sentence[end:], silence(1))
     assert [heard.text.lower() for heard in room.heard] == [words.lower()]
+
+
+def test_a_reply_that_starts_in_a_gap_of_the_sound_is_doubtful(room, speech):
+    room.segmenter.expecting = lambda began: True
+    words = speech("Go ahead.")
+    words = words[np.argmax(abs(words) > 0.02) :]
+    for pause, doubtful in ((0, True), (0.5, False)):
+        room.segmenter.skip()
+        [heard] = room.play(silence(pause), words, silence(2))
+        assert heard.doubtful == doubtful
+
+
+def test_a_word_to_somebody_else_is_noted_and_not_delivered(room, speech):
+    turns = []
+    room.segmenter.expecting, room.segmenter.turned_away = lambda began: True, lambda: turns.append(True)
+    assert not room.play(speech("Jessica, shall I order the pizza?"), silence(2))
+    assert turns
