@@ -1,21 +1,15 @@
-"""The user of `tess listen`: a microphone, a loudspeaker, a few keys and a status line."""
+"""What `tess listen` works through: a microphone, a loudspeaker, a few keys and a status line."""
 
 import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ...base.display import Line, Span, asked, failed, spans
-from ...base.user import Choice
-from ...intents.language import replies
-from ...intents.language.aloud import playback
-from ...intents.language.aloud.playback import Wish
+from ...base.display import Line, Span, failed, spans
 from ..ui.terminal import Terminal
-from . import picking
-from .addressee import is_short_reply, keeps
 from .attention import Attention
 from .input.capture import Capture
 from .input.confidence import Preview
@@ -23,14 +17,12 @@ from .input.keys import END, ESCAPE, Keys
 from .input.segmenter import Segmenter
 from .input.toggle import Rank, Toggle
 from .input.utterance import Utterance
-from .output import announcements, speakable
 from .output.script import MORE
 from .output.speaker import Reading, Speaker
 from .output.status_line import TICK_SECONDS, StatusLine
 
 TALK_KEYS = (" ", "\n", "\x14")  # the last is Ctrl-T, as at the prompt
 TYPED_REPLIES = {"y": "yes", "n": "no", ESCAPE: "never mind"} | {digit: digit for digit in "123456789"}
-ASK_SECONDS = 60
 SLOW_SECONDS = 4
 # None of these is a question, since a yes to it would answer the open one.
 PUZZLED = "I did not follow that."
@@ -40,8 +32,6 @@ BY_NAME = "Start with my name, to try again."
 
 
 class Console(Terminal):
-    """A User. The questions that a verb asks on its way are spoken, and answered aloud or by a key."""
-
     def __init__(self, speaker: Speaker, attention: Attention) -> None:
         super().__init__()
         self.speaker, self.attention = speaker, attention
@@ -53,10 +43,6 @@ class Console(Terminal):
         self._keys = Keys(self._key)
         self._status = StatusLine()
         self._away = False
-
-    @property
-    def interactive(self) -> bool:
-        return True
 
     @property
     def quiet(self) -> bool:
@@ -114,7 +100,7 @@ class Console(Terminal):
     @contextmanager
     def working(self) -> Iterator[None]:
         """A step that takes a while says that it has begun."""
-        self._start_working()
+        self.start_working()
         try:
             yield
         finally:
@@ -149,55 +135,6 @@ class Console(Terminal):
         self._status.draw("")
         super().stream(text)
 
-    def ask(self, question: str, options: str = "", fits: Callable[[str], bool] = is_short_reply) -> str:
-        """Without the wake word, only a no and what `fits` are taken for an answer."""
-        self.show(asked(question))
-        question = speakable.whole(question.removesuffix(" [y/N]"))
-        pieces = speakable.pieces(f"{options} {question}")
-        reading = self.put(pieces)
-        try:
-            while self.attention.silence < ASK_SECONDS:
-                if not (heard := self.next()) or heard.began < self.attention.asked:
-                    continue
-                if not self._is_for_the_question(heard, wish := playback.read(heard.text), fits, question):
-                    continue
-                self.speaker.hush()
-                self.show(echo(heard))
-                whole = reading.heard == len(reading.pieces) or self.watched or self.speaker.silent
-                if wish in (Wish.QUIET, Wish.MUTE):
-                    self.attention.require_name()
-                    continue
-                wish = None if wish is Wish.GO_ON and whole else wish
-                if declines(heard.text) or (heard.text and whole and not (wish or heard.doubtful)):
-                    self.attention.took(heard.began)
-                    self._start_working()
-                    return heard.text
-                reading = self.put(["Once more."] * (not wish) + pieces)
-                if not heard.woken:
-                    self.count_miss()
-        except EOFError:
-            pass
-        self.attention.took(time.monotonic())
-        return ""
-
-    def choose(self, question: str, options: Sequence[str]) -> int | None:
-        def fits(text: str) -> bool:
-            return replies.chosen(text, options) is not None
-
-        self.show(*numbered(options))
-        return replies.chosen(self.ask(question, announcements.numbered(options), fits), options)
-
-    def pick(self, query: str, search: Callable[[str], Sequence[Choice]]) -> Choice | None:
-        return picking.pick(self._offer, query, search)
-
-    def _offer(self, question: str, offered: Sequence[Choice]) -> str:
-        self.show(*numbered([choice.line for choice in offered]))
-        names = [speakable.plain(picking.name(each)) for each in offered]
-        return self.ask(question, announcements.numbered(names), fits=bool)  # any words may be a further hint
-
-    def piped(self) -> str:
-        return ""
-
     def hand_over(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: Path | None = None) -> int:
         """What is said meanwhile is dropped; it would be acted on long afterwards."""
         self._status.draw("")
@@ -229,23 +166,10 @@ class Console(Terminal):
         late = not heard.woken and attention.is_late(heard.began)
         return heard._replace(doubtful=heard.doubtful or overlapped or before_news, late=late)
 
-    def _is_for_the_question(
-        self, heard: Utterance, wish: Wish | None, fits: Callable[[str], bool], question: str
-    ) -> bool:
-        """If not, tess has said so."""
-        if heard.woken or (wish and (not heard.late or keeps(heard.text, wish))):
-            return True
-        answers = fits(heard.text) or replies.declines(heard.text)
-        if heard.late and answers:
-            self.miss(LATE, last=True)
-        elif not (heard.late or answers):
-            self.miss(PUZZLED, *speakable.pieces(question))
-        return answers and not heard.late
-
     def _is_idle(self) -> bool:
         return not self._segmenter.busy and self._inbox.empty() and not self._considering
 
-    def _start_working(self) -> None:
+    def start_working(self) -> None:
         self._stop_working()
         self._working = threading.Timer(SLOW_SECONDS, self.speaker.say, ["Working on it."])
         self._working.daemon = True
@@ -294,9 +218,3 @@ def echo(heard: Utterance) -> Line:
 
 def numbered(options: Sequence[Line]) -> list[Line]:
     return [[Span(f"  {number}  ", "accent"), *spans(option)] for number, option in enumerate(options, 1)]
-
-
-def declines(text: str) -> bool:
-    """A plain no is safe to take, however little of the question was heard."""
-    kind, rest = replies.read(text)
-    return kind in (replies.Kind.NO, replies.Kind.NEVER_MIND) and not rest

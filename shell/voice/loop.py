@@ -26,6 +26,7 @@ from .input.utterance import Utterance
 from .output.narrator import Narrator
 from .output.script import Passage
 from .output.speaker import Reading, Speaker
+from .user import VoiceUser
 
 LULL_SECONDS = 1.2  # of silence in the room, before tess speaks first
 HUSHED_SECONDS = 20  # without news, after "be quiet"
@@ -40,7 +41,7 @@ def run(device: str, *, hands_free: bool, silent: bool) -> None:
         speaker, advice = Speaker(silent=silent, echo=canceller), ""
     except TessError as error:
         speaker, advice = Speaker(silent=True), str(error)
-    console = Console(speaker, Attention())
+    console = VoiceUser(speaker, Attention())
     loop = Loop(console)
     with closing(speaker), closing(loop), console.listening(loop.preview, device, hands_free=hands_free) as opened:
         console.show(Span((HANDS_FREE if hands_free else PUSH_TO_TALK).format(opened), "dim"))
@@ -176,7 +177,8 @@ class Loop:
         self._console.miss(remark, *self._narrator.question(), last=last)
 
     def _act(self, heard: Utterance, *, overheard: bool = False) -> None:
-        self._speaker.hush()
+        if heard.began >= self._attention.asked or self._attention.news:  # else an outcome is yet to be heard
+            self._speaker.hush()
         self._console.show(echo(heard))
         self._attention.took(heard.began)
         named, question = heard.woken or self._called, self._conversation.pending

@@ -12,11 +12,12 @@ from tess.intents.table.result import Result
 from tess.sessions.fleet.events import Event
 from tess.shell import conversation
 from tess.shell.voice.attention import Attention
-from tess.shell.voice.console import BY_NAME, ECHOED, LATE, PUZZLED, Console
+from tess.shell.voice.console import BY_NAME, ECHOED, LATE, PUZZLED
 from tess.shell.voice.input.utterance import Utterance
 from tess.shell.voice.loop import Loop
 from tess.shell.voice.output import announcements
 from tess.shell.voice.output.speaker import Reading, Speaker, _Sound
+from tess.shell.voice.user import VoiceUser
 from tests.intents.language.test_aloud import REPORT
 from tests.shell.voice.test_narrator import ASKING, CHOOSING, IDLE
 
@@ -45,7 +46,7 @@ class Talk:
     def __init__(self, monkeypatch):
         self.now, self.rows, self.ran, self.replies, self.offer = 1000.0, [ASKING, IDLE], [], [], None
         self.speaker = Noted(lambda: self.now)
-        self.console = Console(self.speaker, Attention(lambda: self.now))
+        self.console = VoiceUser(self.speaker, Attention(lambda: self.now))
         self.console._tick = self.reply
         monkeypatch.setattr(conversation, "live_rows", lambda: self.rows)
         monkeypatch.setattr(announcements, "last_message", lambda row: REPORT)
@@ -186,6 +187,7 @@ def test_words_that_follow_a_command_after_a_breath_are_not_lost(talk):
     talk.speak("No.")
     heard, talk.now = talk.console.next(), talk.now + 2
     talk.loop._take(heard)
+    talk.speaker.hush = lambda: pytest.fail("the outcome was cut off")
     assert talk.say("Use the makefile instead.", after=-1)
     assert talk.ran == ["deny"]
 
