@@ -107,6 +107,7 @@ class Bench:
                     try:
                         ms = once_ms(getattr(self, interface.lower()), words, step)
                         times[line, interface].append(ms)
+                        print(f"{ms:.0f} ms: {line}, {interface}", file=sys.stderr)
                     except AssertionError as refusal:
                         print(f"Not timed, as it failed or was refused: {line}, {interface}: {str(refusal)[-200:]!r}")
                 elif script is not READING:
