@@ -4,7 +4,10 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+
+LARGE = 1000  # entries
 
 
 def walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
@@ -17,6 +20,11 @@ def walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]
             yield prefix + entry.name, entry.stat(follow_symlinks=False)
             if entry.is_dir(follow_symlinks=False):
                 yield from walk(Path(entry.path), f"{prefix}{entry.name}/")
+
+
+def is_large(folder: Path) -> bool:
+    """Whether work on all that it holds is better left to the service."""
+    return any(islice(walk(folder), LARGE, None))
 
 
 def delete(folder: Path) -> None:

@@ -13,9 +13,9 @@ from ...base.errors import TessError
 from ...base.user import User
 from ..store import journal
 from ..store.journal import Entry, Facts
-from ..system import folders
 from ..system.git import layout, registry
 from ..system.git.command import git
+from . import trash
 from .feature import Worktree
 from .setup import build_output, dependencies, installs
 from .setup import checkout as setup
@@ -50,7 +50,9 @@ def remove(_user: User, _entry: Entry, facts: Facts) -> str:
     with suppress(TessError), registry.held(source):
         if known := registry.entry_for(source, folder):
             shutil.rmtree(known.git_dir, ignore_errors=True)
-    folders.delete(folder.parent)
+    with suppress(OSError):
+        (folder / ".git").unlink()  # git gives the place that it leads to to the next worktree
+    trash.discard(folder.parent)
     return ""
 
 

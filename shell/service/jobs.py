@@ -12,6 +12,7 @@ from ...sessions.pull_requests import standing
 from ...sessions.row import Row
 from ...sessions.shipping.ship import shipments
 from ...sessions.system import warm
+from ...sessions.worktrees import trash
 from ...sessions.worktrees.kept_work import schedule
 from ...sessions.worktrees.setup import install_state
 
@@ -68,6 +69,7 @@ JOBS = (
         due=lambda rows: [""] * bool(schedule.due()),
         limit=3600,
     ),
+    Job(trash.JOB, "tess.sessions.worktrees.trash:empty", due=lambda rows: [""] * bool(trash.waiting()), limit=3600),
     Job(
         "pull-requests",
         "tess.sessions.pull_requests.polling:poll",

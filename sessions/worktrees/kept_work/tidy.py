@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from ....base.errors import TessError
 from ...system import folders
@@ -12,7 +11,6 @@ from ...system.git.shelf import Shelf
 from . import archive_index, archive_trim, backup, relocate, schedule, unmerged
 from .archive_index import Kept
 
-MOST_TRIMMED_AT_ONCE = 1000  # entries; a larger folder is left to the service
 RETRY_SECONDS = 900
 
 
@@ -20,7 +18,7 @@ def begin(record: Kept) -> None:
     """Whatever goes wrong, more is kept and never less, and the service tries again."""
     with suppress(TessError, OSError):
         _back_up(record)
-        if not any(islice(folders.walk(record.attic), MOST_TRIMMED_AT_ONCE, None)):
+        if not folders.is_large(record.attic):
             finish(record)
     schedule.wake_if_due()
 

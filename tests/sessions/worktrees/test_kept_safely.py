@@ -10,8 +10,9 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions.store import journal
+from tess.sessions.system import folders
 from tess.sessions.system.git import shelf
-from tess.sessions.worktrees.kept_work import schedule, tidy, unmerged
+from tess.sessions.worktrees.kept_work import schedule, unmerged
 from tests.sessions.worktrees.test_kept_work import every_kind_of_file, state, stopped_in
 from tests.support import repositories as repos
 from tests.support.features import contents, land_on_origin, new, run, worktrees
@@ -220,7 +221,7 @@ def test_a_large_folder_is_trimmed_by_the_service(world):
 @pytest.mark.parametrize("edits", [every_kind_of_file, lambda world, tree: None])
 def test_the_files_of_a_large_worktree_are_counted_once_it_is_set_aside(world, monkeypatch, edits):
     monkeypatch.setattr(unmerged, "MOST_COUNTED_AT_ONCE", 0)
-    monkeypatch.setattr(tidy, "MOST_TRIMMED_AT_ONCE", 0)
+    monkeypatch.setattr(folders, "LARGE", 0)
     world.write(world.repo / ".env", "KEY=1")
     edits(world, tree := new(world))
     before, planned = contents(tree), run(world, "done", "fix", "--dry-run").data["holds"]

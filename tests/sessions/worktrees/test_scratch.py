@@ -7,9 +7,11 @@ from contextlib import contextmanager
 import pytest
 
 from tess.base.errors import TessError
-from tess.sessions.worktrees import feature, scratch
+from tess.sessions.system import folders, service
+from tess.sessions.worktrees import feature, scratch, trash
 from tests.support import repositories as repos
 from tests.support.features import Agreeable, new, run, worktrees
+from tests.support.world import until
 
 
 @pytest.fixture
@@ -129,3 +131,27 @@ def test_a_merge_whose_tests_lack_build_output_says_so_and_its_advice_works(worl
     run(world, "sync", "fix")
     run(world, "merge", "fix")
     assert (world.repo / "a.ts").exists()
+
+
+def large_scratch(world):
+    """The folder around one that has just been left."""
+    new(world)
+    with scratch.checkout(Agreeable(), feature.find("fix").worktrees[0], "HEAD") as folder:
+        for number in range(folders.LARGE):
+            (folder / f"built{number}").touch()
+    return folder.parent
+
+
+def test_a_large_one_stays_private_and_unknown_to_git_until_any_run_of_the_service_deletes_it(world, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(service, "wake", lambda *_: True)  # and is then killed
+        left = large_scratch(world)
+    assert (left.stat().st_mode & 0o777, len(worktrees(world)), (left / "app/.git").exists()) == (0o700, 1, False)
+    assert service.wake()
+    until(lambda: not trash.waiting())
+    assert not left.exists()
+
+
+def test_without_a_service_a_large_one_is_deleted_at_once(world, monkeypatch):
+    monkeypatch.setattr(service, "wake", lambda *_: False)
+    assert (large_scratch(world).exists(), trash.waiting()) == (False, [])
