@@ -99,9 +99,11 @@ def _address(typed: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
 
 def _listen(address: ipaddress.IPv4Address | ipaddress.IPv6Address, port: int) -> socket.socket:
     try:
-        return socket.create_server(
+        made = socket.create_server(
             (str(address), port), family=socket.AF_INET6 if address.version == 6 else socket.AF_INET
         )
+        # Only where the protocol is named does asyncio set TCP_NODELAY, without which each answer waits 40 ms.
+        return socket.socket(made.family, made.type, socket.IPPROTO_TCP, made.detach())
     except OSError as error:
         if error.errno == errno.EADDRNOTAVAIL:
             raise TessError(f"{address} is not an address of this machine; pass another --address") from None

@@ -1,9 +1,12 @@
 """Who gets in to the web page, and who does not."""
 
+import asyncio
 import os
 import shlex
+import socket
 import ssl
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import httpx
@@ -195,3 +198,19 @@ def test_no_other_command_loads_the_web_server(world):
     script = "import sys; from tess.shell import cli; cli.main(); print(*sys.modules)"
     loaded = set(world.run(sys.executable, "-c", script, "status", cwd=os.getcwd()).stdout.split())
     assert "tess.shell.verbs.serve" in loaded and not loaded & {"tess.shell.web", "starlette", "uvicorn"}
+
+
+def test_an_answer_is_sent_without_waiting_for_an_acknowledgement():
+    def accepted(_reader, writer):
+        writer.write(b"%d" % bool(writer.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)))
+        writer.close()
+
+    async def visit(listener):
+        async with await asyncio.start_server(accepted, sock=listener):
+            reader, writer = await asyncio.open_connection(*listener.getsockname())
+            answer = await reader.read()
+            writer.close()
+            return answer
+
+    with ThreadPoolExecutor() as pool:  # a browser test may have left its own loop running on this thread
+        assert pool.submit(asyncio.run, visit(place.claim(Wanted(port=0)).listener)).result() == b"1"
