@@ -1,7 +1,7 @@
 """One conversation with tess, typed or spoken. The REPL, voice, the cockpit, the web page and `ask` use it."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -81,7 +81,21 @@ def live_context(rows: Sequence[Row] | None = None, *, spoken: bool = False, dou
 
         return {todo.id: todo.text for todo in todos.open_items()}
 
-    return Context(snapshot, features, closed, orders=waiting, todos=open_todos, spoken=spoken, doubtful=doubtful)
+    def may_name(words: Collection[str]) -> bool:
+        from ..sessions.fleet import snapshot
+
+        return rows is not None or bool(settings.get("HOSTS")) or snapshot.may_name(words)
+
+    return Context(
+        snapshot,
+        features,
+        closed,
+        orders=waiting,
+        todos=open_todos,
+        spoken=spoken,
+        doubtful=doubtful,
+        may_name=may_name,
+    )
 
 
 class Conversation:

@@ -161,7 +161,7 @@ class Dialogue:
         if step.verb in TODO_LISTS and not step.host:
             self._memory.listed_todos([todo["id"] for todo in result.data or ()])
         if not draft.session and (draft.verb.has(Trait.LISTS_FLEET) or (draft.only_reads and not result.about)):
-            self._memory.showed(result, text, bare.rows)
+            self._memory.showed(result, text, bare)
             if len(self._named) == 1 and self.last != self._named[0]:  # a passage may name any other
                 self.about(self._named[0])
         if len(result.dialogs) == 1 and draft.only_reads and not (draft.session or self._named):

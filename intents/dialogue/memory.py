@@ -76,13 +76,14 @@ class Memory:
         elif not self.last or self.last not in (self._get("group") or ()):
             self._set(group=(), shortlist=())
 
-    def showed(self, result: Result[Any], text: str, rows: Sequence[Row]) -> None:
+    def showed(self, result: Result[Any], text: str, bare: Context) -> None:
         """The sessions that a result lists become "them". Of a whole list, "who is idle?" picks out the idle ones."""
         from ..names import referents
 
-        by_name = {row.name: row for row in rows}
         lines = (re.findall(r"[\w@-]+(?:\.[\w-]+)*", unstyled(line)) for line in result.screen)
-        named = [by_name[word] for word in dict.fromkeys(w for line in lines for w in line) if word in by_name]
+        words = dict.fromkeys(word for line in lines for word in line)
+        by_name = {row.name: row for row in bare.rows} if bare.may_name(words) else {}
+        named = [by_name[word] for word in words if word in by_name]
         if len(meant := referents.asked_after(text, named)) == 1:
             self.about(meant[0].name)
         elif meant and not (self._get("group") and replies.holds(words_of(text), "pointing_at_several")):

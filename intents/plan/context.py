@@ -1,6 +1,6 @@
 """What an utterance is understood against."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...sessions.row import Row
@@ -34,6 +34,8 @@ class Context:
     doubtful: bool = False
     readings: Readings = field(default_factory=dict)
     """What the embedded model made of a sentence, which hands-free previews several times before it is taken."""
+    may_name: Callable[[Collection[str]], bool] = bool
+    """False if none of these words is a session's name, where that is known without looking at the fleet."""
 
     @property
     def rows(self) -> Sequence[Row]:

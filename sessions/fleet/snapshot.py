@@ -1,6 +1,6 @@
 """The live fleet: every session's row, from one tmux call and no git."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ...base.errors import TessError
@@ -26,6 +26,11 @@ def take(seen: Sequence[Look] | None = None) -> list[Row]:
     """Whatever may need the user: the requests that wait, and then the sessions. Without `seen`, Coven's too."""
     found = rows(seen) if seen is not None else [*rows(observe.many(records.open_sessions())), *of_coven()[0]]
     return [*requests(), *sorted(found, key=urgency)]
+
+
+def may_name(words: Collection[str]) -> bool:
+    """False if no row of `take` has any of these names. It looks at no pane."""
+    return coven.is_there() or any(name in words for name in (*records.open_names(), *(row.name for row in requests())))
 
 
 def closed() -> list[Row]:

@@ -129,6 +129,10 @@ def open_sessions() -> list[Record]:
     return found if ids is None else [record for record in found if record.id in ids]
 
 
+def open_names() -> list[str]:
+    return [name for (name,) in store.db().execute("SELECT name FROM sessions WHERE NOT closed")]
+
+
 @contextmanager
 def only(ids: Collection[str]) -> Iterator[None]:
     """In this block, and on this thread, the fleet is just these sessions."""

@@ -6,7 +6,7 @@ from tess.intents.dialogue.dialogue import Dialogue
 from tess.intents.plan.plan import Draft, Outcome, Plan
 from tess.intents.policy import policy
 from tess.intents.table.step import Step
-from tess.shell.conversation import Conversation, live_context
+from tess.shell.conversation import Conversation, live_context, live_rows
 from tess.shell.voice.output import speakable
 from tests.support.user import ScriptedUser
 
@@ -135,3 +135,13 @@ def test_a_question_that_is_answered_gets_no_complaint_about_ollama(world, monke
     user = ScriptedUser()
     Conversation(user).understand("what is it asking?", live_context([]))
     assert ("ollama" in user.shown) is shown
+
+
+def test_the_fleet_is_looked_at_only_for_a_result_that_names_a_session(world, shells, monkeypatch):
+    looks, rows = [], live_rows()
+    monkeypatch.setattr("tess.shell.conversation.live_rows", lambda: looks.append(1) or rows)
+    conversation = Conversation(ScriptedUser())
+    assert (conversation.take("todo list").code, looks) == (0, [])
+    world.tess("todo", "add", "look at uploads")
+    conversation.take("todo list")
+    assert (looks, conversation.last) == ([1], "uploads")
