@@ -6,6 +6,7 @@ from pathlib import Path
 from ...base import paths, settings
 from ...base.display import Span
 from ...base.errors import TessError, explain
+from ...base.text import some
 from ...base.user import User
 from ..store import journal, records
 from ..system.git import layout, refs
@@ -36,6 +37,8 @@ def prune(user: User, dry_run: bool) -> list[str]:
 
 def tidy_now(user: User) -> None:
     """Also what was put off. It waits for the service, if that is at it."""
+    if due := [record.feature for name in schedule.due(tidy.RETRY_SECONDS) for record in archive_index.called(name)]:
+        user.show(Span(f"backing up and trimming the kept work of {some(dict.fromkeys(due))}", "dim"))
     try:
         tidy_kept(within=tidy.RETRY_SECONDS)
     except (TessError, OSError) as error:

@@ -2,6 +2,9 @@ import shutil
 
 import pytest
 
+from tess.sessions.store import journal
+from tess.sessions.worktrees import locking
+from tess.sessions.worktrees.kept_work import archive_index, schedule
 from tests.support.features import new
 
 
@@ -40,3 +43,14 @@ def test_a_pipe_never_gets_it(world, gate):
     world.start("sh", "-c", f"until [ -e {gate}.reached ]; do sleep 0.1; done; sleep 1.5; touch {gate}")
     done = world.tess("diff", "fix")
     assert "…" not in done.stdout + done.stderr
+
+
+def test_clean_says_which_kept_work_it_waits_for(world, gate):
+    world.tess("rm", "fix", "--yes", env={"PATH": world.env["PATH"].partition(":")[2]})
+    [kept] = archive_index.called("fix")
+    with journal.hold(locking.subject("fix")):
+        schedule.add(kept.id, 60)
+        pane = in_terminal(world, "clean")
+        assert "trimming the kept work of fix" in world.await_text(pane, "clean …", 90)
+    gate.touch()
+    world.await_text(pane, "[exit 0]", 90)
