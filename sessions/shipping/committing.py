@@ -28,7 +28,7 @@ def branch_of(what: Target, tree: Worktree, base: str) -> str:
         raise TessError(f"{label} is on no branch; run git switch -c NAME in {tree.path}")
     if branch == base:
         raise TessError(f"{label} works on {base} itself; run git switch -c NAME in {tree.path}")
-    if conflicted := work.status(tree.path).conflicted:
+    if conflicted := work.conflicted(tree.path):
         raise TessError(f"{label} has unresolved conflicts in {named(conflicted)}; resolve them first")
     return branch
 

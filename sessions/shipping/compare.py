@@ -1,5 +1,6 @@
 """`compare`: the attempts of several agents at one task, side by side."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ...base.errors import TessError
@@ -8,8 +9,10 @@ from ..fleet import snapshot
 from ..guards import budgets
 from ..store import records
 from ..store.records import Record
+from ..system.git import work
 from ..testing import results
 from ..worktrees import diff, outlook
+from ..worktrees.feature import Worktree
 from . import target
 
 
@@ -49,17 +52,25 @@ def rivals(name: str | None) -> list[Record]:
 
 def attempts(group: list[Record]) -> list[Attempt]:
     states, ledger = {row.id: row.state for row in snapshot.rows(snapshot.looks(group))}, budgets.ledger()
-    found = []
-    for record in group:
-        trees = target.Target(record.name, (record,), target.place_of(record)).worktrees()
+    places = [target.Target(record.name, (record,), target.place_of(record)).worktrees() for record in group]
+    with ThreadPoolExecutor() as pool:
+        jobs = {tree: pool.submit(_measure, tree, bool(results.latest(tree.path))) for each in places for tree in each}
+    measured, found = {tree: job.result() for tree, job in jobs.items()}, []
+    for record, trees in zip(group, places, strict=True):
         files = {
             f"{tree.repo}/{file.path}" if trees[1:] else file.path: (file.added, file.removed)
             for tree in trees
-            for file in diff.of(tree).files
+            for file in measured[tree][0]
         }
-        runs = [run[0] for tree in trees if (run := results.find(tree.path, outlook.state(tree)))]
+        runs = [run[0] for tree in trees if (run := results.find(tree.path, measured[tree][1]))]
         spent = [entry for entry in ledger if entry.session == record.id]
         tests, passed = "; ".join(run.summary for run in runs), not any(run.problem for run in runs) if runs else None
         usd, unpriced = sum(entry.usd for entry in spent), sum(entry.unpriced_tokens for entry in spent)
         found.append(Attempt(record.name, record.agent, states[record.id], files, tests, passed, usd, unpriced))
     return found
+
+
+def _measure(tree: Worktree, tested: bool) -> tuple[list[work.FileChange], str]:
+    """What it has changed, and its state if there may be a test result for that."""
+    status = work.status(tree.path)
+    return diff.of(tree, status=status).files, outlook.state(tree, status) if tested else ""

@@ -91,7 +91,7 @@ def _bring_in(user: User, what: Target, found: Route, online: bool) -> None:
     if not (part := catch_up.landed(found)):
         catch_up.require_no_conflict(found, tip)
     incoming = work.files(tree.path, refs.shared(tree.path, found.head, tip), tip)
-    left = diff.leftovers(tree.path).paths
+    left = diff.leftovers(tree.path).paths if incoming else []
     if {path for file in incoming for path in (file.path, file.was)}.intersection(left):
         committing.offer(user, what, tree, lambda paths: commit_text.plain_message(what, paths, False))
     if part:

@@ -53,11 +53,13 @@ def as_it_stands(user: User, suite: Suite) -> tuple[Outcome, str, bool]:
     """
     tree = suite.tree
     installs.wait(user, tree)
-    before, tracked = outlook.state(tree), _tracked(tree.path)
+    status = work.status(tree.path)
+    before, tracked = outlook.state(tree, status), _tracked(tree.path, status)
     with _stoppable(tree, before, tracked):
         outcome, log = _run(user, suite, tree.path)
-    if steady := _tracked(tree.path) == tracked:
-        _remember(tree, before, outcome, log)
+    status = work.status(tree.path)
+    if steady := _tracked(tree.path, status) == tracked:
+        _remember(tree, before, outcome, log, status)
     return outcome, log, steady
 
 
@@ -72,16 +74,18 @@ def require(user: User, suite: Suite, commit: str) -> None:
         user.show(done(f"tests of {label}", f"{commit[:7]} has already passed {command}"))
         return
     installs.wait(user, tree)
-    if not (here := refs.commit_of(tree.path, "HEAD") == commit and outlook.state(tree) == state):
+    status = work.status(tree.path) if refs.commit_of(tree.path, "HEAD") == commit else None
+    if not (here := status is not None and outlook.state(tree, status) == state):
         user.show(Span(f"testing {commit[:7]} in a scratch checkout, since the worktree differs from it", "dim"))
     with nullcontext(tree.path) if here else scratch.checkout(user, tree, commit) as folder:
-        tracked = _tracked(folder)
+        tracked = _tracked(folder, status if here else None)
         with _stoppable(tree, state, tracked) if here else nullcontext():
             outcome, log = _run(user, suite, folder)
-        steady = _tracked(folder) == tracked
+        status = work.status(folder)
+        steady = _tracked(folder, status) == tracked
         lacking = build_output.lacking(tree, folder) if outcome.problem and not here else []
     if steady and here:
-        _remember(tree, state, outcome, log)
+        _remember(tree, state, outcome, log, status)
     elif steady:
         results.remember(tree.path, state, outcome, log)
     if outcome.problem:
@@ -91,12 +95,12 @@ def require(user: User, suite: Suite, commit: str) -> None:
     user.show(done(f"tests of {label}", f"{command}: {outcome.summary}"))
 
 
-def _remember(tree: Worktree, state: str, outcome: Outcome, log: str) -> None:
+def _remember(tree: Worktree, state: str, outcome: Outcome, log: str, status: work.Status) -> None:
     """Tests may leave new files behind. The result is shown for the worktree with those too, but lets nothing ship."""
     results.remember(tree.path, state, outcome, log)
-    if (after := outlook.state(tree)) != state:
+    if (after := outlook.state(tree, status)) != state:
         results.remember(tree.path, after, outcome, log, exact=False)
-    outlook.refresh(tree)
+    outlook.refresh(tree, status)
 
 
 @contextmanager
@@ -112,8 +116,8 @@ def _stoppable(tree: Worktree, state: str, tracked: tuple[str, str]) -> Iterator
         raise
 
 
-def _tracked(folder: Path) -> tuple[str, str]:
-    changed = diff.leftovers(folder).changed
+def _tracked(folder: Path, status: work.Status | None = None) -> tuple[str, str]:
+    changed = diff.leftovers(folder, status).changed
     return refs.commit_of(folder, "HEAD"), work.patch(folder, "HEAD") if changed else ""
 
 

@@ -51,7 +51,9 @@ def leftovers(checkout: Path, status: Status | None = None) -> Leftovers:
     return Leftovers(changed, new, sorted(withheld))
 
 
-def of(tree: Worktree, patch: bool = False, published: bool = False, since: str = "") -> Diff:
+def of(
+    tree: Worktree, patch: bool = False, published: bool = False, since: str = "", status: Status | None = None
+) -> Diff:
     """With `published`, what only the local base has counts too, since a push would take it along.
 
     `since` is a commit of the branch up to which the base has it in another form, such as a squash.
@@ -62,7 +64,7 @@ def of(tree: Worktree, patch: bool = False, published: bool = False, since: str 
     fork = fork_point(tree, "HEAD", base.name, *tips)
     if since and refs.contains(tree.path, since, fork):
         fork = since
-    status = work.status(tree.path)
+    status = status or work.status(tree.path)
     left = leftovers(tree.path, status)
     with work.including(tree.path, left.new, [path for path in status.added if path in left.withheld]) as env:
         files = work.files(tree.path, fork, env=env)

@@ -1,4 +1,7 @@
-"""Exactly which files a worktree holds now, and whether they would conflict with its base."""
+"""Exactly which files a worktree holds now, and whether they would conflict with its base.
+
+A `status` that is passed in is the worktree's, and has just been read.
+"""
 
 import json
 import os
@@ -14,9 +17,9 @@ from . import diff
 from .feature import Worktree
 
 
-def state(tree: Worktree) -> str:
+def state(tree: Worktree, status: work.Status | None = None) -> str:
     """The git tree that committing its leftovers would give, with a mark if the files on disk are not just that."""
-    status = work.status(tree.path)
+    status = status or work.status(tree.path)
     with _as_committed(tree, status) as (files, _):
         pass
     # A sparse checkout lacks files, and git overlooks changes to those marked assume-unchanged or skip-worktree.
@@ -30,17 +33,17 @@ def state(tree: Worktree) -> str:
     )
 
 
-def conflicts(tree: Worktree, tips: Sequence[str]) -> list[str]:
+def conflicts(tree: Worktree, tips: Sequence[str], status: work.Status | None = None) -> list[str]:
     """The files in which its work, committed or not, conflicts with any of the tips."""
     head = refs.commit_of(tree.path, "HEAD")
     if not (ahead := [tip for tip in tips if not refs.contains(tree.path, head, tip)]):
         return []
-    with _as_committed(tree, work.status(tree.path)) as (files, env):
+    with _as_committed(tree, status or work.status(tree.path)) as (files, env):
         ours = merging.throwaway(tree.path, files, head, env)
         return sorted({path for tip in ahead for path in refs.merge_tree(tree.path, ours, tip, env)[1]})
 
 
-def refresh(tree: Worktree) -> None:
+def refresh(tree: Worktree, status: work.Status | None = None) -> None:
     """Measure it for the store. While an agent is in the middle of a merge or a rebase, what was found stands."""
     checkout = layout.at(tree.path)
     if not checkout or checkout.unfinished:
@@ -52,13 +55,14 @@ def refresh(tree: Worktree) -> None:
         own = branch != base.name
         published = branches.published(branch) if own else ""
         tips = base.tips[:1] if published else base.tips  # once it is pushed, the local base no longer matters
+        status = status or work.status(tree.path)
         values = (
             str(tree.path),
             refs.commit_of(tree.path, "HEAD"),
-            bool(diff.leftovers(tree.path).paths),
-            state(tree) if tested else "",
+            bool(diff.leftovers(tree.path, status).paths),
+            state(tree, status) if tested else "",
             base.name,
-            json.dumps(conflicts(tree, tips) if own else []),
+            json.dumps(conflicts(tree, tips, status) if own else []),
             published,
         )
         db.execute("REPLACE INTO outlooks VALUES (?, ?, ?, ?, ?, ?, ?)", values)

@@ -14,7 +14,6 @@ _PLAIN_DIFF = (
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "-l1000"),
     *("--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "--ignore-submodules=none", "--diff-algorithm=myers"),
 )
-_CONFLICTS = {"DD", "AU", "UD", "UA", "DU", "AA", "UU"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,6 @@ class Status:
     """Tracked files, whether staged or not, and submodules that hold anything new."""
     added: list[str]
     """Those of them that no commit has yet."""
-    conflicted: list[str]
     untracked: list[str]
     """A nested repository is one entry that ends in a slash."""
     ignored: list[str]
@@ -47,11 +45,16 @@ def status(checkout: Path, ignored: bool = False) -> Status:
     return Status(
         changed=[path for code, path in entries if code not in ("??", "!!")],
         added=[path for code, path in entries if "A" in code],
-        conflicted=[path for code, path in entries if code in _CONFLICTS],
         untracked=[path for code, path in entries if code == "??"],
         ignored=[path for code, path in entries if code == "!!"],
         unstaged=[path for code, path in entries if code[1] not in " ?!"],
     )
+
+
+def conflicted(checkout: Path) -> list[str]:
+    """From the index alone, so that no file is looked at."""
+    entries = fields(git(checkout, "ls-files", "--unmerged", "-z"))
+    return list(dict.fromkeys(entry.partition("\t")[2] for entry in entries))
 
 
 def staged(checkout: Path, commit: str) -> list[str]:

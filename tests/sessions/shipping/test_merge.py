@@ -143,3 +143,12 @@ def test_two_merges_at_once_both_land_and_the_second_is_tested_with_the_first(wo
     assert [merge.wait(90) for merge in [world.start("tess", "merge", name, "--yes") for name in "ab"]] == [0, 0]
     assert (world.git("status", "--porcelain"), world.git("ls-files").split()) == ("", ["README.md", "a", "b"])
     assert (world.home / "tested").read_text().splitlines()[1] == "README.md a b"
+
+
+def test_a_conflict_that_a_stash_left_stops_it(world):
+    world.write((tree := new(world)) / "README.md", "stashed\n")
+    world.git("stash", "-q", cwd=tree)
+    world.commit(tree, "README.md", "committed\n")
+    world.git("stash", "pop", cwd=tree, code=1)
+    with pytest.raises(TessError, match=r"unresolved conflicts in README\.md; resolve"):
+        run(world, "merge", "fix")

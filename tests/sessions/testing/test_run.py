@@ -47,3 +47,11 @@ def test_a_sparse_partial_clone_tests_the_whole_commit(world):
         True,
         False,
     )
+
+
+@pytest.mark.parametrize(("verb", "most"), [("test", 2), ("sync", 1), ("ship", 6), ("merge", 8)])
+def test_a_worktree_is_not_read_again_where_nothing_can_have_changed(world, verb, most):
+    world.commit(new(world), "a.txt", "work")
+    world.env |= {"TESS_TEST_CMD": "true", "GIT_TRACE": str(trace := world.home / "trace")}
+    assert not run(world, verb, "fix").result.code
+    assert 0 < trace.read_text().count("built-in: git status") <= most
