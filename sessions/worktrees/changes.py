@@ -79,6 +79,7 @@ def refresh_later(folders: Iterable[str | Path]) -> None:
 
 def refresh(folder: str | Path) -> None:
     from ..store import records
+    from ..system.git import work
     from . import diff, outlook
     from . import feature as features
 
@@ -86,11 +87,12 @@ def refresh(folder: str | Path) -> None:
     feature = features.holding(folder) or features.in_place(folder)
     trees = [tree for tree in feature.worktrees if tree.path.is_relative_to(folder) or folder.is_relative_to(tree.path)]
     try:
-        diffs = {tree: diff.of(tree) for tree in trees if tree.present}
+        statuses = {tree: work.status(tree.path) for tree in trees if tree.present}
+        diffs = {tree: diff.of(tree, status=status) for tree, status in statuses.items()}
     except TessError:
         return  # an agent is in the middle of something; the last figures stand
-    for tree in diffs:
-        outlook.refresh(tree)
+    for tree, status in statuses.items():
+        outlook.refresh(tree, status)
     files = [(str(tree.source), file) for tree, found in diffs.items() for file in found.files]
     figures = (
         len(files),
@@ -130,3 +132,21 @@ def refresh_all(folders: str) -> None:
             # A folder that no command listed may be an agent's own repository, whose settings can run a program.
             if folder in due and due[folder] <= asked + FRESH_SECONDS:  # else it was measured while this one waited
                 refresh(folder)
+                _refresh_indexes(Path(folder))
+
+
+def _refresh_indexes(folder: Path) -> None:
+    """Only of worktrees that tess made, and never while an agent there is in a turn."""
+    from ..system.git import racy_index
+    from . import feature as features
+
+    if not (feature := features.holding(folder)):
+        return
+
+    def at_rest() -> bool:
+        return not any(each.reported.in_turn or each.launch.starting for each in features.occupants(feature))
+
+    for tree in feature.worktrees:
+        checkout, source = layout.at(tree.path), layout.at(tree.source)
+        if checkout and source and checkout.git_dir.parent == source.common / "worktrees":
+            racy_index.refresh_once(checkout, at_rest)
