@@ -64,7 +64,7 @@ def put_back(backup: Path, folder: Path, git_dir: Path | None) -> None:
     """Without `git_dir`, only what needs no repository."""
     items = [each for each in _read(backup) if not os.path.lexists(f"{folder}/{each.path}")]
     items = [each for each in items if git_dir or each.kind != "blob"]
-    staging = backup / "staging"
+    staging, pool = backup / "staging", _pool(backup)
     folders.delete(staging)
     if items:
         staging.mkdir()
@@ -72,7 +72,7 @@ def put_back(backup: Path, folder: Path, git_dir: Path | None) -> None:
             _write_blobs(git_dir, staging, [each for each in items if each.kind == "blob"])
         for each in items:
             with suppress(NotADirectoryError):  # somebody has put a file in its folder's place
-                _put(each, staging, f"{folder}/{each.path}", _pool(backup))
+                _put(each, staging, f"{folder}/{each.path}", pool)
         for each in reversed(items):
             if each.kind == "folder":
                 with suppress(OSError):
@@ -150,7 +150,7 @@ def _write_blobs(git_dir: Path, staging: Path, items: list[Item]) -> None:
         git(staging, "update-index", "-z", "--index-info", stdin=entries, env=env)
         git(staging, "checkout-index", "--all", env=env)
     for each in items:
-        if os.lstat(file := staging / each.path).st_size != each.size:
+        if os.lstat(f"{staging}/{each.path}").st_size != each.size:
             blob = os.fsencode(git(git_dir, "cat-file", "--batch", stdin=f"{each.key}\n")).partition(b"\n")[2]
-            if file.write_bytes(blob) != each.size:
+            if (staging / each.path).write_bytes(blob) != each.size:
                 raise TessError(f"git no longer has {each.path} as it was")
