@@ -27,17 +27,19 @@ from benchmarks.timing import move_into, once_ms, table
 from benchmarks.worktrees import fill
 from tess.base.program import hook_command
 from tess.intents import table as verb_table
-from tess.intents.table import command_line
+from tess.intents.table import Reach, command_line
 from tess.sessions.fleet import snapshot
 from tess.sessions.launch import spawn
 from tess.sessions.spec import Spec
 from tess.sessions.store import records
 from tess.shell.conversation import Conversation
 from tess.shell.ui.terminal import Terminal
+from tests.support.agents import QUESTION
 from tests.support.mcp_client import connect
+from tests.support.repositories import fake_program
 from tests.support.user import ScriptedUser
 from tests.support.web import Device, Server
-from tests.support.world import World, until
+from tests.support.world import World, free_port, until
 
 USUAL_FLEET, TURNS = 30, 15
 INTERFACES = ("command", "prompt", "MCP", "web")
@@ -47,6 +49,7 @@ status; status s0; tally; digest; report s0; pane s0; wait s0; spend; diff s0; l
 branches --dry-run; resume login test --limit 5; answer 'did we fix the login test'; todo list; todo all; ritual list
 doctor; rights; receipts; commands; help; version; primer; watch status; note acme; brief; people; companies
 queue; when; compare; pr; repos; hub; log; reminders; company acme; todo path; mic list; serve devices
+completion bash; todo hook
 """
 CHANGING = """
 tell s0 hello; inject s0 hello; budget s0 50; rename s0 {new}; rename {new} s0; env s0; add acme -- a line
@@ -54,12 +57,28 @@ todo add -- {new}; todo done {new}; todo reopen {new}; todo rm {new}; todo clear
 mcp rotate other; commands run hello; commands new {new}; mcp token {new}; log -- a line; person ann -- a line
 interrupt s0; test s1; sync s1; ritual save {new}
 team team.yaml --dry-run; ritual review-stack --dry-run; orchestrate goal --dry-run
+primer install; primer remove; ritual default review-stack; browser grant s2 {origin}; browser revoke s2
+deps s2 --trust; preview s2 --trust; preview s2 --stop; lease end s2
 """
-DIALOGS = "approve s0; deny s0"
+TURNS_OF_S0 = "approve s0; undo s0; redo s0; deny s0; choose s0 sqlite; unsend s0; forward s0 tests"
 LIFE = """
 new {new}; rm {new}; claude {new}a hello; kill {new}a; reopen {new}a; ship {new}a; merge {new}a; done {new}a
 """
-AWAITS_A_YES_OVER_MCP = {"ship", "merge", "kill", "done", "grant", "todo_add", "todo_done", "test", "sync"}
+AWAITS_A_YES_OVER_MCP = {
+    "ship",
+    "merge",
+    "kill",
+    "done",
+    "grant",
+    "todo_add",
+    "todo_done",
+    "test",
+    "sync",
+    "undo",
+    "redo",
+}
+# In npm's place, so that `deps` and `preview` time tess alone.
+NPM = f'[ "$1" != run ] || exec {sys.executable} -m http.server --bind 127.0.0.1 "$PORT"'
 
 
 def lines(script):
@@ -98,28 +117,48 @@ class Bench:
         for interface in INTERFACES * rounds:
             self.count += 1
             for line in lines(script):
-                words = shlex.split(line.format(new=f"n{self.count}x"))
+                words = shlex.split(line.format(new=f"n{self.count}x", origin=self.world.model_url))
                 step = command_line.read(words).step
                 self.verbs.add(step.verb)
-                over_mcp = step.verb in self.tools and step.verb not in AWAITS_A_YES_OVER_MCP
                 self.prepare(step)
-                if interface != "MCP" or over_mcp:
+                if self.offers(interface, step.verb):
                     try:
                         ms = once_ms(getattr(self, interface.lower()), words, step)
                         times[line, interface].append(ms)
                         print(f"{ms:.0f} ms: {line}, {interface}", file=sys.stderr)
                     except AssertionError as refusal:
                         print(f"Not timed, as it failed or was refused: {line}, {interface}: {str(refusal)[-200:]!r}")
-                elif script is not READING:
+                elif script is not READING and self.offers("command", step.verb):
                     self.command(words, step)
         return {key: statistics.median(values) for key, values in times.items()}
 
+    def offers(self, interface, verb):
+        if interface == "MCP":
+            return verb in self.tools and verb not in AWAITS_A_YES_OVER_MCP
+        if verb == "lease_end" or (interface, verb) == ("web", "commands_run"):  # a client's, and a terminal's
+            return False
+        return interface == "command" or verb in verb_table.verbs(Reach.REPL)
+
     def prepare(self, step):
-        if step.verb in ("approve", "deny"):
-            self.world.tess("inject", "s0", f"RUN: touch asked{self.count}")
+        world, gate = self.world, self.world.home / f"gate{self.count}"
+        records.update(records.get("s2"), owner="" if step.verb == "lease_end" else "bench")
+        if step.verb in ("approve", "deny", "choose"):
+            world.tess("inject", "s0", QUESTION["claude"] if step.verb == "choose" else f"RUN: touch asked{self.count}")
             until(lambda: snapshot.row("s0").state == "blocked")
-        elif step.verb in ("tell", "inject", "wait"):
+        elif step.verb == "unsend":
+            world.tess("inject", "s0", f"HOLD: {gate} ;; SAY: over")
+            world.tess("tell", "s0", "hello")
+        elif step.verb in ("tell", "inject", "wait", "undo", "redo"):
             until(lambda: snapshot.row("s0").state == "idle")
+        elif step.verb == "forward":
+            gate.touch()  # ends the turn that was held for `unsend`
+            until(lambda: snapshot.row("s0").state == "idle")
+            world.tess("test", "s0", env={"TESS_TEST_CMD": "false"}, code=1)
+        elif step.verb == "deps":
+            for name in ("package.json", "package-lock.json"):
+                world.commit(records.get("s2").dir, name, json.dumps({"scripts": {"dev": f"serve {self.count}"}}))
+        elif step.verb == "lease_end":
+            world.tess("grant", "bench", "s2", "--yes")
         elif step.verb == "ship":
             self.world.commit(records.get(step.slots["session"]).dir, f"work{self.count}.txt", "work")
 
@@ -153,6 +192,8 @@ def furnish(world, files):
     fill(world, files)
     world.git("push", "-q", "origin", "main")
     world.env |= {"TESS_VAULT": str(world.home / "vault"), "TESS_MCP_SESSIONS": "1000", "TESS_TEST_CMD": "true"}
+    world.env |= {"TESS_FIRST_PORT": str(free_port()), "BROWSER": "true"}
+    fake_program(world, "npm", NPM)
     for note in ("hub/NOW.md", "hub/Log.md", "hub/Companies/Acme.md"):
         world.write(f"vault/{note}", "A note.\n")
     world.write(".config/tess/commands/hello", "#!/bin/sh\n", 0o755)
@@ -164,7 +205,7 @@ def grow(size, apart, agents):
     def spec(number):
         feature = f"s{number}" if number < apart else "s1"
         agent, task = ("claude", "fix the login test") if number < agents else ("terminal", "cat")
-        return Spec(f"s{number}", agent, task, feature, owner="bench")
+        return Spec(f"s{number}", agent, task, feature, owner="bench", browser=number == 2 and agent == "claude")
 
     wanted = [spec(number) for number in range(size) if not records.find(f"s{number}")]
     for at in range(0, len(wanted), 3):
@@ -218,13 +259,15 @@ def measure(files, sizes, rounds, agents):
                 if size == USUAL_FLEET and files < 1000:
                     whole_processes(world)
                 found[size] = bench.time(READING, rounds)
-                for script in (CHANGING, DIALOGS, LIFE):
+                for script in (CHANGING, TURNS_OF_S0, LIFE):
                     found[size] |= bench.time(script, 1)
 
     def cell(size, line):
         return " / ".join(f"{found[size][line, way]:.0f}" if (line, way) in found[size] else "–" for way in INTERFACES)
 
-    rows = [(f"`{line}`", *(cell(size, line) for size in sizes)) for line in lines(READING + CHANGING + DIALOGS + LIFE)]
+    rows = [
+        (f"`{line}`", *(cell(size, line) for size in sizes)) for line in lines(READING + CHANGING + TURNS_OF_S0 + LIFE)
+    ]
     table([f"{files:,} files: {' / '.join(INTERFACES)}", *(f"{size} sessions" for size in sizes)], rows)
     return bench.verbs
 
