@@ -17,7 +17,7 @@ def read(text: str, done: Sequence[Draft], context: Context, sentence: Read) -> 
     if plan := _order_scrapped(text, done, context):
         return plan
     if taking_back.is_asked(text, done):
-        return _reversed(done, context, sure=True)
+        return _reversed(done, context, sure="?" not in text)
     if plan := _corrected(text, done, context):
         return plan
     plan = sentence(text)

@@ -1,13 +1,14 @@
 """A choice that names no session: "pick option 1", "the second one"."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
-from ...base.words import words_of
+from ...base.words import split_runs, split_words, words_of
 from ...sessions.row import Row
-from ..language import replies
+from ..language import replies, vocabulary
+from ..names import mentions
 from ..plan.context import Context
-from ..plan.plan import Draft, Gap
+from ..plan.plan import Draft, Gap, Plan
 from ..table import Trait
 from ..table.step import Step, placed
 
@@ -52,6 +53,36 @@ def rules_out(text: str, draft: Draft) -> bool:
             before, after = said[: places[0]], said[places[0] :]
             verdicts.append(replies.holds(before, "ruling_out") or replies.holds(after[:5], "ruled_out"))
     return bool(verdicts) and all(verdicts)
+
+
+def left_over(text: str, drafts: Sequence[Draft], context: Context) -> str:
+    """The words that picking an option does not account for: "scares me" of "the second one scares me"."""
+    row = context.row(drafts[0].session) if [draft.step.verb for draft in drafts] == ["choose"] else None
+    if not row:
+        return ""
+    for start, end in mentions.find(text[:200], context):
+        text = text[:start] + " " * (end - start) + text[end:]
+    given = (row.agent, row.detail, *row.options, str(drafts[0].step.slots.get("text", "")))
+    known = {*split_runs(" ".join(given)), *vocabulary.meanings("choosing")}
+    plain = replies.forms("picking") | replies.forms("around_a_choice") | replies.forms("around_a_name")
+    left = [
+        word
+        for word in split_words(text)
+        if not ((word.text,) in plain or is_choice(word.text) or known.issuperset(split_runs(word.text)))
+    ]
+    return " ".join(text[left[0].start : left[-1].end].split()) if left else ""
+
+
+def as_own_answer(text: str, plan: Plan, context: Context) -> Draft | None:
+    """ "Anything but Redis" and "explain the second one" name an option and pick none. They are offered whole."""
+    row = context.row(context.last)
+    if not (row and row.dialog_kind == "question" and row.dialog and context.shown.get(row.name) == row.dialog):
+        return None
+    picks = [draft.session for draft in plan.drafts] == [row.name] and left_over(text, plan.drafts, context)
+    excepts = replies.holds(words_of(text[:200]), "any_but") and (picks or not plan.drafts)
+    if not (excepts or (picks and replies.is_question(text))):
+        return None
+    return Draft(placed(Step("choose", {"session": row.name, "text": text.strip()}, row.host or None)), sure=False)
 
 
 def _place(text: str, count: int) -> int | None:

@@ -52,7 +52,8 @@ def short_reply(question: Question, text: str, context: Context) -> Plan | None:
         return replace(remark(DROPPED), suggested=plan.steps[0] if put_off else None)
     if plan.outcome is Outcome.CLARIFY and replies.is_yes(text) and (name := _only_candidate(plan)):
         return long_reply(question, name, context, lambda _: question.again())
-    if plan.outcome is Outcome.CLARIFY or context.doubtful or not (kind is Kind.NO or replies.is_yes(text)):
+    plain = not replies.wavers(text) if kind is Kind.NO else replies.is_yes(text)
+    if plan.outcome is Outcome.CLARIFY or context.doubtful or not plain:
         return question.again()
     return _answered(question, context, yes=kind is Kind.YES)
 
@@ -233,6 +234,8 @@ def _with_reason(question: Question, text: str, context: Context) -> Plan | None
     slot = next((slot.name for slot in table.verbs()["deny"].slots.values() if slot.arg.kind == "text"), "")
     if not (question.about_dialog and slot and (reason := replies.after_no(text))):
         return None
+    if replies.is_aside(text):
+        return question.again(reason)
     plan = _answered(question, context, yes=False)
     steps = (draft.step._replace(slots={**draft.step.slots, slot: reason}) for draft in plan.drafts)
     return replace(plan, drafts=tuple(map(Draft, steps)), agreed=False)
@@ -265,8 +268,10 @@ def _is_command(asked: Plan, text: str, context: Context) -> bool:
         return False
     if words_of(text)[:1] == ("the",) and not _wants_text(asked):  # "the one about the index" names a thing
         return False
-    if _wants_text(asked) and replies.read(text).kind in (Kind.NO, Kind.NEVER_MIND):
+    if _wants_text(asked) and (replies.read(text).kind in (Kind.NO, Kind.NEVER_MIND) or replies.is_aside(text)):
         return True
     plan = pipeline.as_sentence(text, context, "embedded")
+    if replies.is_question(text) and plan.only_reads and "it" in words_of(text) and "you" not in words_of(text):
+        return True  # "what was it doing?" speaks of the agent, and not to it
     # One that only lacks which of several sessions is a command too.
     return bool(plan.drafts) and all(d.sure and (not d.gap or (d.gap.said and d.gap.candidates)) for d in plan.drafts)

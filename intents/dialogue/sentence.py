@@ -8,12 +8,13 @@ from ...sessions.row import Row
 from ...sessions.state import State
 from ..language import replies
 from ..language.replies import Kind
+from ..names import mentions
 from ..plan.context import Context
 from ..plan.plan import Draft, Outcome, Plan
 from ..policy import approvals, policy
 from ..table import Trait
 from ..table.step import Step, placed
-from . import complaints, options, pipeline
+from . import complaints, musing, options, pipeline
 from .pipeline import Parser
 from .question import DROPPED, REPLY, proposed, remark
 
@@ -34,7 +35,7 @@ def read(text: str, context: Context, parser: Parser) -> Plan:
     if bare and kind is Kind.YES and (plan := taken_up(text, context)):
         return plan
     plan = pipeline.as_sentence(text, context, parser)
-    if choice := _choice(text, plan, context):
+    if choice := _choice(text, plan, context) or options.as_own_answer(text, plan, context):
         return policy.decide([choice], context, plan.by)
     if any(options.rules_out(text, draft) for draft in plan.drafts):
         return replace(remark(WHICH_THEN), refused=True)
@@ -77,10 +78,25 @@ def to_an_agent(text: str, context: Context, agrees: bool = False) -> Plan | Non
     command = pipeline.as_sentence(rest, context, "embedded") if rest and not options.is_choice(text) else None
     if command and command.sure and any(d.session and not d.verb.has(Trait.ANSWERS) for d in command.drafts):
         return None  # "okay, ship it" is for tess
+    may_be_for_tess = bool(command and _could_be_for_tess(command, rest))
+    if may_be_for_tess and words_of(text.removesuffix(rest))[:1] in replies.forms("nodding"):
+        return None  # "ok, who's blocked" has no yes in it
     if not now or (now.id, now.state, now.turns) != (row.id, row.state, row.turns):
         return replace(remark(f"{row.name} has moved on since it asked, so I did nothing."), sure=False)
     step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
-    return policy.decide([Draft(step, sure=not agrees)], context, REPLY)
+    of_others = set(mentions.spoken_of(text[:200], (), context)) - {row.name}
+    doubted = agrees or may_be_for_tess or of_others or replies.is_aside(text)
+    return policy.decide([Draft(step, sure=not doubted)], context, REPLY)
+
+
+def _could_be_for_tess(plan: Plan, words: str) -> bool:
+    """Whether the words are a question about the work, or a command that lacks at most which session."""
+    if plan.asks and replies.is_question(words):
+        return True
+    return any(
+        draft.sure and not draft.verb.has(Trait.ANSWERS) and (not draft.gap or draft.gap.candidates)
+        for draft in plan.drafts
+    )
 
 
 def _in_its_own_words(text: str, plan: Plan, context: Context) -> Plan | None:
@@ -93,7 +109,7 @@ def _in_its_own_words(text: str, plan: Plan, context: Context) -> Plan | None:
         for draft in plan.drafts
     )
     small_talk = not replies.read(text).rest or (plan.remark and not plan.refused)
-    asks = "?" in text or (plan.asks and replies.is_question(text))
+    asks = "?" in text or (plan.asks and any(map(replies.is_question, (text, replies.read(text).rest))))
     return _offered_to(row, text, plan, context) if guessed and not (small_talk or asks) else None
 
 
@@ -140,7 +156,9 @@ def _choice(text: str, plan: Plan, context: Context) -> Draft | None:
 
 def _accounted(plan: Plan, text: str, context: Context) -> Plan:
     drafts, unused = approvals.accounted(plan.drafts, text, pipeline.with_nicknames(context))
-    doubted = bool(unused) or approvals.is_wondered(drafts, text)
+    runs = plan.outcome is Outcome.RUN
+    unused = unused or (options.left_over(text, drafts, context) if runs else "")
+    doubted = unused or approvals.is_wondered(drafts, text) or (runs and musing.only_speaks_of(drafts, text, context))
     if unused.lower() == "but" and drafts[-1].step.verb == "tell":  # it only brings in the message
         unused = ""
     if not doubted and tuple(drafts) == plan.drafts:

@@ -12,6 +12,7 @@ from ...base.words import split_words, words_of
 
 LONGEST_FORM = 5  # words
 LONGEST_REPLY = 24
+LONGEST_ASIDE = 8
 NEAR = 0.75
 OKAY = "Okay."
 SMALL_TALK = ("leaving", "pausing", "thanking", "greeting")  # of several, the earliest is answered
@@ -105,6 +106,21 @@ def is_plainly_marked(text: str) -> bool:
     return not trails_off and not re.search(r"[^\w\s.,!;:'’\"“”–—-]", text)
 
 
+def is_aside(text: str) -> bool:
+    """Whether it stalls, or is said past whoever asked: "one sec", "no idea", "no, not you", "ok bye"."""
+    said, rest = words_of(text[:200]), read(text).rest
+    if said in forms("unsure") or words_of(rest[:200]) in forms("unsure") or is_nod(text) or to_small_talk(rest):
+        return True
+    return len(said) <= LONGEST_ASIDE and holds(said, "aside")
+
+
+def wavers(text: str) -> bool:
+    """Whether a no is put as a question, or ends in a yes: "no, go ahead"."""
+    said = words_of(text[:200])
+    agrees = any(said[at:] in forms("yes") for at in range(1, len(said))) and not holds(said, "ruling_out")
+    return "?" in text or agrees
+
+
 def has_proviso(text: str) -> bool:
     """Whether it holds a condition, as "only if the tests pass" does."""
     return holds(words_of(text), "provisos")
@@ -173,7 +189,7 @@ def ordinal(text: str, count: int) -> int | None:
     left = [word for word in said if (word,) not in forms("around_a_name")]
     if not left and said in (("one",), ("number", "one"), ("option", "one")):
         left = ["one"]
-    if len(left) != 1:
+    if len(left) != 1 or holds(said, "aside"):  # "one second"
         return None
     places = VALUES | {word: at for at, word in enumerate(_lists()["ordinals"], 1)}
     places |= dict.fromkeys(_lists()["first"], 1) | dict.fromkeys(_lists()["last"], count)

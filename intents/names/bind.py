@@ -109,6 +109,8 @@ def _with_others(draft: Draft, context: Context) -> Draft:
         slot = draft.verb.slots[name]
         if slot.flag and slot.arg.kind == "session":
             found = resolve.resolve(words, context.rows, context.last, context.nicknames)
+            if context.topic and words_of(words) in replies.forms("pronouns"):
+                found = referents.it("report", context)
             slots = {key: value for key, value in draft.step.slots.items() if key != name}
             if len(found.names) != 1 or found.names == (ALL,):
                 return Draft(draft.step._replace(slots=slots), draft.sure, Gap(name, words, found.candidates))

@@ -49,6 +49,8 @@ def clarifying(draft: Draft, context: Context, *, aloud: bool = False) -> str:
             return f"What is your answer to {draft.session}?"
         wanted = listed(slot.choices, "or") if slot.choices else slot.arg.help.partition(";")[0]
         step = wording.capital(describe(draft, aloud=aloud))
+        if slot.arg.kind == "session":
+            return f"{step}: {slot.name} {listed(offered(draft, context), 'or') or 'which session'}?"
         if slot.type in (int, float):
             return f"{step}: how many {wanted}?"
         return f"{step}: what {'are' if slot.type is list else 'is'} {wanted}?"

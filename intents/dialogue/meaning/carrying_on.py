@@ -13,7 +13,7 @@ from ...plan.clause import NONE, TASK, UNSURE, Clause
 from ...plan.context import Context
 
 MESSAGE = "carry on"
-SOUNDS_LIKE = ("reopen", "approve", "resume", NONE, TASK)
+SOUNDS_LIKE = ("reopen", "approve", "resume", "wait", NONE, TASK)
 
 
 def offered(clause: Clause, context: Context) -> list[Clause]:
@@ -41,7 +41,7 @@ def offered(clause: Clause, context: Context) -> list[Clause]:
     paused = [row for row in idle if row.ended == "interrupted"]
     if clause.verb == "approve" and any(row.state is State.BLOCKED for row in (rows if whom else context.rows)):
         return []
-    meant = idle if is_a_command and len(idle) == len(rows) == len(whom) else paused
+    meant = idle if clause.verb != "resume" and len(idle) == len(rows) == len(whom) else paused
     told = replace(clause, verb="tell", slots={"text": MESSAGE}, confidence=UNSURE, spared=())
     return [replace(told, mentions=tuple(row.name for row in meant))] if meant else []
 

@@ -41,10 +41,16 @@ def _limits(text: str, reading: Reading) -> Iterator[str]:
         end = next((later for later in range(at, len(words)) if roles[later] != CARRIER), len(words))
         stretch, last = text[word.start : words[end - 1].end], end == len(words)
         loose = not words_of(text[words[end - 1].end :]) if last else roles[end] not in (SPARED, TEXT, UNUSED)
-        if (last or not at) and _is_condition(words_of(stretch)):
+        limits = (last or roles[end] not in (SPARED, UNUSED)) and _is_limit(words_of(stretch), opens=not at)
+        if limits or ((last or not at) and _is_condition(words_of(stretch))):
             yield stretch
         elif loose and words_of(stretch) in replies.forms("excepting"):
             yield text[word.start : words[min(end, len(words) - 1)].end]
+
+
+def _is_limit(said: Sequence[str], opens: bool) -> bool:
+    """Further on, a "without" is mostly as harmless as "without delay"."""
+    return bool(replies.leading(said[:-1], "limiting")) or (opens and said[0] == "without")
 
 
 def _is_condition(said: Sequence[str]) -> bool:

@@ -1,0 +1,56 @@
+"""Words that speak of a change and may not ask for it: "maybe sync it", "who renamed it", "I turned them off"."""
+
+import re
+from collections.abc import Sequence
+
+from ...base.words import split_runs, words_of
+from ..language import phonetics, replies
+from ..names import mentions
+from ..plan.context import Context
+from ..plan.plan import Draft
+from ..table import Trait
+
+LONGEST = 300  # characters, apart from tasks and messages
+BARE = 3  # words, as in "deny it?"; a longer question is mostly a polite request
+NOTES = ("todo_add", "log")  # these may well be about a maybe or a later
+REPORTS = ("todo_done", "log")  # and these are asked for by saying what was done
+
+
+def only_speaks_of(drafts: Sequence[Draft], text: str, context: Context) -> bool:
+    """Whether the words round its tasks and messages hedge a change, put it off, ask about it or report it."""
+    changes = [draft for draft in drafts if not draft.only_reads]
+    if not changes:
+        return False
+    frame = _frame(drafts, text, context)
+    said, last = words_of(frame), changes[-1]
+    asks = frame.rstrip(" .!").endswith("?") and len(said) <= BARE and not replies.holds(said, "asking_a_favour")
+    if any(draft.step.verb not in NOTES for draft in changes) and (asks or replies.holds(said, "musing")):
+        return True
+    while length := max(replies.leading(said, name) for name in ("openers", "filler", "bare_no")):
+        said = said[length:]
+    # Words before a pause may be only a remark that leads up to the request.
+    unbroken = len(said) <= len(words_of(re.split(r"[,;:.?!–—-] +(?=\w)", frame)[-1]))
+    return len(drafts) == 1 and unbroken and _is_no_order(said, last)
+
+
+def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
+    """The words without the steps' texts, and with "it" for each session."""
+    for draft in drafts:
+        if words := str(draft.step.slots.get("text") or "").strip():
+            text = re.sub(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", "that", text, count=1)
+    text = text[:LONGEST]
+    for start, end in sorted(mentions.find(text, context), reverse=True):
+        text = f"{text[:start]}it{text[end:]}"
+    return text
+
+
+def _is_no_order(said: Sequence[str], draft: Draft) -> bool:
+    if replies.leading(said, "enquiring") and not replies.holds(said, "asking_a_favour"):
+        return True
+    if draft.verb.has(Trait.ANSWERS) and replies.leading(said, "of_a_request"):
+        return True
+    if draft.step.verb in REPORTS or not (length := replies.leading(said, "reporting")):
+        return False
+    deed = "".join(said[length : length + 1])
+    own = {phonetics.stem(word) for example in draft.verb.examples for word in split_runs(example)[:1]}
+    return deed.endswith("ed") and phonetics.stem(deed) in {*own, phonetics.stem(draft.verb.command.split()[-1])}
