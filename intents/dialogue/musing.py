@@ -12,7 +12,7 @@ from ..table import Trait
 
 LONGEST = 300  # characters, apart from tasks and messages
 BARE = 3  # words, as in "deny it?"; a longer question is mostly a polite request
-NOTES = ("todo_add", "log")  # these may well be about a maybe or a later
+HARMLESS = ("todo_add", "log", "test", "preview")  # a maybe is enough for these
 REPORTS = ("todo_done", "log")  # and these are asked for by saying what was done
 
 
@@ -22,15 +22,16 @@ def only_speaks_of(drafts: Sequence[Draft], text: str, context: Context) -> bool
     if not changes:
         return False
     frame = _frame(drafts, text, context)
-    said, last = words_of(frame), changes[-1]
-    asks = frame.rstrip(" .!").endswith("?") and len(said) <= BARE and not replies.holds(said, "asking_a_favour")
-    if any(draft.step.verb not in NOTES for draft in changes) and (asks or replies.holds(said, "musing")):
+    if replies.holds(said := words_of(frame), "asking_a_favour"):
+        return False
+    asks = frame.rstrip(" .!").endswith("?") and len(said) <= BARE
+    if any(draft.step.verb not in HARMLESS for draft in changes) and (asks or replies.holds(said, "musing")):
         return True
     while length := max(replies.leading(said, name) for name in ("openers", "filler", "bare_no")):
         said = said[length:]
     # Words before a pause may be only a remark that leads up to the request.
     unbroken = len(said) <= len(words_of(re.split(r"[,;:.?!–—-] +(?=\w)", frame)[-1]))
-    return len(drafts) == 1 and unbroken and _is_no_order(said, last)
+    return len(drafts) == 1 and unbroken and _is_no_order(said, drafts[0])
 
 
 def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
@@ -45,7 +46,7 @@ def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
 
 
 def _is_no_order(said: Sequence[str], draft: Draft) -> bool:
-    if replies.leading(said, "enquiring") and not replies.holds(said, "asking_a_favour"):
+    if replies.leading(said, "enquiring"):
         return True
     if draft.verb.has(Trait.ANSWERS) and replies.leading(said, "of_a_request"):
         return True

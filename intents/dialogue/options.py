@@ -60,10 +60,12 @@ def left_over(text: str, drafts: Sequence[Draft], context: Context) -> str:
     row = context.row(drafts[0].session) if [draft.step.verb for draft in drafts] == ["choose"] else None
     if not row:
         return ""
+    answer = str(drafts[0].step.slots.get("text", ""))
+    text = _without_remarks(text, {*split_runs(answer)})
     for start, end in mentions.find(text[:200], context):
         text = text[:start] + " " * (end - start) + text[end:]
-    given = (row.agent, row.detail, *row.options, str(drafts[0].step.slots.get("text", "")))
-    known = {*split_runs(" ".join(given)), *vocabulary.meanings("choosing")}
+    given = (row.agent, row.task, row.detail, *row.options, answer)
+    known = {*split_runs(" ".join(given)), *vocabulary.meanings("choosing"), *vocabulary.phrases("state", "blocked")}
     plain = replies.forms("picking") | replies.forms("around_a_choice") | replies.forms("around_a_name")
     left = [
         word
@@ -71,6 +73,17 @@ def left_over(text: str, drafts: Sequence[Draft], context: Context) -> str:
         if not ((word.text,) in plain or is_choice(word.text) or known.issuperset(split_runs(word.text)))
     ]
     return " ".join(text[left[0].start : left[-1].end].split()) if left else ""
+
+
+def _without_remarks(text: str, answer: set[str]) -> str:
+    """Less what leads up to an order to pick, and the reason after a choice: "it's late, pick 2, it's simpler"."""
+    parts = re.split(r"[,;.!?] +| [-–—] ", text)
+    first = max((at for at, part in enumerate(parts) if replies.leading(words_of(part), "picking")), default=0)
+    if any(answer & {*split_runs(part)} for part in parts[:first]):
+        first = 0
+    head, *more = parts[first:]
+    against = any(replies.holds(words_of(" ".join(more)), name) for name in ("ruling_out", "ruled_out", "excepting"))
+    return ", ".join([head, *(part for part in more if against or not replies.leading(words_of(part), "a_reason"))])
 
 
 def as_own_answer(text: str, plan: Plan, context: Context) -> Draft | None:

@@ -36,6 +36,7 @@ def options(talk):
         ("I just synced billing-api", SYNC, "confirm"),
         ("I added a todo to call legal", Clause("todo_add", slots={"text": "call legal"}), "confirm"),
         ("could you sync billing-api?", SYNC, "run"),
+        ("I wonder if you could maybe sync billing-api", SYNC, "run"),
         ("why don't you sync billing-api", SYNC, "run"),
         ("who cares, sync billing-api", SYNC, "run"),
         ("I pushed a fix sync billing-api", SYNC, "run"),
@@ -86,6 +87,9 @@ def test_only_a_plain_no_denies(talk, text, ran):
         ("I'd go with the second one please", "run"),
         ("answer auth-audit's question with 2", "run"),
         ("the second one looks best", "run"),
+        ("the build is red, pick the second one, it's simpler", "run"),
+        ("the second one, it's not for us", "confirm"),
+        ("pick 2, hang on", "confirm"),
     ],
 )
 def test_an_option_is_picked_at_once_only_if_every_word_is_used(options, text, outcome):
