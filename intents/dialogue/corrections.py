@@ -30,8 +30,8 @@ def completed(drafts: Sequence[Draft], text: str, context: Context, sure: bool) 
         found = _which(first, _correction(text), context)
         if not found or len(found.names) != 1 or ALL in found.names:
             return None
-        filled = replace(_with(first, slot.name, found.names[0]), sure=first.sure and found.sure)
-        return [filled if draft is first else draft for draft in drafts]
+        joined = replace(_with(first, slot.name, found.names[0]), sure=first.sure and found.sure)
+        return [joined if draft is first else draft for draft in drafts]
     if first.gap.slot != first.verb.session_slot:
         filled = _with_todo(first, text, sure, context) if first.gap.slot == "ids" else _with_value(first, text, sure)
         return [filled if draft is first else draft for draft in drafts] if filled else None

@@ -11,27 +11,26 @@ from ..plan.plan import Draft
 from ..table import Trait
 
 LONGEST = 300  # characters, apart from tasks and messages
-BARE = 3  # words, as in "deny it?"; a longer question is mostly a polite request
+BARE = 4  # words; among more, a question mark is mostly polite and a "maybe" belongs to a remark
 HARMLESS = ("todo_add", "log", "test", "preview")  # a maybe is enough for these
 REPORTS = ("todo_done", "log")  # and these are asked for by saying what was done
 
 
 def only_speaks_of(drafts: Sequence[Draft], text: str, context: Context) -> bool:
     """Whether the words round its tasks and messages hedge a change, put it off, ask about it or report it."""
-    changes = [draft for draft in drafts if not draft.only_reads]
-    if not changes:
+    if len(drafts) != 1 or drafts[0].only_reads:
         return False
-    frame = _frame(drafts, text, context)
+    [draft], frame = drafts, _frame(drafts, text, context)
     if replies.holds(said := words_of(frame), "asking_a_favour"):
         return False
-    asks = frame.rstrip(" .!").endswith("?") and len(said) <= BARE
-    if any(draft.step.verb not in HARMLESS for draft in changes) and (asks or replies.holds(said, "musing")):
-        return True
     while length := max(replies.leading(said, name) for name in ("openers", "filler", "bare_no")):
         said = said[length:]
     # Words before a pause may be only a remark that leads up to the request.
-    unbroken = len(said) <= len(words_of(re.split(r"[,;:.?!–—-] +(?=\w)", frame)[-1]))
-    return len(drafts) == 1 and unbroken and _is_no_order(said, drafts[0])
+    unbroken = len(said) <= len(words_of(re.split(r"[,;:.?!–—-] +(?=\w)| (?:but|so) ", frame)[-1]))
+    bare = len(said) <= BARE and (frame.rstrip(" .!").endswith("?") or replies.holds(said, "musing"))
+    if draft.step.verb not in HARMLESS and (bare or (unbroken and replies.leading(said, "musing"))):
+        return True
+    return unbroken and _is_no_order(said, draft)
 
 
 def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
@@ -48,8 +47,10 @@ def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
 def _is_no_order(said: Sequence[str], draft: Draft) -> bool:
     if replies.leading(said, "enquiring"):
         return True
-    if draft.verb.has(Trait.ANSWERS) and replies.leading(said, "of_a_request"):
-        return True
+    if draft.verb.has(Trait.ANSWERS) and (length := replies.leading(said, "of_a_request")):
+        return not any(
+            replies.leading(said[at:], "answering") for at in range(length, len(said)) if said[at - 1] != "to"
+        )
     if draft.step.verb in REPORTS or not (length := replies.leading(said, "reporting")):
         return False
     deed = "".join(said[length : length + 1])

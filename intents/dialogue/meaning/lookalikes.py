@@ -52,18 +52,16 @@ def _review(clause: Clause, context: Context) -> list[Clause]:
     text = str(clause.slots.get("text", "")).rstrip(".?!")
     if clause.verb not in ("tell", "spawn") or clause.spared or not (work := _reviewed(text, clause)):
         return []
-    to_the_end = work + clause.said.partition(work)[2].rstrip(".?!")  # a parser may leave off the "did"
-    found = _WORK_OF.fullmatch(work) or _WORK_OF.fullmatch(to_the_end)
-    whose = next(filter(None, found.groups())) if found else work
+    if work.startswith("what ") and not _WORK_OF.fullmatch(work):  # a parser may leave off the "did"
+        work += clause.said.partition(work)[2].rstrip(".?!")
+    whose = next(filter(None, found.groups())) if (found := _WORK_OF.fullmatch(work)) else work
     if "join" in clause.slots or not (named := mentions.named(whose, context)) or len(named.names) != 1:
         return []
     slots = {name: words for name, words in clause.slots.items() if name != "text"} | {"role": "review", "join": whose}
     if clause.verb == "spawn":
         meant = replace if text.lower().startswith("review ") else Clause.doubted  # "audit docs" may well be a task
-        if named.sure and context.row(whose):
-            return [meant(clause, slots=slots)]
-        is_a_session = words_of(whose)[-1:] == ("one",) or work.startswith("what ")
-        return [clause.doubted(slots=slots)] if is_a_session else []
+        is_a_session = context.row(whose) or words_of(whose)[-1:] == ("one",)
+        return [meant(clause, slots=slots)] if named.sure and is_a_session else []
     agent = " ".join(clause.mentions).lower()
     if agent not in agents.names() or context.row(agent) or carriers.addresses(clause.said.lower().partition(agent)[0]):
         return []

@@ -38,6 +38,8 @@ def options(talk):
         ("could you sync billing-api?", SYNC, "run"),
         ("I wonder if you could maybe sync billing-api", SYNC, "run"),
         ("why don't you sync billing-api", SYNC, "run"),
+        ("maybe it's stale, sync billing-api", SYNC, "run"),
+        ("I might be wrong but sync billing-api", SYNC, "run"),
         ("who cares, sync billing-api", SYNC, "run"),
         ("I pushed a fix sync billing-api", SYNC, "run"),
         ("tell redis-fix maybe later?", Clause("tell", ("redis-fix",), {"text": "maybe later?"}), "run"),
@@ -56,6 +58,8 @@ def test_a_change_that_is_hedged_asked_about_or_reported_waits(talk, text, claus
         ("auth-audit wants my ok", "approve", "confirm"),
         ("reject it?", "deny", "confirm"),
         ("it needs approval, go ahead", "approve", "run"),
+        ("it wants to push tell it no", "deny", "run"),
+        ("it wants me to approve it", "approve", "confirm"),
         ("give it what it wants", "approve", "run"),
     ],
 )
