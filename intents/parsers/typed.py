@@ -102,7 +102,7 @@ def _is_prose(command: Command, words: Sequence[Token]) -> bool:
 
 
 def _is_live(name: str, context: Context) -> bool:
-    return name == ALL or any(name in (row.name, row.feature) for row in context.rows) or name in context.features()
+    return name == ALL or name in context.features() or any(name in (row.name, row.feature) for row in context.rows)
 
 
 def _unnamed(draft: Draft, context: Context) -> Draft:

@@ -110,11 +110,11 @@ def pinned(drafts: Sequence[Draft], context: Context) -> list[Step]:
 
 def concerned(draft: Draft, context: Context) -> list[Row]:
     """The sessions that a step acts on."""
-    context = context.on(draft.step.host)
-    if draft.session == ALL:
+    context, session = context.on(draft.step.host), draft.session
+    if session == ALL:
         answers = draft.verb.has(Trait.ANSWERS)
         return [row for row in context.rows if (row.state is State.BLOCKED if answers else not row.is_request)]
-    return [row for row in context.rows if draft.session in (row.name, row.feature)] if draft.session else []
+    return [row for row in context.rows if session in (row.name, row.feature)] if session else []
 
 
 def _at(step: Step, row: Row, slots: dict[str, str]) -> Step:

@@ -153,9 +153,9 @@ def load(name: str) -> None:
                 load(f"{name}.{entry.removesuffix('.py')}")
 
 
-def verbs(reach: Reach = Reach.COMMAND_LINE) -> dict[str, Verb]:
+def verbs(reach: Reach = Reach.COMMAND_LINE) -> Mapping[str, Verb]:
     load("tess.intents.verbs")
-    return {name: entry for name, entry in _table.items() if reach in entry.reach}
+    return {name: entry for name, entry in _table.items() if reach in entry.reach} if reach else _table
 
 
 def commands(reach: Reach = Reach.COMMAND_LINE) -> dict[str, Verb]:

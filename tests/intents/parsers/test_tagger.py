@@ -44,7 +44,7 @@ def test_every_verb_and_slot_has_phrasings_and_every_phrasing_fits_its_verb():
 
 
 def test_a_new_verb_or_flag_is_noticed(monkeypatch):
-    monkeypatch.setattr(table, "_table", table.verbs())
+    monkeypatch.setattr(table, "_table", dict(table.verbs()))
 
     @table.verb("water", "", Risk.CHANGE, "fleet")
     def water(user, session: Session): ...
