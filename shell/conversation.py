@@ -11,7 +11,7 @@ from ..base import settings
 from ..base.display import Line, Span, asked, failed
 from ..base.errors import SetbackError, TessError, explain
 from ..base.offer import Offer
-from ..base.text import count, shorten
+from ..base.text import count, sentence, shorten
 from ..base.user import Answering, User
 from ..intents import dispatch
 from ..intents.dialogue import pipeline
@@ -298,7 +298,8 @@ def _unused(plan: Plan) -> str:
 
 def _preface(plan: Plan) -> str:
     """For speech, what `understand` has shown."""
-    return " ".join(filter(None, (plan.lapsed and DROPPED, plan.unused and _unused(plan))))
+    unused = plan.unused and f"I left out these words: {sentence(plan.unused, 120)}"
+    return " ".join(filter(None, (plan.lapsed and DROPPED, unused)))
 
 
 def live_rows() -> list[Row]:

@@ -54,7 +54,7 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     from ..parsers import slots
     from ..parsers.own import fitting, phrasings
     from . import planning
-    from .meaning import closing_alert, lookalikes, repeating, second_half
+    from .meaning import closing_alert, lookalikes, repeating, second_half, trying
 
     check_length(text)
     if not words_of(text):
@@ -68,7 +68,8 @@ def as_sentence(text: str, context: Context, parser: Parser) -> Plan:
     clauses = read(head, context)
     if not context.spoken:  # a recogniser's quotation marks are its own
         clauses = lookalikes.unquoted(head, clauses, lambda quote: read(quote, context))
-    clauses = second_half.recovered(clauses, lambda half: read(half, context))
+    for again in (trying, second_half):
+        clauses = again.recovered(clauses, lambda words: read(words, context))
     if asked_again := repeating.question(clauses, context, lambda asked: read(asked, context)):
         return policy.decide(asked_again, context, "embedded")
     alert = [slots.filled(clause) for clause in alert or ()]

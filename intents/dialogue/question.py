@@ -111,6 +111,8 @@ def _to_confirmation(question: Question, text: str, context: Context, read: Read
     qualified = replies.after_yes(text)
     if words_of(replies.read(text).rest if kind is Kind.FILLER else text) in replies.forms("unsure"):
         return question.again()
+    if context.doubtful and not words_of(text)[1:]:  # more likely a yes, misheard, than a new plan
+        return question.again()
     if kind is Kind.NEVER_MIND and not question.about_dialog and (plan := _only_starts_so(asked, text, read)):
         return plan
     if narrowing.restates(text, asked.drafts, asked.question if question.offer else ""):

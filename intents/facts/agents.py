@@ -14,9 +14,11 @@ from ...sessions.row import Row
 from ...sessions.state import Need, State
 from ...sessions.store import queue
 from ...sessions.turns import log
+from ..language.aloud import gist
 from ..names import resolve
 from ..render.rows import asking, state_word, summary, whole_dialogs
 from ..table.result import Result
+from . import shipping
 from .asked import Asked, ago, of_each, record_of, told
 
 MOST_PROMPTS, MOST_COMMANDS = 5, 10
@@ -51,13 +53,15 @@ def why(asked: Asked) -> Result[Any]:
     """What tess saw of it. For the rest, the agent's own last words."""
     if all(row.state is State.BLOCKED for row in asked.rows):
         return request(asked)
+    if all(row.needs is Need.TESTS for row in asked.rows):
+        return shipping.failures(asked)
     lines = []
     for row in asked.rows:
         detail = row.doing or (row.detail if row.detail != state_word(row) else "")
         detail = detail or {"finished": "its turn is over", "interrupted": "it was interrupted"}.get(row.ended, "")
         lines.append(sentence(f"{row.name} {state_of(row)}{f': {detail}' * bool(detail)}", 300))
         last = reports.last_messages(record_of(row)) if not asked.rows[1:] else []
-        lines += [f'It last said: "{shorten(text, 400)}"' for text in last]
+        lines += [f'It last said: "{shorten(gist.of(text), 600)}"' for text in last]
     return told(lines)
 
 

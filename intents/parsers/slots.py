@@ -6,14 +6,16 @@ from typing import Any
 
 from ...base.errors import UsageError
 from ...base.text import listed
+from ...sessions import agents
 from .. import table
-from ..language import carriers, option_values
+from ..language import carriers, option_values, phonetics
 from ..plan.clause import CANNOT, UNSURE, Clause
 from ..table import Reach, Risk, Verb
 from ..table.slots import Slot
 from .tagger import tags
 
 BARE_SPAWN = 9  # words
+ALIKE = 0.55
 
 
 def filled(clause: Clause) -> Clause:
@@ -42,6 +44,8 @@ def filled(clause: Clause) -> Clause:
             unused.append(words)
         else:
             slots[slot.name] = value
+    if verb.name == "spawn" and (near := _misheard_agent(slots.get("agent", ""))):
+        slots["agent"], sure = near, min(sure, UNSURE)
     if (
         _holds_a_flag(verb, slots)
         or _lost_its_task(clause, slots)
@@ -54,6 +58,14 @@ def filled(clause: Clause) -> Clause:
     return replace(
         clause, slots=slots, confidence=sure, host=host or None, unused=tuple(unused), lacking=_lack(verb, lacking)
     )
+
+
+def _misheard_agent(name: str) -> str:
+    """The agent that an unknown name sounds like."""
+    if not name or "," in name or name in (known := agents.names()):
+        return ""
+    alike, near = max((phonetics.likeness(name, each) * (name[0] == each[0]), each) for each in known)
+    return near if alike >= ALIKE else ""
 
 
 def _looked_up(verb: Verb, label: str, words: Any) -> Any:

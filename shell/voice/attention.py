@@ -23,7 +23,9 @@ class Attention:
         self.misses = 0
         """Phrases without the wake word that came to nothing, since one last came to something."""
         self._since, self._spoke = math.inf, -math.inf
-        self._needs_name = self._turned_away = False
+        self.needs_name = False
+        """tess has said so. What it asked stays open, and without the name it will only read again or read on."""
+        self._turned_away = False
 
     @property
     def awaits(self) -> bool:
@@ -42,13 +44,13 @@ class Attention:
 
     def expects(self, began: float) -> bool:
         seconds = LATE_SECONDS if self.awaits else REPLY_SECONDS
-        return self._since < began < self._spoke + seconds and not self._needs_name
+        return self._since < began < self._spoke + seconds
 
     def invites(self, began: float) -> bool:
         return (self.asks or self.news) and began >= self.asked
 
     def is_late(self, began: float) -> bool:
-        return self._turned_away or began > self._spoke + REPLY_SECONDS
+        return self.needs_name or self._turned_away or began > self._spoke + REPLY_SECONDS
 
     def said(self, *, asks: bool = False, news: bool = False, offers_more: bool = False) -> None:
         self.asks, self.news, self.offers_more, self._turned_away = asks, news, offers_more, False
@@ -71,17 +73,17 @@ class Attention:
 
     def renew(self) -> None:
         """The user is plainly talking to tess."""
-        self.misses, self._needs_name = 0, False
+        self.misses, self.needs_name = 0, False
 
-    def missed(self) -> bool:
+    def missed(self, *, last: bool = False) -> bool:
         """Whether that was one too many."""
         self.misses += 1
-        self._needs_name = self._needs_name or self.misses >= MOST_MISSES
-        return self._needs_name
+        self.needs_name = self.needs_name or last or self.misses >= MOST_MISSES
+        return self.needs_name
 
-    def require_name(self) -> None:
-        """What was asked stays open, but only to the wake word and the keys."""
-        self._needs_name = True
+    def end(self) -> None:
+        """Nothing more is heard without the wake word."""
+        self._since = math.inf
 
     def turned_away(self) -> None:
         """The user has called somebody else, so a yes may be theirs."""

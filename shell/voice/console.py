@@ -86,11 +86,8 @@ class Console(Terminal):
 
     def miss(self, remark: str, *question: str, last: bool = False) -> None:
         """Say that a phrase came to nothing. If it broke into a reading, that goes on instead."""
-        if self.speaker.busy:
-            return
-        if last:
-            self.attention.require_name()
-        self._remark(remark, *[BY_NAME] if self.attention.missed() else question)
+        if not (self.speaker.busy or self.attention.needs_name):
+            self._remark(remark, *[BY_NAME] if self.attention.missed(last=last) else question)
 
     def count_miss(self) -> None:
         """For a phrase that tess has answered, though it may have been talk in the room."""

@@ -106,7 +106,7 @@ class Loop:
     def _take(self, heard: Utterance) -> None:
         interrupting = self._speaker.busy or self._speaker.overlaps(heard.began)
         wish = self._narrator.wish(heard.text, interrupting=interrupting)
-        if not wish and (nearly := playback.misheard(heard.text)) and not self._reading(heard).steps:
+        if not wish and (nearly := playback.misheard(heard.text)) and not self._reading(heard).understood:
             wish = nearly
         if wish:
             if not heard.late or addressee.keeps(heard.text, wish):
@@ -130,7 +130,7 @@ class Loop:
         elif self._called or meant is Meant.PERHAPS:
             self._act(heard, overheard=True)
         else:
-            if invited:
+            if not self._speaker.busy:
                 self._console.show(Span(f"not followed: {heard.text}", "dim"))
             self._miss(PUZZLED, last=not self._attention.awaits)
 
@@ -164,7 +164,7 @@ class Loop:
             self._saying, self._lull = None, time.monotonic() + HUSHED_SECONDS
             self._speaker.read(passage.pieces)
             if playback.read(heard.text) is not Wish.STOP:  # "wait" is said before a reply
-                self._attention.require_name()
+                self._attention.end()
             return
         self._say(passage, news=self._attention.news)
         if passage.lines and wish is Wish.MORE:
@@ -182,6 +182,7 @@ class Loop:
         self._console.show(echo(heard))
         self._attention.took(heard.began)
         named, question = heard.woken or self._called, self._conversation.pending
+        guessed = overheard and not self._reading(heard).understood
         self._saying, self._called, self._lull = None, None, time.monotonic()
         doubtful = heard.doubtful or overheard or self._narrator.unheard
         try:
@@ -196,7 +197,7 @@ class Loop:
         idle = all(result.baffled for result in turn.results)
         if named or (question and not idle and turn.question != question):
             self._attention.renew()
-        elif idle and (overheard or turn.question in ("", question)):
+        elif idle and (guessed or turn.question in ("", question)):
             self._console.count_miss()
 
     def _tell_news(self) -> None:

@@ -38,7 +38,7 @@ class VoiceUser(Console):
                 self.show(echo(heard))
                 whole = reading.heard == len(reading.pieces) or self.watched or self.speaker.silent
                 if wish in (Wish.QUIET, Wish.MUTE):
-                    self.attention.require_name()
+                    self.attention.end()
                     continue
                 wish = None if wish is Wish.GO_ON and whole else wish
                 if declines(heard.text) or (heard.text and whole and not (wish or heard.doubtful)):

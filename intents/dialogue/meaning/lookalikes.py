@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ....base.words import split_words, words_of
 from ....sessions import agents
+from ....sessions.row import Row
 from ....sessions.state import State
 from ...language import carriers, replies, vocabulary
 from ...names import mentions, resolve
@@ -26,7 +27,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|(?<!\w)[\'‘](.+?)[\
 
 
 def told_apart(clauses: Sequence[Clause], context: Context) -> list[Clause]:
-    of_work = (_review, _retitling, _approval, _feedback, _revival, carrying_on.offered, _rebase, _teardown)
+    of_work = (_review, _retitling, _approval, _feedback, _revival, carrying_on.offered, _rebase, _teardown, _halt)
     readings = (*of_work, _increase, todos.dated, todos.placed, todos.as_task, _refused_words)
     return [
         each
@@ -114,8 +115,7 @@ def _feedback(clause: Clause, context: Context) -> list[Clause]:
     kinds = [label for label in clause.slots if label in FEEDBACK]
     if clause.verb != "forward" or not kinds:
         return []
-    found = resolve.resolve((*clause.mentions, "it")[0], context.rows, context.last, context.nicknames)
-    row = context.row(found.names[0]) if found.names else None
+    row = _whose(clause, context)
     only_checks = row and row.pr and row.pr.checks == "failed" and "failed" not in row.tests
     kinds = list(dict.fromkeys("+checks" if kind == "+tests" and only_checks else kind for kind in kinds))
     rest = {label: words for label, words in clause.slots.items() if label not in FEEDBACK}
@@ -123,6 +123,22 @@ def _feedback(clause: Clause, context: Context) -> list[Clause]:
     if kinds[1:] and not several:  # the parser only wavers
         return [clause.doubted(slots={kinds[0]: True, **rest})]
     return [replace(clause, slots={kind: True, **rest}) for kind in kinds]
+
+
+def _whose(clause: Clause, context: Context) -> Row | None:
+    found = resolve.resolve((*clause.mentions, "it")[0], context.rows, context.last, context.nicknames)
+    return context.row(found.names[0]) if found.names else None
+
+
+def _halt(clause: Clause, context: Context) -> list[Clause]:
+    """ "Cancel that install" does not start one. It is the agent's, which is asking for it or is at it."""
+    said = words_of(clause.said)
+    while length := replies.leading(said, "openers"):
+        said = said[length:]
+    if clause.verb not in ("deps", "test", "sync") or not replies.leading(said, "halting"):
+        return []
+    row = _whose(clause, context)
+    return [clause.doubted(verb="deny" if row and row.state is State.BLOCKED else "interrupt", slots={})]
 
 
 def _revival(clause: Clause, context: Context) -> list[Clause]:

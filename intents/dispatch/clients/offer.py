@@ -16,7 +16,7 @@ CLIENT_SLOT = "task"  # always the client's own
 _TYPES = {str: "a string", int: "a whole number", float: "a number", bool: "true or false", list: "a list of strings"}
 
 
-def verbs() -> dict[str, Verb]:
+def verbs() -> Mapping[str, Verb]:
     return table.verbs(Reach.MCP)
 
 

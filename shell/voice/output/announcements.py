@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....base.errors import TessError
@@ -32,12 +33,14 @@ def of(event: "Event") -> Script:
     if event.kind == "stopped":
         return Script(lead := prose(event.sentence), [*lead, *prose(message)])
     lead = prose(f"{row.name} {'has a question' if event.kind == 'asks' else 'has finished'}.")
-    facts = prose("I have not run its tests since they failed." * (row.needs is Need.TESTS))
+    facts = prose("tess has not run its tests again since they failed." * (row.needs is Need.TESTS))
     brief = [*lead, *prose(gist.of(message) or row.detail), *facts]
     full = [*lead, *prose(message), *facts]
     if event.kind == "asks":  # no hint, since "go on" may be the answer
         return Script(brief, full, asker=row)
-    return Script(brief, full, hints=sum(len(piece.split()) for piece in full if piece not in brief) >= SCRAP_WORDS)
+    hints = sum(len(piece.split()) for piece in full if piece not in brief) >= SCRAP_WORDS
+    # "Shall I also…?" needs no answer, so the fleet does not count it as a question. Read out, it may well get one.
+    return Script(brief, full, hints=hints, asker=replace(row, ended="asked") if gist.question(message) else None)
 
 
 def of_dialog(row: Row, *, with_request: bool = True, with_options: bool = False) -> Script:

@@ -155,6 +155,7 @@ class Narrator:
             said = f"Several are asking: {names}. Ask me about one." if meant else "Nobody is asking anything."
             return self._begin(Script(prose(said)))
         [row] = meant
+        self._conversation.cancel()
         self._conversation.told(row, shown=False)
         if not row.dialog:
             message = announcements.last_message(row)

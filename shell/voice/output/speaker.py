@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ LONGEST_SECONDS = 90
 MAX_WAITING = 5
 ECHO_SECONDS = 1.0  # a wireless speaker plays this much later
 ALIKE = 85  # rapidfuzz score out of 100
-MOST_PAUSES = 2  # in one reading, for sound that was not for tess. The rest is then said without listening
+MOST_PAUSES = 2  # in one breath, for sound that was not for tess. That breath is then said without listening
 MOST_ECHOES, DEAF_SECONDS = 3, 300  # once the canceller has let so many through in that time, it is not trusted
 
 
@@ -143,19 +143,20 @@ class Speaker:
             return None if self._closed else self._waiting[0]
 
     def _read(self, reading: Reading) -> None:
-        pauses = 0
+        pauses = Counter[int]()
         while True:
             while not reading.over and floor.user_talking.is_set():
                 time.sleep(POLL_SECONDS)
-            listens = self._plays and pauses < MOST_PAUSES and time.monotonic() > self._echoes[0] + DEAF_SECONDS
-            if reading.over or self._hold_forth(reading, listens) or not self.may_resume:
+            insists = pauses[reading.heard] >= MOST_PAUSES
+            listens = self._plays and not insists and time.monotonic() > self._echoes[0] + DEAF_SECONDS
+            if reading.over or self._hold_forth(reading, listens, once=insists) or not self.may_resume:
                 return
-            pauses += 1
+            pauses[reading.heard] += 1
             while not (reading.over or self.may_resume()):
                 time.sleep(POLL_SECONDS)
 
-    def _hold_forth(self, reading: Reading, listens: bool) -> bool:
-        """False if the user's voice stopped it."""
+    def _hold_forth(self, reading: Reading, listens: bool, once: bool) -> bool:
+        """False if the user's voice stopped it, or if it was to say one breath only and there is more."""
         try:
             with self._floor.held():
                 if self.echo:  # no sooner: until now another tess may be speaking, and its voice is not taken out
@@ -164,6 +165,8 @@ class Speaker:
                     plays = self._plays
                     if self._speak(" ".join(pieces), reading):
                         reading.heard += len(pieces)
+                        if once and reading.pieces[reading.heard :]:
+                            return False
                     elif self.broken and plays and self.echo:  # the synthesizer may still speak by itself
                         self.echo.covers = self.broken = False
                     else:

@@ -4,6 +4,7 @@ import pytest
 
 from tess.base.offer import Offer
 from tess.base.words import split_pieces
+from tess.intents.dialogue import pipeline
 from tess.intents.parsers.tagger import decoding, passed_over
 from tess.intents.plan.clause import AGAIN, ASK, NONE, Clause
 from tess.intents.plan.context import Context
@@ -192,3 +193,23 @@ def test_a_limit_that_no_slot_holds_is_unused(text, unused):
     roles = ["text" if word.text == "refactor" else "carrier" for word in words]
     reading = decoding.Reading(Clause("spawn", (), {"text": "refactor"}), words, roles, (), 1)
     assert passed_over.with_its_limits(text, reading).clause.unused == unused
+
+
+@pytest.mark.parametrize(("name", "verb"), [("auth-audit", "deny"), ("billing-ui", "interrupt")])
+def test_calling_off_an_install_does_not_offer_one(talk, name, verb):
+    plan = talk.hear(f"cancel that install in {name}", Clause("deps", (name,)))
+    assert (plan.outcome, brief(plan.steps)) == ("confirm", [(verb, {"session": name})])
+
+
+@pytest.mark.parametrize(("said", "agent", "outcome"), [("clug", "claude", "confirm"), ("devin", "devin", "run")])
+def test_an_agent_is_guessed_only_from_a_name_like_its_own(talk, said, agent, outcome):
+    plan = talk.hear(f"get {said} to fix it", Clause("spawn", slots={"agent": said, "text": "fix it"}))
+    assert (plan.outcome, plan.steps[0].slots["agent"]) == (outcome, agent)
+
+
+@pytest.mark.parametrize(("text", "verbs"), [("great, try syncing it again", ["sync"]), ("try using pnpm", [])])
+def test_a_command_behind_try_is_offered(talk, monkeypatch, text, verbs):
+    talk.dialogue.last = "billing-api"
+    plain = {"sync it": Clause("sync", ("it",), said="sync it")}
+    monkeypatch.setattr(pipeline, "read", lambda words, _: [plain.get(words, Clause(NONE, said=words))])
+    assert ([step.verb for step in talk.say(text).steps], talk.ran) == (verbs, [])

@@ -133,6 +133,7 @@ def test_tests_checks_and_what_comes_next(world):
     (trees["pager"] / "broken").write_text("x")
     world.tess("test", "pager", code=1)
     assert "the file broken exists" in fact(world, "failures", "pager")
+    until(lambda: "the file broken exists" in fact(world, "why", "pager"))
     assert "cache is untested" in fact(world, "tests")
     assert "pager's tests fail" in fact(world, "next") and "cache has changes to review" in fact(world, "next")
     assert "cache is ready" in fact(world, "ready") and "pager" not in fact(world, "ready")
@@ -183,7 +184,7 @@ def test_an_agent_is_known_from_its_record_its_turns_and_its_transcript(world):
     world.tess("approve", "billing")
     world.await_state("billing", "idle")
     world.tess("tell", "billing", "SAY: all done")
-    until(lambda: 'It last said: "all done"' in fact(world, "why", "billing"))
+    until(lambda: 'It last said: "all done."' in fact(world, "why", "billing"))
 
     assert 'billing was told: "RUN: touch invoice.txt' in fact(world, "cause", text="invoice.txt")
     assert "No turn" in fact(world, "cause", text="other.txt")

@@ -18,10 +18,10 @@ from tess.shell.voice.loop import Loop
 from tess.shell.voice.output import announcements
 from tess.shell.voice.output.speaker import Reading, Speaker, _Sound
 from tess.shell.voice.user import VoiceUser
-from tests.intents.language.test_aloud import REPORT
 from tests.shell.voice.test_narrator import ASKING, CHOOSING, IDLE
 
 ROOM_TALK, ROOM_QUESTION = "The plumber came round on Tuesday.", "Are you coming to lunch?"
+REPORT = "The cache now keeps its entries for a minute. They are keyed by customer, and the oldest of them go first."
 BILLING = replace(IDLE, name="billing")
 
 
@@ -150,6 +150,28 @@ def test_talk_in_the_room_is_not_answered_for_ever_and_a_request_stays_open(talk
         assert talk.say("Yes.", woken=True) == "Did approve."
 
 
+def test_once_it_has_asked_for_its_name_it_still_repeats_itself_without(talk):
+    talk.news("finished", IDLE)
+    assert [talk.say(ROOM_TALK) for _ in range(3)][-1].endswith(BY_NAME)
+    assert talk.say("Could you repeat that?").endswith(BY_NAME)
+
+
+@pytest.mark.parametrize("words", ["Yes, please.", "No, leave that where it is for now."])
+def test_an_offer_that_ends_a_finished_turn_can_be_answered(talk, monkeypatch, words):
+    monkeypatch.setattr(announcements, "last_message", lambda row: "The map is done. Shall I also remove the old one?")
+    talk.news("finished", IDLE)
+    assert talk.say(words) == "Did tell."
+
+
+def test_a_misheard_yes_does_not_become_the_answer(talk):
+    talk.rows = [CHOOSING]
+    talk.news("blocked", CHOOSING)
+    asked = talk.say("The second one.", doubtful=True)
+    assert talk.say("Ness.", doubtful=True) == asked
+    talk.say("What are the options?")
+    assert not talk.loop._conversation.pending
+
+
 def test_what_follows_an_answer_is_met_too_and_changes_nothing_unasked(talk):
     talk.rows = [IDLE, BILLING]
     talk.say("How is cache doing?", woken=True)
@@ -204,7 +226,7 @@ def test_an_option_that_is_ruled_out_is_not_picked(talk, words):
     talk.rows = [CHOOSING]
     talk.news("blocked", CHOOSING)
     assert re.search(r"nothing was done.* Which one\?$", talk.say(words))
-    assert talk.say("Not the first one, the second.") == "Did choose."
+    assert talk.say("The second one.") == "Did choose."
 
 
 @pytest.mark.parametrize("words", ["Redis.", "Use Redis.", "I'd go with Redis."])

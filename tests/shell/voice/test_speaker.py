@@ -8,7 +8,7 @@ from tess.base.errors import TessError
 from tess.models.speech import audio
 from tess.models.speech.echo import Echo
 from tess.shell.voice import floor
-from tess.shell.voice.output.speaker import Speaker
+from tess.shell.voice.output.speaker import MOST_PAUSES, Speaker
 from tests.support.world import until
 
 
@@ -69,3 +69,24 @@ def test_a_missing_or_unknown_synthesizer_is_named(world, monkeypatch):
     with closing(Speaker()) as speaker:
         speaker.say("Done.")
         assert not speaker.busy
+
+
+def test_after_a_breath_that_it_had_to_insist_on_it_listens_again(microphone):
+    echo, breaths = (
+        Echo(),
+        [f"Step {number} moves the tables, {'and the views, ' * 4}to the cluster." for number in (1, 2)],
+    )
+    with closing(Speaker(echo=echo)) as speaker:
+        speaker.may_resume = lambda: True
+        reading = speaker.read(breaths)
+        for _ in range(MOST_PAUSES):
+            until(lambda: echo.covers)
+            floor.user_talking.set()
+            try:
+                until(lambda: not microphone.speaking())
+            finally:
+                floor.user_talking.clear()
+        until(microphone.speaking)
+        assert (echo.covers, reading.heard) == (False, 0)
+        until(lambda: echo.covers)
+        assert (reading.heard, reading.over) == (1, False)
