@@ -100,7 +100,7 @@ class Memory:
 
     def told(self, row: Row, shown: bool, asked: bool) -> None:
         self.last = row.name
-        self._set(awaited=row if asked and row.ended == "asked" else None)
+        self._set(awaited=row if asked and row.ended in ("asked", "finished") else None)
         if row.state is State.BLOCKED:
             self.suggest(None)  # "go ahead" is now for the dialog
         if row.state is State.BLOCKED and shown:

@@ -35,8 +35,8 @@ def only_speaks_of(drafts: Sequence[Draft], text: str, context: Context) -> bool
 
 def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
     """The words without the steps' texts, and with "it" for each session."""
-    for draft in drafts:
-        if words := str(draft.step.slots.get("text") or "").strip():
+    for value in (draft.step.slots.get(name) for draft in drafts for name in ("text", "name", "title")):
+        if words := str(value or "").strip():
             text = re.sub(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", "that", text, count=1)
     text = text[:LONGEST]
     for start, end in sorted(mentions.find(text, context), reverse=True):

@@ -47,11 +47,12 @@ def rules_out(text: str, draft: Draft) -> bool:
         return False
     if label := str(draft.step.slots.get("text") or "").strip():
         text = re.sub(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", " 1 ", text)
-    verdicts = []
+    between = replies.forms("picking") | replies.forms("around_a_name") | replies.forms("wanting")
+    between, verdicts = between - replies.forms("ruling_out"), []
     for said in map(words_of, re.split(r"[,;.!]|\bbut\b", text[:200])):
         if places := [at for at, word in enumerate(said) if is_choice(word)]:
-            before, after = said[: places[0]], said[places[0] :]
-            verdicts.append(replies.holds(before, "ruling_out") or replies.holds(after[:5], "ruled_out"))
+            before = tuple(word for word in said[: places[0]] if (word,) not in between)
+            verdicts.append(any(before[-length:] in replies.forms("ruling_out") for length in (1, 2)))
     return bool(verdicts) and all(verdicts)
 
 
@@ -83,7 +84,10 @@ def _without_remarks(text: str, answer: set[str]) -> str:
         first = 0
     head, *more = parts[first:]
     against = any(replies.holds(words_of(" ".join(more)), name) for name in ("ruling_out", "ruled_out", "excepting"))
-    return ", ".join([head, *(part for part in more if against or not replies.leading(words_of(part), "a_reason"))])
+    # Without an order to pick, "it's too risky" may be all that is meant.
+    reasons = ("a_reason", *["a_verdict"] * bool(replies.holds(words_of(head), "picking")))
+    kept = (part for part in more if against or not any(replies.leading(words_of(part), name) for name in reasons))
+    return ", ".join([head, *kept])
 
 
 def as_own_answer(text: str, plan: Plan, context: Context) -> Draft | None:

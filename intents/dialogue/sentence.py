@@ -85,7 +85,9 @@ def to_an_agent(text: str, context: Context, agrees: bool = False) -> Plan | Non
         return replace(remark(f"{row.name} has moved on since it asked, so I did nothing."), sure=False)
     step = Step("tell", {"session": row.name, "text": text.strip()}, row.host or None)
     of_others = set(mentions.spoken_of(text[:200], (), context)) - {row.name}
-    doubted = agrees or may_be_for_tess or of_others or replies.is_aside(text)
+    nods = words_of(text)[:1] in replies.forms("nodding")
+    takes_an_offer = row.ended != "asked" and kind is not Kind.NO and (rest or nods)  # which needed no answer
+    doubted = agrees or takes_an_offer or may_be_for_tess or of_others or replies.is_aside(text)
     return policy.decide([Draft(step, sure=not doubted)], context, REPLY)
 
 

@@ -117,7 +117,7 @@ def is_aside(text: str) -> bool:
 def wavers(text: str) -> bool:
     """Whether a no is put as a question, or ends in a yes: "no, go ahead"."""
     said = words_of(text[:200])
-    agrees = any(said[at:] in forms("yes") for at in range(1, len(said))) and not holds(said, "ruling_out")
+    agrees = any(said[at:] in forms("go_ahead") for at in range(1, len(said))) and not holds(said, "ruling_out")
     return "?" in text or agrees
 
 

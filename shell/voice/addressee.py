@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 
+from ...base.words import words_of
 from ...intents.dialogue.dialogue import REPLY
 from ...intents.language import replies
 from ...intents.language.aloud.playback import Wish
@@ -29,7 +30,8 @@ def of(text: str, plan: Plan, last: str | None, *, invited: bool) -> Meant:
 
 def keeps(text: str, wish: Wish) -> bool:
     """Whether a wish still counts when it comes late. A bare "sorry?" is by then more likely said to a person."""
-    return wish in (Wish.MORE, Wish.EVERYTHING, Wish.OPTIONS) or (wish is Wish.AGAIN and len(text.split()) > 1)
+    plain = len(said := words_of(text)) > 2 or "repeat" in said
+    return wish in (Wish.MORE, Wish.EVERYTHING, Wish.OPTIONS) or (wish is Wish.AGAIN and plain)
 
 
 def is_short_reply(text: str) -> bool:

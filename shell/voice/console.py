@@ -37,6 +37,7 @@ class Console(Terminal):
         self.speaker, self.attention = speaker, attention
         self.watched = False
         """Since tess last spoke, a key was pressed in this window, so the user has its screen before them."""
+        self._last: Sequence[str] = ()
         self._considering = False
         self._working: threading.Timer | None = None
         self._inbox: queue.SimpleQueue[Utterance | Span | None] = queue.SimpleQueue()
@@ -80,7 +81,7 @@ class Console(Terminal):
     def put(self, pieces: Sequence[str], *, asks: bool = True, news: bool = False) -> Reading:
         """Speak, and for a while take a reply without the wake word."""
         self._stop_working()
-        self.watched = False
+        self.watched, self._last = False, pieces
         self.attention.said(asks=asks, news=news, offers_more=MORE in pieces)
         return self.speaker.read(pieces)
 
@@ -147,6 +148,7 @@ class Console(Terminal):
     def _remark(self, *pieces: str) -> None:
         if self.speaker.silent:
             self.show(Span(" ".join(pieces), "dim"))
+        self._last = pieces
         self.speaker.read(pieces)
         self.attention.speaking()
 
@@ -154,7 +156,7 @@ class Console(Terminal):
         """Words that had tess's voice in them may be partly its own, so they change nothing without a yes."""
         attention, overlapped = self.attention, self.speaker.overlaps(heard.began)
         if self.speaker.echoed(heard.text, heard.began):
-            if (attention.asks or attention.offers_more) and not attention.misses:  # "Allow it?" "Allow it."
+            if (attention.asks or attention.offers_more) and ECHOED not in self._last:  # "Allow it?" "Allow it."
                 self.miss(ECHOED)
             return None
         if overlapped and not (heard.text or heard.woken):

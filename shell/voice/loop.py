@@ -61,6 +61,8 @@ class Loop:
         self._lull = time.monotonic()
         self._called: Utterance | None = None
         """A "tess" with nothing more. What follows is for tess, as surely as that was heard."""
+        self._wished: set[Wish] = set()
+        """Since the last news or step. A wish that comes twice may be talk in the room."""
         self._broken = False
         self._conversation.warm()
 
@@ -169,8 +171,9 @@ class Loop:
         self._say(passage, news=self._attention.news)
         if passage.lines and wish is Wish.MORE:
             self._attention.renew()
-        elif not heard.woken:
+        elif not heard.woken and (wish in self._wished or self._attention.needs_name):
             self._console.count_miss()
+        self._wished.add(wish)
 
     def _miss(self, remark: str, *, last: bool = False) -> None:
         self._called = None
@@ -182,7 +185,8 @@ class Loop:
         self._console.show(echo(heard))
         self._attention.took(heard.began)
         named, question = heard.woken or self._called, self._conversation.pending
-        guessed = overheard and not self._reading(heard).understood
+        understood = self._reading(heard).understood
+        self._wished.clear()
         self._saying, self._called, self._lull = None, None, time.monotonic()
         doubtful = heard.doubtful or overheard or self._narrator.unheard
         try:
@@ -195,15 +199,16 @@ class Loop:
             return
         self._say(self._narrator.reply(turn))
         idle = all(result.baffled for result in turn.results)
-        if named or (question and not idle and turn.question != question):
+        if named or (not idle and (understood or (question and turn.question != question))):
             self._attention.renew()
-        elif idle and (guessed or turn.question in ("", question)):
+        elif idle and ((overheard and not understood) or turn.question in ("", question)):
             self._console.count_miss()
 
     def _tell_news(self) -> None:
         if not (event := next(self._news.take(), None)):
             return
         self._called, row, offered = None, event.row, None
+        self._wished.clear()
         if self._conversation.pending:
             self._speaker.say(DROPPED)
         self._conversation.cancel()

@@ -37,8 +37,9 @@ def refresh_once(checkout: Checkout, at_rest: Callable[[], bool]) -> None:
         before = os.fstat(held)  # while it is open, no other file gets its inode
         time.sleep(min(max(before.st_mtime + _LATER_SECONDS - time.time(), 0), _LATER_SECONDS))
         (own / _MARK).mkdir()
-        afterwards.callback(shutil.rmtree, drafts := own / _MARK / "draft", ignore_errors=True)
-        drafts.mkdir()
+        afterwards.callback(os.close, mark := os.open(_MARK, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=folder))
+        afterwards.callback(shutil.rmtree, "draft", ignore_errors=True, dir_fd=mark)
+        (drafts := own / _MARK / "draft").mkdir()
         os.link(own / "index", draft := drafts / "index", follow_symlinks=False)
         if not os.path.samestat(before, draft.lstat()):
             return

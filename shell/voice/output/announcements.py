@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ....base.errors import TessError
@@ -40,7 +39,7 @@ def of(event: "Event") -> Script:
         return Script(brief, full, asker=row)
     hints = sum(len(piece.split()) for piece in full if piece not in brief) >= SCRAP_WORDS
     # "Shall I also…?" needs no answer, so the fleet does not count it as a question. Read out, it may well get one.
-    return Script(brief, full, hints=hints, asker=replace(row, ended="asked") if gist.question(message) else None)
+    return Script(brief, full, hints=hints, asker=row if gist.question(message) else None)
 
 
 def of_dialog(row: Row, *, with_request: bool = True, with_options: bool = False) -> Script:

@@ -213,3 +213,23 @@ def test_a_command_behind_try_is_offered(talk, monkeypatch, text, verbs):
     plain = {"sync it": Clause("sync", ("it",), said="sync it")}
     monkeypatch.setattr(pipeline, "read", lambda words, _: [plain.get(words, Clause(NONE, said=words))])
     assert ([step.verb for step in talk.say(text).steps], talk.ran) == (verbs, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("the second one, it's too risky", "confirm"),
+        ("take the second one, it's simpler", "run"),
+        ("I don't mind the second one", "confirm"),
+        ("I don't want the second one", "answer"),
+    ],
+)
+def test_a_verdict_on_an_option_is_no_choice_of_it(options, text, outcome):
+    assert options.hear(text, SECOND).outcome == outcome
+
+
+@pytest.mark.parametrize("text", ["no, that's fine", "no go", "no, I'm sure"])
+def test_a_polite_no_denies(talk, text):
+    talk.dialogue.told(FLEET[0], shown=True, asked=True)
+    talk.hear(text)
+    assert [verb for verb, _ in talk.ran] == ["deny"]

@@ -117,7 +117,7 @@ def test_a_wish_with_one_word_misheard_is_granted(talk, words):
 @pytest.mark.parametrize("words", ["Yes.", "No, use the makefile instead.", "What does it want to run?"])
 def test_a_late_answer_needs_the_name_and_is_told_so_and_late_talk_is_ignored(talk, words):
     talk.news("blocked", ASKING)
-    assert [talk.say(each, after=11) for each in (ROOM_TALK, ROOM_QUESTION, "Sorry?", "")] == [""] * 4
+    assert [talk.say(each, after=11) for each in (ROOM_TALK, ROOM_QUESTION, "Excuse me?", "")] == [""] * 4
     assert talk.say(words) == f"{LATE} {BY_NAME}"
     assert talk.say("Okay.") == ""
     assert talk.say("Yes.", woken=True) == "Did approve."
@@ -133,6 +133,7 @@ def test_a_yes_after_a_word_to_somebody_else_needs_the_name(talk):
 
 def test_an_answer_in_the_words_of_the_question_is_asked_for_again(talk):
     talk.news("blocked", ASKING)
+    talk.say("", doubtful=True)
     assert talk.say("Allow it.", after=0.7, woken=True) == ECHOED
     assert talk.say("Say it again.", after=0.7) == ""
     assert not talk.ran
@@ -143,8 +144,8 @@ def test_an_answer_in_the_words_of_the_question_is_asked_for_again(talk):
 @pytest.mark.parametrize("words", [ROOM_TALK, ROOM_QUESTION, "", "Thanks.", "Sorry?"])
 def test_talk_in_the_room_is_not_answered_for_ever_and_a_request_stays_open(talk, news, words):
     talk.news(*news)
-    said = [text for _ in range(5) if (text := talk.say(words, doubtful=not words))]
-    assert 0 < len(said) <= 3
+    said = [text for _ in range(6) if (text := talk.say(words, doubtful=not words))]
+    assert 0 < len(said) <= 4
     assert said[-1].endswith(BY_NAME)
     if news[1] is ASKING:
         assert talk.say("Yes.", woken=True) == "Did approve."
@@ -156,11 +157,24 @@ def test_once_it_has_asked_for_its_name_it_still_repeats_itself_without(talk):
     assert talk.say("Could you repeat that?").endswith(BY_NAME)
 
 
-@pytest.mark.parametrize("words", ["Yes, please.", "No, leave that where it is for now."])
-def test_an_offer_that_ends_a_finished_turn_can_be_answered(talk, monkeypatch, words):
+@pytest.mark.parametrize(
+    ("words", "sent"),
+    [("Yes, please.", True), ("No, leave that where it is.", True), ("Okay.", False), ("Yeah, I know.", False)],
+)
+def test_an_offer_that_ends_a_finished_turn_is_taken_only_by_a_plain_yes(talk, monkeypatch, words, sent):
     monkeypatch.setattr(announcements, "last_message", lambda row: "The map is done. Shall I also remove the old one?")
     talk.news("finished", IDLE)
-    assert talk.say(words) == "Did tell."
+    assert talk.say(words).startswith("Did tell" if sent else "Tell cache")
+
+
+def test_steering_and_commands_that_work_do_not_end_the_exchange(talk):
+    talk.rows = [CHOOSING]
+    talk.news("blocked", CHOOSING)
+    for words in ("Say that again.", "Say that again.", "What are the options?", "The second one."):
+        talk.say(words)
+    for words in ("Thanks.", "Status.") * 3:
+        talk.say(words)
+    assert talk.ran == ["choose", *["status"] * 3]
 
 
 def test_a_misheard_yes_does_not_become_the_answer(talk):
