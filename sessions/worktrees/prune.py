@@ -1,5 +1,6 @@
 """Clearing away stale worktrees, kept work that is no longer wanted, and merged branches."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ...base.errors import TessError, explain
 from ...base.text import some
 from ...base.user import User
 from ..store import journal, records
+from ..system import folders, service
 from ..system.git import layout, refs
 from ..system.git.command import git
 from . import feature as features
@@ -36,19 +38,25 @@ def prune(user: User, dry_run: bool) -> list[str]:
 
 
 def tidy_now(user: User) -> None:
-    """Also what was put off. It waits for the service, if that is at it."""
-    if due := [record.feature for name in schedule.due(tidy.RETRY_SECONDS) for record in archive_index.called(name)]:
-        user.show(Span(f"backing up and trimming the kept work of {some(dict.fromkeys(due))}", "dim"))
+    """Also what was put off. A large folder that has its backup is left to the service."""
     try:
-        tidy_kept(within=tidy.RETRY_SECONDS)
+        due = [record for name in schedule.due(tidy.RETRY_SECONDS) for record in archive_index.called(name)]
+        left = [record for record in due if tidy.is_backed_up(record) and folders.is_large(record.attic)]
+        left = left if left and service.wake(schedule.JOB) else []
+        if now := [record.feature for record in due if record not in left]:
+            user.show(Span(f"backing up and trimming the kept work of {some(dict.fromkeys(now))}", "dim"))
+        if now or not left:
+            tidy_kept(within=tidy.RETRY_SECONDS, sparing=[record.id for record in left])
     except (TessError, OSError) as error:
         user.show(Span(f"some kept work is not backed up or not trimmed: {explain(error)}", "warn"))
 
 
-def tidy_kept(_key: str = "", within: float = 0) -> None:
+def tidy_kept(_key: str = "", within: float = 0, sparing: Collection[str] = ()) -> None:
     """The job: back up and trim the kept work that is due. An entry that fails is tried again later."""
     problems = []
-    for record in (record for name in schedule.due(within) for record in archive_index.called(name)):
+    for record in (
+        record for name in schedule.due(within) if name not in sparing for record in archive_index.called(name)
+    ):
         with journal.hold(locking.subject(record.feature)) as entry:
             try:
                 if entry.read():  # a killed tess left it half moved, and recovery comes first

@@ -37,8 +37,12 @@ def finish(record: Kept) -> None:
     if not folders.in_use(record.attic):
         for each in filter(lambda each: each.place.exists(), record.shelves):
             archive_trim.thin(each, record.inside(each.top), record.backup(each), _fork(each))
-        if all(backup.facts(record.backup(each)) for each in record.shelves):  # a repository's disk may be unplugged
+        if is_backed_up(record):  # a repository's disk may be unplugged
             schedule.remove(record.id)
+
+
+def is_backed_up(record: Kept) -> bool:
+    return all(backup.facts(record.backup(each)) for each in record.shelves)
 
 
 def _back_up(record: Kept) -> None:

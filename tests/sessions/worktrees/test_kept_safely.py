@@ -10,7 +10,7 @@ import pytest
 
 from tess.base.errors import TessError
 from tess.sessions.store import journal
-from tess.sessions.system import folders
+from tess.sessions.system import folders, service
 from tess.sessions.system.git import shelf
 from tess.sessions.worktrees.kept_work import schedule, unmerged
 from tests.sessions.worktrees.test_kept_work import every_kind_of_file, state, stopped_in
@@ -232,6 +232,18 @@ def test_the_files_of_a_large_worktree_are_counted_once_it_is_set_aside(world, m
     assert [list(entry["holds"]) for entry in world.json("clean")["kept"]] == [planned]
     run(world, "reopen", "fix")
     assert contents(tree) == before
+
+
+def test_clean_does_not_wait_while_a_large_worktree_is_trimmed(world, monkeypatch):
+    monkeypatch.setattr(folders, "LARGE", 0)
+    monkeypatch.setattr(service, "wake", lambda *job: True)
+    new(world)
+    run(world, "done", "fix")
+    assert [entry["name"] for entry in run(world, "clean").data["kept"]] == ["fix"]
+    assert schedule.due()
+    monkeypatch.setattr(service, "wake", lambda *job: False)
+    run(world, "clean")
+    assert not schedule.due()
 
 
 def test_a_process_that_writes_on_loses_nothing(world):
