@@ -149,8 +149,10 @@ def _new_subject(question: Question, text: str, context: Context, read: Read) ->
     """Words that neither agree to the plan nor correct it."""
     asked, kind, rest = question.plan, replies.read(text).kind, replies.after_no(text) or text
     plan = read(text)
-    if plan.outcome is Outcome.ANSWER and (context.doubtful or plan.agrees):
+    if plan.outcome is Outcome.ANSWER and ((context.doubtful and not plan.asks) or plan.agrees):
         return question.again()
+    if kind is Kind.NO and not _answers_dialog(asked) and (instead := read(rest)).asks:
+        return instead  # "no, tell me which tests failed"
     if words_of(text)[:1] in replies.forms("adding") and not question.offer and (both := _added(asked, plan, context)):
         return both
     if plan.outcome is Outcome.ANSWER and kind in (Kind.NO, Kind.NEVER_MIND) and not replies.is_question(text):
@@ -275,5 +277,7 @@ def _is_command(asked: Plan, text: str, context: Context) -> bool:
     plan = pipeline.as_sentence(text, context, "embedded")
     if replies.is_question(text) and plan.only_reads and "it" in words_of(text) and "you" not in words_of(text):
         return True  # "what was it doing?" speaks of the agent, and not to it
+    if first.verb.has(Trait.STARTS) and replies.is_question(text) and (plan.asks or (plan.drafts and plan.only_reads)):
+        return True  # a question about the work is no task
     # One that only lacks which of several sessions is a command too.
     return bool(plan.drafts) and all(d.sure and (not d.gap or (d.gap.said and d.gap.candidates)) for d in plan.drafts)

@@ -28,8 +28,8 @@ CANNOT_JUDGE = "tess cannot judge whether that is safe."
 def request(asked: Asked) -> Result[Any]:
     waiting = [row for row in asked.rows if row.state is State.BLOCKED or row.ended == "asked"]
     if not waiting:
-        lines = [f"{row.name} is not asking anything; it {state_of(row)}." for row in asked.rows if asked.named]
-        return told(lines or ["No agent in tess's panes is asking anything."])
+        lines = [_not_waiting(row) for row in asked.rows if asked.named]
+        return told(lines or ["No agent in tess's panes is waiting for an answer."])
     screen: list[Line] = []
     said = []
     for row in waiting:
@@ -38,6 +38,14 @@ def request(asked: Asked) -> Result[Any]:
         said += [summary([row]), *(options if row.dialog_kind == "question" else ())]
     about = None if waiting[1:] else waiting[0].name
     return Result(waiting, screen, " ".join(said), about=about, dialogs=whole_dialogs(waiting))
+
+
+def _not_waiting(row: Row) -> str:
+    """An offer to do more needs no answer, but it was asked."""
+    last = reports.last_messages(record_of(row)) if row.ended == "finished" and not row.host else []
+    if offer := gist.question("".join(last)):
+        return f'{row.name} has finished, and ended with: "{shorten(offer, 400)}"'
+    return f"{row.name} is not asking anything; it {state_of(row)}."
 
 
 def safety(asked: Asked) -> Result[Any]:

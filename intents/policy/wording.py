@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ...base.display import Line, Span
 from ...base.offer import Offer
 from ...base.text import shorten
+from ...base.words import words_of
 from .. import table
 from ..table import command_line
 from ..table.result import Stakes
@@ -73,6 +74,9 @@ def option_taken(step: Step, options: Sequence[str]) -> str:
 
 def option_meant(step: Step, options: Sequence[str]) -> str:
     """That option as a sentence, to go before the question."""
+    answer = str(step.slots.get("text", "")) if step.verb == "choose" else ""
+    if answer.isdecimal() and len(answer) == 1 and not any(answer in words_of(label) for label in options):
+        step = step._replace(slots={"option": int(answer)})
     number, label = step.slots.get("option"), option_taken(step, options)
     return label and (f'Option {number} is "{label}".' if number else f'Always means "{label}".')
 

@@ -60,7 +60,7 @@ class Attention:
     def broke_in(self) -> None:
         """What it has just begun to say, it says unasked."""
         self.renew()
-        self._since = self.asked = self._spoke = self._clock() + REACTION_SECONDS
+        self.asked = self._spoke = self._clock() + REACTION_SECONDS
 
     def speaking(self) -> None:
         if self.asked < math.inf:

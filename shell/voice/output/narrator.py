@@ -152,7 +152,7 @@ class Narrator:
             return self._begin(Script(lead, question=plan.aloud or plan.question))
         if len(meant) != 1:
             names = ", ".join(row.name for row in meant)
-            said = f"Several are asking: {names}. Ask me about one." if meant else "Nobody is asking anything."
+            said = f"Several are asking: {names}. Ask me about one." if meant else "Nobody is waiting for an answer."
             return self._begin(Script(prose(said)))
         [row] = meant
         self._conversation.cancel()

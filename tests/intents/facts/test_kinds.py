@@ -185,6 +185,7 @@ def test_an_agent_is_known_from_its_record_its_turns_and_its_transcript(world):
     world.await_state("billing", "idle")
     world.tess("tell", "billing", "SAY: all done")
     until(lambda: 'It last said: "all done."' in fact(world, "why", "billing"))
+    assert "not asking anything" in fact(world, "request", "billing")
 
     assert 'billing was told: "RUN: touch invoice.txt' in fact(world, "cause", text="invoice.txt")
     assert "No turn" in fact(world, "cause", text="other.txt")
@@ -260,3 +261,9 @@ def test_an_untested_session_comes_with_the_offer_to_test_it(world):
     assert not found(world, "tests").result.offer
     run(world, "test", "cache")
     assert not found(world, "tests", "cache").result.offer
+
+
+def test_an_offer_that_ended_a_turn_is_given_as_what_it_asked(world):
+    world.use_claude()
+    world.tess("claude", "scanner", "SAY: It scans now. Shall I write a help page too?")
+    until(lambda: 'ended with: "Shall I write a help page too?"' in fact(world, "request", "scanner"))

@@ -181,6 +181,7 @@ def test_a_misheard_yes_does_not_become_the_answer(talk):
     talk.rows = [CHOOSING]
     talk.news("blocked", CHOOSING)
     asked = talk.say("The second one.", doubtful=True)
+    assert "Option 2 is SHA-512" in asked
     assert talk.say("Ness.", doubtful=True) == asked
     talk.say("What are the options?")
     assert not talk.loop._conversation.pending
@@ -216,6 +217,21 @@ def test_words_begun_before_the_news_do_not_act_on_it(talk):
     talk.news("finished", BILLING)
     assert talk.say("Tell it to add a test.", after=-0.1, woken=True).endswith("?")
     assert not talk.ran
+
+
+def test_a_reply_begun_as_a_request_starts_is_met_and_does_nothing_unasked(talk):
+    talk.news("blocked", ASKING)
+    assert talk.say("No, never do that here.", after=0.3).endswith("?")
+    assert not talk.ran
+
+
+@pytest.mark.parametrize(
+    ("words", "doubtful"), [("Why did they fail?", True), ("No, tell me which tests failed.", False)]
+)
+def test_a_question_in_reply_to_an_offer_is_answered(talk, words, doubtful):
+    talk.rows, talk.offer = [IDLE], Offer("Send it the failures?", "forward", {"session": "cache", "what": "tests"})
+    talk.say("Test cache.", woken=True)
+    assert "Did answer." in talk.say(words, doubtful=doubtful)
 
 
 def test_words_that_follow_a_command_after_a_breath_are_not_lost(talk):
