@@ -181,7 +181,7 @@ def test_a_misheard_yes_does_not_become_the_answer(talk):
     talk.rows = [CHOOSING]
     talk.news("blocked", CHOOSING)
     asked = talk.say("The second one.", doubtful=True)
-    assert "Option 2 is SHA-512" in asked
+    assert "Option 2 is SHA 512" in asked
     assert talk.say("Ness.", doubtful=True) == asked
     talk.say("What are the options?")
     assert not talk.loop._conversation.pending
