@@ -31,3 +31,8 @@ def split_words(text: str) -> list[Word]:
 def words_of(text: str) -> tuple[str, ...]:
     """The same, without their places."""
     return tuple(word.text for word in split_words(text))
+
+
+def replace_words(text: str, words: str, new: str, count: int = 0) -> str:
+    """Where they stand as whole words, in any case. A `count` of 0 is everywhere."""
+    return re.sub(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", lambda _: new, text, count=count)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ...base.words import split_runs, words_of
+from ...base.words import replace_words, split_runs, words_of
 from ..language import phonetics, replies
 from ..names import mentions
 from ..plan.context import Context
@@ -23,8 +23,7 @@ def only_speaks_of(drafts: Sequence[Draft], text: str, context: Context) -> bool
     [draft], frame = drafts, _frame(drafts, text, context)
     if replies.holds(said := words_of(frame), "asking_a_favour"):
         return False
-    while length := max(replies.leading(said, name) for name in ("openers", "filler", "bare_no")):
-        said = said[length:]
+    said = replies.after(said, "openers", "filler", "bare_no")
     # Words before a pause may be only a remark that leads up to the request.
     unbroken = len(said) <= len(words_of(re.split(r"[,;:.?!–—-] +(?=\w)| (?:but|so) ", frame)[-1]))
     bare = len(said) <= BARE and (frame.rstrip(" .!").endswith("?") or replies.holds(said, "musing"))
@@ -37,7 +36,7 @@ def _frame(drafts: Sequence[Draft], text: str, context: Context) -> str:
     """The words without the steps' texts, and with "it" for each session."""
     for value in (draft.step.slots.get(name) for draft in drafts for name in ("text", "name", "title")):
         if words := str(value or "").strip():
-            text = re.sub(rf"(?i)(?<!\w){re.escape(words)}(?!\w)", "that", text, count=1)
+            text = replace_words(text, words, "that", count=1)
     text = text[:LONGEST]
     for start, end in sorted(mentions.find(text, context), reverse=True):
         text = f"{text[:start]}it{text[end:]}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from ...base.words import split_runs, split_words, words_of
+from ...base.words import replace_words, split_runs, split_words, words_of
 from ...sessions.row import Row
 from ..language import replies, vocabulary
 from ..names import mentions
@@ -46,7 +46,7 @@ def rules_out(text: str, draft: Draft) -> bool:
     if not draft.verb.has(Trait.ANSWERS) or not (draft.step.verb == "choose" or draft.step.slots.get("option")):
         return False
     if label := str(draft.step.slots.get("text") or "").strip():
-        text = re.sub(rf"(?i)(?<!\w){re.escape(label)}(?!\w)", " 1 ", text)
+        text = replace_words(text, label, " 1 ")
     between = replies.forms("picking") | replies.forms("around_a_name") | replies.forms("wanting")
     between, verdicts = between - replies.forms("ruling_out"), []
     for said in map(words_of, re.split(r"[,;.!]|\bbut\b", text[:200])):

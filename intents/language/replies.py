@@ -51,6 +51,13 @@ def leading(said: Sequence[str], name: str) -> int:
     return next((n for n in range(min(len(said), LONGEST_FORM), 0, -1) if tuple(said[:n]) in forms(name)), 0)
 
 
+def after(said: Words, *names: str) -> Words:
+    """Without the forms of the named lists that it starts with."""
+    while length := max(leading(said, name) for name in names):
+        said = said[length:]
+    return said
+
+
 def holds(said: Sequence[str], name: str) -> bool:
     """Whether a form of the named list is anywhere in the words."""
     return any(leading(said[at : at + LONGEST_FORM], name) for at in range(len(said)))

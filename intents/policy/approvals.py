@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...base.words import split_runs, split_words
+from ...base.words import replace_words, split_runs, split_words
 from ...sessions.row import Row
 from ..language import phonetics, replies
 from ..language.numbers import VALUES
@@ -26,7 +26,7 @@ def accounted(drafts: Sequence[Draft], text: str, context: Context) -> tuple[lis
     rows = [row for draft in drafts for row in policy.concerned(draft, context)]
     for value in (value for draft in drafts for value in draft.step.slots.values()):
         if isinstance(value, str) and value.strip():  # "option 2" in a message, or the 2 of login-2, is no choice
-            text = re.sub(rf"(?i)(?<!\w){re.escape(value)}(?!\w)", " ", text)
+            text = replace_words(text, value, " ")
     for found in re.finditer(f"(?={_OPTION})", text[:2000].lower()) if len(approving) == 1 else ():
         group = "after" if found["after"] else "before"
         place = replies.ordinal(found[group], MOST_OPTIONS) if found[group] != "last" else None

@@ -185,7 +185,7 @@ class Loop:
         self._console.show(echo(heard))
         self._attention.took(heard.began)
         named, question = heard.woken or self._called, self._conversation.pending
-        understood = self._reading(heard).understood
+        understood = not named and self._reading(heard).understood
         self._wished.clear()
         self._saying, self._called, self._lull = None, None, time.monotonic()
         doubtful = heard.doubtful or overheard or self._narrator.unheard

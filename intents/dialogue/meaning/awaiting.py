@@ -19,7 +19,7 @@ class Awaited(NamedTuple):
 
 def read(text: str) -> Awaited | None:
     """None unless the words end with such a phrase."""
-    said = _after(words_of(text), "openers")
+    said = replies.after(words_of(text), "openers")
     for start in range(len(said)):
         asking = replies.leading(said[start : start + replies.LONGEST_FORM], "alerting")
         if asking and (joint := replies.leading(said[start + asking :], "awaiting")):
@@ -31,7 +31,7 @@ def _awaited(said: replies.Words, alone: bool) -> Awaited | None:
     for at in range(min(len(said), replies.LONGEST_REPLY)):
         for event in EVENTS:
             length = replies.leading(said[at:], f"event_{event}")
-            if length and not _after(said[at + length :], "closers"):
+            if length and not replies.after(said[at + length :], "closers"):
                 return Awaited(_whom(said[:at]), event, alone)
     return None
 
@@ -41,9 +41,3 @@ def _whom(said: replies.Words) -> str:
     if whom in replies.forms("they_are"):
         return THEY
     return IT if not whom or whom in replies.forms("pronouns") else " ".join(whom)
-
-
-def _after(said: replies.Words, name: str) -> replies.Words:
-    while length := replies.leading(said, name):
-        said = said[length:]
-    return said

@@ -132,10 +132,9 @@ def _whose(clause: Clause, context: Context) -> Row | None:
 
 def _halt(clause: Clause, context: Context) -> list[Clause]:
     """ "Cancel that install" does not start one. It is the agent's, which is asking for it or is at it."""
-    said = words_of(clause.said)
-    while length := replies.leading(said, "openers"):
-        said = said[length:]
-    if clause.verb not in ("deps", "test", "sync") or not replies.leading(said, "halting"):
+    if clause.verb not in ("deps", "test", "sync"):
+        return []
+    if not replies.leading(replies.after(words_of(clause.said), "openers"), "halting"):
         return []
     row = _whose(clause, context)
     return [clause.doubted(verb="deny" if row and row.state is State.BLOCKED else "interrupt", slots={})]
